@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.22)
+# FindHDF5 needs the C language.
+project(heptad VERSION 0.1.0 LANGUAGES C CXX)
+
+option(HEPTAD_CUDA "Build the CUDA back end where nvcc is found" ON)
+option(HEPTAD_TESTS "Build the tests" ON)
+set(HEPTAD_CPU native CACHE STRING "The -march of the CPU code; empty for the compiler's portable default")
+
+include(cmake/toolchain.cmake)
+
+find_package(fmt REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+add_subdirectory(solvers)
+add_subdirectory(discretization)
+add_subdirectory(postprocess)
+add_subdirectory(miniapp)
+
+if(HEPTAD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

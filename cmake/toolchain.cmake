@@ -1,0 +1,52 @@
+# Languages, flags, and the rule that lets one kernel source serve both back ends.
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+set(HEPTAD_HAS_CUDA OFF)
+if(HEPTAD_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    set(HEPTAD_HAS_CUDA ON)
+  else()
+    message(STATUS "No nvcc found: building for the CPU only")
+  endif()
+endif()
+
+if(HEPTAD_HAS_CUDA)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90 CACHE STRING "GPU architectures")
+  endif()
+  set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_STANDARD_REQUIRED ON)
+  enable_language(CUDA)
+  find_package(CUDAToolkit 12 REQUIRED)
+endif()
+
+# At -O2 the loops over axes inside kernels are not unrolled, and the row loops around them stay scalar.
+set(host_flags -Wall -Wextra -fno-trapping-math -fno-math-errno $<$<NOT:$<CONFIG:Debug>>:-O3>)
+if(HEPTAD_CPU)
+  list(APPEND host_flags -march=${HEPTAD_CPU})
+endif()
+foreach(flag IN LISTS host_flags)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:${flag}>)
+  add_compile_options($<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${flag}>>:-Xcompiler=${flag}>)
+endforeach()
+
+# CMake's OpenMP target does not reach CUDA sources. As errors, nvcc's warnings catch host-only calls in kernels.
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp;--expt-relaxed-constexpr;--Werror=all-warnings;-lineinfo>")
+
+# Adds sources that launch kernels: CUDA where it is on, plain C++ otherwise.
+function(heptad_kernel_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  if(HEPTAD_HAS_CUDA)
+    set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
+  endif()
+endfunction()

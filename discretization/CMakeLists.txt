@@ -1,0 +1,2 @@
+add_library(heptad_discretization STATIC grid.cpp)
+target_link_libraries(heptad_discretization PUBLIC heptad_solvers)

@@ -1,0 +1,49 @@
+// A physical value as the user wrote it: a number, or a formula of x, y, z, t and named constants.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "discretization/grid.hpp"
+#include "discretization/origin.hpp"
+#include "discretization/program.hpp"
+
+namespace heptad {
+
+using Parameters = std::map<std::string, double, std::less<>>;
+
+class Formula {
+ public:
+  // NOLINTNEXTLINE(*-explicit-constructor): a number is a formula
+  Formula(double value = 0, Origin origin = {})
+      : code_{{Operation::constant, value}}, origin_(std::move(origin)) {}
+
+  // Parts that are constant are folded. A fault is an InputError that names the origin.
+  static Formula parse(std::string_view text, const Parameters& parameters = {}, Origin origin = {});
+
+  double operator()(const Point& at = {}, double t = 0) const {
+    return Program{code_.data(), static_cast<int>(code_.size())}(at, t);
+  }
+
+  bool varies_in_time() const { return uses(Operation::t); }
+  bool varies_in_space() const { return uses(Operation::x) || uses(Operation::y) || uses(Operation::z); }
+  bool is_constant() const { return !varies_in_time() && !varies_in_space(); }
+
+  const std::vector<Instruction>& code() const { return code_; }
+  const Origin& origin() const { return origin_; }
+
+ private:
+  bool uses(Operation operation) const {
+    return std::any_of(code_.begin(), code_.end(), [=](const Instruction& i) { return i.operation == operation; });
+  }
+
+  std::vector<Instruction> code_;
+  Origin origin_;
+};
+
+}  // namespace heptad

@@ -1,0 +1,57 @@
+// A rectilinear grid: the face coordinates along each axis. An axis left out is one cell from 0 to 1.
+#pragma once
+
+#include <array>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "solvers/runtime/box.hpp"
+
+namespace heptad {
+
+using Point = std::array<double, 3>;
+
+inline constexpr std::array axis_names{"x", "y", "z"};
+
+// Side 2 a is the lower end of axis a, and side 2 a + 1 its upper end.
+inline constexpr int side_count = 6;
+inline constexpr std::array side_names{"x_min", "x_max", "y_min", "y_max", "z_min", "z_max"};
+
+struct Interval {
+  double from = -std::numeric_limits<double>::infinity();
+  double to = std::numeric_limits<double>::infinity();
+};
+
+using Bounds = std::array<Interval, 3>;
+
+struct Axis {
+  std::vector<double> faces{0, 1};  // increasing
+  bool periodic = false;
+  bool given = false;  // whether points and vectors have a component along it
+
+  int cells() const { return static_cast<int>(faces.size()) - 1; }
+  double centre(int n) const { return 0.5 * (faces[n] + faces[n + 1]); }
+};
+
+struct Grid {
+  std::array<Axis, 3> axes;
+
+  Box box() const { return box_of(axes[0].cells(), axes[1].cells(), axes[2].cells()); }
+  Count cells() const { return box().size(); }
+  std::array<bool, 3> periodic() const { return {axes[0].periodic, axes[1].periodic, axes[2].periodic}; }
+
+  // The cells whose centres lie within the bounds, ends included. It may be empty.
+  Box cells_within(const Bounds& bounds) const;
+
+  // The cells that have a face on a side.
+  Box cells_on(int side) const { return side % 2 == 0 ? box().first_layer(side / 2) : box().last_layer(side / 2); }
+};
+
+std::vector<double> uniform_faces(Interval span, int cells);
+
+// Cells are smallest at the points `toward` and widen smoothly with distance from the nearest of them, until
+// the largest is `ratio` times the smallest. Refining converges to one smooth mapping, which keeps second order.
+std::vector<double> stretched_faces(Interval span, int cells, std::span<const double> toward, double ratio);
+
+}  // namespace heptad

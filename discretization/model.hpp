@@ -1,0 +1,52 @@
+// What the time loop needs of any model. The loop owns time and output; the model owns its fields.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "solvers/runtime/box.hpp"
+
+namespace heptad {
+
+// One value per cell, on the host, stored [z][y][x].
+struct NamedField {
+  std::string name;
+  std::vector<double> values;
+};
+
+struct SolverReport {
+  std::string method;          // "pcg" or "adi"
+  std::string preconditioner;  // "none" for adi
+  std::string lines;           // the line methods of adi; empty otherwise
+  Count iterations = 0;        // over all solves
+  double residual = 0;         // the largest true relative residual that an iterative solve ended with
+};
+
+// Failures are thrown: NumericalError, or InputError for a formula that leaves its range.
+class Model {
+ public:
+  Model() = default;
+  Model(const Model&) = delete;
+  Model& operator=(const Model&) = delete;
+  virtual ~Model() = default;
+
+  virtual void solve_steady() = 0;
+  virtual void advance(double t, double dt) = 0;
+
+  virtual std::vector<NamedField> fields() const = 0;
+
+  // Includes a solve that failed.
+  virtual SolverReport solver_report() const = 0;
+
+  // What the user should know and has not yet been told.
+  std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
+
+ protected:
+  void warn(std::string message) { warnings_.push_back(std::move(message)); }
+
+ private:
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace heptad

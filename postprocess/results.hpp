@@ -1,0 +1,51 @@
+// The numbers that a case asks for, and the values that it expects of them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "discretization/grid.hpp"
+
+namespace heptad {
+
+// The energies are totals since the start, or rates in a steady case. The imbalance is supplied less stored.
+enum class ResultKind : std::uint8_t {
+  probe,
+  heat_flow,
+  minimum,
+  maximum,
+  mean,
+  energy_stored,
+  energy_supplied,
+  energy_imbalance,
+};
+
+struct ResultRequest {
+  std::string name;
+  ResultKind kind = ResultKind::mean;
+  std::vector<Point> points;    // of a probe, within the grid; 0.5 along an axis left out
+  bool is_list = false;         // whether the points were written as a list, even of one
+  std::optional<int> boundary;  // an index into the problem's boundaries; none: the volume
+  std::vector<double> expect;   // empty, or one for each value
+  double within = 0;
+
+  std::size_t value_count() const { return kind == ResultKind::probe ? points.size() : 1; }
+};
+
+// Measures a model's present state.
+class Results {
+ public:
+  Results() = default;
+  Results(const Results&) = delete;
+  Results& operator=(const Results&) = delete;
+  virtual ~Results() = default;
+
+  // The values of every request, one after another. They stay valid until the next call.
+  virtual std::span<const double> measure(double t) = 0;
+};
+
+}  // namespace heptad

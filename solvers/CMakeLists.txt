@@ -1,0 +1,11 @@
+add_library(heptad_solvers STATIC runtime/context.cpp runtime/timers.cpp)
+target_include_directories(heptad_solvers PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(heptad_solvers PUBLIC fmt::fmt OpenMP::OpenMP_CXX)
+
+if(HEPTAD_HAS_CUDA)
+  target_sources(heptad_solvers PRIVATE runtime/device_cuda.cpp)
+  target_compile_definitions(heptad_solvers PUBLIC HEPTAD_CUDA)
+  target_link_libraries(heptad_solvers PUBLIC CUDA::cudart_static)
+else()
+  target_sources(heptad_solvers PRIVATE runtime/device_absent.cpp)
+endif()

@@ -1,0 +1,63 @@
+// Cell indices and half-open boxes of them. Indices are global; 1D and 2D boxes are one cell thick.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "solvers/runtime/kernel.hpp"
+
+namespace heptad {
+
+using Count = std::int64_t;
+
+// Loops number the cells of a box in 32 bits.
+inline constexpr Count max_cells = 2'000'000'000;
+
+struct Index {
+  int i = 0;
+  int j = 0;
+  int k = 0;
+
+  HEPTAD_KERNEL int operator[](int axis) const {
+    if (axis == 0) return i;
+    return axis == 1 ? j : k;
+  }
+  HEPTAD_KERNEL Index with(int axis, int value) const {
+    return {axis == 0 ? value : i, axis == 1 ? value : j, axis == 2 ? value : k};
+  }
+  bool operator==(const Index&) const = default;
+};
+
+HEPTAD_KERNEL Index operator+(Index a, Index b) { return {a.i + b.i, a.j + b.j, a.k + b.k}; }
+HEPTAD_KERNEL Index operator-(Index a, Index b) { return {a.i - b.i, a.j - b.j, a.k - b.k}; }
+HEPTAD_KERNEL Index operator*(int n, Index a) { return {n * a.i, n * a.j, n * a.k}; }
+HEPTAD_KERNEL Index unit(int axis) { return Index{}.with(axis, 1); }
+
+struct Box {
+  Index lo;
+  Index hi;
+
+  HEPTAD_KERNEL int extent(int axis) const { return hi[axis] - lo[axis]; }
+  HEPTAD_KERNEL Count size() const { return Count{extent(0)} * extent(1) * extent(2); }
+
+  HEPTAD_KERNEL Box with(int axis, int from, int to) const { return {lo.with(axis, from), hi.with(axis, to)}; }
+  HEPTAD_KERNEL Box first_layer(int axis) const { return with(axis, lo[axis], lo[axis] + 1); }
+  HEPTAD_KERNEL Box last_layer(int axis) const { return with(axis, hi[axis] - 1, hi[axis]); }
+
+  // The n-th cell in natural order: x runs fastest.
+  HEPTAD_KERNEL Index cell(unsigned n) const {
+    const auto nx = static_cast<unsigned>(extent(0));
+    const auto ny = static_cast<unsigned>(extent(1));
+    const unsigned row = n / nx;
+    return lo + Index{static_cast<int>(n % nx), static_cast<int>(row % ny), static_cast<int>(row / ny)};
+  }
+};
+
+inline Box box_of(int nx, int ny = 1, int nz = 1) { return {{0, 0, 0}, {nx, ny, nz}}; }
+
+template <class T>
+HEPTAD_KERNEL T divide_up(T n, T divisor) {
+  return (n + divisor - 1) / divisor;
+}
+
+}  // namespace heptad

@@ -1,0 +1,116 @@
+#include "solvers/runtime/context.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <limits>
+
+#include "solvers/runtime/errors.hpp"
+
+namespace heptad {
+namespace {
+
+constexpr std::size_t page_bytes = 4096;
+constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
+
+// Arrays that start at the same place in a page compete for one cache set, and a kernel streams a dozen
+// at once. So each starts a few cache lines further into its first page than the one before.
+void* allocate_on_host(std::size_t bytes, std::size_t serial) {
+  const std::size_t stagger = serial * 320 % page_bytes;
+  const bool large = bytes >= 2 * huge_page_bytes;
+  void* memory = nullptr;
+  if (posix_memalign(&memory, large ? huge_page_bytes : page_bytes, bytes + stagger) != 0) {
+    throw MachineError(fmt::format("out of memory: {} bytes needed", bytes));
+  }
+  if (large) madvise(memory, bytes, MADV_HUGEPAGE);
+  return static_cast<char*>(memory) + stagger;
+}
+
+void release_on_host(void* memory) {
+  std::free(static_cast<char*>(memory) - reinterpret_cast<std::uintptr_t>(memory) % page_bytes);
+}
+
+// Threads touch the pages that they will later work on.
+void fill_on_host(void* memory, unsigned char byte, std::size_t bytes) {
+#pragma omp parallel for schedule(static) if (bytes > huge_page_bytes)
+  for (std::size_t at = 0; at < bytes; at += page_bytes) {
+    std::memset(static_cast<char*>(memory) + at, byte, std::min(page_bytes, bytes - at));
+  }
+}
+
+}  // namespace
+
+std::size_t available_host_bytes() {
+  std::size_t bytes = std::numeric_limits<std::size_t>::max();
+  std::size_t value = 0;
+  std::ifstream meminfo("/proc/meminfo");
+  for (std::string word; meminfo >> word;) {
+    if (word == "MemAvailable:" && meminfo >> value) bytes = value * 1024;
+  }
+  for (const char* limit : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (std::ifstream(limit) >> value) bytes = std::min(bytes, value);
+  }
+  rlimit address_space{};
+  if (getrlimit(RLIMIT_AS, &address_space) == 0) bytes = std::min<std::size_t>(bytes, address_space.rlim_cur);
+  return bytes;
+}
+
+Context::Context(Backend backend)
+    : backend_(backend),
+      stream_(on_gpu() ? device::create_stream() : nullptr),
+      timers_(stream()),
+      scratch_(allocate(scratch_bytes)) {}
+
+Context::~Context() { release(scratch_, scratch_bytes); }
+
+std::string Context::device_name() const {
+  if (on_gpu()) return device::name();
+  const int threads = omp_get_max_threads();
+  return fmt::format("CPU, {} thread{}", threads, threads == 1 ? "" : "s");
+}
+
+std::size_t Context::available_bytes() const { return on_gpu() ? device::free_bytes() : available_host_bytes(); }
+
+void* Context::allocate(std::size_t bytes) {
+  void* memory = on_gpu() ? device::allocate(bytes) : allocate_on_host(bytes, allocations_++);
+  bytes_ += bytes;
+  peak_bytes_ = std::max(peak_bytes_, bytes_);
+  fill(memory, 0, bytes);
+  return memory;
+}
+
+void Context::release(void* memory, std::size_t bytes) noexcept {
+  bytes_ -= bytes;
+  on_gpu() ? device::release(memory) : release_on_host(memory);
+}
+
+void Context::fill(void* memory, unsigned char byte, std::size_t bytes) const {
+  if (bytes == 0) return;
+  on_gpu() ? device::fill(stream(), memory, byte, bytes) : fill_on_host(memory, byte, bytes);
+}
+
+void Context::copy(void* to, const void* from, std::size_t bytes) const {
+  if (bytes == 0) return;
+  if (on_gpu()) {
+    device::copy(stream(), to, from, bytes);
+  } else {
+    std::memcpy(to, from, bytes);
+  }
+}
+
+void Context::download(void* to, const void* from, std::size_t bytes) const {
+  copy(to, from, bytes);
+  synchronize();
+}
+
+void Context::synchronize() const {
+  if (on_gpu()) device::synchronize(stream());
+}
+
+}  // namespace heptad

@@ -1,0 +1,42 @@
+// The few calls of the CUDA runtime that host code needs. Every failure is a MachineError.
+// A build without CUDA links a version in which no GPU is ever usable.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+struct CUstream_st;
+struct CUevent_st;
+
+namespace heptad::device {
+
+using Stream = CUstream_st*;
+using Event = CUevent_st*;
+
+std::optional<std::string> why_unusable();
+std::string name();
+std::size_t free_bytes();
+
+Stream create_stream();
+void destroy(Stream stream) noexcept;
+void synchronize(Stream stream);
+void check_launch();
+
+void* allocate(std::size_t bytes);
+void release(void* memory) noexcept;
+
+// These are queued on the stream. Either end of a copy may be host memory.
+void fill(Stream stream, void* memory, unsigned char byte, std::size_t bytes);
+void copy(Stream stream, void* to, const void* from, std::size_t bytes);
+
+Event create_event();
+void destroy(Event event) noexcept;
+void record(Stream stream, Event event);
+double seconds_between(Event start, Event stop);  // waits for `stop`
+
+// NVTX ranges, for profilers.
+void push_range(const char* label);
+void pop_range();
+
+}  // namespace heptad::device

@@ -1,0 +1,35 @@
+#include "solvers/runtime/device.hpp"
+#include "solvers/runtime/errors.hpp"
+
+namespace heptad::device {
+namespace {
+
+constexpr const char* reason = "this build has no CUDA support";
+
+[[noreturn]] void refuse() { throw MachineError(reason); }
+
+}  // namespace
+
+std::optional<std::string> why_unusable() { return reason; }
+std::string name() { refuse(); }
+std::size_t free_bytes() { refuse(); }
+
+Stream create_stream() { refuse(); }
+void destroy(Stream /*stream*/) noexcept {}
+void synchronize(Stream /*stream*/) { refuse(); }
+void check_launch() { refuse(); }
+
+void* allocate(std::size_t /*bytes*/) { refuse(); }
+void release(void* /*memory*/) noexcept {}
+void fill(Stream /*stream*/, void* /*memory*/, unsigned char /*byte*/, std::size_t /*bytes*/) { refuse(); }
+void copy(Stream /*stream*/, void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) { refuse(); }
+
+Event create_event() { refuse(); }
+void destroy(Event /*event*/) noexcept {}
+void record(Stream /*stream*/, Event /*event*/) { refuse(); }
+double seconds_between(Event /*start*/, Event /*stop*/) { refuse(); }
+
+void push_range(const char* /*label*/) {}
+void pop_range() {}
+
+}  // namespace heptad::device
