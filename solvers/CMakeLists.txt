@@ -1,4 +1,7 @@
-add_library(heptad_solvers STATIC runtime/context.cpp runtime/timers.cpp)
+add_library(heptad_solvers STATIC runtime/context.cpp runtime/timers.cpp krylov/stencil_solver.cpp ilu/tiling.cpp)
+heptad_kernel_sources(heptad_solvers
+  runtime/ghosts.cpp matrix/stencil.cpp krylov/cg.cpp krylov/jacobi.cpp krylov/plain_cg.cpp
+  ilu/eisenstat_cg.cpp ilu/ilu0.cpp lines/cyclic_reduction.cpp lines/line_solver.cpp)
 target_include_directories(heptad_solvers PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(heptad_solvers PUBLIC fmt::fmt OpenMP::OpenMP_CXX)
 

@@ -1,7 +1,6 @@
 // Cell indices and half-open boxes of them. Indices are global; 1D and 2D boxes are one cell thick.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
 #include "solvers/runtime/kernel.hpp"
@@ -39,6 +38,9 @@ struct Box {
 
   HEPTAD_KERNEL int extent(int axis) const { return hi[axis] - lo[axis]; }
   HEPTAD_KERNEL Count size() const { return Count{extent(0)} * extent(1) * extent(2); }
+  HEPTAD_KERNEL bool contains(Index c) const {
+    return c.i >= lo.i && c.i < hi.i && c.j >= lo.j && c.j < hi.j && c.k >= lo.k && c.k < hi.k;
+  }
 
   HEPTAD_KERNEL Box with(int axis, int from, int to) const { return {lo.with(axis, from), hi.with(axis, to)}; }
   HEPTAD_KERNEL Box first_layer(int axis) const { return with(axis, lo[axis], lo[axis] + 1); }

@@ -1,0 +1,45 @@
+// The exact ILU0 factorisation of a stencil in natural order. The graph has no triangles, so only the pivots change:
+//   d(c) = a(c) - sum over lower neighbours n of G(c, n)^2 / d(n).
+// With S = d^-1/2 and W = S G S below the diagonal,  S M S = (I - W)(I - W')  and
+//   S A S = (I - W) + (I - W') + K,  where  K = a / d - 2.
+// Periodic wraps are left out of W, but not out of a.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "solvers/ilu/sweep_space.hpp"
+#include "solvers/krylov/preconditioner.hpp"
+#include "solvers/matrix/stencil.hpp"
+
+namespace heptad {
+
+class Ilu0 final : public Preconditioner {
+ public:
+  // The matrix must outlive it.
+  Ilu0(Context& context, const Stencil& matrix);
+
+  static std::size_t bytes(const Box& box, Backend backend);
+
+  // The levels are known from the grid. All that is left is to list the tiles.
+  void analyse(Context& /*context*/) override { space_.order_tiles(); }
+  void factor(Context& context) override;
+  void apply(Context& context, const double* r, double* z) override;
+
+  // The parts of `apply`, which work on one vector y in the tile layout.
+  void enter(Context& context, const double* r);  // y = S r
+  void solve_tiled(Context& context);             // y = (I - W')^-1 (I - W)^-1 y
+  void leave(Context& context, double* z);        // z = S y
+
+ private:
+  friend class EisenstatCg;
+
+  const Stencil& matrix_;
+  SweepSpace space_;
+  std::array<Buffer<double>, 3> w_;  // toward the lower neighbours along the lines, in u and in v
+  Buffer<double> k_;
+  Buffer<double> root_;  // d^1/2
+  Buffer<double> y_;
+};
+
+}  // namespace heptad

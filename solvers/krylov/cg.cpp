@@ -1,0 +1,93 @@
+#include "solvers/krylov/cg.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "solvers/runtime/reduce.hpp"
+
+namespace heptad {
+namespace {
+
+constexpr double epsilon = std::numeric_limits<double>::epsilon();
+
+HEPTAD_KERNEL Tally<1, 1> begin_at_zero(Count n, const double* b, double* x, double* r) {
+  const double value = b[n];
+  x[n] = 0;
+  r[n] = value;
+  return {value * value, std::fabs(value)};
+}
+
+HEPTAD_KERNEL void shift_exponent(Count n, int shift, double* x) { x[n] = std::ldexp(x[n], shift); }
+
+// Most of the iterations still needed at the rate seen so far, but no more than have been done.
+int iterations_to_queue(const CgScalars& start, const CgScalars& now) {
+  const double gained = std::log(start.residual_squared / now.residual_squared);
+  const double missing = std::log(now.residual_squared / now.target_squared);
+  const double share = gained > missing ? missing / gained : 1;
+  return 1 + static_cast<int>(0.8 * share * now.iterations);
+}
+
+}  // namespace
+
+CgScalars Cg::descend(Context& context, const CgScalars& start, int expected_iterations) {
+  constexpr int longest_queue = 128;
+  scalars_.upload({&start, 1});
+  recurrence_.start(context, scalars_.data());
+  CgScalars now = start;
+  for (int queue = std::max(expected_iterations, 2); now.running(); queue = iterations_to_queue(start, now)) {
+    queue = context.on_gpu() ? std::min({queue, longest_queue, now.iterations_allowed - now.iterations}) : 1;
+    for (int n = 0; n < queue; ++n) recurrence_.iterate(context, scalars_.data());
+    now = scalars_.front_to_host();
+  }
+  return now;
+}
+
+SolveReport Cg::solve(Context& context, double* b, double* x, const StoppingRule& rule) {
+  const Count n = matrix_.size();
+  const auto [squares, largest] = reduce<begin_at_zero>(context, n, b, x, recurrence_.residual()).value;
+  if (std::isnan(squares) || std::isinf(largest)) return {SolveStatus::broke_down, 0, 1};
+  if (largest == 0) return {};
+
+  // The squares of a field that has decayed for long enough would underflow. A power of two changes no digit.
+  constexpr int safe_exponent = 200;
+  const int exponent = std::ilogb(largest);
+  if (std::abs(exponent) <= safe_exponent) return refine(context, b, std::sqrt(squares), x, rule);
+  for_each<shift_exponent>(context, n, -exponent, b);
+  const double scaled_squares = reduce<begin_at_zero>(context, n, b, x, recurrence_.residual())[0];
+  const SolveReport report = refine(context, b, std::sqrt(scaled_squares), x, rule);
+  for_each<shift_exponent>(context, n, exponent, b);
+  for_each<shift_exponent>(context, n, exponent, x);
+  return report;
+}
+
+SolveReport Cg::refine(Context& context, const double* b, double norm_of_b, double* x, const StoppingRule& rule) {
+  double* const r = recurrence_.residual();
+  double norm = norm_of_b;
+  double target = std::max(rule.tolerance, epsilon) * norm_of_b;
+  for (int iterations = 0;;) {
+    matrix_.project_on_range(context, r);
+    const CgScalars start{.residual_squared = norm * norm,
+                          .target_squared = target * target,
+                          .iterations_allowed = rule.max_iterations - iterations};
+    const CgScalars end = descend(context, start, iterations == 0 ? last_iterations_ : 0);
+    last_iterations_ = iterations += end.iterations;
+    recurrence_.add_correction(context, x);
+
+    const ResidualNorms now = matrix_.residual(context, b, x, r);
+    const double relative = now.residual / norm_of_b;
+    const double rounding = epsilon * now.terms;
+    const bool spent = iterations >= rule.max_iterations;
+    const bool stuck = end.broke_down || end.iterations == 0;
+    if (relative <= rule.tolerance) return {SolveStatus::converged, iterations, relative};
+    if (now.residual <= 4 * rounding && relative < 1 && (spent || stuck || now.residual > 0.5 * norm)) {
+      return {SolveStatus::stalled, iterations, relative};
+    }
+    if (spent) return {SolveStatus::out_of_iterations, iterations, relative};
+    if (stuck || !std::isfinite(relative)) return {SolveStatus::broke_down, iterations, relative};
+    norm = now.residual;
+    target = std::min(std::max(0.5 * rule.tolerance * norm_of_b, 0.01 * rounding), 0.5 * norm);
+  }
+}
+
+}  // namespace heptad

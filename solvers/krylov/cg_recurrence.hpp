@@ -1,0 +1,62 @@
+// The recurrence of preconditioned conjugate gradients for A e = r, from e = 0:
+//   rho = r . M^-1 r,   p = M^-1 r + (rho / previous rho) p,   alpha = rho / p . A p,   e += alpha p,   r -= alpha A p.
+#pragma once
+
+#include "solvers/runtime/context.hpp"
+#include "solvers/runtime/kernel.hpp"
+
+namespace heptad {
+
+// These live on the back end, where the last block of each reduction updates them, so that the host can queue
+// iterations ahead. Those queued past the end change nothing.
+struct CgScalars {
+  double residual_squared = 0;
+  double target_squared = 0;
+  int iterations_allowed = 0;
+  int iterations = 0;
+  double rho = 0;
+  double alpha = 0;
+  double beta = 0;
+  bool broke_down = false;
+
+  HEPTAD_KERNEL bool running() const {
+    return !broke_down && residual_squared > target_squared && iterations < iterations_allowed;
+  }
+
+  HEPTAD_KERNEL void set_rho(double next) {
+    beta = running() && iterations > 0 ? next / rho : 0;
+    rho = next;
+  }
+
+  // p . A p, which is positive unless the matrix is not positive definite.
+  HEPTAD_KERNEL void set_curvature(double curvature) {
+    if (running() && !(curvature > 0)) broke_down = true;
+    alpha = running() ? rho / curvature : 0;
+  }
+
+  HEPTAD_KERNEL void end_iteration(double next_residual_squared) {
+    if (!running()) return;
+    residual_squared = next_residual_squared;
+    ++iterations;
+  }
+};
+
+// Owns the vectors, in whatever layout suits it. Its arguments are vectors of the Operator.
+class CgRecurrence {
+ public:
+  CgRecurrence() = default;
+  CgRecurrence(const CgRecurrence&) = delete;
+  CgRecurrence& operator=(const CgRecurrence&) = delete;
+  virtual ~CgRecurrence() = default;
+
+  // Where the caller puts r before `start`. It may hold anything once iterations have begun.
+  virtual double* residual() = 0;
+
+  virtual void start(Context& context, CgScalars* scalars) = 0;
+  virtual void iterate(Context& context, CgScalars* scalars) = 0;
+
+  // x += e
+  virtual void add_correction(Context& context, double* x) = 0;
+};
+
+}  // namespace heptad

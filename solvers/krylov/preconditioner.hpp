@@ -1,0 +1,25 @@
+// An approximation M of a matrix that is cheap to solve with. Vectors are those of the matrix's Operator.
+#pragma once
+
+#include "solvers/runtime/context.hpp"
+
+namespace heptad {
+
+class Preconditioner {
+ public:
+  Preconditioner() = default;
+  Preconditioner(const Preconditioner&) = delete;
+  Preconditioner& operator=(const Preconditioner&) = delete;
+  virtual ~Preconditioner() = default;
+
+  // Once for the pattern of the matrix, and again only if that changes.
+  virtual void analyse(Context& /*context*/) {}
+
+  // Whenever its values have changed.
+  virtual void factor(Context& context) = 0;
+
+  // z = M^-1 r
+  virtual void apply(Context& context, const double* r, double* z) = 0;
+};
+
+}  // namespace heptad

@@ -1,0 +1,82 @@
+// A symmetric 7-point matrix in conservation form:
+//   (A x)(c) = excess(c) x(c) + sum over neighbours n of G(c, n) (x(c) - x(n)).
+// The excess is the row sum: capacity and walls. Kept apart from the conductances G, it is not lost to rounding
+// beside them, and a constant x gives no spurious flow.
+#pragma once
+
+#include <array>
+
+#include "solvers/matrix/operator.hpp"
+#include "solvers/runtime/field.hpp"
+#include "solvers/runtime/ghosts.hpp"
+
+namespace heptad {
+
+// G[axis][c] joins cell c to its lower neighbour. It is 0 at a wall, and the ghost above the last cell repeats
+// the first.
+struct Conductances {
+  std::array<In, 3> lower;
+
+  HEPTAD_KERNEL double total(Index c) const {
+    double sum = 0;
+    for (int axis = 0; axis < 3; ++axis) sum += lower[axis][c] + lower[axis][c + unit(axis)];
+    return sum;
+  }
+
+  HEPTAD_KERNEL double outflow(Index c, In x) const {
+    double sum = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const Index e = unit(axis);
+      sum += lower[axis][c] * (x[c] - x[c - e]) + lower[axis][c + e] * (x[c] - x[c + e]);
+    }
+    return sum;
+  }
+};
+
+class Faces {
+ public:
+  Faces(Context& context, const Box& box, const Periodicity& periodic)
+      : periodic_(periodic), lower_{Field<>(context, box), Field<>(context, box), Field<>(context, box)} {}
+
+  const Box& box() const { return lower_[0].box(); }
+  const Periodicity& periodic() const { return periodic_; }
+  Conductances in() const { return {{lower_[0].in(), lower_[1].in(), lower_[2].in()}}; }
+
+  // Write the cells' lower faces through this, then call `complete`.
+  Field<>& lower(int axis) { return lower_[axis]; }
+  void complete(Context& context) {
+    for (Field<>& faces : lower_) exchange_ghosts(context, box(), periodic_, faces.out());
+  }
+
+ private:
+  Periodicity periodic_;
+  std::array<Field<>, 3> lower_;
+};
+
+// Its vectors are the storage of fields on the same box. The faces must outlive it.
+class Stencil final : public Operator {
+ public:
+  Stencil(Context& context, const Faces& faces) : faces_(faces), excess_(context, faces.box()) {}
+
+  const Faces& faces() const { return faces_; }
+  const Layout& layout() const { return excess_.layout(); }
+  const Field<>& excess() const { return excess_; }
+  Field<>& excess() { return excess_; }
+
+  // Declares that the excess is 0 throughout, so that constants are the null space.
+  void set_singular(bool singular) { singular_ = singular; }
+
+  Count size() const override { return layout().size(); }
+  void apply(Context& context, double* x, double* y) const override;
+  ResidualNorms residual(Context& context, const double* b, double* x, double* r) const override;
+  void project_on_range(Context& context, double* r) const override;
+
+ private:
+  In with_ghosts(Context& context, double* x) const;
+
+  const Faces& faces_;
+  Field<> excess_;
+  bool singular_ = false;
+};
+
+}  // namespace heptad

@@ -1,0 +1,45 @@
+// What a loop runs over: a Box, whose kernel takes an Index, or a Count, whose kernel takes a flat position.
+// A GPU thread takes a point of it. A CPU thread takes whole runs: pieces of rows, which it vectorises.
+#pragma once
+
+#include <algorithm>
+
+#include "solvers/runtime/box.hpp"
+
+namespace heptad::domain {
+
+inline constexpr int longest_run = 1024;
+
+// Below this many points, waking the other threads costs more than it saves.
+inline constexpr Count threaded_size = 8192;
+
+HEPTAD_KERNEL Count size(Box box) { return box.size(); }
+HEPTAD_KERNEL Count size(Count count) { return count; }
+
+HEPTAD_KERNEL Index point(Box box, Count n) { return box.cell(static_cast<unsigned>(n)); }
+HEPTAD_KERNEL Count point(Count /*count*/, Count n) { return n; }
+
+template <class Point>
+struct Run {
+  Point first;
+  int length;
+};
+
+inline Index point(Run<Index> run, int n) { return {run.first.i + n, run.first.j, run.first.k}; }
+inline Count point(Run<Count> run, int n) { return run.first + n; }
+
+inline Box run_box(Box box) { return box.with(0, 0, divide_up(box.extent(0), longest_run)); }
+inline Count run_count(Box box) { return run_box(box).size(); }
+inline Count run_count(Count count) { return divide_up<Count>(count, longest_run); }
+
+inline Run<Index> run(Box box, Count n) {
+  Index first = point(run_box(box), n);
+  first.i = box.lo.i + first.i * longest_run;
+  return {first, std::min(longest_run, box.hi.i - first.i)};
+}
+
+inline Run<Count> run(Count count, Count n) {
+  return {n * longest_run, static_cast<int>(std::min<Count>(longest_run, count - n * longest_run))};
+}
+
+}  // namespace heptad::domain

@@ -1,0 +1,105 @@
+// Values on a box in natural order, with one ghost layer. Kernels see them through views in global indices.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "solvers/runtime/box.hpp"
+#include "solvers/runtime/buffer.hpp"
+
+namespace heptad {
+
+template <class T>
+struct View {
+  T* data = nullptr;
+  Count offset = 0;
+  Count row = 0;
+  Count plane = 0;
+
+  HEPTAD_KERNEL T& operator[](Index c) const { return data[offset + c.j * row + c.k * plane + c.i]; }
+};
+
+using In = View<const double>;
+using Out = View<double>;
+
+// Rows start on multiples of four values. Along y or z, a box one cell thick stores no ghosts: its stride
+// is 0, so that a cell is its own neighbour and differences across that axis vanish.
+class Layout {
+ public:
+  Layout() = default;
+  explicit Layout(Box box) : box_(box) {
+    constexpr Count alignment = 4;
+    const auto stored = [&](int axis) { return box.extent(axis) == 1 ? 1 : box.extent(axis) + 2; };
+    const Count pitch = divide_up<Count>(box.extent(0) + 2, alignment) * alignment;
+    row_ = box.extent(1) == 1 ? 0 : pitch;
+    plane_ = box.extent(2) == 1 ? 0 : pitch * stored(1);
+    offset_ = alignment - box.lo.i + (1 - box.lo.j) * row_ + (1 - box.lo.k) * plane_;
+    size_ = alignment + pitch * stored(1) * stored(2);
+  }
+
+  const Box& box() const { return box_; }
+
+  // Values stored, ghosts and padding included.
+  Count size() const { return size_; }
+
+  template <class T>
+  View<T> view(T* data) const {
+    return {data, offset_, row_, plane_};
+  }
+
+ private:
+  Box box_;
+  Count offset_ = 0;
+  Count row_ = 0;
+  Count plane_ = 0;
+  Count size_ = 0;
+};
+
+template <class T = double>
+class Field {
+ public:
+  Field() = default;
+  Field(Context& context, Box box) : layout_(box), values_(context, layout_.size()) {}
+  Field(Context& context, Box box, std::span<const T> cells) : Field(context, box) {
+    std::vector<T> stored(layout_.size());
+    for_each_row([&](Index first, Count n) {
+      std::copy_n(&cells[n], box.extent(0), &layout_.view(stored.data())[first]);
+    });
+    values_.upload(stored);
+  }
+
+  explicit operator bool() const { return values_.data() != nullptr; }
+  const Layout& layout() const { return layout_; }
+  const Box& box() const { return layout_.box(); }
+
+  View<const T> in() const { return layout_.view(values_.data()); }
+  View<T> out() { return layout_.view(values_.data()); }
+
+  // The whole storage, for solvers that see flat vectors.
+  T* data() { return values_.data(); }
+  const T* data() const { return values_.data(); }
+  void clear() { values_.clear(); }
+
+  // The cells alone, [z][y][x].
+  std::vector<T> to_host() const {
+    std::vector<T> values = values_.to_host();
+    for_each_row([&](Index first, Count n) {
+      const T* row = &layout_.view(values.data())[first];
+      std::copy(row, row + box().extent(0), &values[n]);
+    });
+    values.resize(box().size());
+    return values;
+  }
+
+ private:
+  template <class Visit>
+  void for_each_row(Visit visit) const {
+    for (Count n = 0; n < box().size(); n += box().extent(0)) visit(box().cell(static_cast<unsigned>(n)), n);
+  }
+
+  Layout layout_;
+  Buffer<T> values_;
+};
+
+}  // namespace heptad

@@ -1,0 +1,51 @@
+// for_each<kernel>(context, domain, arguments...) calls kernel(point, arguments...) at every point, in no order.
+// The kernel is a named function, since nvcc calls a host-device lambda indirectly on the host.
+// Only sources added with heptad_kernel_sources may include this.
+#pragma once
+
+#include "solvers/runtime/context.hpp"
+#include "solvers/runtime/domain.hpp"
+
+#if defined(HEPTAD_CUDA) && !defined(__CUDACC__)
+#error "add this source with heptad_kernel_sources, or its kernels would read device memory on the host"
+#endif
+
+namespace heptad {
+namespace detail {
+
+inline constexpr int block_threads = 256;
+
+template <auto kernel, class Run, class... Arguments>
+[[gnu::flatten]] void for_each_in_run(Run run, Arguments... arguments) {
+#pragma omp simd
+  for (int n = 0; n < run.length; ++n) kernel(domain::point(run, n), arguments...);
+}
+
+#ifdef __CUDACC__
+template <auto kernel, class Domain, class... Arguments>
+__global__ void __launch_bounds__(block_threads) for_each_thread(Domain points, Arguments... arguments) {
+  const Count n = Count{blockIdx.x} * block_threads + threadIdx.x;
+  if (n < domain::size(points)) kernel(domain::point(points, n), arguments...);
+}
+#endif
+
+}  // namespace detail
+
+template <auto kernel, class Domain, class... Arguments>
+void for_each([[maybe_unused]] Context& context, Domain points, Arguments... arguments) {
+  const Count size = domain::size(points);
+  if (size == 0) return;
+#ifdef __CUDACC__
+  if (context.on_gpu()) {
+    const auto blocks = static_cast<unsigned>(divide_up<Count>(size, detail::block_threads));
+    detail::for_each_thread<kernel><<<blocks, detail::block_threads, 0, context.stream()>>>(points, arguments...);
+    device::check_launch();
+    return;
+  }
+#endif
+  const Count runs = domain::run_count(points);
+#pragma omp parallel for schedule(static) if (size >= domain::threaded_size)
+  for (Count n = 0; n < runs; ++n) detail::for_each_in_run<kernel>(domain::run(points, n), arguments...);
+}
+
+}  // namespace heptad

@@ -1,0 +1,142 @@
+// Loops whose kernel returns a Tally. Partial results are formed and summed in an order that the domain alone
+// fixes, so the total depends neither on the number of threads nor on the run.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "solvers/runtime/for_each.hpp"
+#include "solvers/runtime/tally.hpp"
+
+#ifdef __CUDACC__
+#include "solvers/runtime/warp_tally.cuh"
+#endif
+
+namespace heptad {
+namespace detail {
+
+inline constexpr int max_partials = 1024;
+
+template <class T>
+struct ReductionScratch {
+  unsigned arrivals;
+  T total;
+  std::array<T, max_partials> partials;
+};
+
+template <class T>
+ReductionScratch<T>* scratch_of(Context& context) {
+  static_assert(sizeof(ReductionScratch<T>) <= Context::scratch_bytes);
+  return static_cast<ReductionScratch<T>*>(context.scratch());
+}
+
+template <auto kernel, class Domain, class... Arguments>
+using TallyOf = decltype(kernel(domain::point(Domain{}, 0), std::declval<Arguments>()...));
+
+// One running tally per position in a run: no addition waits for the one before, and none is reordered.
+template <class T>
+struct Columns {
+  static constexpr int width = 128;
+  std::array<std::array<double, width>, T::size> value;
+};
+
+template <auto kernel, class T, class Point, class... Arguments>
+void add_to_column(Columns<T>& columns, int column, Point point, Arguments... arguments) {
+  const T tally = kernel(point, arguments...);
+  for (int n = 0; n < T::size; ++n) columns.value[n][column] = T::combine(n, columns.value[n][column], tally[n]);
+}
+
+template <auto kernel, class T, class Domain, class... Arguments>
+[[gnu::flatten]] T reduce_runs(Domain points, Count from, Count to, Arguments... arguments) {
+  Columns<T> columns;  // NOLINT(*-member-init)
+  for (int n = 0; n < T::size; ++n) columns.value[n].fill(T::identity(n));
+  int used = 0;
+  for (Count r = from; r < to; ++r) {
+    const auto run = domain::run(points, r);
+    for (int start = 0; start < run.length; start += Columns<T>::width) {
+      const int length = std::min(Columns<T>::width, run.length - start);
+      used = std::max(used, length);
+#pragma omp simd
+      for (int c = 0; c < length; ++c) add_to_column<kernel>(columns, c, domain::point(run, start + c), arguments...);
+    }
+  }
+  T total = T::empty();
+  for (int c = 0; c < used; ++c) {
+    for (int n = 0; n < T::size; ++n) total.value[n] = T::combine(n, total[n], columns.value[n][c]);
+  }
+  return total;
+}
+
+#ifdef __CUDACC__
+template <auto kernel, class T, class Domain, class Finish, class... Arguments>
+__global__ void __launch_bounds__(block_threads)
+    reduce_threads(Domain points, ReductionScratch<T>* scratch, Finish finish, Arguments... arguments) {
+  constexpr int warps = block_threads / warp_lanes;
+  __shared__ T of_warp[warps];
+  T tally = T::empty();
+  const Count stride = Count{gridDim.x} * block_threads;
+  for (Count n = Count{blockIdx.x} * block_threads + threadIdx.x; n < domain::size(points); n += stride) {
+    tally.add(kernel(domain::point(points, n), arguments...));
+  }
+  tally = warp_total(tally);
+  if (threadIdx.x % warp_lanes == 0) of_warp[threadIdx.x / warp_lanes] = tally;
+  __syncthreads();
+  if (threadIdx.x >= warp_lanes) return;
+  finish_across_blocks(threadIdx.x < warps ? of_warp[threadIdx.x] : T::empty(), blockIdx.x,
+                       scratch->partials.data(), &scratch->arrivals, finish);
+}
+#endif
+
+template <class T>
+struct Store {
+  T* to;
+  HEPTAD_KERNEL void operator()(const T& total) const { *to = total; }
+};
+
+}  // namespace detail
+
+// Calls finish(total) once, on the back end. The host does not wait.
+template <auto kernel, class Domain, class Finish, class... Arguments>
+void reduce_then(Context& context, Domain points, Finish finish, Arguments... arguments) {
+  using T = detail::TallyOf<kernel, Domain, Arguments...>;
+  auto* const scratch = detail::scratch_of<T>(context);
+  const auto parts_of = [&](Count size) {
+    return static_cast<int>(std::clamp<Count>(divide_up(domain::size(points), size), 1, detail::max_partials));
+  };
+#ifdef __CUDACC__
+  if (context.on_gpu()) {
+    detail::reduce_threads<kernel><<<parts_of(detail::block_threads), detail::block_threads, 0, context.stream()>>>(
+        points, scratch, finish, arguments...);
+    device::check_launch();
+    return;
+  }
+#endif
+  const int parts = parts_of(domain::threaded_size);
+  const Count runs = domain::run_count(points);
+#pragma omp parallel for schedule(static) if (parts > 1)
+  for (int p = 0; p < parts; ++p) {
+    scratch->partials[p] = detail::reduce_runs<kernel, T>(points, runs * p / parts, runs * (p + 1) / parts, arguments...);
+  }
+  T total = T::empty();
+  for (int p = 0; p < parts; ++p) total.add(scratch->partials[p]);
+  finish(total);
+}
+
+// Leaves the total in the back end's memory.
+template <auto kernel, class Domain, class T, class... Arguments>
+void reduce_into(Context& context, Domain points, T* total, Arguments... arguments) {
+  reduce_then<kernel>(context, points, detail::Store<T>{total}, arguments...);
+}
+
+// Waits for the total.
+template <auto kernel, class Domain, class... Arguments>
+auto reduce(Context& context, Domain points, Arguments... arguments) {
+  using T = detail::TallyOf<kernel, Domain, Arguments...>;
+  T* const stored = &detail::scratch_of<T>(context)->total;
+  reduce_into<kernel>(context, points, stored, arguments...);
+  T total{};
+  context.download(&total, stored, sizeof(T));
+  return total;
+}
+
+}  // namespace heptad
