@@ -31,6 +31,7 @@ struct Axis {
   bool given = false;  // whether points and vectors have a component along it
 
   int cells() const { return static_cast<int>(faces.size()) - 1; }
+  double length() const { return faces.back() - faces.front(); }
   double centre(int n) const { return 0.5 * (faces[n] + faces[n + 1]); }
 };
 
@@ -39,6 +40,7 @@ struct Grid {
 
   Box box() const { return box_of(axes[0].cells(), axes[1].cells(), axes[2].cells()); }
   Count cells() const { return box().size(); }
+  double volume() const { return axes[0].length() * axes[1].length() * axes[2].length(); }
   std::array<bool, 3> periodic() const { return {axes[0].periodic, axes[1].periodic, axes[2].periodic}; }
 
   // The cells whose centres lie within the bounds, ends included. It may be empty.

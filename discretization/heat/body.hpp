@@ -1,0 +1,44 @@
+// A conduction problem laid out on a back end, with its temperature. Constructing it checks every cell and face.
+#pragma once
+
+#include "discretization/heat/regions.hpp"
+#include "discretization/heat/walls.hpp"
+
+namespace heptad {
+
+struct Body {
+  // The problem must outlive it.
+  Body(Context& context, const HeatProblem& problem)
+      : geometry(context, problem.grid),
+        medium(context, geometry, problem),
+        walls(context, geometry, medium, problem.boundaries),
+        sources(context, geometry, problem.regions),
+        temperature(initial_temperature(context, geometry, problem)),
+        walls_now(walls.make_state(context)) {}
+
+  Body(const Body&) = delete;
+  Body& operator=(const Body&) = delete;
+
+  // Over the volume.
+  double mean_temperature(Context& context) const;
+  Interval temperature_range(Context& context) const;
+
+  // Where no wall has an outside temperature, a steady state exists only if the heat inputs cancel.
+  bool is_floating() const { return walls_now.conductance == 0; }
+  Supply supply() const {
+    return {sources.supply().net + walls_now.supply.net, sources.supply().gross + walls_now.supply.gross};
+  }
+  void require_steady_state(const Origin& boundaries) const;
+
+  Geometry geometry;
+  Medium medium;
+  Walls walls;
+  Sources sources;
+  Field<> temperature;
+  WallState walls_now;  // at the time of the temperature
+};
+
+// A sum of heat inputs that is this small a share of their magnitudes is rounding.
+inline constexpr double balanced_to_rounding = 1e-9;
+
+}  // namespace heptad

@@ -1,0 +1,167 @@
+#include "discretization/heat/heat_model.hpp"
+
+#include <fmt/format.h>
+
+#include "discretization/heat/douglas.hpp"
+#include "discretization/heat/unsplit.hpp"
+#include "solvers/runtime/reduce.hpp"
+
+namespace heptad {
+namespace {
+
+std::unique_ptr<Body> lay_out(Context& context, const HeatProblem& problem) {
+  const auto timed = context.timers().time(Phase::assembly);
+  auto body = std::make_unique<Body>(context, problem);
+  if (!problem.scheme) body->require_steady_state(problem.boundaries_origin);
+  return body;
+}
+
+HEPTAD_KERNEL void add(Index c, In x, Out temperature) { temperature[c] += x[c]; }
+HEPTAD_KERNEL void raise(Index c, double amount, Out temperature) { temperature[c] += amount; }
+
+HEPTAD_KERNEL Tally<3> add_increment(Index c, double scale, In x, In capacity, Interval usual, Out temperature) {
+  const double change = scale * x[c];
+  const double value = temperature[c] + change;
+  const double mass = capacity[c];
+  temperature[c] = value;
+  return {mass * change, mass * std::max(std::max(value - usual.to, usual.from - value), 0.0), mass};
+}
+
+}  // namespace
+
+HeatPlan plan_heat(const HeatProblem& problem, Backend backend) {
+  const bool split = problem.scheme == Scheme::adi;
+  const std::size_t values = Layout(problem.grid.box()).size();
+  const std::size_t heated = std::ranges::any_of(problem.regions, is_heated) ? 1 : 0;
+  // Temperature, increment and three faces, then capacity and sources; the labels of materials and sources.
+  const std::size_t per_value = (5 + (problem.scheme ? 1 : 0) + heated) * sizeof(double) + (1 + heated) * sizeof(Label);
+  const std::size_t coordinates = (problem.grid.box().hi.i + problem.grid.box().hi.j + problem.grid.box().hi.k) * sizeof(double);
+
+  HeatPlan plan;
+  plan.solver = split ? DouglasStepper::plan(problem, backend) : UnsplitStepper::plan(problem);
+  plan.bytes = Context::scratch_bytes + coordinates + per_value * values +
+               (problem.scheme ? 2 : 1) * Walls::bytes(problem.grid, problem.boundaries) +
+               (split ? DouglasStepper::bytes(problem, backend) : UnsplitStepper::bytes(problem, backend));
+  if (split && DouglasStepper::may_diverge(problem)) {
+    plan.warnings.emplace_back(
+        "the adi scheme can diverge in 3D where the material varies, and a run that does stops with an error; "
+        "crank_nicolson is stable at any step");
+  }
+  return plan;
+}
+
+void survey_heat(Context& context, const HeatProblem& problem) { lay_out(context, problem); }
+
+HeatModel::HeatModel(Context& context, const HeatProblem& problem)
+    : context_(context),
+      problem_(problem),
+      body_(lay_out(context, problem)),
+      faces_(context, problem.grid.box(), problem.grid.periodic()),
+      increment_(context, problem.grid.box()),
+      totals_(context, 1) {
+  if (problem.scheme) capacity_ = Field<>(context, problem.grid.box());
+  if (problem.scheme && body_->walls.varies_in_time()) walls_held_ = body_->walls.make_state(context);
+  if (problem.scheme == Scheme::adi) {
+    stepper_ = std::make_unique<DouglasStepper>(context, problem);
+    growth_limit_.emplace(body_->temperature_range(context));
+  } else {
+    stepper_ = std::make_unique<UnsplitStepper>(context, problem, faces_);
+  }
+  assemble_medium(0);
+}
+
+void HeatModel::solve_steady() {
+  const auto timed = context_.timers().time(Phase::solve);
+  const double initial_mean = body_->is_floating() ? body_->mean_temperature(context_) : 0;
+  solve_for_increment(body_->walls_now, 0);
+  for_each<add>(context_, faces_.box(), increment_.in(), body_->temperature.out());
+  book_energy(1);
+  if (!body_->is_floating()) return;
+
+  for_each<raise>(context_, faces_.box(), initial_mean - body_->mean_temperature(context_), body_->temperature.out());
+  warn(fmt::format("no boundary fixes the level of the temperature, so its mean was set to {:g}; `initial` chooses another",
+                   initial_mean));
+  if (const auto [net, gross] = body_->supply(); std::fabs(net) > balanced_to_rounding * gross) {
+    warn(fmt::format("sampled on this grid, the heat inputs leave an imbalance of {:g}, which was withdrawn evenly", net));
+  }
+}
+
+void HeatModel::advance(double t, double dt) {
+  if (problem_.scheme == Scheme::backward_euler) {
+    take_step(t, dt, 1);
+  } else if (steps_ < problem_.damped_steps) {
+    take_step(t, dt / 2, 1);
+    take_step(t + dt / 2, dt / 2, 1);
+  } else {
+    take_step(t, dt, 0.5);
+  }
+  ++steps_;
+}
+
+void HeatModel::take_step(double t, double dt, double theta) {
+  const WallState& walls = hold_data({theta == 1 ? t + dt : t, t + dt});
+  const auto timed = context_.timers().time(Phase::solve);
+  solve_for_increment(walls, 1 / (theta * dt));
+
+  if (growth_limit_) growth_limit_->admit(walls.outside, dt * (walls.supply.gross + body_->sources.supply().gross));
+  reduce_into<add_increment>(context_, faces_.box(), &totals_.data()->cells, 1 / theta, increment_.in(), capacity_.in(),
+                             growth_limit_ ? growth_limit_->usual_range() : Interval{}, body_->temperature.out());
+  const auto [stored, beyond, capacity] = book_energy(dt).cells.value;
+  if (!std::isfinite(stored)) throw NumericalError(fmt::format("the temperature is not finite at t = {:g}", t + dt));
+  if (growth_limit_) {
+    growth_limit_->admit_capacity(capacity);
+    if (!growth_limit_->explains(beyond)) {
+      throw NumericalError(fmt::format(
+          "the adi scheme diverged: at t = {:g} the temperature has grown beyond what the heat supplied can explain; "
+          "use the scheme crank_nicolson, or a smaller step",
+          t + dt));
+    }
+  }
+
+  if (walls_held_) {
+    const auto assembling = context_.timers().time(Phase::assembly);
+    body_->walls.evaluate(context_, {t + dt, t + dt}, body_->walls_now);
+  }
+}
+
+void HeatModel::assemble_medium(double t) {
+  const auto timed = context_.timers().time(Phase::assembly);
+  body_->medium.assemble_faces(context_, t, faces_);
+  if (capacity_) body_->medium.assemble_capacity(context_, t, capacity_);
+}
+
+const WallState& HeatModel::hold_data(Period period) {
+  const auto timed = context_.timers().time(Phase::assembly);
+  if (body_->medium.varies_in_time()) {
+    body_->medium.check(context_, period.middle());
+    assemble_medium(period.middle());
+  }
+  if (body_->sources.varies_in_time()) body_->sources.evaluate(context_, period.middle());
+  if (!walls_held_) return body_->walls_now;
+  body_->walls.evaluate(context_, period, *walls_held_);
+  return *walls_held_;
+}
+
+void HeatModel::solve_for_increment(const WallState& walls, double shift) {
+  const bool same_matrix = last_shift_ == shift && !body_->walls.conductance_varies_in_time();
+  last_shift_ = shift;
+  const Step step{*body_, faces_, capacity_, walls, shift, same_matrix, totals_.data()->wall_heat.data()};
+  if (auto warning = stepper_->solve(context_, step, increment_)) warn(std::move(*warning));
+}
+
+HeatModel::Totals HeatModel::book_energy(double duration) {
+  const Totals totals = totals_.front_to_host();
+  energy_.stored += totals.cells[0];
+  energy_.from_sources += duration * body_->sources.supply().net;
+  for (const Sum& side : totals.wall_heat) energy_.through_boundaries += duration * side[0];
+  return totals;
+}
+
+std::vector<NamedField> HeatModel::fields() const {
+  std::vector<NamedField> fields;
+  fields.push_back({"temperature", body_->temperature.to_host()});
+  if (problem_.materials.size() > 1) fields.push_back({"material", body_->medium.material_indices()});
+  return fields;
+}
+
+}  // namespace heptad

@@ -1,0 +1,19 @@
+// Turns a problem's regions into labelled cells.
+#pragma once
+
+#include <functional>
+
+#include "discretization/heat/problem.hpp"
+#include "discretization/parts.hpp"
+
+namespace heptad {
+
+// Paints the regions in order, each with the label given for its index. Those given no_part are passed over.
+// A region that holds no cell is refused.
+void paint_regions(Context& context, const Geometry& geometry, const std::vector<Region>& regions,
+                   const std::function<Label(std::size_t)>& label_for, Field<Label>& labels);
+
+// The temperature at t = 0. A transient problem must give it everywhere; a steady one starts from 0 elsewhere.
+Field<> initial_temperature(Context& context, const Geometry& geometry, const HeatProblem& problem);
+
+}  // namespace heptad

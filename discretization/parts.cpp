@@ -1,0 +1,99 @@
+#include "discretization/parts.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "solvers/runtime/reduce.hpp"
+
+namespace heptad {
+namespace {
+
+using Earliest = Tally<0, 1>;
+
+HEPTAD_KERNEL Earliest mark(bool found, Index c, const Box& box) {
+  const Index d = c - box.lo;
+  const Count number = d.i + box.extent(0) * (d.j + Count{box.extent(1)} * d.k);
+  return found ? Earliest{-static_cast<double>(number)} : Earliest::empty();
+}
+
+std::optional<Index> marked(Earliest earliest, const Box& box) {
+  if (std::isinf(earliest[0])) return std::nullopt;
+  return box.cell(static_cast<unsigned>(-earliest[0]));
+}
+
+HEPTAD_KERNEL Point sampled_at(Index c, const Coordinates& x, int side) {
+  return side == no_side ? x.centre(c) : x.face_centre(c, side);
+}
+
+HEPTAD_KERNEL bool within(Range range, double value) {
+  if (!std::isfinite(value)) return false;
+  return range == Range::finite || value > 0 || (range == Range::not_negative && value == 0);
+}
+
+HEPTAD_KERNEL Tally<1, 1> paint_cell(Index c, Coordinates x, Box box, Program where, Label label, View<Label> labels) {
+  const double value = where(x.centre(c), 0);
+  if (value != 0) labels[c] = label;
+  return {truth(value != 0), mark(std::isnan(value), c, box)[0]};
+}
+
+HEPTAD_KERNEL Sum size_in_part(Index c, Coordinates x, Part part) {
+  if (part.labels[c] != part.label) return {0};
+  return {part.side == no_side ? x.volume(c) : x.area(c, part.side / 2)};
+}
+
+HEPTAD_KERNEL Earliest in_part(Index c, Part part) { return mark(part.labels[c] == part.label, c, part.box); }
+
+HEPTAD_KERNEL Earliest out_of_range(Index c, Coordinates x, Part part, Program program, Range range, double t) {
+  return mark(part.labels[c] == part.label && !within(range, program(sampled_at(c, x, part.side), t)), c, part.box);
+}
+
+std::string describe(const Grid& grid, const Point& point) {
+  std::vector<std::string> components;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (grid.axes[axis].given) components.push_back(fmt::format("{} = {:g}", axis_names[axis], point[axis]));
+  }
+  return fmt::format("{}", fmt::join(components, ", "));
+}
+
+[[noreturn]] void refuse(const Grid& grid, const Formula& formula, Range range, const Point& point, double t) {
+  constexpr std::array accepted{"a finite number", "a finite number, 0 or above", "a finite number above 0"};
+  const double value = formula(point, t);
+  formula.origin().refuse(fmt::format("is {} at {}{}; it must be {}",
+                                      std::isnan(value) ? "not a number" : fmt::format("{:g}", value), describe(grid, point),
+                                      formula.varies_in_time() ? fmt::format(", t = {:g}", t) : "",
+                                      accepted[static_cast<std::size_t>(range)]));
+}
+
+}  // namespace
+
+bool paint(Context& context, const Geometry& geometry, const Box& box, const Formula& where, Label label,
+           Field<Label>& labels) {
+  ProgramStore store;
+  const auto found = reduce<paint_cell>(context, box, geometry.in(), box, store.add(context, where), label, labels.out());
+  if (const auto cell = marked({found[1]}, box)) {
+    refuse(geometry.grid(), where, Range::finite, geometry.on_host().centre(*cell), 0);
+  }
+  return found[0] > 0;
+}
+
+double measure(Context& context, const Geometry& geometry, const Part& part) {
+  return reduce<size_in_part>(context, part.box, geometry.in(), part)[0];
+}
+
+std::optional<std::string> locate(Context& context, const Geometry& geometry, const Part& part) {
+  const auto cell = marked(reduce<in_part>(context, part.box, part), part.box);
+  if (!cell) return std::nullopt;
+  return describe(geometry.grid(), sampled_at(*cell, geometry.on_host(), part.side));
+}
+
+void require(Context& context, const Geometry& geometry, const Part& part, const Formula& formula, Program program,
+             Range range, double t) {
+  if (!formula.varies_in_space() && within(range, formula({}, t))) return;
+  const Earliest earliest = reduce<out_of_range>(context, part.box, geometry.in(), part, program, range, t);
+  if (const auto cell = marked(earliest, part.box)) {
+    refuse(geometry.grid(), formula, range, sampled_at(*cell, geometry.on_host(), part.side), t);
+  }
+}
+
+}  // namespace heptad

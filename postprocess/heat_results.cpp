@@ -1,0 +1,133 @@
+#include "postprocess/heat_results.hpp"
+
+#include <map>
+#include <optional>
+
+#include "postprocess/body_view.hpp"
+#include "postprocess/probe.hpp"
+#include "solvers/runtime/reduce.hpp"
+
+namespace heptad {
+namespace {
+
+// All that is asked of the volume or of a boundary, gathered in one pass.
+enum Statistic : std::uint8_t { integral, heat_in, negated_minimum, maximum, statistic_count };
+using Statistics = Tally<2, 2>;
+
+HEPTAD_KERNEL Statistics of_cell(Index c, Coordinates x, In temperature) {
+  return {temperature[c] * x.volume(c), 0, -temperature[c], temperature[c]};
+}
+
+HEPTAD_KERNEL Statistics of_face(Index c, Part part, BodyView body) {
+  if (part.labels[c] != part.label) return Statistics::empty();
+  const double temperature = body.surface_temperature(c, part.side);
+  return {temperature * body.medium.x.area(c, part.side / 2), body.heat_in(c, part.side), -temperature, temperature};
+}
+
+// A boundary is gathered side by side.
+struct Gather {
+  double* statistics;
+  bool first;
+
+  HEPTAD_KERNEL void operator()(const Statistics& part) const {
+    for (int n = 0; n < statistic_count; ++n) statistics[n] = first ? part[n] : Statistics::combine(n, statistics[n], part[n]);
+  }
+};
+
+std::vector<Point> points_of(const std::vector<ResultRequest>& requests) {
+  std::vector<Point> points;
+  for (const ResultRequest& request : requests) points.insert(points.end(), request.points.begin(), request.points.end());
+  return points;
+}
+
+bool needs_statistics(ResultKind kind) {
+  return kind == ResultKind::heat_flow || kind == ResultKind::minimum || kind == ResultKind::maximum || kind == ResultKind::mean;
+}
+
+// Everything is measured into one buffer, the probes first, so that a step waits for one copy.
+class HeatResults final : public Results {
+ public:
+  HeatResults(Context& context, const HeatModel& model, const std::vector<ResultRequest>& requests)
+      : context_(context), model_(model), requests_(requests), probes_(context, body().geometry.grid(), points_of(requests)) {
+    std::size_t size = points_of(requests).size();
+    for (const ResultRequest& request : requests) {
+      if (!needs_statistics(request.kind) || places_.contains(request.boundary)) continue;
+      places_[request.boundary] = {size, request.boundary ? body().walls.parts_of(*request.boundary) : std::vector<Part>{}};
+      size += statistic_count;
+    }
+    fetched_.resize(size);
+    if (size > 0) measured_ = Buffer<double>(context, fetched_);
+  }
+
+  std::span<const double> measure(double t) override {
+    if (!fetched_.empty()) fetch(t);
+    values_.clear();
+    auto probe = fetched_.begin();
+    for (const ResultRequest& request : requests_) {
+      for (std::size_t n = 0; n < request.value_count(); ++n) {
+        values_.push_back(request.kind == ResultKind::probe ? *probe++ : value_of(request));
+      }
+    }
+    return values_;
+  }
+
+ private:
+  struct Place {
+    std::size_t offset;
+    std::vector<Part> parts;  // none for the volume
+  };
+
+  const Body& body() const { return model_.body(); }
+
+  void fetch(double t) {
+    probes_.sample(context_, body(), t, measured_.data());
+    for (const auto& [boundary, place] : places_) {
+      double* const to = measured_.data() + place.offset;
+      if (!boundary) {
+        reduce_then<of_cell>(context_, body().geometry.box(), Gather{to, true}, body().geometry.in(), body().temperature.in());
+      }
+      for (const Part& part : place.parts) {
+        reduce_then<of_face>(context_, part.box, Gather{to, &part == place.parts.data()}, part, BodyView(body(), t));
+      }
+    }
+    measured_.download(fetched_);
+  }
+
+  double value_of(const ResultRequest& request) const {
+    const auto found = [&](Statistic statistic) { return fetched_[places_.at(request.boundary).offset + statistic]; };
+    switch (request.kind) {
+      case ResultKind::heat_flow:
+        return found(heat_in);
+      case ResultKind::minimum:
+        return -found(negated_minimum);
+      case ResultKind::maximum:
+        return found(maximum);
+      case ResultKind::mean:
+        return found(integral) / (request.boundary ? body().walls.area_of(*request.boundary) : body().geometry.grid().volume());
+      case ResultKind::energy_stored:
+        return model_.energy_balance().stored;
+      case ResultKind::energy_supplied:
+        return model_.energy_balance().supplied();
+      default:
+        return model_.energy_balance().imbalance();
+    }
+  }
+
+  Context& context_;
+  const HeatModel& model_;
+  std::vector<ResultRequest> requests_;
+  Probes probes_;
+  std::map<std::optional<int>, Place> places_;
+  Buffer<double> measured_;
+  std::vector<double> fetched_;
+  std::vector<double> values_;
+};
+
+}  // namespace
+
+std::unique_ptr<Results> make_heat_results(Context& context, const HeatModel& model,
+                                           const std::vector<ResultRequest>& requests) {
+  return std::make_unique<HeatResults>(context, model, requests);
+}
+
+}  // namespace heptad
