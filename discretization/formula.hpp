@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <functional>
 #include <map>
 #include <string>
@@ -16,6 +17,12 @@
 namespace heptad {
 
 using Parameters = std::map<std::string, double, std::less<>>;
+
+inline constexpr std::size_t max_formula_length = 10000;
+inline constexpr int max_formula_nesting = 100;
+
+// Whether a formula could refer to a parameter of this name. One named `e` hides Euler's number.
+bool is_parameter_name(std::string_view name);
 
 class Formula {
  public:
@@ -39,7 +46,8 @@ class Formula {
 
  private:
   bool uses(Operation operation) const {
-    return std::any_of(code_.begin(), code_.end(), [=](const Instruction& i) { return i.operation == operation; });
+    return std::any_of(code_.begin(), code_.end(),
+                       [=](const Instruction& i) { return i.operation == operation; });
   }
 
   std::vector<Instruction> code_;

@@ -1,9 +1,60 @@
 #include "discretization/grid.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 #include <ranges>
 
 namespace heptad {
+namespace {
+
+// A stretched cell's width is ratio^rise(u). Here u is the number of cells to the nearest point of
+// refinement, scaled to reach 1 at the farthest. The rise is level at both ends, so that fitting the ratio to
+// a cell count moves the mapping by O(h^2) only: a geometric progression's moves by O(h), which blurs an
+// observed order.
+double rise(double u) { return 0.5 - 0.5 * std::cos(std::numbers::pi * u); }
+
+// The inverse of the mapping from u to distance, both from 0 to 1.
+class CellsToCover {
+ public:
+  explicit CellsToCover(double ratio) {
+    for (int n = 0; n < pieces; ++n)
+      distance_[n + 1] = distance_[n] + std::pow(ratio, rise((n + 0.5) / pieces));
+  }
+
+  double operator()(double fraction) const {
+    const double distance = fraction * distance_.back();
+    const auto n =
+        std::upper_bound(distance_.begin() + 1, distance_.end() - 1, distance) - distance_.begin() - 1;
+    return (static_cast<double>(n) + (distance - distance_[n]) / (distance_[n + 1] - distance_[n])) / pieces;
+  }
+
+ private:
+  static constexpr int pieces = 1024;
+  std::vector<double> distance_ = std::vector<double>(pieces + 1);
+};
+
+// The start of the span, the sorted points and its end, as positions in u.
+std::vector<double> stops_in_cells(Interval span, std::span<const double> toward, double ratio) {
+  std::vector<double> stops{span.from, span.to};
+  for (const double point : toward) stops.push_back(std::clamp(point, span.from, span.to));
+  std::ranges::sort(stops);
+
+  // Between two points, cells widen from both sides; between a point and an end, from one.
+  const std::size_t gaps = stops.size() - 1;
+  const auto slopes = [&](std::size_t gap) { return gap == 0 || gap == gaps - 1 ? 1.0 : 2.0; };
+  const auto reach = [&](std::size_t gap) { return (stops[gap + 1] - stops[gap]) / slopes(gap); };
+  double farthest = 0;
+  for (std::size_t gap = 0; gap < gaps; ++gap) farthest = std::max(farthest, reach(gap));
+
+  const CellsToCover cells_to_cover(ratio);
+  std::vector<double> u{0};
+  for (std::size_t gap = 0; gap < gaps; ++gap)
+    u.push_back(u.back() + slopes(gap) * cells_to_cover(reach(gap) / farthest));
+  return u;
+}
+
+}  // namespace
 
 Box Grid::cells_within(const Bounds& bounds) const {
   Box within = box();
@@ -25,6 +76,29 @@ Box Grid::cells_within(const Bounds& bounds) const {
 std::vector<double> uniform_faces(Interval span, int cells) {
   std::vector<double> faces(cells + 1, span.to);
   for (int n = 0; n < cells; ++n) faces[n] = span.from + (span.to - span.from) * n / cells;
+  return faces;
+}
+
+std::vector<double> stretched_faces(Interval span, int cells, std::span<const double> toward, double ratio) {
+  if (toward.empty() || ratio == 1) return uniform_faces(span, cells);
+  const std::vector<double> stops = stops_in_cells(span, toward, ratio);
+  std::vector<double> rises(cells);
+  std::size_t nearest = 1;
+  for (int n = 0; n < cells; ++n) {
+    const double u = stops.back() * (n + 0.5) / cells;
+    while (nearest < toward.size() && 2 * u > stops[nearest] + stops[nearest + 1]) ++nearest;
+    rises[n] = rise(u - stops[nearest]);
+  }
+
+  // So few cells may all lie equally far from a point, as two do between refined ends.
+  const auto [least, most] = std::ranges::minmax(rises);
+  if (most - least < 1e-9) return uniform_faces(span, cells);
+
+  std::vector<double> faces(cells + 1);
+  for (int n = 0; n < cells; ++n)
+    faces[n + 1] = faces[n] + std::pow(ratio, (rises[n] - least) / (most - least));
+  const double total = faces.back();
+  for (double& face : faces) face = std::lerp(span.from, span.to, face / total);
   return faces;
 }
 

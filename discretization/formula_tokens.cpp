@@ -1,0 +1,112 @@
+#include "discretization/formula_tokens.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <utility>
+
+#include "discretization/spelling.hpp"
+
+namespace heptad {
+namespace {
+
+// A symbol stands before any that is the start of it.
+constexpr auto symbols = std::to_array<std::string_view>(
+    {"**", "<=", ">=", "==", "!=", "&&", "||", "+", "-", "*", "/", "^", "<", ">", "!", "(", ")", ","});
+
+// What word processors and other languages write, and what is written here instead.
+constexpr auto lookalikes = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"\u2212", "'-'"},
+    {"\u2013", "'-'"},
+    {"\u00D7", "'*'"},
+    {"\u00B7", "'*'"},
+    {"\u00F7", "'/'"},
+    {"\u00B2", "'^2'"},
+    {"\u00B3", "'^3'"},
+    {"\u2264", "'<='"},
+    {"\u2265", "'>='"},
+    {"\u00A0", "a plain space for this no-break space"},
+    {"\u202F", "a plain space for this no-break space"},
+    {"=", "'==' to compare"},
+    {"&", "'and'"},
+    {"|", "'or', or abs(a)"},
+    {"%", "a fraction for a percentage, or mod(a, b) for a remainder"},
+    {"?", "if(condition, a, b)"},
+});
+
+std::size_t name_length(std::string_view text) {
+  const auto is_letter = [](std::string_view rest) {
+    const auto c = static_cast<unsigned char>(rest[0]);
+    if (c < 0x80) return c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    return std::ranges::none_of(lookalikes, [=](const auto& sign) { return rest.starts_with(sign.first); });
+  };
+  std::size_t n = 0;
+  while (n < text.size() && (is_letter(text.substr(n)) || (n > 0 && is_digit(text[n])))) ++n;
+  return n;
+}
+
+}  // namespace
+
+bool is_name(std::string_view text) { return !text.empty() && name_length(text) == text.size(); }
+
+Tokens::Tokens(std::string_view text, const Origin& origin) : text_(text), rest_(text), origin_(&origin) {
+  take();
+}
+
+Token Tokens::take() {
+  previous_ = next_;
+  next_ = scan();
+  rest_.remove_prefix(next_.text.size());
+  return previous_;
+}
+
+bool Tokens::take_if(std::string_view text) {
+  if (next_.text != text) return false;
+  take();
+  return true;
+}
+
+void Tokens::refuse(const std::string& fault) const {
+  origin_->refuse(fmt::format("in {}, {}", excerpt(text_), fault));
+}
+
+Token Tokens::scan() {
+  rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
+  if (rest_.empty()) return {};
+  if (is_digit(rest_[0]) || rest_[0] == '.') return scan_number();
+  const std::size_t length = name_length(rest_);
+  return length > 0 ? Token{Token::Kind::name, rest_.substr(0, length)} : scan_symbol();
+}
+
+Token Tokens::scan_number() const {
+  double value = 0;
+  const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
+  if (error == std::errc::result_out_of_range) {
+    refuse("a number is too large or too small to be finite; magnitudes from 1e-308 to 1e308 are accepted");
+  }
+  if (error == std::errc{}) return {Token::Kind::number, rest_.substr(0, end - rest_.data()), value};
+  constexpr auto yaml_not_finite =
+      std::to_array<std::string_view>({".nan", ".NaN", ".NAN", ".inf", ".Inf", ".INF"});
+  if (std::ranges::count(yaml_not_finite, rest_) > 0)
+    refuse("the value is not finite; write a finite number");
+  refuse("'.' is not part of a number; numbers are written as 12, 0.5 or 1e-3");
+}
+
+Token Tokens::scan_symbol() {
+  const std::size_t at = text_.size() - rest_.size();
+  if (rest_[0] == ',' && at > 0 && rest_.size() > 1 && is_digit(text_[at - 1]) && is_digit(rest_[1])) {
+    saw_comma_in_number_ = true;
+  }
+  for (const std::string_view symbol : symbols) {
+    if (rest_.starts_with(symbol)) return {Token::Kind::symbol, symbol};
+  }
+  for (const auto& [sign, advice] : lookalikes) {
+    if (rest_.starts_with(sign)) refuse(fmt::format("'{}' has no meaning; write {}", sign, advice));
+  }
+  refuse(fmt::format("{} has no meaning; a formula holds numbers, names, + - * / ^, comparisons and ( )",
+                     excerpt(rest_.substr(0, 1))));
+}
+
+}  // namespace heptad
