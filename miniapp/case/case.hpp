@@ -1,0 +1,42 @@
+// A case file as plain data. A fault in it is an InputError that reads
+// "file:line: key.path: what was found; what is accepted".
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "discretization/heat/problem.hpp"
+#include "discretization/origin.hpp"
+#include "postprocess/results.hpp"
+
+namespace heptad {
+
+struct TimeSpan {
+  double end;
+  double step;
+};
+
+struct OutputRequest {
+  std::optional<double> every;
+  bool vtk = true;
+  bool hdf5 = true;
+};
+
+struct Case {
+  std::string name;  // the file's stem
+  HeatProblem heat;
+  std::optional<TimeSpan> time;        // none: steady
+  std::vector<ResultRequest> results;  // in the file's order
+  OutputRequest output;
+  std::string resolved;  // YAML that reads back to this case, with defaults filled in and overrides applied
+  Origin grid_origin;
+};
+
+// Each override is KEY.PATH=VALUE, with the value in YAML.
+Case read_case(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
+Case parse_case(const std::string& text, const std::string& file_name,
+                const std::vector<std::string>& overrides = {});
+
+}  // namespace heptad
