@@ -1,0 +1,161 @@
+#include "discretization/formula.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <numbers>
+#include <random>
+#include <string>
+
+namespace heptad {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+double at(const std::string& text, double x = 0) { return Formula::parse(text)({x, 0, 0}); }
+
+std::string refusal(const std::string& text, const Parameters& parameters = {}) {
+  try {
+    Formula::parse(text, parameters, {"plate.yaml:3", "initial"});
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+std::string repeated(const std::string& text, int times) {
+  std::string whole;
+  for (int n = 0; n < times; ++n) whole += text;
+  return whole;
+}
+
+TEST(Formula, FollowsTheUsualPrecedence) {
+  EXPECT_EQ(at("1 + 2*x - 8/4/2", 3), 6);
+  EXPECT_EQ(at("10 - x - 2", 3), 5);
+  EXPECT_EQ(at("-x^2", 3), -9);
+  EXPECT_EQ(at("2^x**2", 3), 512);
+  EXPECT_EQ(at("2^-x*4", 1), 2);
+  EXPECT_EQ(at("x + 1 > 2*x", 0.5), 1);
+  EXPECT_EQ(at("x > 0 or x > 5 and x < 0", 1), 1);
+  EXPECT_EQ(at("not x > 2 and x > 0", 1), 1);
+  EXPECT_EQ(at("!(x > 0) || x == 1 && x != 2", 1), 1);
+}
+
+TEST(Formula, ChainsComparisonsAsOnPaper) {
+  EXPECT_EQ(at("0 < x < 1", -1), 0);
+  EXPECT_EQ(at("0 < x < 1", 0.5), 1);
+  EXPECT_EQ(at("3 >= x > 2 > 1", 3), 1);
+}
+
+TEST(Formula, ReadsNumbersInDecimal) {
+  EXPECT_EQ(at("030"), 30);
+  EXPECT_EQ(at("+.5e1 + 2."), 7);
+  EXPECT_EQ(at("1E-3"), 0.001);
+}
+
+TEST(Formula, KnowsItsFunctions) {
+  const double x = 0.3;
+  const std::map<std::string, double> values{{"abs(-x)", x},
+                                             {"sign(-x)", -1},
+                                             {"floor(x)", 0},
+                                             {"ceil(x)", 1},
+                                             {"sqrt(x)", std::sqrt(x)},
+                                             {"exp(x)", std::exp(x)},
+                                             {"log(x)", std::log(x)},
+                                             {"ln(e)", 1},
+                                             {"log10(x)", std::log10(x)},
+                                             {"sin(x)", std::sin(x)},
+                                             {"cos(x)", std::cos(x)},
+                                             {"tan(x)", std::tan(x)},
+                                             {"asin(x)", std::asin(x)},
+                                             {"acos(x)", std::acos(x)},
+                                             {"atan(x)", std::atan(x)},
+                                             {"sinh(x)", std::sinh(x)},
+                                             {"cosh(x)", std::cosh(x)},
+                                             {"tanh(x)", std::tanh(x)},
+                                             {"erf(x)", std::erf(x)},
+                                             {"erfc(x)", std::erfc(x)},
+                                             {"pow(x, 3)", x * x * x},
+                                             {"mod(-x, 1)", 1 - x},
+                                             {"min(1, 2, x)", x},
+                                             {"max(x, 7, 2)", 7},
+                                             {"atan2(x, 0)", std::numbers::pi / 2},
+                                             {"if(x > 1, 4, 5)", 5},
+                                             {"if(x < 1, 4, 5)", 4}};
+  for (const auto& [text, value] : values) EXPECT_NEAR(at(text, x), value, 1e-15) << text;
+}
+
+TEST(Formula, TakesCoordinatesTimeAndParametersInAnyScript) {
+  const Formula formula = Formula::parse("λ*x + 温度*y + e*z + t", {{"λ", 1000}, {"温度", 100}, {"e", 10}});
+  EXPECT_EQ(formula({1, 2, 3}, 4), 1234);
+  EXPECT_TRUE(is_parameter_name("λ_1"));
+  for (const char* name : {"", "x", "pi", "and", "1a", "a-b", "a b"})
+    EXPECT_FALSE(is_parameter_name(name)) << name;
+}
+
+TEST(Formula, FoldsConstantParts) {
+  EXPECT_EQ(Formula::parse("sin(pi/2) * (1 + 2) * x").code().size(), 3U);
+  EXPECT_TRUE(Formula::parse("if(a > 0, t/a + 1/a, 2)", {{"a", 0}}).is_constant());
+}
+
+TEST(Formula, NamesTheCauseOfARefusal) {
+  EXPECT_THAT(refusal("2*widht", {{"width", 1}}),
+              AllOf(StartsWith("plate.yaml:3: initial: "), HasSubstr("did you mean 'width'")));
+  const std::map<std::string, std::string> causes{{"sqr(x)", "did you mean 'sqrt'"},
+                                                  {"0,5", "decimal comma"},
+                                                  {"sin(0,5)", "decimal comma"},
+                                                  {"20 mm", "unit"},
+                                                  {"20°C", "unit"},
+                                                  {"2x", "write 2*x"},
+                                                  {"2(x + 1)", "to multiply"},
+                                                  {"x(1 - x)", "to multiply"},
+                                                  {"1 000", "thousands"},
+                                                  {"(x", "')'"},
+                                                  {"", "ends"},
+                                                  {"x = 1", "'=='"},
+                                                  {"\u22125", "write '-'"},
+                                                  {"x\u00B2", "'^2'"},
+                                                  {"min(x)", "2 or more"},
+                                                  {"sin", "sin(...)"},
+                                                  {"1/0", "not finite"},
+                                                  {"x + sqrt(-1)", "not finite"},
+                                                  {"log(0) < 1", "not finite"},
+                                                  {".nan", "not finite"},
+                                                  {"-.inf", "not finite"},
+                                                  {"inf", "not finite"},
+                                                  {"1e999", "finite"}};
+  for (const auto& [text, cause] : causes) EXPECT_THAT(refusal(text), HasSubstr(cause)) << text;
+}
+
+TEST(Formula, RefusesWhatWouldExhaustAStack) {
+  const auto depth = [](int n) { return repeated("x+(", n - 1) + "x" + repeated(")", n - 1); };
+  EXPECT_EQ(at(depth(max_stack_depth), 1), max_stack_depth);
+  EXPECT_THAT(refusal(depth(max_stack_depth + 1)), HasSubstr("nested too deeply"));
+  EXPECT_THAT(refusal(repeated("(", 9000)), HasSubstr("nested too deeply"));
+  EXPECT_THAT(refusal(repeated("-", 9000) + "1"), HasSubstr("nested too deeply"));
+  EXPECT_THAT(refusal(repeated("x+", 9000) + "1"), HasSubstr("bytes long"));
+  EXPECT_THAT(refusal(repeated("(0<", 60) + "x" + repeated("<1)", 60)), HasSubstr("chained"));
+}
+
+TEST(Formula, AnyTextIsRefusedOrLeavesOneValueOnTheStack) {
+  const std::array pieces{"x", "t", "2", "1e", ".",     "(",    ")",   ",",
+                          "-", "*", "^", "<",  " not ", "max(", "if(", "\xE2"};
+  std::mt19937 random(1);  // NOLINT(*-msc*): repeatable
+  int accepted = 0;
+  for (int trial = 0; trial < 20000; ++trial) {
+    std::string text;
+    for (auto n = random() % 8; n > 0; --n) text += pieces[random() % pieces.size()];
+    if (refusal(text) != "accepted") continue;
+    ++accepted;
+    const Formula formula = Formula::parse(text);
+    int depth = 0;
+    for (const Instruction& instruction : formula.code()) depth += 1 - operand_count(instruction.operation);
+    ASSERT_EQ(depth, 1) << text;
+  }
+  EXPECT_GT(accepted, 100);
+}
+
+}  // namespace
+}  // namespace heptad
