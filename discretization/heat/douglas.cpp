@@ -48,11 +48,8 @@ SolverReport DouglasStepper::plan(const HeatProblem& problem, Backend backend) {
 }
 
 bool DouglasStepper::may_diverge(const HeatProblem& problem) {
-  const auto is_graded = [](const Material& material) {
-    return std::ranges::any_of(material.conductivity, &Formula::varies_in_space) || material.density.varies_in_space() ||
-           material.specific_heat.varies_in_space();
-  };
-  return swept_axes(problem).size() == 3 && (problem.materials.size() > 1 || is_graded(problem.materials.front()));
+  const bool graded = problem.materials.front().has_property([](const Formula& f) { return f.varies_in_space(); });
+  return swept_axes(problem).size() == 3 && (problem.materials.size() > 1 || graded);
 }
 
 std::optional<std::string> DouglasStepper::solve(Context& context, const Step& step, Field<>& x) {

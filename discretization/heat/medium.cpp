@@ -55,8 +55,7 @@ Medium::Medium(Context& context, const Geometry& geometry, const HeatProblem& pr
 
 bool Medium::varies_in_time() const {
   return std::ranges::any_of(materials_, [](const Material& material) {
-    return std::ranges::any_of(material.conductivity, &Formula::varies_in_time) || material.density.varies_in_time() ||
-           material.specific_heat.varies_in_time();
+    return material.has_property([](const Formula& property) { return property.varies_in_time(); });
   });
 }
 

@@ -24,6 +24,11 @@ struct Material {
   std::array<Formula, 3> conductivity{1, 1, 1};
   Formula density = 1;
   Formula specific_heat = 1;
+
+  template <class Test>
+  bool has_property(Test test) const {
+    return test(conductivity[0]) || test(conductivity[1]) || test(conductivity[2]) || test(density) || test(specific_heat);
+  }
 };
 
 // The cells whose centres lie within the bounds and where the formula is not 0. Each of material, initial

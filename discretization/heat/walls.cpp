@@ -107,11 +107,11 @@ std::vector<Part> Walls::parts_of(std::size_t boundary) const {
 }
 
 bool Walls::conductance_varies_in_time() const {
-  return medium_.varies_in_time() || std::ranges::any_of(boundaries_, &Formula::varies_in_time, &Boundary::h);
+  return medium_.varies_in_time() || std::ranges::any_of(boundaries_, [](const Boundary& b) { return b.h.varies_in_time(); });
 }
 
 bool Walls::varies_in_time() const {
-  return conductance_varies_in_time() || std::ranges::any_of(boundaries_, &Formula::varies_in_time, &Boundary::value);
+  return conductance_varies_in_time() || std::ranges::any_of(boundaries_, [](const Boundary& b) { return b.value.varies_in_time(); });
 }
 
 bool Walls::inflow_varies_in_space() const {

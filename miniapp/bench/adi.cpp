@@ -1,0 +1,123 @@
+// One whole Douglas step of the heat model on a stretched cube with cold walls: right-hand side, three sweeps,
+// update, energy balance and growth check.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <random>
+
+#include "discretization/heat/heat_model.hpp"
+#include "miniapp/bench/bench.hpp"
+#include "miniapp/bench/peers.hpp"
+
+namespace heptad {
+namespace {
+
+HeatProblem cube(int size, bool variable) {
+  HeatProblem problem;
+  const std::array toward{0.0};
+  for (Axis& axis : problem.grid.axes) axis = {stretched_faces({0, 1}, size, toward, 3), false, true};
+  Material& material = problem.materials.emplace_back();
+  if (variable) {
+    material.conductivity.fill(Formula::parse("1 + 0.5 * sin(977 * x * y + 613 * z)"));
+    material.density = Formula::parse("1 + 0.5 * cos(811 * y * z + 547 * x)");
+  }
+  Boundary& walls = problem.boundaries.emplace_back();
+  walls.sides = {0, 1, 2, 3, 4, 5};
+  walls.kind = BoundaryKind::temperature;
+  problem.initial = Formula::parse("2 + sin(1e5 * (x + 2) * (y + 3) * (z + 5))");
+  problem.scheme = Scheme::adi;
+  problem.damped_steps = 0;
+  return problem;
+}
+
+// Puts a step back into its equation, on the host and from the problem's own formulas:
+//   (1 + dt/2 X)(1 + dt/2 Y)(1 + dt/2 Z) dT = -dt (X + Y + Z) T,  X being conduction along x over the capacity.
+class StepCheck {
+ public:
+  StepCheck(const HeatProblem& problem, double dt) : grid_(problem.grid), material_(problem.materials.front()), dt_(dt) {}
+
+  double error(const std::vector<double>& before, const std::vector<double>& after) const {
+    const Box box = grid_.box();
+    const auto number = [&](Index c) { return c.i + box.hi.i * (c.j + Count{box.hi.j} * c.k); };
+    const Values old = [&](Index c) { return before[number(c)]; };
+    const Values change = [&](Index c) { return after[number(c)] - before[number(c)]; };
+    const Values product = factor(0, factor(1, factor(2, change)));
+
+    std::mt19937 random(3);
+    double error_squared = 0;
+    double size_squared = 0;
+    for (int n = 0; n < 20000; ++n) {
+      const Index c = box.cell(random() % box.size());
+      const double rhs = -dt_ * (along(0, old, c) + along(1, old, c) + along(2, old, c));
+      error_squared += std::pow(product(c) - rhs, 2);
+      size_squared += rhs * rhs;
+    }
+    return std::sqrt(error_squared / size_squared);
+  }
+
+ private:
+  using Values = std::function<double(Index)>;
+
+  Values factor(int axis, const Values& u) const {
+    return [this, axis, u](Index c) { return u(c) + 0.5 * dt_ * along(axis, u, c); };
+  }
+
+  double along(int axis, const Values& u, Index c) const {
+    const auto centre = [&](Index at) {
+      return Point{grid_.axes[0].centre(at.i), grid_.axes[1].centre(at.j), grid_.axes[2].centre(at.k)};
+    };
+    const auto width = [&](Index at) { return grid_.axes[axis].faces[at[axis] + 1] - grid_.axes[axis].faces[at[axis]]; };
+    const auto resistance = [&](Index at) { return 0.5 * width(at) / material_.conductivity[axis](centre(at)); };
+    const double own = u(c);
+    double flux = 0;
+    for (const Index n : {c - unit(axis), c + unit(axis)}) {
+      flux += grid_.box().contains(n) ? (own - u(n)) / (resistance(c) + resistance(n)) : own / resistance(c);
+    }
+    return flux / (width(c) * material_.density(centre(c)));
+  }
+
+  const Grid& grid_;
+  const Material& material_;
+  double dt_;
+};
+
+BenchRow time_step(Context& context, int size, bool variable, double copy_rate) {
+  const HeatProblem problem = cube(size, variable);
+  const auto cells = static_cast<double>(problem.grid.cells());
+  require_memory(context, static_cast<double>(plan_heat(problem, context.backend()).bytes), 20 * cells);
+  const double dt = 0.2 / (size * size);
+  HeatModel model(context, problem);
+
+  BenchRow row;
+  row.name = fmt::format("adi.{}.{}", variable ? "variable" : "uniform", size);
+  row.floor_ms = (variable ? 120 : 56) * cells / copy_rate;
+  row.error_allowed = 1e-10;
+  const std::vector<double> before = model.body().temperature.to_host();
+  model.advance(0, dt);
+  row.error = StepCheck(problem, dt).error(before, model.body().temperature.to_host());
+  int steps = 1;
+  row.ms = median_ms(context, 9, [&] { model.advance(dt * steps++, dt); });
+  return row;
+}
+
+}  // namespace
+
+std::vector<BenchRow> bench_adi(Context& context, std::optional<int> size) {
+  const int n = size.value_or(context.on_gpu() ? 512 : 128);
+  const double copy_rate = copy_bytes_per_ms(context);
+  std::vector rows{time_step(context, n, false, copy_rate), time_step(context, n, true, copy_rate)};
+#ifdef HEPTAD_CUDA
+  if (context.on_gpu()) {
+    const double peer_ms = cusparse_line_solves_ms(context, n);
+    for (BenchRow& row : rows) {
+      row.peer = "three cuSPARSE line solves";
+      row.peer_ms = peer_ms;
+    }
+  }
+#endif
+  return rows;
+}
+
+}  // namespace heptad

@@ -1,0 +1,61 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "miniapp/bench/bench.hpp"
+#include "solvers/runtime/errors.hpp"
+#include "solvers/runtime/buffer.hpp"
+#include "solvers/runtime/for_each.hpp"
+
+namespace heptad {
+namespace {
+
+HEPTAD_KERNEL void count_up(Count n, double* x) { x[n] = static_cast<double>(static_cast<int>(n)) + 0.1; }
+HEPTAD_KERNEL void copy_value(Count n, const double* from, double* to) { to[n] = from[n]; }
+
+}  // namespace
+
+double median_ms(Context& context, int repeats, const std::function<void()>& work, const std::function<void()>& prepare) {
+  Timers& timers = context.timers();
+  std::vector<double> times;
+  for (int n = 0; n <= repeats; ++n) {
+    timers.reset();
+    prepare();
+    {
+      const auto timed = timers.time(Phase::solve);
+      work();
+    }
+    double seconds = 0;
+    for (std::size_t phase = 0; phase < phase_names.size(); ++phase) seconds += timers.seconds(static_cast<Phase>(phase));
+    if (n > 0) times.push_back(1e3 * seconds);
+  }
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
+
+double copy_bytes_per_ms(Context& context) {
+  const Count count = Count{1} << (context.on_gpu() ? 27 : 24);
+  Buffer<double> from(context, count);
+  Buffer<double> to(context, count);
+  for_each<count_up>(context, count, from.data());
+  const double ms = median_ms(context, 5, [&] {
+    if (context.on_gpu()) {
+      context.copy(to.data(), from.data(), count * sizeof(double));
+    } else {
+      for_each<copy_value>(context, count, from.data(), to.data());
+    }
+  });
+  return 2.0 * sizeof(double) * static_cast<double>(count) / ms;
+}
+
+void require_memory(const Context& context, double backend_bytes, double host_bytes) {
+  const auto require = [](double needed, std::size_t available, const char* where) {
+    if (needed <= static_cast<double>(available)) return;
+    throw MachineError(fmt::format("the benchmark needs about {:.3g} GB of {} memory and {:.3g} GB is free; give a smaller --grid",
+                                   1e-9 * needed, where, 1e-9 * static_cast<double>(available)));
+  };
+  if (context.on_gpu()) require(backend_bytes, context.available_bytes(), "GPU");
+  require(host_bytes + (context.on_gpu() ? 0 : backend_bytes), available_host_bytes(), "host");
+}
+
+}  // namespace heptad

@@ -1,0 +1,115 @@
+// ILU0-PCG as a textbook writes it: general CSR, one thread, no use of the grid. It is the reference of the tests
+// and the peer of the CPU benchmark.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace heptad {
+
+struct Csr {
+  std::vector<int> starts{0};
+  std::vector<int> columns;
+  std::vector<double> values;
+
+  int rows() const { return static_cast<int>(starts.size()) - 1; }
+
+  // Sorts the entries, and sums those of one column.
+  void add_row(std::span<std::pair<int, double>> entries) {
+    std::ranges::sort(entries);
+    for (std::size_t n = 0; n < entries.size(); ++n) {
+      if (n == 0 || entries[n].first != columns.back()) {
+        columns.push_back(entries[n].first);
+        values.push_back(0);
+      }
+      values.back() += entries[n].second;
+    }
+    starts.push_back(static_cast<int>(columns.size()));
+  }
+
+  void multiply(std::span<const double> x, std::span<double> y) const {
+    for (int i = 0; i < rows(); ++i) {
+      double sum = 0;
+      for (int n = starts[i]; n < starts[i + 1]; ++n) sum += values[n] * x[columns[n]];
+      y[i] = sum;
+    }
+  }
+};
+
+class PlainCsrPcg {
+ public:
+  explicit PlainCsrPcg(const Csr& matrix)
+      : a_(matrix), lu_(matrix.values), diagonal_(a_.rows()), r_(a_.rows()), p_(r_), q_(r_) {}
+
+  // Row by row, keeping only the updates that fall on an entry. Pivots are stored inverted.
+  void factor() {
+    lu_ = a_.values;
+    for (int i = 0; i < a_.rows(); ++i) {
+      int n = a_.starts[i];
+      for (; a_.columns[n] < i; ++n) {
+        const int k = a_.columns[n];
+        lu_[n] *= lu_[diagonal_[k]];
+        for (int from = diagonal_[k] + 1, to = n + 1; from < a_.starts[k + 1]; ++from) {
+          while (to < a_.starts[i + 1] && a_.columns[to] < a_.columns[from]) ++to;
+          if (to < a_.starts[i + 1] && a_.columns[to] == a_.columns[from]) lu_[to] -= lu_[n] * lu_[from];
+        }
+      }
+      diagonal_[i] = n;
+      lu_[n] = 1 / lu_[n];
+    }
+  }
+
+  void apply(std::span<const double> r, std::span<double> z) const {
+    for (int i = 0; i < a_.rows(); ++i) {
+      double sum = r[i];
+      for (int n = a_.starts[i]; n < diagonal_[i]; ++n) sum -= lu_[n] * z[a_.columns[n]];
+      z[i] = sum;
+    }
+    for (int i = a_.rows() - 1; i >= 0; --i) {
+      double sum = z[i];
+      for (int n = a_.starts[i + 1] - 1; n > diagonal_[i]; --n) sum -= lu_[n] * z[a_.columns[n]];
+      z[i] = sum * lu_[diagonal_[i]];
+    }
+  }
+
+  // Returns the iterations taken.
+  int solve(std::span<const double> b, std::span<double> x, double tolerance, int max_iterations) {
+    std::ranges::fill(x, 0);
+    std::ranges::copy(b, r_.begin());
+    const double target = tolerance * std::sqrt(dot(b, b));
+    int iterations = 0;
+    for (double rho = 1; iterations < max_iterations && std::sqrt(dot(r_, r_)) > target; ++iterations) {
+      apply(r_, q_);
+      const double previous = std::exchange(rho, dot(r_, q_));
+      const double beta = iterations == 0 ? 0 : rho / previous;
+      for (std::size_t i = 0; i < x.size(); ++i) p_[i] = q_[i] + beta * p_[i];
+      a_.multiply(p_, q_);
+      const double alpha = rho / dot(p_, q_);
+      for (std::size_t i = 0; i < x.size(); ++i) {
+        x[i] += alpha * p_[i];
+        r_[i] -= alpha * q_[i];
+      }
+    }
+    return iterations;
+  }
+
+ private:
+  static double dot(std::span<const double> a, std::span<const double> b) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (std::size_t i = 0; i < a.size(); ++i) sum += a[i] * b[i];
+    return sum;
+  }
+
+  const Csr& a_;
+  std::vector<double> lu_;
+  std::vector<int> diagonal_;
+  std::vector<double> r_;
+  std::vector<double> p_;
+  std::vector<double> q_;
+};
+
+}  // namespace heptad
