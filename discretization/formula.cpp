@@ -76,7 +76,6 @@ int stack_depth(const Code& code) {
   return deepest;
 }
 
-// NOLINTBEGIN(misc-no-recursion): `nested` bounds the depth
 class Parser {
  public:
   Parser(std::string_view text, const Parameters& parameters, const Origin& origin)
@@ -246,7 +245,6 @@ class Parser {
   const Parameters* parameters_;
   int nesting_ = 0;
 };
-// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 
@@ -263,6 +261,14 @@ Formula Formula::parse(std::string_view text, const Parameters& parameters, Orig
   Formula formula(0, std::move(origin));
   formula.code_ = Parser(text, parameters, formula.origin_).formula();
   return formula;
+}
+
+Formula Formula::reciprocal() const {
+  if (is_constant()) return {1 / (*this)(), origin_};
+  // As a power it needs no deeper stack than the formula itself, which a leading 1 would.
+  Formula result = *this;
+  result.code_ = combine(power, code_, number(-1));
+  return result;
 }
 
 }  // namespace heptad

@@ -142,7 +142,7 @@ TEST(Formula, RefusesWhatWouldExhaustAStack) {
 TEST(Formula, AnyTextIsRefusedOrLeavesOneValueOnTheStack) {
   const std::array pieces{"x", "t", "2", "1e", ".",     "(",    ")",   ",",
                           "-", "*", "^", "<",  " not ", "max(", "if(", "\xE2"};
-  std::mt19937 random(1);  // NOLINT(*-msc*): repeatable
+  std::mt19937 random(1);
   int accepted = 0;
   for (int trial = 0; trial < 20000; ++trial) {
     std::string text;

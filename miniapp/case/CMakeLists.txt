@@ -1,0 +1,22 @@
+find_package(yaml-cpp REQUIRED)
+
+add_library(heptad_case STATIC
+  case.cpp
+  grid_section.cpp
+  heat_keys.cpp
+  heat_problem.cpp
+  key_reference.cpp
+  keys.cpp
+  overrides.cpp
+  results_section.cpp
+  text.cpp
+  value.cpp
+  yaml_reader.cpp
+  yaml_slips.cpp
+  yaml_writer.cpp)
+# The target has a namespace from yaml-cpp 0.8 on.
+target_link_libraries(heptad_case
+  PUBLIC heptad_discretization
+  PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+# Reading a case takes milliseconds; optimising the reader would take far longer.
+target_compile_options(heptad_case PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)

@@ -1,0 +1,149 @@
+// The `grid` of a case, and the ranges and coordinates that other sections place on it.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "miniapp/case/sections.hpp"
+
+namespace heptad::input {
+namespace {
+
+constexpr int max_axis_cells = 1 << 24;
+
+double cells_along(const Value& axis) {
+  const Value* const faces = axis.find("faces");
+  return faces != nullptr ? static_cast<double>(faces->items.size() - 1) : axis["cells"].number();
+}
+
+// In doubles, which no product of counts wraps around.
+void check_size(const Value& grid) {
+  double cells = 1;
+  for (const Value& axis : grid.items) cells *= cells_along(axis);
+  const auto refuse = [&](const Origin& origin) {
+    origin.refuse(
+        fmt::format("a grid of {} cells is too large to hold in memory; at most {} along an axis and {} in "
+                    "all are accepted",
+                    cells, max_axis_cells, max_cells));
+  };
+  for (const Value& axis : grid.items) {
+    if (cells_along(axis) > max_axis_cells) refuse(axis["cells"].origin);
+  }
+  if (cells > max_cells) refuse(grid.origin);
+}
+
+std::vector<double> listed_faces(const Value& list) {
+  std::vector<double> faces;
+  for (const Value& face : list.items) {
+    if (!faces.empty() && face.number() <= faces.back()) {
+      face.origin.refuse(
+          fmt::format("found {} after {}; the faces must increase", face.number(), faces.back()));
+    }
+    faces.push_back(face.number());
+  }
+  return faces;
+}
+
+std::vector<double> spaced_faces(const Value& axis) {
+  const Interval span{axis["from"].number(), axis["to"].number()};
+  if (span.to <= span.from) {
+    axis["to"].origin.refuse(
+        fmt::format("found {}; expected a number above 'from', which is {}", span.to, span.from));
+  }
+  const int cells = axis["cells"].whole_number();
+  const Value* const stretch = axis.find("stretch");
+  if (stretch == nullptr || !std::isfinite(span.to - span.from)) return uniform_faces(span, cells);
+  std::vector<double> toward;
+  for (const Value& point : (*stretch)["toward"].each()) toward.push_back(read_coordinate(point, span));
+  return stretched_faces(span, cells, toward, (*stretch)["ratio"].number());
+}
+
+Axis read_axis(const Value& axis) {
+  const Value* const list = axis.find("faces");
+  std::vector<double> faces = list != nullptr ? listed_faces(*list) : spaced_faces(axis);
+  const auto is_degenerate = [](double lower, double upper) {
+    return upper <= lower || !std::isnormal(upper - lower);
+  };
+  if (std::ranges::adjacent_find(faces, is_degenerate) != faces.end()) {
+    axis.origin.refuse(
+        "a cell is too thin or too wide for double precision; move the origin or change the units");
+  }
+  return {.faces = std::move(faces), .periodic = axis["periodic"].flag(), .given = true};
+}
+
+}  // namespace
+
+Type grid_type() {
+  const Type stretch = record(
+      "stretch",
+      {
+          required("toward", one_or_list(number()), "The coordinates at which cells are smallest."),
+          required("ratio", number({1, 1e6}), "The width of the largest cell over that of the smallest."),
+      });
+  const Type axis = record(
+      "axis",
+      {
+          required("from", number(), "The coordinate of the first face.").beside({"cells"}),
+          required("to", number(), "The coordinate of the last face.").beside({"cells"}),
+          alternative("cells", whole_number({1}), "The number of cells."),
+          optional("stretch", stretch, "Grades the cells, which are otherwise equal.").beside({"cells"}),
+          alternative("faces", list(number(), {2}), "The coordinate of every face, increasing."),
+          defaulted("periodic", flag(), "false", "Whether the two ends are joined."),
+      });
+  std::vector<Key> axes;
+  for (const char* const key : axis_names)
+    axes.push_back(optional(key, axis, "Left out, it is one cell from 0 to 1."));
+  return record("grid", axes, {"fit"});
+}
+
+Grid read_grid(const Value& grid) {
+  if (grid.items.empty()) grid.origin.refuse("found no axis; expected at least one of x, y and z");
+  check_size(grid);
+  Grid result;
+  for (int a = 0; a < 3; ++a) {
+    if (const Value* axis = grid.find(axis_names[a])) result.axes[a] = read_axis(*axis);
+  }
+  return result;
+}
+
+std::vector<int> given_axes(const Grid& grid) {
+  std::vector<int> axes{0, 1, 2};
+  std::erase_if(axes, [&](int a) { return !grid.axes[a].given; });
+  return axes;
+}
+
+std::vector<Key> with_bounds(std::vector<Key> keys) {
+  auto position = keys.begin();
+  for (const char* const key : axis_names) {
+    position = keys.insert(position + 1, optional(key, list(number(), {2, 2}),
+                                                  "The range `[from, to]`; left out, the whole axis."));
+  }
+  return keys;
+}
+
+Bounds read_bounds(const Value& record) {
+  Bounds bounds;
+  for (int a = 0; a < 3; ++a) {
+    const Value* const range = record.find(axis_names[a]);
+    if (range == nullptr) continue;
+    bounds[a] = {range->items[0].number(), range->items[1].number()};
+    if (bounds[a].from > bounds[a].to) {
+      range->origin.refuse(
+          fmt::format("found [{}, {}]; expected the lower end first", bounds[a].from, bounds[a].to));
+    }
+  }
+  return bounds;
+}
+
+double read_coordinate(const Value& coordinate, Interval span) {
+  const double slack =
+      1e-9 * (span.to - span.from) + 1e-15 * std::max(std::abs(span.from), std::abs(span.to));
+  const double inside = std::clamp(coordinate.number(), span.from, span.to);
+  if (std::abs(inside - coordinate.number()) > slack) {
+    coordinate.origin.refuse(fmt::format("{} is outside the grid; expected a coordinate from {} to {}",
+                                         coordinate.number(), span.from, span.to));
+  }
+  return inside;
+}
+
+}  // namespace heptad::input

@@ -1,0 +1,111 @@
+// The keys of `model: heat`. The defaults of the solver and the scheme are those of their structs.
+#include <limits>
+#include <string>
+
+#include <fmt/core.h>
+
+#include "miniapp/case/sections.hpp"
+
+namespace heptad::input {
+namespace {
+
+constexpr double largest_count = std::numeric_limits<int>::max();
+
+Type material_type() {
+  return record("material",
+                {
+                    required("conductivity", one_or_list(formula(positive)),
+                             "A list is orthotropic: `[kx, ky, kz]`, or one for each axis of the grid."),
+                    optional("density", formula(positive), "Mass per volume. A transient case needs it."),
+                    optional("specific_heat", formula(positive),
+                             "Heat per mass and degree. A transient case needs it."),
+                });
+}
+
+Type region_type() {
+  return record(
+      "region",
+      with_bounds({
+          optional("material", name(), "The material of the region's cells."),
+          optional("where", formula(), "Keeps only the cells where this formula of x, y and z is true."),
+          optional("initial", formula(), "The temperature at the start."),
+          optional("source", formula(), "Heat per unit time and volume."),
+          optional("power", formula(), "Heat per unit time in the whole region, instead of `source`."),
+      }),
+      {"boundary"});
+}
+
+Type convection_type() {
+  return record("convection",
+                {
+                    alternative("h", formula(not_negative), "The heat transfer coefficient."),
+                    alternative("resistance", formula(not_negative),
+                                "The surface resistance 1/h. At 0 the surface has the ambient temperature."),
+                    required("ambient", formula(), "The temperature of the surroundings."),
+                });
+}
+
+Type boundary_type() {
+  return record(
+      "boundary",
+      with_bounds({
+          required("side", one_or_list(choice(words_of(side_names))),
+                   "The sides of the grid that it lies on."),
+          alternative("temperature", formula(), "The temperature of the surface."),
+          alternative("flux", formula(), "Heat per unit time and area, into the solid."),
+          alternative("power", formula(), "Heat per unit time through the whole boundary, into the solid."),
+          alternative("convection", convection_type(),
+                      "A flux of h (ambient - surface temperature) into the solid."),
+      }));
+}
+
+Type time_type() {
+  return record(
+      "time",
+      {
+          required("end", number(positive), "The time at which the run ends; it starts at 0."),
+          required("step", number(positive), "The time step."),
+          defaulted("scheme", choice(words_of(scheme_names)), "crank_nicolson",
+                    "Backward Euler is of first order, and the others of second."),
+          defaulted(
+              "damped_steps", whole_number({0, largest_count}), std::to_string(HeatProblem().damped_steps),
+              "How many first steps are taken as two fully implicit half steps, to damp a rough start."),
+      });
+}
+
+Type solver_type() {
+  const StoppingRule stopping;
+  return record("solver",
+                {
+                    defaulted("method", choice({"auto", "pcg"}, {"direct"}), "auto",
+                              "Both are preconditioned conjugate gradients."),
+                    defaulted("preconditioner", choice(words_of(preconditioner_names), {"multigrid"}), "auto",
+                              "The preconditioner of conjugate gradients."),
+                    defaulted("tolerance", number({0, 1, true}), fmt::format("{}", stopping.tolerance),
+                              "The residual at which a solve ends, relative to the one it starts from."),
+                    defaulted("max_iterations", whole_number({1, largest_count}),
+                              std::to_string(stopping.max_iterations), "A solve that needs more fails."),
+                    defaulted("lines", choice(words_of(line_method_names)), "auto",
+                              "How the scheme `adi` solves its tridiagonal lines."),
+                });
+}
+
+}  // namespace
+
+std::vector<Key> heat_keys() {
+  return {
+      required("grid", grid_type(), "The cells, along one, two or three axes."),
+      required("materials", table(material_type(), {1, max_parts}),
+               "A single material fills the grid; several are placed by regions."),
+      defaulted("regions", list(region_type(), {0, max_parts}), "[]",
+                "Parts of the grid. A later one overwrites what it sets."),
+      defaulted("boundaries", table(boundary_type(), {0, max_parts}), "{}",
+                "A later one takes faces from an earlier one. Faces in none are insulated."),
+      optional("initial", formula(), "The temperature at the start, where no region sets one."),
+      optional("time", time_type(), "Makes the case transient; without it, the case is steady."),
+      defaulted("solver", solver_type(), "{}", "How linear systems are solved."),
+      defaulted("results", table(result_type()), "{}", "The numbers to report."),
+  };
+}
+
+}  // namespace heptad::input

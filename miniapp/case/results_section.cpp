@@ -1,0 +1,128 @@
+// The `results` of a case: what to measure, and what to expect of it.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "miniapp/case/sections.hpp"
+
+namespace heptad::input {
+namespace {
+
+constexpr std::array energy_names{"stored", "supplied", "imbalance"};
+constexpr std::array energy_kinds{ResultKind::energy_stored, ResultKind::energy_supplied,
+                                  ResultKind::energy_imbalance};
+
+ResultKind kind_of(const Value& result) {
+  if (const Value* energy = result.find("energy")) return energy_kinds[energy->whole_number()];
+  if (result.find("probe") != nullptr) return ResultKind::probe;
+  if (result.find("heat_flow") != nullptr) return ResultKind::heat_flow;
+  if (result.find("minimum") != nullptr) return ResultKind::minimum;
+  return result.find("maximum") != nullptr ? ResultKind::maximum : ResultKind::mean;
+}
+
+Point read_point(const Value& point, const Grid& grid) {
+  const std::vector<int> axes = given_axes(grid);
+  const auto components = point.each();
+  if (components.size() != axes.size()) {
+    Words names;
+    for (const int a : axes) names.emplace_back(axis_names[a]);
+    point.origin.refuse(fmt::format("found {} coordinate{}; expected one for each axis of the grid: {}",
+                                    components.size(), components.size() == 1 ? "" : "s",
+                                    listing(names, "and")));
+  }
+  Point at{0.5, 0.5, 0.5};
+  for (std::size_t n = 0; n < axes.size(); ++n) {
+    const std::vector<double>& faces = grid.axes[axes[n]].faces;
+    at[axes[n]] = read_coordinate(components[n], {faces.front(), faces.back()});
+  }
+  return at;
+}
+
+// On a grid of one axis, a number is a point, so several numbers are a list of points.
+bool is_list_of_points(const Value& at, const Grid& grid) {
+  return std::ranges::count(at.items, Shape::list, &Value::shape) > 0 ||
+         (given_axes(grid).size() == 1 && at.items.size() > 1);
+}
+
+std::vector<double> read_expected(const Value& expect, std::size_t count) {
+  std::vector<double> values;
+  for (const Value& value : expect.each()) values.push_back(value.number());
+  if (expect.shape == Shape::scalar) values.resize(count, expect.number());
+  if (values.size() != count) {
+    expect.origin.refuse(fmt::format(
+        "found a list of {}; expected a number, or a list of {} to match the result", values.size(), count));
+  }
+  return values;
+}
+
+ResultRequest read_result(const Value& result, const Grid& grid, const Value& boundaries) {
+  ResultRequest request;
+  request.name = result.name;
+  request.kind = kind_of(result);
+  if (const Value* at = result.find("at")) {
+    request.is_list = is_list_of_points(*at, grid);
+    for (const Value& point : request.is_list ? at->each() : std::span(at, 1))
+      request.points.push_back(read_point(point, grid));
+  }
+  if (const Value* boundary = result.find(request.kind == ResultKind::heat_flow ? "heat_flow" : "boundary")) {
+    request.boundary = boundary->index_in(boundaries);
+  }
+  if (const Value* expect = result.find("expect")) {
+    request.expect = read_expected(*expect, request.value_count());
+    request.within = result["within"].number();
+  }
+  return request;
+}
+
+void claim_columns(const ResultRequest& request, const Origin& origin, std::set<std::string>& columns) {
+  for (std::size_t n = 0; n < request.value_count(); ++n) {
+    const std::string column = request.is_list ? fmt::format("{}_{}", request.name, n) : request.name;
+    if (!columns.insert(column).second) {
+      origin.refuse(
+          fmt::format("history.csv already has a column {}; give this result another name", excerpt(column)));
+    }
+  }
+}
+
+}  // namespace
+
+Type result_type() {
+  const Type field = choice({"temperature"});
+  return record(
+      "result",
+      {
+          alternative("probe", field, "The field's value at points."),
+          required("at", one_or_list(one_or_list(number())),
+                   "A point, with a coordinate for each axis of the grid, or a list of points.")
+              .beside({"probe"}),
+          alternative("heat_flow", name(),
+                      "The heat per unit time that enters the solid through this boundary."),
+          alternative("minimum", field, "The field's lowest value."),
+          alternative("maximum", field, "The field's highest value."),
+          alternative("mean", field, "The field's mean by volume, or by area on a boundary."),
+          optional("boundary", name(), "Measures over this boundary instead of the volume.")
+              .beside({"minimum", "maximum", "mean"}),
+          alternative("energy", choice(words_of(energy_names)),
+                      "The total since the start, or the rate in a steady case. The imbalance is supplied "
+                      "less stored."),
+          optional("expect", one_or_list(number()),
+                   "The right final value: one for all points, or one for each."),
+          required("within", number(not_negative), "The largest absolute error that meets the expectation.")
+              .beside({"expect"}),
+      },
+      {"integral"});
+}
+
+std::vector<ResultRequest> read_results(const Value& results, const Grid& grid, const Value& boundaries) {
+  std::vector<ResultRequest> requests;
+  std::set<std::string> columns{"time"};
+  for (const Value& result : results.items) {
+    requests.push_back(read_result(result, grid, boundaries));
+    claim_columns(requests.back(), result.origin, columns);
+  }
+  return requests;
+}
+
+}  // namespace heptad::input

@@ -1,0 +1,38 @@
+// The parts of a case. Each has a declaration, and a reader that turns the checked values into plain structs.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "discretization/grid.hpp"
+#include "discretization/heat/problem.hpp"
+#include "miniapp/case/keys.hpp"
+#include "miniapp/case/value.hpp"
+#include "postprocess/results.hpp"
+
+namespace heptad::input {
+
+Type grid_type();
+Grid read_grid(const Value& grid);
+
+// The axes along which points and vectors have a component.
+std::vector<int> given_axes(const Grid& grid);
+
+// A record's keys with the ranges `x`, `y` and `z` after the first, and the box that those describe.
+std::vector<Key> with_bounds(std::vector<Key> keys);
+Bounds read_bounds(const Value& record);
+
+// A coordinate on the span, onto which one that misses by rounding is moved.
+double read_coordinate(const Value& coordinate, Interval span);
+
+Type result_type();
+std::vector<ResultRequest> read_results(const Value& results, const Grid& grid, const Value& boundaries);
+
+// The keys of a case with `model: heat`, apart from those that every model has.
+std::vector<Key> heat_keys();
+HeatProblem read_heat_problem(const Value& root);
+
+// The text of docs/case-keys.md.
+std::string key_reference();
+
+}  // namespace heptad::input

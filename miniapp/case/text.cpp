@@ -1,0 +1,102 @@
+#include "miniapp/case/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <locale>
+#include <system_error>
+
+#include "discretization/origin.hpp"
+
+namespace heptad::input {
+namespace {
+
+using Converter = std::codecvt<char16_t, char8_t, std::mbstate_t>;
+
+const Converter& converter() { return std::use_facet<Converter>(std::locale::classic()); }
+
+std::string from_utf16(std::string_view bytes, const Origin& file) {
+  const std::size_t high = bytes.starts_with("\xFE\xFF") ? 0 : 1;
+  const auto byte = [=](std::size_t n) { return static_cast<unsigned char>(bytes[n]); };
+  std::u16string units;
+  for (std::size_t n = 0; n + 1 < bytes.size(); n += 2) {
+    units += static_cast<char16_t>(256 * byte(n + high) + byte(n + 1 - high));
+  }
+  std::u8string text(3 * units.size(), 0);
+  std::mbstate_t state{};
+  const char16_t* read = nullptr;
+  char8_t* written = nullptr;
+  converter().out(state, units.data(), units.data() + units.size(), read, text.data(),
+                  text.data() + text.size(), written);
+  if (bytes.size() % 2 != 0 || read != units.data() + units.size()) {
+    file.refuse("the file is damaged UTF-16; save it as UTF-8");
+  }
+  return {text.data(), written};
+}
+
+std::string_view checked_line(std::string_view line, const std::string& file_name, int number) {
+  const auto refuse = [&](const std::string& fault) {
+    Origin{fmt::format("{}:{}", file_name, number), ""}.refuse(fault);
+  };
+  for (const unsigned char c : line) {
+    if (c < ' ' && c != '\t') {
+      refuse(fmt::format(
+          "found the control character {:#04x}; a case is text, in UTF-8 or in UTF-16 with a byte-order mark",
+          c));
+    }
+  }
+  const std::size_t indent = line.find_first_not_of(" \t");
+  // yaml-cpp trips over tabs even on a line that holds no data.
+  if (indent == std::string_view::npos || line[indent] == '#') return {};
+  if (line.find('\t') < indent) refuse("the line is indented with a tab; indent with spaces");
+  if (line.substr(indent).starts_with("\u00A0"))
+    refuse("the line is indented with a no-break space; indent with plain spaces");
+  return line;
+}
+
+}  // namespace
+
+std::string read_bytes(const std::filesystem::path& file) {
+  const Origin origin{file.string(), ""};
+  std::error_code ignored;
+  if (std::filesystem::is_directory(file, ignored)) origin.refuse("this is a directory; name a case file");
+  std::ifstream stream(file, std::ios::binary);
+  std::string bytes(max_case_bytes + 1, 0);
+  stream.read(bytes.data(), std::ssize(bytes));
+  if (!stream.is_open() || stream.bad()) {
+    origin.refuse("the file cannot be read: " + std::generic_category().message(errno));
+  }
+  bytes.resize(stream.gcount());
+  return bytes;
+}
+
+std::string plain_text(std::string_view bytes, const std::string& file_name) {
+  const Origin file{file_name, ""};
+  if (bytes.size() > max_case_bytes) {
+    file.refuse(fmt::format("the file is too large; a case may hold at most {} MiB", max_case_bytes >> 20U));
+  }
+  const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+  const std::string decoded = is_utf16 ? from_utf16(bytes, file) : std::string(bytes);
+
+  constexpr std::string_view byte_order_mark = "\uFEFF";
+  std::string_view rest = decoded;
+  while (rest.starts_with(byte_order_mark)) rest.remove_prefix(byte_order_mark.size());
+  std::string text;
+  for (int number = 1; !rest.empty(); ++number) {
+    const std::size_t length = std::min(rest.find_first_of("\r\n"), rest.size());
+    text.append(checked_line(rest.substr(0, length), file_name, number)).push_back('\n');
+    rest.remove_prefix(std::min(length + (rest.substr(length).starts_with("\r\n") ? 2 : 1), rest.size()));
+  }
+  return text;
+}
+
+bool is_utf8(std::string_view text) {
+  const std::u8string bytes(text.begin(), text.end());
+  std::mbstate_t state{};
+  return converter().length(state, bytes.data(), bytes.data() + bytes.size(), bytes.size()) ==
+         std::ssize(bytes);
+}
+
+}  // namespace heptad::input

@@ -1,0 +1,22 @@
+// From a file as any editor saves it to text that a YAML parser reads as meant.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace heptad::input {
+
+inline constexpr std::size_t max_case_bytes = 4 << 20;
+
+// Stops a little beyond `max_case_bytes`, so that an endless file is refused too.
+std::string read_bytes(const std::filesystem::path& file);
+
+// UTF-8 without a byte-order mark, each line ending in '\n'. Control characters and indentation by anything
+// but spaces are refused.
+std::string plain_text(std::string_view bytes, const std::string& file_name);
+
+bool is_utf8(std::string_view text);
+
+}  // namespace heptad::input

@@ -1,0 +1,60 @@
+// A tree that has passed its declarations: every key is known, every default is filled in, every formula is
+// parsed and every number is in range. What remains to check is how values bear on each other.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "discretization/formula.hpp"
+#include "discretization/origin.hpp"
+#include "miniapp/case/keys.hpp"
+#include "miniapp/case/node.hpp"
+
+namespace heptad::input {
+
+struct Value {
+  Shape shape = Shape::scalar;
+  Origin origin{};
+  std::string name{};          // the key, for an entry of a map
+  std::string text{};          // as written, but with plain numbers and flags in one spelling
+  bool is_name = false;        // as opposed to a number, formula or word of the format
+  Formula formula{};           // a flag is 1 or 0, and a choice its index
+  std::vector<Value> items{};  // of a record, in the order declared; otherwise as written
+
+  double number() const { return formula(); }
+  int whole_number() const { return static_cast<int>(number()); }
+  bool flag() const { return number() != 0; }
+
+  template <class Enumeration>
+  Enumeration choice() const {
+    return static_cast<Enumeration>(whole_number());
+  }
+
+  // The items of a list, or the value itself where it stands for a list of one.
+  std::span<const Value> each() const { return shape == Shape::list ? std::span(items) : std::span(this, 1); }
+
+  const Value* find(std::string_view key) const {
+    const auto found = std::ranges::find(items, key, &Value::name);
+    return found == items.end() ? nullptr : &*found;
+  }
+
+  // For a key that the declarations guarantee.
+  const Value& operator[](std::string_view key) const {
+    if (const Value* value = find(key)) return *value;
+    throw std::logic_error("no declaration guarantees the key " + path_to(origin.key, key));
+  }
+
+  // The position of the entry of a table that this value names.
+  int index_in(const Value& table) const;
+};
+
+// `path` is where the node stands in the case.
+Value check(const Node& node, const Type& type, const std::string& path = "");
+
+std::string to_yaml(const Value& value);
+
+}  // namespace heptad::input
