@@ -1,14 +1,22 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-# One test program per folder, from every source in it.
+# Tests read the output back with the libraries that users would.
+find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel IOXML IOXMLParser)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(nlohmann_json 3 REQUIRED)
+set(postprocess_readers VTK::IOXML VTK::IOXMLParser HDF5::HDF5 nlohmann_json::nlohmann_json)
+set(miniapp_readers nlohmann_json::nlohmann_json)
+
+# One test program per folder, from every source in it. Each runs from a folder that holds cases/ and docs/.
 foreach(folder solvers discretization postprocess miniapp)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(NOT sources)
     continue()
   endif()
   add_executable(${folder}_tests ${sources})
-  target_link_libraries(${folder}_tests PRIVATE heptad_${folder} GTest::gmock GTest::gtest_main)
+  target_link_libraries(${folder}_tests
+    PRIVATE heptad_${folder} ${${folder}_readers} GTest::gmock GTest::gtest_main)
   # The tests' own code is not worth the optimiser's time.
   target_compile_options(${folder}_tests PRIVATE -O1)
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -1,0 +1,36 @@
+// The folder of a run's files. A hidden list in it names each file that heptad wrote, and no other file is
+// ever deleted or overwritten.
+#pragma once
+
+#include <filesystem>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "postprocess/files.hpp"
+
+namespace heptad {
+
+class OutputFolder {
+ public:
+  // Creates the folder, or removes the last run's files from it. `names` are those that this run will write,
+  // relative to the folder, with `#` for a number. If another's file has such a name, nothing is touched and
+  // InputError is thrown.
+  OutputFolder(std::filesystem::path path, const std::vector<std::string>& names);
+
+  // Lists a file as heptad's, before it is written, and gives its path. Any thread may call it.
+  std::filesystem::path claim(const std::string& name);
+
+  // Lists and writes a file, which stays heptad's only until someone edits it.
+  void write(const std::string& name, std::string_view text);
+
+ private:
+  void add_to_list(const std::string& line);
+
+  std::filesystem::path path_;
+  std::mutex mutex_;
+  GrowingFile list_;
+};
+
+}  // namespace heptad

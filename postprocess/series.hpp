@@ -1,0 +1,52 @@
+// A time series of fields: a file for each frame, and an index that lists a frame only once its file is
+// whole.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "discretization/grid.hpp"
+#include "discretization/model.hpp"
+#include "postprocess/output_folder.hpp"
+
+namespace heptad {
+
+struct Frame {
+  Count number = 0;
+  double time = 0;
+  std::vector<NamedField> fields;
+};
+
+// Relative to the output folder. `#` stands for a frame's number.
+struct SeriesNames {
+  const char* index;
+  std::string_view frames;
+
+  std::string of(const Frame& frame) const {
+    constexpr std::size_t least_digits = 6;
+    std::string digits = std::to_string(frame.number);
+    if (digits.size() < least_digits) digits.insert(0, least_digits - digits.size(), '0');
+    return std::string(frames).replace(frames.find('#'), 1, digits);
+  }
+};
+
+inline constexpr SeriesNames vtk_names{"fields.pvd", "fields/frame_#.vtr"};
+inline constexpr SeriesNames hdf5_names{"fields.xdmf", "fields/frame_#.h5"};
+
+class Series {
+ public:
+  Series() = default;
+  Series(const Series&) = delete;
+  Series& operator=(const Series&) = delete;
+  virtual ~Series() = default;
+
+  virtual void add(const Frame& frame) = 0;
+};
+
+// The folder and the grid must outlive the series.
+std::unique_ptr<Series> make_vtk_series(OutputFolder& folder, const Grid& grid);
+std::unique_ptr<Series> make_hdf5_series(OutputFolder& folder, const Grid& grid);
+
+}  // namespace heptad

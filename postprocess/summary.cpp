@@ -1,0 +1,69 @@
+#include "postprocess/summary.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace heptad {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int summary_format = 1;
+
+Json results_of(const Summary& summary) {
+  Json results = Json::object();
+  auto value = summary.values.begin();
+  for (const ResultRequest& request : summary.requests) {
+    const auto end = value + request.value_count();
+    results[request.name] = request.is_list ? Json(std::vector(value, end)) : Json(*value);
+    value = end;
+  }
+  return results;
+}
+
+Json solver_of(const SolverReport& report) {
+  Json solver{{"method", report.method},
+              {"preconditioner", report.preconditioner},
+              {"iterations", report.iterations},
+              {"residual", report.residual}};
+  if (!report.lines.empty()) solver["lines"] = report.lines;
+  return solver;
+}
+
+Json energy_of(const EnergyBalance& energy) {
+  return {{"from_sources", energy.from_sources},
+          {"through_boundaries", energy.through_boundaries},
+          {"stored", energy.stored},
+          {"imbalance", energy.imbalance()}};
+}
+
+Json timings_of(const Summary& summary) {
+  Json timings;
+  for (std::size_t n = 0; n < phase_names.size(); ++n) timings[phase_names[n]] = summary.phase_seconds[n];
+  timings["total"] = summary.total_seconds;
+  return timings;
+}
+
+}  // namespace
+
+std::string json_of(const Summary& summary) {
+  Json json;
+  json["format"] = summary_format;
+  json["status"] = summary.error ? "failed" : "done";
+  if (summary.error) json["error"] = *summary.error;
+  json["backend"] = name_of(summary.backend);
+  json["device"] = summary.device;
+  json["ranks"] = 1;
+  json["cells"] = summary.cells;
+  json["steps"] = summary.steps;
+  json["time"] = summary.time;
+  json["results"] = results_of(summary);
+  json["solver"] = solver_of(summary.solver);
+  if (summary.energy) json["energy"] = energy_of(*summary.energy);
+  json["timings"] = timings_of(summary);
+  json["memory_bytes"] = summary.memory_bytes;
+  json["warnings"] = summary.warnings;
+  // A message may quote a path, and a path need not be UTF-8.
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace heptad

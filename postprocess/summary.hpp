@@ -1,0 +1,36 @@
+// How a run ended: what summary.json holds and the terminal shows.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "discretization/heat/heat_model.hpp"
+#include "postprocess/results.hpp"
+#include "solvers/runtime/context.hpp"
+
+namespace heptad {
+
+struct Summary {
+  std::optional<std::string> error;  // of a run that failed
+  Backend backend = Backend::cpu;
+  std::string device;
+  Count cells = 0;
+  Count steps = 0;  // that were completed
+  double time = 0;  // that they reached
+  std::vector<ResultRequest> requests;
+  std::vector<double> values;  // at that time, as Results::measure gives them
+  SolverReport solver;
+  std::optional<EnergyBalance> energy;  // none after a failure, which leaves the state in mid-step
+  std::array<double, phase_names.size()> phase_seconds{};
+  double total_seconds = 0;
+  std::size_t memory_bytes = 0;
+  std::vector<std::string> warnings;
+};
+
+// A number that is not finite becomes null.
+std::string json_of(const Summary& summary);
+
+}  // namespace heptad

@@ -1,0 +1,86 @@
+#include "postprocess/run_output.hpp"
+
+#include <gmock/gmock.h>
+
+#include <limits>
+#include <nlohmann/json.hpp>
+
+#include "postprocess/readings.hpp"
+#include "tests/scratch.hpp"
+
+namespace heptad {
+namespace {
+
+using Json = nlohmann::json;
+using testing::ElementsAre;
+
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+ResultRequest single(const std::string& name) {
+  ResultRequest request;
+  request.name = name;
+  return request;
+}
+
+ResultRequest list(const std::string& name, std::size_t points) {
+  ResultRequest request = single(name);
+  request.kind = ResultKind::probe;
+  request.points.resize(points);
+  request.is_list = true;
+  return request;
+}
+
+std::string history_of(const std::vector<std::string>& columns, const std::vector<double>& values) {
+  const Scratch scratch;
+  const Grid grid;
+  RunOutput output({scratch.path(), "", "", columns}, grid);
+  output.add_row(0.25, values);
+  return scratch.read("history.csv");
+}
+
+TEST(History, KeepsEveryDigit) {
+  EXPECT_EQ(history_of({"a", "b"}, {0.1 + 0.2, -1e-300}), "time,a,b\n0.25,0.30000000000000004,-1e-300\n");
+}
+
+TEST(History, NamesStayText) {
+  EXPECT_EQ(history_of({"a,b", "6\" pipe", "温度", "a-b"}, {1, 2, 3, 4}),
+            "time,\"a,b\",\"6\"\" pipe\",温度,a-b\n0.25,1,2,3,4\n");
+  EXPECT_EQ(history_of({"=1+1", "-x", " @a", "+"}, {1, 2, 3, 4}),
+            "time,\"'=1+1\",\"'-x\",\"' @a\",\"'+\"\n0.25,1,2,3,4\n");
+}
+
+TEST(Readings, AListNumbersItsValuesEvenIfThereIsOne) {
+  EXPECT_THAT(value_names({list("a", 2), single("b"), list("c", 1)}), ElementsAre("a_0", "a_1", "b", "c_0"));
+}
+
+TEST(Readings, MissBeyondTheirMarginOrWhenNotANumber) {
+  ResultRequest request = list("a", 4);
+  request.expect = {1, 2, 3, 4};
+  request.within = 0.5;
+  std::vector<bool> missed;
+  for (const Reading& reading :
+       readings_of({single("b"), request}, std::vector{9.0, 1.5, 1.4, 3.6, not_a_number})) {
+    missed.push_back(reading.missed());
+  }
+  EXPECT_THAT(missed, ElementsAre(false, false, true, true, true));
+}
+
+TEST(Summary, GivesListsAsListsAndNullForWhatIsNotFinite) {
+  Summary summary;
+  summary.requests = {list("line", 2), single("\"q\"\\"), list("one", 1), single("lost")};
+  summary.values = {1.0 / 3, std::numeric_limits<double>::infinity(), 2, 3, not_a_number};
+  EXPECT_EQ(Json::parse(json_of(summary))["results"],
+            Json::parse(R"({"line": [0.3333333333333333, null], "\"q\"\\": 2, "one": [3], "lost": null})"));
+}
+
+TEST(Summary, OfAFailureHoldsItsMessageWhateverTheBytes) {
+  Summary summary;
+  summary.error = "cannot write caf\xe9/";
+  const Json json = Json::parse(json_of(summary));
+  EXPECT_EQ(json["status"], "failed");
+  EXPECT_EQ(json["error"], "cannot write caf\uFFFD/");
+  EXPECT_EQ(json["results"], Json::object());
+}
+
+}  // namespace
+}  // namespace heptad
