@@ -1,0 +1,27 @@
+find_package(CLI11 2 REQUIRED)
+
+add_subdirectory(case)
+
+add_library(heptad_miniapp STATIC
+  check.cpp
+  command_line.cpp
+  console.cpp
+  descriptions.cpp
+  exit_status.cpp
+  machine.cpp
+  progress_bar.cpp
+  run.cpp
+  schedule.cpp
+  simulation.cpp
+  text.cpp
+  time_loop.cpp
+  verify.cpp)
+target_link_libraries(heptad_miniapp PUBLIC heptad_case heptad_postprocess PRIVATE CLI11::CLI11)
+# Parsing a command line is not worth the optimiser's time.
+set_source_files_properties(command_line.cpp PROPERTIES
+  COMPILE_OPTIONS -O0
+  COMPILE_DEFINITIONS HEPTAD_VERSION="${PROJECT_VERSION}")
+
+add_executable(heptad main.cpp)
+target_link_libraries(heptad PRIVATE heptad_miniapp)
+set_target_properties(heptad PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,17 @@
+// From the words that the user typed to an exit status.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "miniapp/console.hpp"
+#include "miniapp/exit_status.hpp"
+#include "miniapp/stopwatch.hpp"
+
+namespace heptad {
+
+// The arguments are those after the program's name. A failure is reported on the console, never thrown.
+ExitStatus run_command_line(const std::vector<std::string>& arguments, Console& console,
+                            const Stopwatch& since_launch);
+
+}  // namespace heptad

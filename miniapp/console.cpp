@@ -1,0 +1,39 @@
+#include "miniapp/console.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace heptad {
+namespace {
+
+constexpr const char* erase_line = "\r\x1b[K";
+
+}  // namespace
+
+void Console::print(std::string_view text) {
+  if (quiet_) return;
+  clear_status();
+  out_ << text << std::flush;
+}
+
+void Console::note(std::string_view message) {
+  if (!quiet_) say("note: ", message);
+}
+
+void Console::show_status(std::string_view line) {
+  if (quiet_ || !err_is_terminal_) return;
+  err_ << fmt::format("{}{}", erase_line, line) << std::flush;
+  status_shown_ = true;
+}
+
+void Console::clear_status() {
+  if (std::exchange(status_shown_, false)) err_ << erase_line << std::flush;
+}
+
+void Console::say(std::string_view label, std::string_view message) {
+  clear_status();
+  err_ << fmt::format("{}{}\n", label, message) << std::flush;
+}
+
+}  // namespace heptad

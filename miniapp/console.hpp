@@ -1,0 +1,38 @@
+// Everything said to the user. Results go to standard output, and all else to standard error.
+#pragma once
+
+#include <ostream>
+#include <string_view>
+
+namespace heptad {
+
+class Console {
+ public:
+  Console(std::ostream& out, std::ostream& err, bool err_is_terminal)
+      : out_(out), err_(err), err_is_terminal_(err_is_terminal) {}
+
+  // Leaves only warnings and errors.
+  void be_quiet() { quiet_ = true; }
+
+  // Text that brings its own line ends.
+  void print(std::string_view text);
+
+  void note(std::string_view message);
+  void warn(std::string_view message) { say("warning: ", message); }
+  void error(std::string_view message) { say("error: ", message); }
+
+  // A line that the next one, or any other output, replaces. Only a terminal gets it.
+  void show_status(std::string_view line);
+  void clear_status();
+
+ private:
+  void say(std::string_view label, std::string_view message);
+
+  std::ostream& out_;
+  std::ostream& err_;
+  bool err_is_terminal_;
+  bool quiet_ = false;
+  bool status_shown_ = false;
+};
+
+}  // namespace heptad

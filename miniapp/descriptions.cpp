@@ -1,0 +1,85 @@
+#include "miniapp/descriptions.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "miniapp/schedule.hpp"
+#include "miniapp/text.hpp"
+
+namespace heptad {
+namespace {
+
+// Adding zero turns -0 into 0.
+std::string value_text(double value) { return fmt::format("{:.7g}", value + 0.0); }
+
+Row row_of(const Reading& reading) {
+  if (!reading.expect) return {reading.name, value_text(reading.value)};
+  return {reading.name,
+          value_text(reading.value),
+          fmt::format("{:.10g}", *reading.expect),
+          fmt::format("{:.2g}", reading.value - *reading.expect),
+          fmt::format("{:g}", reading.within),
+          reading.missed() ? "MISSED" : "ok"};
+}
+
+}  // namespace
+
+std::string grid_phrase(const Grid& grid) {
+  std::vector<int> extents;
+  for (const Axis& axis : grid.axes) {
+    if (axis.given) extents.push_back(axis.cells());
+  }
+  const std::string cells = count_text(grid.cells(), "cell");
+  return extents.size() < 2 ? cells : fmt::format("{} = {}", fmt::join(extents, " x "), cells);
+}
+
+std::string steps_phrase(const Case& the_case) {
+  const std::optional<Schedule> schedule = schedule_of(the_case);
+  if (!schedule) return "steady";
+  const OutputInterval last = schedule->interval(schedule->intervals() - 1);
+  std::string dt = fmt::format("{:g}", schedule->interval(0).dt);
+  if (const std::string last_dt = fmt::format("{:g}", last.dt); last_dt != dt) {
+    dt += fmt::format(" (the last {} of {})", last.steps, last_dt);
+  }
+  return fmt::format("{} of {} to t = {:g}, by {}", count_text(schedule->steps(), "step"), dt, last.to,
+                     scheme_names[static_cast<std::size_t>(the_case.heat.scheme.value())]);
+}
+
+std::string solver_phrase(const SolverReport& solver) {
+  if (!solver.lines.empty()) return fmt::format("{} with lines by {}", solver.method, solver.lines);
+  if (solver.preconditioner == "none") return fmt::format("{} with no preconditioner", solver.method);
+  return fmt::format("{} with {}", solver.method, solver.preconditioner);
+}
+
+std::string results_table(const std::vector<Reading>& readings) {
+  std::vector<Row> rows{{"result", "value"}};
+  if (std::ranges::any_of(readings, [](const Reading& reading) { return reading.expect.has_value(); })) {
+    rows[0].insert(rows[0].end(), {"expected", "off by", "within"});
+  }
+  for (const Reading& reading : readings) rows.push_back(row_of(reading));
+  return table_text(rows, "<>>>><");
+}
+
+std::string energy_table(const EnergyBalance& energy, bool steady) {
+  std::vector<Row> rows{{"energy", steady ? "rate" : "total"},
+                        {"from sources", value_text(energy.from_sources)},
+                        {"through boundaries", value_text(energy.through_boundaries)}};
+  if (!steady) rows.push_back({"stored", value_text(energy.stored)});
+  rows.push_back({"imbalance", fmt::format("{:.2g}", energy.imbalance())});
+  return table_text(rows, "<>");
+}
+
+std::string phases_table(const Summary& summary) {
+  std::vector<Row> rows{{"phase", "seconds", "share"}};
+  const auto add = [&](const char* name, double seconds) {
+    rows.push_back({name, fmt::format("{:.4f}", seconds),
+                    fmt::format("{:.1f}%", 100 * seconds / summary.total_seconds)});
+  };
+  for (std::size_t n = 0; n < phase_names.size(); ++n) add(phase_names[n], summary.phase_seconds[n]);
+  add("total", summary.total_seconds);
+  return table_text(rows, "<>>");
+}
+
+}  // namespace heptad

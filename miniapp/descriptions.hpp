@@ -1,0 +1,28 @@
+// How a case and its outcome read on the terminal. A phrase has no line end; a table has.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "miniapp/case/case.hpp"
+#include "postprocess/readings.hpp"
+#include "postprocess/summary.hpp"
+
+namespace heptad {
+
+// "48 x 80 = 3,840 cells".
+std::string grid_phrase(const Grid& grid);
+
+// "400 steps of 0.005 to t = 2, by adi", or "steady".
+std::string steps_phrase(const Case& the_case);
+
+// "pcg with ilu0".
+std::string solver_phrase(const SolverReport& solver);
+
+// Each value, and beside it what was expected, if anything.
+std::string results_table(const std::vector<Reading>& readings);
+
+std::string energy_table(const EnergyBalance& energy, bool steady);
+std::string phases_table(const Summary& summary);
+
+}  // namespace heptad

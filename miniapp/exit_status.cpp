@@ -1,0 +1,24 @@
+#include "miniapp/exit_status.hpp"
+
+#include <new>
+
+#include "solvers/runtime/errors.hpp"
+
+namespace heptad {
+
+Failure current_failure() {
+  try {
+    throw;
+  } catch (const InputError& error) {
+    return {ExitStatus::bad_input, error.what()};
+  } catch (const NumericalError& error) {
+    return {ExitStatus::numerics_failed, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {ExitStatus::machine_failed, "out of memory on the host"};
+  } catch (const std::exception& error) {
+    // Besides MachineError, whatever the system refused the standard library: a thread, a file.
+    return {ExitStatus::machine_failed, error.what()};
+  }
+}
+
+}  // namespace heptad

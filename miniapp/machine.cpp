@@ -1,0 +1,44 @@
+#include "miniapp/machine.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "miniapp/schedule.hpp"
+#include "miniapp/text.hpp"
+#include "postprocess/run_output.hpp"
+#include "solvers/runtime/errors.hpp"
+
+namespace heptad {
+
+Backend choose_backend(std::optional<Backend> wish, Console& console) {
+  if (wish == Backend::cpu) return Backend::cpu;
+  const std::optional<std::string> obstacle = why_no_gpu();
+  if (!obstacle) return Backend::cuda;
+  if (wish) throw MachineError(fmt::format("--backend cuda: no GPU can be used: {}", *obstacle));
+  console.note(fmt::format("no GPU ({}); running on the CPU with OpenMP threads", *obstacle));
+  return Backend::cpu;
+}
+
+std::size_t frame_bytes_of(const Case& the_case) {
+  constexpr Count fields = 2;  // temperature and material
+  const Count frames = std::min(frame_count(the_case), RunOutput::max_frames_in_memory);
+  return frames * fields * the_case.heat.grid.cells() * sizeof(double);
+}
+
+void require_memory(const Context& context, MemoryNeed need, const Origin& grid_origin) {
+  const auto require = [&](std::string_view where, std::size_t needed, std::size_t available) {
+    if (needed <= available) return;
+    throw MachineError(grid_origin.describe(
+        fmt::format("too large for {} memory: {} bytes ({}) are needed, and {} bytes ({}) are available",
+                    where, needed, bytes_text(needed), available, bytes_text(available))));
+  };
+  if (context.on_gpu()) {
+    require("the GPU's", need.model_bytes, context.available_bytes());
+    require("the host's", need.frame_bytes, available_host_bytes());
+  } else {
+    require("the host's", need.model_bytes + need.frame_bytes, context.available_bytes());
+  }
+}
+
+}  // namespace heptad

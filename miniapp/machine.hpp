@@ -1,0 +1,28 @@
+// What a case needs of the machine: a back end that works, and enough memory.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "miniapp/case/case.hpp"
+#include "miniapp/console.hpp"
+#include "solvers/runtime/context.hpp"
+
+namespace heptad {
+
+// Without a wish it is the GPU, or else the CPU with a note that says why. A wish that cannot be met is a
+// MachineError.
+Backend choose_backend(std::optional<Backend> wish, Console& console);
+
+struct MemoryNeed {
+  std::size_t model_bytes = 0;  // in the back end's memory
+  std::size_t frame_bytes = 0;  // on the host, for frames on their way to the disk
+};
+
+// The most that the frames of a run of the case take at once.
+std::size_t frame_bytes_of(const Case& the_case);
+
+// Throws a MachineError that points at the grid, where the memory is not there.
+void require_memory(const Context& context, MemoryNeed need, const Origin& grid_origin);
+
+}  // namespace heptad

@@ -1,0 +1,82 @@
+// heptad run: solves a case, writes its output folder and prints its results.
+#include <fmt/format.h>
+
+#include "miniapp/commands.hpp"
+#include "miniapp/descriptions.hpp"
+#include "miniapp/machine.hpp"
+#include "miniapp/simulation.hpp"
+#include "miniapp/text.hpp"
+#include "solvers/runtime/errors.hpp"
+
+namespace heptad {
+namespace {
+
+namespace fs = std::filesystem;
+
+RunOutput open_output(Timers& timers, const Case& the_case, const fs::path& file, const fs::path& folder) {
+  const auto timing = timers.time(Phase::output);
+  return {{.folder = folder,
+           .case_file = file,
+           .resolved_case = the_case.resolved,
+           .columns = value_names(the_case.results),
+           .vtk = the_case.output.vtk,
+           .hdf5 = the_case.output.hdf5},
+          the_case.heat.grid};
+}
+
+void add_timings(Summary& summary, Timers& timers, const Stopwatch& since_launch) {
+  for (std::size_t n = 0; n < phase_names.size(); ++n) {
+    summary.phase_seconds[n] = timers.seconds(static_cast<Phase>(n));
+  }
+  summary.total_seconds = since_launch.seconds();
+}
+
+std::string solver_line(const SolverReport& solver) {
+  if (!solver.lines.empty()) return solver_phrase(solver);
+  return fmt::format("{}: {}, true residual {:.2g}", solver_phrase(solver),
+                     count_text(solver.iterations, "iteration"), solver.residual);
+}
+
+void print_outcome(Console& console, const Summary& summary, bool steady, const fs::path& folder) {
+  const std::vector<Reading> readings = readings_of(summary.requests, summary.values);
+  if (!readings.empty()) console.print('\n' + results_table(readings));
+  if (summary.energy) console.print('\n' + energy_table(*summary.energy, steady));
+  console.print('\n' + phases_table(summary));
+  console.print('\n' + table_text({{"solver", solver_line(summary.solver)},
+                                   {"device", fmt::format("{}, using {}", summary.device,
+                                                          bytes_text(summary.memory_bytes))},
+                                   {"output", folder.string()}},
+                                  "<<"));
+  for (const Reading& reading : readings) {
+    if (!reading.missed()) continue;
+    console.error(fmt::format("{} is {}, but {} was expected, within {}", reading.name, reading.value,
+                              *reading.expect, reading.within));
+  }
+}
+
+}  // namespace
+
+ExitStatus run_command(const fs::path& file, const std::optional<fs::path>& chosen_folder,
+                       const CaseOptions& options, Console& console, const Stopwatch& since_launch) {
+  const Case the_case = read_case(file, options.overrides);
+  const fs::path folder = chosen_folder.value_or(fs::path("out") / the_case.name);
+  if (folder.empty()) throw InputError("--out: the folder's name is empty");
+  Context context(choose_backend(options.backend, console));
+  context.timers().add(Phase::startup, since_launch.seconds());
+
+  // In this order, a case that cannot start leaves the last run's output alone.
+  Simulation simulation(context, the_case, console);
+  RunOutput output = open_output(context.timers(), the_case, file, folder);
+  console.print(
+      fmt::format("{}: {}; {}\n", the_case.name, grid_phrase(the_case.heat.grid), steps_phrase(the_case)));
+
+  auto [status, summary] = simulation.run(&output);
+  // Said first, since what failed the run may fail the summary too.
+  if (summary.error) console.error(*summary.error);
+  add_timings(summary, context.timers(), since_launch);
+  output.write_summary(summary);
+  if (!summary.error) print_outcome(console, summary, !the_case.time, folder);
+  return status;
+}
+
+}  // namespace heptad

@@ -1,0 +1,76 @@
+// heptad verify: runs cases without output, and holds each result against what its case expects.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "miniapp/commands.hpp"
+#include "miniapp/descriptions.hpp"
+#include "miniapp/machine.hpp"
+#include "miniapp/simulation.hpp"
+#include "miniapp/text.hpp"
+#include "solvers/runtime/errors.hpp"
+
+namespace heptad {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> cases_at(const fs::path& path) {
+  // The reader says what is wrong with a path that is no folder and no case either.
+  std::error_code unreadable;
+  if (!fs::is_directory(path, unreadable)) return {path};
+
+  std::vector<fs::path> files;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
+    const fs::path extension = entry.path().extension();
+    if (!entry.is_directory() && (extension == ".yaml" || extension == ".yml")) files.push_back(entry);
+  }
+  if (files.empty()) throw InputError(fmt::format("{} holds no case file (*.yaml or *.yml)", path.string()));
+  std::ranges::sort(files);
+  return files;
+}
+
+ExitStatus verify_case(Context& context, const fs::path& file, const CaseOptions& options, Console& console) {
+  Case the_case = read_case(file, options.overrides);
+  // So no memory is asked for frames. The output times stay, since steps land on them.
+  the_case.output.vtk = the_case.output.hdf5 = false;
+
+  const auto [status, summary] = Simulation(context, the_case, console).run(nullptr);
+  const std::vector<Reading> readings = readings_of(summary.requests, summary.values);
+  if (summary.error) {
+    console.error(fmt::format("{}: {}", file.string(), *summary.error));
+  } else if (!readings.empty()) {
+    console.print(results_table(readings));
+  }
+  return status;
+}
+
+}  // namespace
+
+ExitStatus verify_command(const std::vector<fs::path>& paths, const CaseOptions& options, Console& console) {
+  std::vector<fs::path> files;
+  for (const fs::path& path : paths) std::ranges::copy(cases_at(path), std::back_inserter(files));
+  Context context(choose_backend(options.backend, console));
+
+  std::vector<ExitStatus> statuses;
+  for (const fs::path& file : files) {
+    console.print(file.string() + '\n');
+    try {
+      statuses.push_back(verify_case(context, file, options, console));
+    } catch (const std::exception&) {
+      const Failure failure = current_failure();
+      console.error(failure.message);
+      statuses.push_back(failure.status);
+    }
+    console.print(statuses.back() > ExitStatus::expectation_missed ? "  FAILED\n\n" : "\n");
+  }
+
+  const Count passed = std::ranges::count(statuses, ExitStatus::done);
+  const Count missed = std::ranges::count(statuses, ExitStatus::expectation_missed);
+  console.print(fmt::format("{} on {}: {} passed, {} missed, {} failed\n",
+                            count_text(std::ssize(files), "case"), context.device_name(), passed, missed,
+                            std::ssize(files) - passed - missed));
+  return std::ranges::max(statuses);
+}
+
+}  // namespace heptad

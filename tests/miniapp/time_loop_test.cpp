@@ -1,0 +1,105 @@
+#include "miniapp/time_loop.hpp"
+
+#include <gmock/gmock.h>
+
+#include <sstream>
+
+#include "solvers/runtime/errors.hpp"
+#include "tests/scratch.hpp"
+
+namespace heptad {
+namespace {
+
+using testing::ElementsAre;
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::Pair;
+
+// Its one result is the number of steps that it has taken.
+struct StepCounter final : Model, Results {
+  void solve_steady() override { warn("steady"); }
+  void advance(double t, double dt) override {
+    if (t >= fails_at) {
+      warn("growing");
+      throw NumericalError("diverged");
+    }
+    steps.emplace_back(t, dt);
+  }
+  std::vector<NamedField> fields() const override {
+    frames_after.push_back(steps.size());
+    return {{"u", {0}}};
+  }
+  SolverReport solver_report() const override { return {}; }
+  std::span<const double> measure(double /*t*/) override {
+    count = steps.size();
+    return {&count, 1};
+  }
+
+  double fails_at = 1e9;
+  std::vector<std::pair<double, double>> steps;
+  mutable std::vector<std::size_t> frames_after;
+  double count = 0;
+};
+
+class Loop : public testing::Test {
+ protected:
+  void run(const std::optional<Schedule>& schedule, bool with_frames = true, bool on_terminal = false) {
+    Console console(out, err, on_terminal);
+    RunOutput output({scratch.path(), "", "", {"count"}, with_frames, false}, grid);
+    TimeLoop(model, model, timers, console, &output).run(schedule);
+  }
+
+  Scratch scratch;
+  Grid grid;
+  StepCounter model;
+  Timers timers{nullptr};
+  std::ostringstream out;
+  std::ostringstream err;
+};
+
+TEST_F(Loop, WritesARowPerStepAndAFrameAtTheStartEachOutputTimeAndTheEnd) {
+  run(Schedule({.end = 0.5, .step = 0.1}, 0.2));
+  EXPECT_THAT(model.steps, ElementsAre(Pair(0, 0.1), Pair(0.1, 0.1), Pair(0.2, 0.1), Pair(0.3, 0.1),
+                                       Pair(0.4, testing::DoubleEq(0.1))));
+  EXPECT_THAT(model.frames_after, ElementsAre(0, 2, 4, 5));
+  EXPECT_EQ(scratch.read("history.csv"), "time,count\n0.1,1\n0.2,2\n0.3,3\n0.4,4\n0.5,5\n");
+}
+
+TEST_F(Loop, WithoutOutputTimesWritesTheFirstAndLastFrame) {
+  run(Schedule({.end = 3, .step = 1}, std::nullopt));
+  EXPECT_THAT(model.frames_after, ElementsAre(0, 3));
+}
+
+TEST_F(Loop, ASteadyStateIsOneRowAndOneFrame) {
+  run(std::nullopt);
+  EXPECT_THAT(model.frames_after, ElementsAre(0));
+  EXPECT_EQ(scratch.read("history.csv"), "time,count\n0,0\n");
+  EXPECT_EQ(err.str(), "warning: steady\n");
+}
+
+TEST_F(Loop, WithoutFormatsNeverAsksForFields) {
+  run(Schedule({.end = 3, .step = 1}, 1), false);
+  EXPECT_EQ(model.steps.size(), 3);
+  EXPECT_TRUE(model.frames_after.empty());
+}
+
+TEST_F(Loop, AFailureKeepsEarlierOutputAndTheLastWarning) {
+  model.fails_at = 2;
+  EXPECT_THROW(run(Schedule({.end = 5, .step = 1}, 1)), NumericalError);
+  EXPECT_EQ(scratch.read("history.csv"), "time,count\n1,1\n2,2\n");
+  EXPECT_EQ(scratch.names("fields").size(), 3);
+  EXPECT_EQ(err.str(), "warning: growing\n");
+}
+
+TEST_F(Loop, ShowsProgressOnlyOnATerminalAndErasesIt) {
+  const Schedule schedule({.end = 4, .step = 1}, std::nullopt);
+  run(schedule);
+  EXPECT_EQ(err.str(), "");
+  run(schedule, true, true);
+  EXPECT_THAT(err.str(), HasSubstr("25%"));
+  EXPECT_THAT(err.str(), HasSubstr(" left"));
+  EXPECT_THAT(err.str(), EndsWith("\r\x1b[K"));
+}
+
+}  // namespace
+}  // namespace heptad
