@@ -20,3 +20,5 @@ if(HEPTAD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(cmake/bundle.cmake)
