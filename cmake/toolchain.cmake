@@ -45,6 +45,9 @@ endforeach()
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp;--expt-relaxed-constexpr;--Werror=all-warnings;-lineinfo>")
 
+# Under nvcc, fmt 9 turns constexpr off for half of itself, and the other half then fails to compile as C++20.
+add_compile_definitions($<$<COMPILE_LANGUAGE:CUDA>:FMT_USE_CONSTEXPR=1>)
+
 # Adds sources that launch kernels: CUDA where it is on, plain C++ otherwise.
 function(heptad_kernel_sources target)
   target_sources(${target} PRIVATE ${ARGN})

@@ -1,8 +1,11 @@
 find_package(CLI11 2 REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
 
+add_subdirectory(bench)
 add_subdirectory(case)
 
 add_library(heptad_miniapp STATIC
+  bench.cpp
   check.cpp
   command_line.cpp
   console.cpp
@@ -16,7 +19,9 @@ add_library(heptad_miniapp STATIC
   text.cpp
   time_loop.cpp
   verify.cpp)
-target_link_libraries(heptad_miniapp PUBLIC heptad_case heptad_postprocess PRIVATE CLI11::CLI11)
+target_link_libraries(heptad_miniapp
+  PUBLIC heptad_case heptad_postprocess
+  PRIVATE heptad_bench CLI11::CLI11 nlohmann_json::nlohmann_json)
 # Parsing a command line is not worth the optimiser's time.
 set_source_files_properties(command_line.cpp PROPERTIES
   COMPILE_OPTIONS -O0

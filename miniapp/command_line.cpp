@@ -44,6 +44,7 @@ class CommandLine {
     add_run(since_launch);
     add_check();
     add_verify();
+    add_bench();
   }
 
   // CLI11 takes the arguments from the back.
@@ -97,6 +98,18 @@ class CommandLine {
     verify.callback([this] { status_ = verify_command({paths_.begin(), paths_.end()}, options_, console_); });
   }
 
+  void add_bench() {
+    CLI::App& bench = *app_.add_subcommand("bench", "Time the solvers beside a peer, and check their results");
+    bench.add_option("suite", bench_.suite, "What to time")->required()->check(CLI::IsMember(bench_suites()));
+    add_backend_option(bench, bench_.backend);
+    bench.add_option("--grid", bench_.grid, "Time an N x N x N grid, 8 to 1024, instead of the standard ones")
+        ->check(CLI::Range(8, 1024))
+        ->option_text("N");
+    bench.add_flag("--json", bench_.json, "Print JSON instead of a table");
+    bench.footer("Example: heptad bench ilu --grid 128");
+    bench.callback([this] { status_ = bench_command(bench_, console_); });
+  }
+
   CLI::App app_{"Partial differential equations on rectilinear grids, on a GPU or on CPU threads.", "heptad"};
   Console& console_;
   ExitStatus status_ = ExitStatus::done;
@@ -105,6 +118,7 @@ class CommandLine {
   std::optional<std::string> folder_;
   std::vector<std::string> paths_;
   CaseOptions options_;
+  BenchOptions bench_;
 };
 
 }  // namespace

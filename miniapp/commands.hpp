@@ -29,4 +29,16 @@ ExitStatus check_command(const std::filesystem::path& file, const CaseOptions& o
 ExitStatus verify_command(const std::vector<std::filesystem::path>& paths, const CaseOptions& options,
                           Console& console);
 
+struct BenchOptions {
+  std::string suite;
+  std::optional<Backend> backend;
+  std::optional<int> grid;  // cells along each side of a cube; none: the suite's standard sizes
+  bool json = false;
+};
+
+// What `suite` may be.
+std::vector<std::string> bench_suites();
+
+ExitStatus bench_command(const BenchOptions& options, Console& console);
+
 }  // namespace heptad

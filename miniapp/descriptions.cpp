@@ -14,7 +14,7 @@ namespace {
 // Adding zero turns -0 into 0.
 std::string value_text(double value) { return fmt::format("{:.7g}", value + 0.0); }
 
-Row row_of(const Reading& reading) {
+TableRow row_of(const Reading& reading) {
   if (!reading.expect) return {reading.name, value_text(reading.value)};
   return {reading.name,
           value_text(reading.value),
@@ -54,7 +54,7 @@ std::string solver_phrase(const SolverReport& solver) {
 }
 
 std::string results_table(const std::vector<Reading>& readings) {
-  std::vector<Row> rows{{"result", "value"}};
+  std::vector<TableRow> rows{{"result", "value"}};
   if (std::ranges::any_of(readings, [](const Reading& reading) { return reading.expect.has_value(); })) {
     rows[0].insert(rows[0].end(), {"expected", "off by", "within"});
   }
@@ -63,7 +63,7 @@ std::string results_table(const std::vector<Reading>& readings) {
 }
 
 std::string energy_table(const EnergyBalance& energy, bool steady) {
-  std::vector<Row> rows{{"energy", steady ? "rate" : "total"},
+  std::vector<TableRow> rows{{"energy", steady ? "rate" : "total"},
                         {"from sources", value_text(energy.from_sources)},
                         {"through boundaries", value_text(energy.through_boundaries)}};
   if (!steady) rows.push_back({"stored", value_text(energy.stored)});
@@ -72,7 +72,7 @@ std::string energy_table(const EnergyBalance& energy, bool steady) {
 }
 
 std::string phases_table(const Summary& summary) {
-  std::vector<Row> rows{{"phase", "seconds", "share"}};
+  std::vector<TableRow> rows{{"phase", "seconds", "share"}};
   const auto add = [&](const char* name, double seconds) {
     rows.push_back({name, fmt::format("{:.4f}", seconds),
                     fmt::format("{:.1f}%", 100 * seconds / summary.total_seconds)});

@@ -28,14 +28,14 @@ std::string bytes_text(std::size_t bytes) {
   return fmt::format("{:.1f} {}", amount, units[unit]);
 }
 
-std::string table_text(const std::vector<Row>& rows, std::string_view alignment) {
+std::string table_text(const std::vector<TableRow>& rows, std::string_view alignment) {
   std::vector<std::size_t> widths(alignment.size());
-  for (const Row& row : rows) {
+  for (const TableRow& row : rows) {
     for (std::size_t n = 0; n < row.size(); ++n) widths[n] = std::max(widths[n], width_of(row[n]));
   }
 
   std::string text;
-  for (const Row& row : rows) {
+  for (const TableRow& row : rows) {
     std::string line;
     for (std::size_t n = 0; n < row.size(); ++n) {
       const std::string padding(widths[n] - width_of(row[n]), ' ');

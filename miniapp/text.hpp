@@ -16,9 +16,9 @@ std::string count_text(Count count, std::string_view noun);
 // "1.5 GiB".
 std::string bytes_text(std::size_t bytes);
 
-using Row = std::vector<std::string>;
+using TableRow = std::vector<std::string>;
 
 // Indented lines. `alignment` has a letter for each column, '<' or '>'. A row may stop short.
-std::string table_text(const std::vector<Row>& rows, std::string_view alignment);
+std::string table_text(const std::vector<TableRow>& rows, std::string_view alignment);
 
 }  // namespace heptad

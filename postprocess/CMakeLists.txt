@@ -14,6 +14,7 @@ add_library(heptad_postprocess STATIC
   run_output.cpp
   summary.cpp
   vtk_series.cpp)
+heptad_kernel_sources(heptad_postprocess heat_results.cpp probe.cpp)
 target_link_libraries(heptad_postprocess
   PUBLIC heptad_discretization Threads::Threads
   PRIVATE VTK::CommonCore VTK::CommonDataModel VTK::IOXML HDF5::HDF5 nlohmann_json::nlohmann_json)

@@ -4,6 +4,7 @@
 
 #include "postprocess/body_view.hpp"
 #include "solvers/runtime/for_each.hpp"
+#include "solvers/runtime/tally.hpp"
 
 namespace heptad {
 namespace {

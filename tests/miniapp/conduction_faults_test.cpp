@@ -1,0 +1,86 @@
+// Mistakes that users of conduction codes report, each as a small case with a known answer.
+#include "tests/miniapp/invoke.hpp"
+
+namespace heptad {
+namespace {
+
+using testing::HasSubstr;
+
+class ConductionFaults : public CommandTest {
+ protected:
+  // The case is a slab of 1 m. Exit status 0 means that it met its expectations.
+  Reply slab(int cells, const std::string& rest, const Words& more = {}) const {
+    const std::string start = "model: heat\ngrid: {x: {from: 0, to: 1, cells: " + std::to_string(cells) + "}}\n";
+    return heptad({"run", scratch.write("slab.yaml", start + rest), "--out", scratch.path("out")}, more);
+  }
+};
+
+TEST_P(ConductionFaults, LayersConductInSeriesAtAnyScaleOfConductivity) {
+  const char* layers = R"(parameters: {k: 1}
+materials: {poor: {conductivity: k}, good: {conductivity: 100*k}}
+regions: [{material: poor}, {material: good, x: [0.5, 1]}]
+boundaries: {hot: {side: x_min, temperature: 1}, cold: {side: x_max, temperature: 0}}
+results:
+  flux: {heat_flow: hot, expect: 1.980198*k, within: 1e-6*k}
+  inside: {probe: temperature, at: [0.25, 0.5, 0.75], expect: [0.5049505, 0.0099010, 0.0049505], within: 1e-7}
+)";
+  EXPECT_THAT(slab(10, layers), exits(0));
+  EXPECT_THAT(slab(10, layers, {"--set", "parameters.k=1e-15"}), exits(0));
+}
+
+TEST_P(ConductionFaults, ASurfaceIsNotReadFromItsCell) {
+  EXPECT_THAT(slab(4, R"(materials: {solid: {conductivity: 1}}
+boundaries: {held: {side: x_min, temperature: 0}, heated: {side: x_max, flux: 1}}
+results:
+  probed: {probe: temperature, at: 1, expect: 1, within: 1e-9}
+  hottest: {maximum: temperature, boundary: heated, expect: 1, within: 1e-9}
+)"),
+              exits(0));
+}
+
+TEST_P(ConductionFaults, HeatSuppliedIsStoredInTheCapacity) {
+  for (const std::string scheme : {"crank_nicolson", "backward_euler", "adi"}) {
+    EXPECT_THAT(slab(10, R"(materials: {solid: {conductivity: 3, density: 2000, specific_heat: 1000}}
+boundaries: {heated: {side: x_min, flux: 1000}}
+initial: 7
+time: {end: 2000, step: 130}
+results: {average: {mean: temperature, expect: 8, within: 1e-10}}
+)",
+                     {"--set", "time.scheme=" + scheme}),
+                exits(0));
+  }
+}
+
+TEST_P(ConductionFaults, AFloatingSteadyStateNeedsBalanceAndStatesItsMean) {
+  const char* floating = R"(materials: {solid: {conductivity: 1}}
+boundaries: {heated: {side: x_min, flux: 1}}
+results: {ends: {probe: temperature, at: [0, 1], expect: [0.5, -0.5], within: 1e-8}}
+)";
+  EXPECT_THAT(slab(10, floating), exits(2, "imbalance of 1;"));
+  EXPECT_THAT(slab(10, floating, {"--set", "boundaries.cooled={side: x_max, flux: -1}"}),
+              exits(0, "its mean was set to 0"));
+}
+
+TEST_P(ConductionFaults, NoSettingIsIgnored) {
+  EXPECT_THAT(slab(4, "materials:\n  solid: {conductivty: 1}\n"),
+              testing::AllOf(exits(2, "slab.yaml:4"), exits(2, "'conductivity'")));
+  EXPECT_THAT(slab(4, R"(materials: {solid: {conductivity: 1}}
+boundaries:
+  patch: {side: y_min, x: [0.2, 0.3], temperature: 1}
+)"),
+              testing::AllOf(exits(2, "slab.yaml:5"), exits(2, "no face"), exits(2, "widen the patch")));
+}
+
+TEST_P(ConductionFaults, AMissingStartValueIsNeverTakenAsZero) {
+  const Reply reply = slab(4, R"(materials: {solid: {conductivity: 1, density: 1, specific_heat: 1}}
+regions: [{x: [0, 0.5], initial: 5}, {x: [0.5, 1], source: 1}]
+time: {end: 1, step: 1}
+)");
+  EXPECT_THAT(reply, exits(2, "initial"));
+  EXPECT_THAT(reply.err, HasSubstr("0.625"));
+}
+
+INSTANTIATE_TEST_SUITE_P(On, ConductionFaults, each_backend(), backend_label);
+
+}  // namespace
+}  // namespace heptad
