@@ -11,15 +11,20 @@ namespace heptad {
 struct Coordinates {
   std::array<const double*, 3> faces;
 
-  HEPTAD_KERNEL double width(Index c, int axis) const { return faces[axis][c[axis] + 1] - faces[axis][c[axis]]; }
+  HEPTAD_KERNEL double width(Index c, int axis) const {
+    return faces[axis][c[axis] + 1] - faces[axis][c[axis]];
+  }
   HEPTAD_KERNEL double volume(Index c) const { return width(c, 0) * width(c, 1) * width(c, 2); }
 
   // Of the faces normal to the axis.
-  HEPTAD_KERNEL double area(Index c, int axis) const { return width(c, (axis + 1) % 3) * width(c, (axis + 2) % 3); }
+  HEPTAD_KERNEL double area(Index c, int axis) const {
+    return width(c, (axis + 1) % 3) * width(c, (axis + 2) % 3);
+  }
 
   HEPTAD_KERNEL Point centre(Index c) const {
     Point point{};
-    for (int axis = 0; axis < 3; ++axis) point[axis] = 0.5 * (faces[axis][c[axis]] + faces[axis][c[axis] + 1]);
+    for (int axis = 0; axis < 3; ++axis)
+      point[axis] = 0.5 * (faces[axis][c[axis]] + faces[axis][c[axis] + 1]);
     return point;
   }
 

@@ -47,13 +47,16 @@ struct Grid {
   Box cells_within(const Bounds& bounds) const;
 
   // The cells that have a face on a side.
-  Box cells_on(int side) const { return side % 2 == 0 ? box().first_layer(side / 2) : box().last_layer(side / 2); }
+  Box cells_on(int side) const {
+    return side % 2 == 0 ? box().first_layer(side / 2) : box().last_layer(side / 2);
+  }
 };
 
 std::vector<double> uniform_faces(Interval span, int cells);
 
 // Cells are smallest at the points `toward` and widen smoothly with distance from the nearest of them, until
-// the largest is `ratio` times the smallest. Refining converges to one smooth mapping, which keeps second order.
+// the largest is `ratio` times the smallest. Refining converges to one smooth mapping, which keeps second
+// order.
 std::vector<double> stretched_faces(Interval span, int cells, std::span<const double> toward, double ratio);
 
 }  // namespace heptad

@@ -31,7 +31,8 @@ HEPTAD_KERNEL bool within(Range range, double value) {
   return range == Range::finite || value > 0 || (range == Range::not_negative && value == 0);
 }
 
-HEPTAD_KERNEL Tally<1, 1> paint_cell(Index c, Coordinates x, Box box, Program where, Label label, View<Label> labels) {
+HEPTAD_KERNEL Tally<1, 1> paint_cell(Index c, Coordinates x, Box box, Program where, Label label,
+                                     View<Label> labels) {
   const double value = where(x.centre(c), 0);
   if (value != 0) labels[c] = label;
   return {truth(value != 0), mark(std::isnan(value), c, box)[0]};
@@ -44,8 +45,10 @@ HEPTAD_KERNEL Sum size_in_part(Index c, Coordinates x, Part part) {
 
 HEPTAD_KERNEL Earliest in_part(Index c, Part part) { return mark(part.labels[c] == part.label, c, part.box); }
 
-HEPTAD_KERNEL Earliest out_of_range(Index c, Coordinates x, Part part, Program program, Range range, double t) {
-  return mark(part.labels[c] == part.label && !within(range, program(sampled_at(c, x, part.side), t)), c, part.box);
+HEPTAD_KERNEL Earliest out_of_range(Index c, Coordinates x, Part part, Program program, Range range,
+                                    double t) {
+  return mark(part.labels[c] == part.label && !within(range, program(sampled_at(c, x, part.side), t)), c,
+              part.box);
 }
 
 std::string describe(const Grid& grid, const Point& point) {
@@ -56,13 +59,14 @@ std::string describe(const Grid& grid, const Point& point) {
   return fmt::format("{}", fmt::join(components, ", "));
 }
 
-[[noreturn]] void refuse(const Grid& grid, const Formula& formula, Range range, const Point& point, double t) {
+[[noreturn]] void refuse(const Grid& grid, const Formula& formula, Range range, const Point& point,
+                         double t) {
   constexpr std::array accepted{"a finite number", "a finite number, 0 or above", "a finite number above 0"};
   const double value = formula(point, t);
-  formula.origin().refuse(fmt::format("is {} at {}{}; it must be {}",
-                                      std::isnan(value) ? "not a number" : fmt::format("{:g}", value), describe(grid, point),
-                                      formula.varies_in_time() ? fmt::format(", t = {:g}", t) : "",
-                                      accepted[static_cast<std::size_t>(range)]));
+  formula.origin().refuse(fmt::format(
+      "is {} at {}{}; it must be {}", std::isnan(value) ? "not a number" : fmt::format("{:g}", value),
+      describe(grid, point), formula.varies_in_time() ? fmt::format(", t = {:g}", t) : "",
+      accepted[static_cast<std::size_t>(range)]));
 }
 
 }  // namespace
@@ -70,7 +74,8 @@ std::string describe(const Grid& grid, const Point& point) {
 bool paint(Context& context, const Geometry& geometry, const Box& box, const Formula& where, Label label,
            Field<Label>& labels) {
   ProgramStore store;
-  const auto found = reduce<paint_cell>(context, box, geometry.in(), box, store.add(context, where), label, labels.out());
+  const auto found =
+      reduce<paint_cell>(context, box, geometry.in(), box, store.add(context, where), label, labels.out());
   if (const auto cell = marked({found[1]}, box)) {
     refuse(geometry.grid(), where, Range::finite, geometry.on_host().centre(*cell), 0);
   }
@@ -87,8 +92,8 @@ std::optional<std::string> locate(Context& context, const Geometry& geometry, co
   return describe(geometry.grid(), sampled_at(*cell, geometry.on_host(), part.side));
 }
 
-void require(Context& context, const Geometry& geometry, const Part& part, const Formula& formula, Program program,
-             Range range, double t) {
+void require(Context& context, const Geometry& geometry, const Part& part, const Formula& formula,
+             Program program, Range range, double t) {
   if (!formula.varies_in_space() && within(range, formula({}, t))) return;
   const Earliest earliest = reduce<out_of_range>(context, part.box, geometry.in(), part, program, range, t);
   if (const auto cell = marked(earliest, part.box)) {

@@ -53,7 +53,7 @@ double measure(Context& context, const Geometry& geometry, const Part& part);
 // "x = 0.25, y = 0.5" for the first cell of the part, if it has one.
 std::optional<std::string> locate(Context& context, const Geometry& geometry, const Part& part);
 
-void require(Context& context, const Geometry& geometry, const Part& part, const Formula& formula, Program program,
-             Range range, double t);
+void require(Context& context, const Geometry& geometry, const Part& part, const Formula& formula,
+             Program program, Range range, double t);
 
 }  // namespace heptad

@@ -12,11 +12,49 @@ namespace heptad {
 
 // Grouped by the number of operands: none, one, two, three.
 enum class Operation : std::uint8_t {
-  constant, x, y, z, t,
-  negate, logical_not, abs, sign, floor, ceil, sqrt, exp, log, log10, sin, cos, tan, asin, acos, atan,
-  sinh, cosh, tanh, erf, erfc,
-  add, subtract, multiply, divide, power, mod, min, max, atan2,
-  less, less_equal, greater, greater_equal, equal, not_equal, logical_and, logical_or,
+  constant,
+  x,
+  y,
+  z,
+  t,
+  negate,
+  logical_not,
+  abs,
+  sign,
+  floor,
+  ceil,
+  sqrt,
+  exp,
+  log,
+  log10,
+  sin,
+  cos,
+  tan,
+  asin,
+  acos,
+  atan,
+  sinh,
+  cosh,
+  tanh,
+  erf,
+  erfc,
+  add,
+  subtract,
+  multiply,
+  divide,
+  power,
+  mod,
+  min,
+  max,
+  atan2,
+  less,
+  less_equal,
+  greater,
+  greater_equal,
+  equal,
+  not_equal,
+  logical_and,
+  logical_or,
   select,
 };
 
@@ -35,56 +73,95 @@ HEPTAD_KERNEL double truth(bool holds) { return holds ? 1 : 0; }
 
 HEPTAD_KERNEL double operate(Operation operation, double a) {
   switch (operation) {
-    case Operation::negate: return -a;
-    case Operation::logical_not: return truth(a == 0);
-    case Operation::abs: return std::fabs(a);
-    case Operation::sign: return a == 0 ? 0 : a / std::fabs(a);
-    case Operation::floor: return std::floor(a);
-    case Operation::ceil: return std::ceil(a);
-    case Operation::sqrt: return std::sqrt(a);
-    case Operation::exp: return std::exp(a);
-    case Operation::log: return std::log(a);
-    case Operation::log10: return std::log10(a);
-    case Operation::sin: return std::sin(a);
-    case Operation::cos: return std::cos(a);
-    case Operation::tan: return std::tan(a);
-    case Operation::asin: return std::asin(a);
-    case Operation::acos: return std::acos(a);
-    case Operation::atan: return std::atan(a);
-    case Operation::sinh: return std::sinh(a);
-    case Operation::cosh: return std::cosh(a);
-    case Operation::tanh: return std::tanh(a);
-    case Operation::erf: return std::erf(a);
-    default: return std::erfc(a);
+    case Operation::negate:
+      return -a;
+    case Operation::logical_not:
+      return truth(a == 0);
+    case Operation::abs:
+      return std::fabs(a);
+    case Operation::sign:
+      return a == 0 ? 0 : a / std::fabs(a);
+    case Operation::floor:
+      return std::floor(a);
+    case Operation::ceil:
+      return std::ceil(a);
+    case Operation::sqrt:
+      return std::sqrt(a);
+    case Operation::exp:
+      return std::exp(a);
+    case Operation::log:
+      return std::log(a);
+    case Operation::log10:
+      return std::log10(a);
+    case Operation::sin:
+      return std::sin(a);
+    case Operation::cos:
+      return std::cos(a);
+    case Operation::tan:
+      return std::tan(a);
+    case Operation::asin:
+      return std::asin(a);
+    case Operation::acos:
+      return std::acos(a);
+    case Operation::atan:
+      return std::atan(a);
+    case Operation::sinh:
+      return std::sinh(a);
+    case Operation::cosh:
+      return std::cosh(a);
+    case Operation::tanh:
+      return std::tanh(a);
+    case Operation::erf:
+      return std::erf(a);
+    default:
+      return std::erfc(a);
   }
 }
 
 HEPTAD_KERNEL double operate(Operation operation, double a, double b) {
   switch (operation) {
-    case Operation::add: return a + b;
-    case Operation::subtract: return a - b;
-    case Operation::multiply: return a * b;
-    case Operation::divide: return a / b;
-    case Operation::power: return b == 2 ? a * a : std::pow(a, b);
-    case Operation::mod: return a - b * std::floor(a / b);
-    case Operation::min: return a < b || std::isnan(a) ? a : b;
-    case Operation::max: return a > b || std::isnan(a) ? a : b;
-    case Operation::atan2: return std::atan2(a, b);
-    case Operation::less: return truth(a < b);
-    case Operation::less_equal: return truth(a <= b);
-    case Operation::greater: return truth(a > b);
-    case Operation::greater_equal: return truth(a >= b);
-    case Operation::equal: return truth(a == b);
-    case Operation::not_equal: return truth(a != b);
-    case Operation::logical_and: return truth(a != 0 && b != 0);
-    default: return truth(a != 0 || b != 0);
+    case Operation::add:
+      return a + b;
+    case Operation::subtract:
+      return a - b;
+    case Operation::multiply:
+      return a * b;
+    case Operation::divide:
+      return a / b;
+    case Operation::power:
+      return b == 2 ? a * a : std::pow(a, b);
+    case Operation::mod:
+      return a - b * std::floor(a / b);
+    case Operation::min:
+      return a < b || std::isnan(a) ? a : b;
+    case Operation::max:
+      return a > b || std::isnan(a) ? a : b;
+    case Operation::atan2:
+      return std::atan2(a, b);
+    case Operation::less:
+      return truth(a < b);
+    case Operation::less_equal:
+      return truth(a <= b);
+    case Operation::greater:
+      return truth(a > b);
+    case Operation::greater_equal:
+      return truth(a >= b);
+    case Operation::equal:
+      return truth(a == b);
+    case Operation::not_equal:
+      return truth(a != b);
+    case Operation::logical_and:
+      return truth(a != 0 && b != 0);
+    default:
+      return truth(a != 0 || b != 0);
   }
 }
 
 inline constexpr int max_stack_depth = 32;
 
 // One copy serves a whole kernel: inlined, the library functions would be repeated for every formula in it.
-[[gnu::noinline]] HEPTAD_KERNEL double interpret(const Instruction* code, int length, std::array<double, 4> xyzt) {
+[[gnu::noinline]] HEPTAD_KERNEL double interpret(const Instruction* code, int length,
+                                                 std::array<double, 4> xyzt) {
   std::array<double, max_stack_depth> stack;  // NOLINT(*-member-init): written before it is read
   int top = -1;
   stack[0] = 0;

@@ -99,10 +99,12 @@ class CommandLine {
   }
 
   void add_bench() {
-    CLI::App& bench = *app_.add_subcommand("bench", "Time the solvers beside a peer, and check their results");
+    CLI::App& bench =
+        *app_.add_subcommand("bench", "Time the solvers beside a peer, and check their results");
     bench.add_option("suite", bench_.suite, "What to time")->required()->check(CLI::IsMember(bench_suites()));
     add_backend_option(bench, bench_.backend);
-    bench.add_option("--grid", bench_.grid, "Time an N x N x N grid, 8 to 1024, instead of the standard ones")
+    bench
+        .add_option("--grid", bench_.grid, "Time an N x N x N grid, 8 to 1024, instead of the standard ones")
         ->check(CLI::Range(8, 1024))
         ->option_text("N");
     bench.add_flag("--json", bench_.json, "Print JSON instead of a table");

@@ -64,8 +64,8 @@ std::string results_table(const std::vector<Reading>& readings) {
 
 std::string energy_table(const EnergyBalance& energy, bool steady) {
   std::vector<TableRow> rows{{"energy", steady ? "rate" : "total"},
-                        {"from sources", value_text(energy.from_sources)},
-                        {"through boundaries", value_text(energy.through_boundaries)}};
+                             {"from sources", value_text(energy.from_sources)},
+                             {"through boundaries", value_text(energy.through_boundaries)}};
   if (!steady) rows.push_back({"stored", value_text(energy.stored)});
   rows.push_back({"imbalance", fmt::format("{:.2g}", energy.imbalance())});
   return table_text(rows, "<>");

@@ -21,7 +21,8 @@ HEPTAD_KERNEL Statistics of_cell(Index c, Coordinates x, In temperature) {
 HEPTAD_KERNEL Statistics of_face(Index c, Part part, BodyView body) {
   if (part.labels[c] != part.label) return Statistics::empty();
   const double temperature = body.surface_temperature(c, part.side);
-  return {temperature * body.medium.x.area(c, part.side / 2), body.heat_in(c, part.side), -temperature, temperature};
+  return {temperature * body.medium.x.area(c, part.side / 2), body.heat_in(c, part.side), -temperature,
+          temperature};
 }
 
 // A boundary is gathered side by side.
@@ -30,29 +31,36 @@ struct Gather {
   bool first;
 
   HEPTAD_KERNEL void operator()(const Statistics& part) const {
-    for (int n = 0; n < statistic_count; ++n) statistics[n] = first ? part[n] : Statistics::combine(n, statistics[n], part[n]);
+    for (int n = 0; n < statistic_count; ++n)
+      statistics[n] = first ? part[n] : Statistics::combine(n, statistics[n], part[n]);
   }
 };
 
 std::vector<Point> points_of(const std::vector<ResultRequest>& requests) {
   std::vector<Point> points;
-  for (const ResultRequest& request : requests) points.insert(points.end(), request.points.begin(), request.points.end());
+  for (const ResultRequest& request : requests)
+    points.insert(points.end(), request.points.begin(), request.points.end());
   return points;
 }
 
 bool needs_statistics(ResultKind kind) {
-  return kind == ResultKind::heat_flow || kind == ResultKind::minimum || kind == ResultKind::maximum || kind == ResultKind::mean;
+  return kind == ResultKind::heat_flow || kind == ResultKind::minimum || kind == ResultKind::maximum ||
+         kind == ResultKind::mean;
 }
 
 // Everything is measured into one buffer, the probes first, so that a step waits for one copy.
 class HeatResults final : public Results {
  public:
   HeatResults(Context& context, const HeatModel& model, const std::vector<ResultRequest>& requests)
-      : context_(context), model_(model), requests_(requests), probes_(context, body().geometry.grid(), points_of(requests)) {
+      : context_(context),
+        model_(model),
+        requests_(requests),
+        probes_(context, body().geometry.grid(), points_of(requests)) {
     std::size_t size = points_of(requests).size();
     for (const ResultRequest& request : requests) {
       if (!needs_statistics(request.kind) || places_.contains(request.boundary)) continue;
-      places_[request.boundary] = {size, request.boundary ? body().walls.parts_of(*request.boundary) : std::vector<Part>{}};
+      places_[request.boundary] = {
+          size, request.boundary ? body().walls.parts_of(*request.boundary) : std::vector<Part>{}};
       size += statistic_count;
     }
     fetched_.resize(size);
@@ -84,17 +92,21 @@ class HeatResults final : public Results {
     for (const auto& [boundary, place] : places_) {
       double* const to = measured_.data() + place.offset;
       if (!boundary) {
-        reduce_then<of_cell>(context_, body().geometry.box(), Gather{to, true}, body().geometry.in(), body().temperature.in());
+        reduce_then<of_cell>(context_, body().geometry.box(), Gather{to, true}, body().geometry.in(),
+                             body().temperature.in());
       }
       for (const Part& part : place.parts) {
-        reduce_then<of_face>(context_, part.box, Gather{to, &part == place.parts.data()}, part, BodyView(body(), t));
+        reduce_then<of_face>(context_, part.box, Gather{to, &part == place.parts.data()}, part,
+                             BodyView(body(), t));
       }
     }
     measured_.download(fetched_);
   }
 
   double value_of(const ResultRequest& request) const {
-    const auto found = [&](Statistic statistic) { return fetched_[places_.at(request.boundary).offset + statistic]; };
+    const auto found = [&](Statistic statistic) {
+      return fetched_[places_.at(request.boundary).offset + statistic];
+    };
     switch (request.kind) {
       case ResultKind::heat_flow:
         return found(heat_in);
@@ -103,7 +115,8 @@ class HeatResults final : public Results {
       case ResultKind::maximum:
         return found(maximum);
       case ResultKind::mean:
-        return found(integral) / (request.boundary ? body().walls.area_of(*request.boundary) : body().geometry.grid().volume());
+        return found(integral) /
+               (request.boundary ? body().walls.area_of(*request.boundary) : body().geometry.grid().volume());
       case ResultKind::energy_stored:
         return model_.energy_balance().stored;
       case ResultKind::energy_supplied:

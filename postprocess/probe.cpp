@@ -28,7 +28,8 @@ Octant octant_of(const Grid& grid, const Point& point) {
   return octant;
 }
 
-// Nodes, and the cells around the corner, are numbered by the set of axes along which they lie away from the centre.
+// Nodes, and the cells around the corner, are numbered by the set of axes along which they lie away from the
+// centre.
 HEPTAD_KERNEL bool has(int axes, int axis) { return (axes >> axis & 1) != 0; }
 
 HEPTAD_KERNEL Index cell_at(const Octant& octant, int axes) {
@@ -37,9 +38,10 @@ HEPTAD_KERNEL Index cell_at(const Octant& octant, int axes) {
   return c;
 }
 
-// Adds the prescribed temperatures at a point of the cell's walls along the given axes: their sum, and their number.
-HEPTAD_KERNEL void add_prescribed(const BodyView& body, const Octant& octant, Index c, int axes, const Point& at,
-                                  Tally<2>& prescribed) {
+// Adds the prescribed temperatures at a point of the cell's walls along the given axes: their sum, and their
+// number.
+HEPTAD_KERNEL void add_prescribed(const BodyView& body, const Octant& octant, Index c, int axes,
+                                  const Point& at, Tally<2>& prescribed) {
   for (int a = 0; a < 3; ++a) {
     if (!has(axes, a) || octant.walls[a] == no_side) continue;
     const Condition& condition = body.conditions.at(c, octant.walls[a]);
@@ -64,12 +66,16 @@ HEPTAD_KERNEL Sample sample_cell(const BodyView& body, const Octant& octant, Ind
   return sample;
 }
 
-// On the face between two samples. Applied along each axis in turn, it weighs an isotropic cell by k / (dx dy dz).
-HEPTAD_KERNEL Sample between(const Sample& near, const Sample& far, double near_width, double far_width, int axis) {
+// On the face between two samples. Applied along each axis in turn, it weighs an isotropic cell by k / (dx dy
+// dz).
+HEPTAD_KERNEL Sample between(const Sample& near, const Sample& far, double near_width, double far_width,
+                             int axis) {
   const double near_weight = near.conductivity[axis] / near_width;
   const double far_weight = far.conductivity[axis] / far_width;
-  Sample face{near.temperature + (far.temperature - near.temperature) * far_weight / (near_weight + far_weight), {}};
-  for (int a = 0; a < 3; ++a) face.conductivity[a] = near.conductivity[a] / near_width + far.conductivity[a] / far_width;
+  Sample face{
+      near.temperature + (far.temperature - near.temperature) * far_weight / (near_weight + far_weight), {}};
+  for (int a = 0; a < 3; ++a)
+    face.conductivity[a] = near.conductivity[a] / near_width + far.conductivity[a] / far_width;
   return face;
 }
 
@@ -92,7 +98,8 @@ HEPTAD_KERNEL double node_temperature(const BodyView& body, const Octant& octant
     left -= 1 << a;
     for (int cell = 0; cell < 8; ++cell) {
       if ((cell & ~left) != 0) continue;
-      samples[cell] = between(samples[cell], samples[cell | 1 << a], x.width(octant.cell, a), x.width(octant.neighbour, a), a);
+      samples[cell] = between(samples[cell], samples[cell | 1 << a], x.width(octant.cell, a),
+                              x.width(octant.neighbour, a), a);
     }
   }
   return samples[0].temperature;
@@ -112,7 +119,8 @@ HEPTAD_KERNEL void interpolate(Count n, const Octant* octants, BodyView body, do
   double value = 0;
   for (int node = 0; node < 8; ++node) {
     double weight = 1;
-    for (int a = 0; a < 3; ++a) weight *= has(node, a) ? octant.toward_corner[a] : 1 - octant.toward_corner[a];
+    for (int a = 0; a < 3; ++a)
+      weight *= has(node, a) ? octant.toward_corner[a] : 1 - octant.toward_corner[a];
     if (weight != 0) value += weight * node_temperature(body, octant, node);
   }
   values[n] = value;

@@ -1,6 +1,7 @@
-// The temperature at points. A point lies in the octant of a cell between its centre and one of its corners, and
-// is interpolated from that octant's eight nodes. A node between cells takes the value at which their heat flows
-// balance, and a node on a wall takes the surface's, so kinks at materials and gradients at walls are kept.
+// The temperature at points. A point lies in the octant of a cell between its centre and one of its corners,
+// and is interpolated from that octant's eight nodes. A node between cells takes the value at which their
+// heat flows balance, and a node on a wall takes the surface's, so kinks at materials and gradients at walls
+// are kept.
 #pragma once
 
 #include <array>

@@ -7,13 +7,16 @@
 namespace heptad {
 namespace {
 
-HEPTAD_KERNEL Sum times_volume(Index c, Coordinates x, In temperature) { return {temperature[c] * x.volume(c)}; }
+HEPTAD_KERNEL Sum times_volume(Index c, Coordinates x, In temperature) {
+  return {temperature[c] * x.volume(c)};
+}
 HEPTAD_KERNEL Tally<0, 2> extremes(Index c, In temperature) { return {-temperature[c], temperature[c]}; }
 
 }  // namespace
 
 double Body::mean_temperature(Context& context) const {
-  return reduce<times_volume>(context, geometry.box(), geometry.in(), temperature.in())[0] / geometry.grid().volume();
+  return reduce<times_volume>(context, geometry.box(), geometry.in(), temperature.in())[0] /
+         geometry.grid().volume();
 }
 
 Interval Body::temperature_range(Context& context) const {
@@ -26,11 +29,13 @@ void Body::require_steady_state(const Origin& boundaries) const {
   constexpr double balanced_to_sampling = 1e-2;
   const bool sampled = sources.varies_in_space() || walls.inflow_varies_in_space();
   const auto [net, gross] = supply();
-  if (!is_floating() || std::fabs(net) <= (sampled ? balanced_to_sampling : balanced_to_rounding) * gross) return;
-  boundaries.refuse(fmt::format(
-      "there is no steady state: no boundary has a temperature or convection, and the heat inputs leave an imbalance "
-      "of {:g}; add such a boundary, balance the inputs, or give `time`",
-      net));
+  if (!is_floating() || std::fabs(net) <= (sampled ? balanced_to_sampling : balanced_to_rounding) * gross)
+    return;
+  boundaries.refuse(
+      fmt::format("there is no steady state: no boundary has a temperature or convection, and the heat "
+                  "inputs leave an imbalance "
+                  "of {:g}; add such a boundary, balance the inputs, or give `time`",
+                  net));
 }
 
 }  // namespace heptad

@@ -1,4 +1,5 @@
-// A conduction problem laid out on a back end, with its temperature. Constructing it checks every cell and face.
+// A conduction problem laid out on a back end, with its temperature. Constructing it checks every cell and
+// face.
 #pragma once
 
 #include "discretization/heat/regions.hpp"

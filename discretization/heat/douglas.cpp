@@ -16,13 +16,15 @@ std::vector<int> swept_axes(const HeatProblem& problem) {
     const auto on_axis = [&](const Boundary& boundary) {
       return std::ranges::any_of(boundary.sides, [&](int side) { return side / 2 == axis; });
     };
-    if (problem.grid.axes[axis].cells() > 1 || std::ranges::any_of(problem.boundaries, on_axis)) axes.push_back(axis);
+    if (problem.grid.axes[axis].cells() > 1 || std::ranges::any_of(problem.boundaries, on_axis))
+      axes.push_back(axis);
   }
   if (axes.empty()) axes.push_back(0);
   return axes;
 }
 
-HEPTAD_KERNEL void add_wall_change(Index c, WallView before, WallView held, In temperature, DiffusionRows rows, Out b) {
+HEPTAD_KERNEL void add_wall_change(Index c, WallView before, WallView held, In temperature,
+                                   DiffusionRows rows, Out b) {
   const double change = held.heat_in(c, temperature[c]) - before.heat_in(c, temperature[c]);
   b[c] += rows.times_capacity ? change / (rows.shift * rows.capacity[c]) : change;
 }
@@ -41,14 +43,16 @@ std::size_t DouglasStepper::bytes(const HeatProblem& problem, Backend backend) {
 SolverReport DouglasStepper::plan(const HeatProblem& problem, Backend backend) {
   std::vector<std::string> methods;
   for (const int axis : swept_axes(problem)) {
-    const char* name = line_method_names[static_cast<std::size_t>(resolved(problem.lines, problem.grid.box(), axis, backend))];
+    const char* name = line_method_names[static_cast<std::size_t>(
+        resolved(problem.lines, problem.grid.box(), axis, backend))];
     if (std::ranges::count(methods, name) == 0) methods.emplace_back(name);
   }
   return {"adi", "none", fmt::format("{}", fmt::join(methods, ", "))};
 }
 
 bool DouglasStepper::may_diverge(const HeatProblem& problem) {
-  const bool graded = problem.materials.front().has_property([](const Formula& f) { return f.varies_in_space(); });
+  const bool graded =
+      problem.materials.front().has_property([](const Formula& f) { return f.varies_in_space(); });
   return swept_axes(problem).size() == 3 && (problem.materials.size() > 1 || graded);
 }
 
@@ -58,17 +62,18 @@ std::optional<std::string> DouglasStepper::solve(Context& context, const Step& s
 
   const auto timed = context.timers().time(Phase::solve);
   for (const int axis : axes_) {
-    const DiffusionRows rows{.box = x.box(),
-                             .shift = step.shift,
-                             .capacity = step.capacity.in(),
-                             .faces = step.faces.in().lower[axis],
-                             .walls = {step.walls.in(2 * axis).conductance, step.walls.in(2 * axis + 1).conductance},
-                             .b = x.in(),
-                             .times_capacity = axis != axes_.front()};
+    const DiffusionRows rows{
+        .box = x.box(),
+        .shift = step.shift,
+        .capacity = step.capacity.in(),
+        .faces = step.faces.in().lower[axis],
+        .walls = {step.walls.in(2 * axis).conductance, step.walls.in(2 * axis + 1).conductance},
+        .b = x.in(),
+        .times_capacity = axis != axes_.front()};
     for (const int side : {2 * axis, 2 * axis + 1}) {
       if (&step.walls == &before || !before.in(side).exists()) continue;
-      for_each<add_wall_change>(context, step.body.geometry.grid().cells_on(side), before.in(side), step.walls.in(side),
-                                step.body.temperature.in(), rows, x.out());
+      for_each<add_wall_change>(context, step.body.geometry.grid().cells_on(side), before.in(side),
+                                step.walls.in(side), step.body.temperature.in(), rows, x.out());
     }
     lines_.solve(context, rows, axis, x.out());
     record_wall_heat(context, step, axis, x);

@@ -1,7 +1,8 @@
 // The Douglas ADI scheme: the step's matrix is replaced by a product of one tridiagonal factor per axis,
 //   (shift C + K_a) x_a = shift C x_(a-1) + (change of the heat through the walls of axis a),
-// where the first right-hand side starts from R(T). With theta = 1/2 it is second order, and it conserves energy.
-// Each wall's change enters in its own sweep: all in the first, they would spoil the order next to the walls.
+// where the first right-hand side starts from R(T). With theta = 1/2 it is second order, and it conserves
+// energy. Each wall's change enters in its own sweep: all in the first, they would spoil the order next to
+// the walls.
 #pragma once
 
 #include <cstddef>

@@ -1,6 +1,7 @@
-// Tells an instability from a temperature that rises for a reason. Conduction alone keeps the temperature within
-// the range of its initial and outside values, so the heat held beyond that range cannot exceed the heat that
-// sources and fluxes have put in or taken out. The margins leave room for the ringing of a stable scheme.
+// Tells an instability from a temperature that rises for a reason. Conduction alone keeps the temperature
+// within the range of its initial and outside values, so the heat held beyond that range cannot exceed the
+// heat that sources and fluxes have put in or taken out. The margins leave room for the ringing of a stable
+// scheme.
 #pragma once
 
 #include <algorithm>

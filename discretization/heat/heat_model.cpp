@@ -19,7 +19,8 @@ std::unique_ptr<Body> lay_out(Context& context, const HeatProblem& problem) {
 HEPTAD_KERNEL void add(Index c, In x, Out temperature) { temperature[c] += x[c]; }
 HEPTAD_KERNEL void raise(Index c, double amount, Out temperature) { temperature[c] += amount; }
 
-HEPTAD_KERNEL Tally<3> add_increment(Index c, double scale, In x, In capacity, Interval usual, Out temperature) {
+HEPTAD_KERNEL Tally<3> add_increment(Index c, double scale, In x, In capacity, Interval usual,
+                                     Out temperature) {
   const double change = scale * x[c];
   const double value = temperature[c] + change;
   const double mass = capacity[c];
@@ -34,8 +35,10 @@ HeatPlan plan_heat(const HeatProblem& problem, Backend backend) {
   const std::size_t values = Layout(problem.grid.box()).size();
   const std::size_t heated = std::ranges::any_of(problem.regions, is_heated) ? 1 : 0;
   // Temperature, increment and three faces, then capacity and sources; the labels of materials and sources.
-  const std::size_t per_value = (5 + (problem.scheme ? 1 : 0) + heated) * sizeof(double) + (1 + heated) * sizeof(Label);
-  const std::size_t coordinates = (problem.grid.box().hi.i + problem.grid.box().hi.j + problem.grid.box().hi.k) * sizeof(double);
+  const std::size_t per_value =
+      (5 + (problem.scheme ? 1 : 0) + heated) * sizeof(double) + (1 + heated) * sizeof(Label);
+  const std::size_t coordinates =
+      (problem.grid.box().hi.i + problem.grid.box().hi.j + problem.grid.box().hi.k) * sizeof(double);
 
   HeatPlan plan;
   plan.solver = split ? DouglasStepper::plan(problem, backend) : UnsplitStepper::plan(problem);
@@ -44,7 +47,8 @@ HeatPlan plan_heat(const HeatProblem& problem, Backend backend) {
                (split ? DouglasStepper::bytes(problem, backend) : UnsplitStepper::bytes(problem, backend));
   if (split && DouglasStepper::may_diverge(problem)) {
     plan.warnings.emplace_back(
-        "the adi scheme can diverge in 3D where the material varies, and a run that does stops with an error; "
+        "the adi scheme can diverge in 3D where the material varies, and a run that does stops with an "
+        "error; "
         "crank_nicolson is stable at any step");
   }
   return plan;
@@ -78,11 +82,15 @@ void HeatModel::solve_steady() {
   book_energy(1);
   if (!body_->is_floating()) return;
 
-  for_each<raise>(context_, faces_.box(), initial_mean - body_->mean_temperature(context_), body_->temperature.out());
-  warn(fmt::format("no boundary fixes the level of the temperature, so its mean was set to {:g}; `initial` chooses another",
-                   initial_mean));
+  for_each<raise>(context_, faces_.box(), initial_mean - body_->mean_temperature(context_),
+                  body_->temperature.out());
+  warn(
+      fmt::format("no boundary fixes the level of the temperature, so its mean was set to {:g}; `initial` "
+                  "chooses another",
+                  initial_mean));
   if (const auto [net, gross] = body_->supply(); std::fabs(net) > balanced_to_rounding * gross) {
-    warn(fmt::format("sampled on this grid, the heat inputs leave an imbalance of {:g}, which was withdrawn evenly", net));
+    warn(fmt::format(
+        "sampled on this grid, the heat inputs leave an imbalance of {:g}, which was withdrawn evenly", net));
   }
 }
 
@@ -103,18 +111,22 @@ void HeatModel::take_step(double t, double dt, double theta) {
   const auto timed = context_.timers().time(Phase::solve);
   solve_for_increment(walls, 1 / (theta * dt));
 
-  if (growth_limit_) growth_limit_->admit(walls.outside, dt * (walls.supply.gross + body_->sources.supply().gross));
-  reduce_into<add_increment>(context_, faces_.box(), &totals_.data()->cells, 1 / theta, increment_.in(), capacity_.in(),
-                             growth_limit_ ? growth_limit_->usual_range() : Interval{}, body_->temperature.out());
+  if (growth_limit_)
+    growth_limit_->admit(walls.outside, dt * (walls.supply.gross + body_->sources.supply().gross));
+  reduce_into<add_increment>(context_, faces_.box(), &totals_.data()->cells, 1 / theta, increment_.in(),
+                             capacity_.in(), growth_limit_ ? growth_limit_->usual_range() : Interval{},
+                             body_->temperature.out());
   const auto [stored, beyond, capacity] = book_energy(dt).cells.value;
-  if (!std::isfinite(stored)) throw NumericalError(fmt::format("the temperature is not finite at t = {:g}", t + dt));
+  if (!std::isfinite(stored))
+    throw NumericalError(fmt::format("the temperature is not finite at t = {:g}", t + dt));
   if (growth_limit_) {
     growth_limit_->admit_capacity(capacity);
     if (!growth_limit_->explains(beyond)) {
-      throw NumericalError(fmt::format(
-          "the adi scheme diverged: at t = {:g} the temperature has grown beyond what the heat supplied can explain; "
-          "use the scheme crank_nicolson, or a smaller step",
-          t + dt));
+      throw NumericalError(
+          fmt::format("the adi scheme diverged: at t = {:g} the temperature has grown beyond what the heat "
+                      "supplied can explain; "
+                      "use the scheme crank_nicolson, or a smaller step",
+                      t + dt));
     }
   }
 

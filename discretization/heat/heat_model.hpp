@@ -1,4 +1,5 @@
-// Heat conduction by cell-centred finite volumes:  C dT/dt = R(T, t),  R being the heat that enters each cell.
+// Heat conduction by cell-centred finite volumes:  C dT/dt = R(T, t),  R being the heat that enters each
+// cell.
 #pragma once
 
 #include <array>

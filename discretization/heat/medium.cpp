@@ -40,12 +40,14 @@ Medium::Medium(Context& context, const Geometry& geometry, const HeatProblem& pr
   paint_regions(context, geometry, problem.regions, material_of, labels_);
   if (const auto place = locate(context, geometry, {geometry.box(), labels_.in(), no_part})) {
     problem.regions_origin.refuse("the cell at " + *place +
-                                  " has no material; with several materials, begin `regions` with {material: NAME}, which fills the grid");
+                                  " has no material; with several materials, begin `regions` with {material: "
+                                  "NAME}, which fills the grid");
   }
 
   for (const Material& material : materials_) {
     MaterialPrograms& programs = programs_.emplace_back();
-    for (int axis = 0; axis < 3; ++axis) programs.conductivity[axis] = store_.add(context, material.conductivity[axis]);
+    for (int axis = 0; axis < 3; ++axis)
+      programs.conductivity[axis] = store_.add(context, material.conductivity[axis]);
     programs.density = store_.add(context, material.density);
     programs.specific_heat = store_.add(context, material.specific_heat);
   }
@@ -69,9 +71,11 @@ std::vector<double> Medium::material_indices() const {
 void Medium::check(Context& context, double t) const {
   for (std::size_t n = 0; n < materials_.size(); ++n) {
     const auto require_positive = [&](const Formula& formula, const Program& program) {
-      require(context, geometry_, {geometry_.box(), labels_.in(), label_of(n)}, formula, program, Range::positive, t);
+      require(context, geometry_, {geometry_.box(), labels_.in(), label_of(n)}, formula, program,
+              Range::positive, t);
     };
-    for (int axis = 0; axis < 3; ++axis) require_positive(materials_[n].conductivity[axis], programs_[n].conductivity[axis]);
+    for (int axis = 0; axis < 3; ++axis)
+      require_positive(materials_[n].conductivity[axis], programs_[n].conductivity[axis]);
     require_positive(materials_[n].density, programs_[n].density);
     require_positive(materials_[n].specific_heat, programs_[n].specific_heat);
   }

@@ -27,7 +27,8 @@ struct Material {
 
   template <class Test>
   bool has_property(Test test) const {
-    return test(conductivity[0]) || test(conductivity[1]) || test(conductivity[2]) || test(density) || test(specific_heat);
+    return test(conductivity[0]) || test(conductivity[1]) || test(conductivity[2]) || test(density) ||
+           test(specific_heat);
   }
 };
 
@@ -45,7 +46,8 @@ struct Region {
 
 enum class BoundaryKind : std::uint8_t { temperature, flux, power, convection };
 
-// The faces of the sides whose centres lie within the bounds. A later boundary takes faces from an earlier one.
+// The faces of the sides whose centres lie within the bounds. A later boundary takes faces from an earlier
+// one.
 struct Boundary {
   std::string name;
   std::vector<int> sides;  // none on a periodic axis

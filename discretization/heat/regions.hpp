@@ -13,7 +13,8 @@ namespace heptad {
 void paint_regions(Context& context, const Geometry& geometry, const std::vector<Region>& regions,
                    const std::function<Label(std::size_t)>& label_for, Field<Label>& labels);
 
-// The temperature at t = 0. A transient problem must give it everywhere; a steady one starts from 0 elsewhere.
+// The temperature at t = 0. A transient problem must give it everywhere; a steady one starts from 0
+// elsewhere.
 Field<> initial_temperature(Context& context, const Geometry& geometry, const HeatProblem& problem);
 
 }  // namespace heptad

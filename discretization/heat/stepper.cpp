@@ -10,7 +10,9 @@ HEPTAD_KERNEL void conduct(Index c, Conductances g, In temperature, In source, O
   r[c] = (heated ? source[c] : 0) - g.outflow(c, temperature);
 }
 
-HEPTAD_KERNEL void add_wall_heat(Index c, WallView wall, In temperature, Out r) { r[c] += wall.heat_in(c, temperature[c]); }
+HEPTAD_KERNEL void add_wall_heat(Index c, WallView wall, In temperature, Out r) {
+  r[c] += wall.heat_in(c, temperature[c]);
+}
 
 HEPTAD_KERNEL Sum wall_heat(Index c, WallView wall, In temperature, In x) {
   return {wall.heat_in(c, temperature[c]) - wall.conductance[c] * x[c]};
@@ -30,15 +32,16 @@ void assemble_heat_in(Context& context, const Step& step, const WallState& walls
   }
   for (int side = 0; side < side_count; ++side) {
     if (!walls.in(side).exists()) continue;
-    for_each<add_wall_heat>(context, step.body.geometry.grid().cells_on(side), walls.in(side), temperature.in(), r.out());
+    for_each<add_wall_heat>(context, step.body.geometry.grid().cells_on(side), walls.in(side),
+                            temperature.in(), r.out());
   }
 }
 
 void record_wall_heat(Context& context, const Step& step, int axis, const Field<>& x) {
   for (const int side : {2 * axis, 2 * axis + 1}) {
     if (!step.walls.in(side).exists()) continue;
-    reduce_into<wall_heat>(context, step.body.geometry.grid().cells_on(side), step.wall_heat + side, step.walls.in(side),
-                           step.body.temperature.in(), x.in());
+    reduce_into<wall_heat>(context, step.body.geometry.grid().cells_on(side), step.wall_heat + side,
+                           step.walls.in(side), step.body.temperature.in(), x.in());
   }
 }
 

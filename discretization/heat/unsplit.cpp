@@ -7,9 +7,13 @@
 namespace heptad {
 namespace {
 
-HEPTAD_KERNEL void set_scaled(Index c, double shift, In capacity, Out excess) { excess[c] = shift * capacity[c]; }
+HEPTAD_KERNEL void set_scaled(Index c, double shift, In capacity, Out excess) {
+  excess[c] = shift * capacity[c];
+}
 HEPTAD_KERNEL void add_wall(Index c, In conductance, Out excess) { excess[c] += conductance[c]; }
-HEPTAD_KERNEL void withdraw(Index c, Coordinates x, double per_volume, Out r) { r[c] -= per_volume * x.volume(c); }
+HEPTAD_KERNEL void withdraw(Index c, Coordinates x, double per_volume, Out r) {
+  r[c] -= per_volume * x.volume(c);
+}
 
 }  // namespace
 
@@ -41,7 +45,8 @@ void UnsplitStepper::assemble_matrix(Context& context, const Step& step) {
     excess.clear();
   }
   for (const auto& side : step.walls.sides) {
-    if (side.conductance) for_each<add_wall>(context, side.conductance.box(), side.conductance.in(), excess.out());
+    if (side.conductance)
+      for_each<add_wall>(context, side.conductance.box(), side.conductance.in(), excess.out());
   }
 }
 
@@ -55,7 +60,8 @@ std::optional<std::string> UnsplitStepper::solve(Context& context, const Step& s
   const auto timed = context.timers().time(Phase::solve);
   if (step.shift == 0 && step.body.is_floating()) {
     const Geometry& geometry = step.body.geometry;
-    for_each<withdraw>(context, rhs_.box(), geometry.in(), step.body.supply().net / geometry.grid().volume(), rhs_.out());
+    for_each<withdraw>(context, rhs_.box(), geometry.in(), step.body.supply().net / geometry.grid().volume(),
+                       rhs_.out());
     matrix_.set_singular(true);
     matrix_.project_on_range(context, rhs_.data());
   }
@@ -68,22 +74,25 @@ std::optional<std::string> UnsplitStepper::judge(const SolveReport& solve) {
   report_.iterations += solve.iterations;
   if (!(solve.residual <= report_.residual)) report_.residual = solve.residual;
   if (solve.status == SolveStatus::out_of_iterations) {
-    throw NumericalError(fmt::format(
-        "the solver did not converge: after {} iterations the true relative residual is {:.3g}, above the tolerance "
-        "{:g}; raise solver.max_iterations or solver.tolerance",
-        solve.iterations, solve.residual, rule_.tolerance));
+    throw NumericalError(
+        fmt::format("the solver did not converge: after {} iterations the true relative residual is {:.3g}, "
+                    "above the tolerance "
+                    "{:g}; raise solver.max_iterations or solver.tolerance",
+                    solve.iterations, solve.residual, rule_.tolerance));
   }
   if (solve.status == SolveStatus::broke_down) {
-    throw NumericalError(fmt::format(
-        "the solver broke down after {} iterations, with a true relative residual of {:.3g}; look for values so large, "
-        "so small or so unequal that double precision cannot hold them",
-        solve.iterations, solve.residual));
+    throw NumericalError(
+        fmt::format("the solver broke down after {} iterations, with a true relative residual of {:.3g}; "
+                    "look for values so large, "
+                    "so small or so unequal that double precision cannot hold them",
+                    solve.iterations, solve.residual));
   }
   // A run that stalls in every step says so once, and again only if it gets much worse.
   if (solve.status == SolveStatus::converged || solve.residual < 10 * stall_reported_) return std::nullopt;
   stall_reported_ = solve.residual;
-  return fmt::format("the true relative residual stalled at {:.3g}, above the tolerance {:g}: rounding allows no better",
-                     solve.residual, rule_.tolerance);
+  return fmt::format(
+      "the true relative residual stalled at {:.3g}, above the tolerance {:g}: rounding allows no better",
+      solve.residual, rule_.tolerance);
 }
 
 }  // namespace heptad

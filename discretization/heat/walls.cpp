@@ -27,11 +27,13 @@ Box patch_cells(const Grid& grid, Bounds bounds, int side) {
   std::vector<std::string> spans;
   for (int axis = 0; axis < 3; ++axis) {
     const auto& faces = grid.axes[axis].faces;
-    if (axis != side / 2) spans.push_back(fmt::format("{} from {:g} to {:g}", axis_names[axis], faces.front(), faces.back()));
+    if (axis != side / 2)
+      spans.push_back(fmt::format("{} from {:g} to {:g}", axis_names[axis], faces.front(), faces.back()));
   }
-  boundary.origin.refuse(fmt::format(
-      "the patch holds the centre of no face on {}, which spans {}; move or widen the patch, or refine the grid there",
-      side_names[side], fmt::join(spans, " and ")));
+  boundary.origin.refuse(
+      fmt::format("the patch holds the centre of no face on {}, which spans {}; move or widen the patch, or "
+                  "refine the grid there",
+                  side_names[side], fmt::join(spans, " and ")));
 }
 
 bool has_outside(const Boundary& boundary) {
@@ -39,8 +41,8 @@ bool has_outside(const Boundary& boundary) {
 }
 
 // Sums: conductance, net and gross inflow. Maxima: the outside temperature and its negative.
-HEPTAD_KERNEL Tally<3, 2> evaluate_face(Index c, int side, MediumView medium, ConditionsView conditions, Period period,
-                                        Out conductance, Out outside, Out inflow) {
+HEPTAD_KERNEL Tally<3, 2> evaluate_face(Index c, int side, MediumView medium, ConditionsView conditions,
+                                        Period period, Out conductance, Out outside, Out inflow) {
   const Condition& condition = conditions.at(c, side);
   const Point centre = medium.x.face_centre(c, side);
   const double area = medium.x.area(c, side / 2);
@@ -63,22 +65,26 @@ HEPTAD_KERNEL Tally<3, 2> evaluate_face(Index c, int side, MediumView medium, Co
 
 }  // namespace
 
-Walls::Walls(Context& context, const Geometry& geometry, const Medium& medium, const std::vector<Boundary>& boundaries)
+Walls::Walls(Context& context, const Geometry& geometry, const Medium& medium,
+             const std::vector<Boundary>& boundaries)
     : geometry_(geometry), medium_(medium), boundaries_(boundaries), conditions_(1) {
   const Grid& grid = geometry.grid();
   for (std::size_t n = 0; n < boundaries.size(); ++n) {
     for (const int side : boundaries[n].sides) {
       if (!labels_[side]) labels_[side] = Field<Label>(context, grid.cells_on(side));
       const Box patch = patch_cells(grid, boundaries[n].bounds, side);
-      if (!paint(context, geometry, patch, 1, label_of(n), labels_[side])) refuse_untouched(grid, boundaries[n], side);
+      if (!paint(context, geometry, patch, 1, label_of(n), labels_[side]))
+        refuse_untouched(grid, boundaries[n], side);
     }
   }
   for (std::size_t n = 0; n < boundaries.size(); ++n) {
     const Boundary& boundary = boundaries[n];
     double area = 0;
     for (const Part& part : parts_of(n)) area += measure(context, geometry, part);
-    if (area == 0) boundary.origin.refuse("later boundaries take all its faces; list it after them, or remove it");
-    conditions_.push_back({boundary.kind, store_.add(context, boundary.value), store_.add(context, boundary.h), area});
+    if (area == 0)
+      boundary.origin.refuse("later boundaries take all its faces; list it after them, or remove it");
+    conditions_.push_back(
+        {boundary.kind, store_.add(context, boundary.value), store_.add(context, boundary.h), area});
   }
   table_ = Buffer<Condition>(context, conditions_);
 }
@@ -86,7 +92,9 @@ Walls::Walls(Context& context, const Geometry& geometry, const Medium& medium, c
 std::size_t Walls::bytes(const Grid& grid, const std::vector<Boundary>& boundaries) {
   std::size_t values = 0;
   for (int side = 0; side < side_count; ++side) {
-    const auto on_side = [&](const Boundary& boundary) { return std::ranges::count(boundary.sides, side) > 0; };
+    const auto on_side = [&](const Boundary& boundary) {
+      return std::ranges::count(boundary.sides, side) > 0;
+    };
     if (std::ranges::any_of(boundaries, on_side)) values += Layout(grid.cells_on(side)).size();
   }
   return values * (sizeof(Label) + 3 * sizeof(double));
@@ -101,21 +109,25 @@ ConditionsView Walls::in() const {
 std::vector<Part> Walls::parts_of(std::size_t boundary) const {
   std::vector<Part> parts;
   for (const int side : boundaries_[boundary].sides) {
-    parts.push_back({patch_cells(geometry_.grid(), boundaries_[boundary].bounds, side), labels_[side].in(), label_of(boundary), side});
+    parts.push_back({patch_cells(geometry_.grid(), boundaries_[boundary].bounds, side), labels_[side].in(),
+                     label_of(boundary), side});
   }
   return parts;
 }
 
 bool Walls::conductance_varies_in_time() const {
-  return medium_.varies_in_time() || std::ranges::any_of(boundaries_, [](const Boundary& b) { return b.h.varies_in_time(); });
+  return medium_.varies_in_time() ||
+         std::ranges::any_of(boundaries_, [](const Boundary& b) { return b.h.varies_in_time(); });
 }
 
 bool Walls::varies_in_time() const {
-  return conductance_varies_in_time() || std::ranges::any_of(boundaries_, [](const Boundary& b) { return b.value.varies_in_time(); });
+  return conductance_varies_in_time() ||
+         std::ranges::any_of(boundaries_, [](const Boundary& b) { return b.value.varies_in_time(); });
 }
 
 bool Walls::inflow_varies_in_space() const {
-  return std::ranges::any_of(boundaries_, [](const Boundary& b) { return !has_outside(b) && b.value.varies_in_space(); });
+  return std::ranges::any_of(boundaries_,
+                             [](const Boundary& b) { return !has_outside(b) && b.value.varies_in_space(); });
 }
 
 WallState Walls::make_state(Context& context) const {
@@ -135,8 +147,8 @@ void Walls::evaluate(Context& context, Period period, WallState& state) const {
   for (int side = 0; side < side_count; ++side) {
     if (!labels_[side]) continue;
     auto& [conductance, outside, inflow] = state.sides[side];
-    total.add(reduce<evaluate_face>(context, labels_[side].box(), side, medium_.in(), in(), period, conductance.out(),
-                                    outside.out(), inflow.out()));
+    total.add(reduce<evaluate_face>(context, labels_[side].box(), side, medium_.in(), in(), period,
+                                    conductance.out(), outside.out(), inflow.out()));
   }
   state.conductance = total[0];
   state.supply = {total[1], total[2]};
@@ -152,7 +164,8 @@ void Walls::check(Context& context, Period period) const {
       if (t > 0 && !formula.varies_in_time()) return;
       for (const Part& part : parts_of(n)) require(context, geometry_, part, formula, program, range, t);
     };
-    check_formula(boundary.value, condition.value, Range::finite, has_outside(boundary) ? period.to : period.middle());
+    check_formula(boundary.value, condition.value, Range::finite,
+                  has_outside(boundary) ? period.to : period.middle());
     check_formula(boundary.h, condition.h, Range::not_negative, period.middle());
   }
 }

@@ -12,8 +12,8 @@
 
 namespace heptad {
 
-// The time over which a step holds its data. Coefficients and heat inputs are taken at the middle, which keeps
-// a pulse's energy. Outside temperatures are the mean of both ends, or thin wall cells would ring.
+// The time over which a step holds its data. Coefficients and heat inputs are taken at the middle, which
+// keeps a pulse's energy. Outside temperatures are the mean of both ends, or thin wall cells would ring.
 struct Period {
   double from;
   double to;
@@ -46,7 +46,9 @@ struct WallState {
   Supply supply;
   Interval outside;  // the range of the temperatures in contact; `from` exceeds `to` if there are none
 
-  WallView in(int side) const { return {sides[side].conductance.in(), sides[side].outside.in(), sides[side].inflow.in()}; }
+  WallView in(int side) const {
+    return {sides[side].conductance.in(), sides[side].outside.in(), sides[side].inflow.in()};
+  }
 };
 
 struct Condition {
@@ -68,7 +70,8 @@ struct ConditionsView {
 class Walls {
  public:
   // Refuses a boundary that is left with no face.
-  Walls(Context& context, const Geometry& geometry, const Medium& medium, const std::vector<Boundary>& boundaries);
+  Walls(Context& context, const Geometry& geometry, const Medium& medium,
+        const std::vector<Boundary>& boundaries);
 
   // Of the walls and one state.
   static std::size_t bytes(const Grid& grid, const std::vector<Boundary>& boundaries);

@@ -1,5 +1,5 @@
-// One whole Douglas step of the heat model on a stretched cube with cold walls: right-hand side, three sweeps,
-// update, energy balance and growth check.
+// One whole Douglas step of the heat model on a stretched cube with cold walls: right-hand side, three
+// sweeps, update, energy balance and growth check.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -33,10 +33,12 @@ HeatProblem cube(int size, bool variable) {
 }
 
 // Puts a step back into its equation, on the host and from the problem's own formulas:
-//   (1 + dt/2 X)(1 + dt/2 Y)(1 + dt/2 Z) dT = -dt (X + Y + Z) T,  X being conduction along x over the capacity.
+//   (1 + dt/2 X)(1 + dt/2 Y)(1 + dt/2 Z) dT = -dt (X + Y + Z) T,  X being conduction along x over the
+//   capacity.
 class StepCheck {
  public:
-  StepCheck(const HeatProblem& problem, double dt) : grid_(problem.grid), material_(problem.materials.front()), dt_(dt) {}
+  StepCheck(const HeatProblem& problem, double dt)
+      : grid_(problem.grid), material_(problem.materials.front()), dt_(dt) {}
 
   double error(const std::vector<double>& before, const std::vector<double>& after) const {
     const Box box = grid_.box();
@@ -68,8 +70,12 @@ class StepCheck {
     const auto centre = [&](Index at) {
       return Point{grid_.axes[0].centre(at.i), grid_.axes[1].centre(at.j), grid_.axes[2].centre(at.k)};
     };
-    const auto width = [&](Index at) { return grid_.axes[axis].faces[at[axis] + 1] - grid_.axes[axis].faces[at[axis]]; };
-    const auto resistance = [&](Index at) { return 0.5 * width(at) / material_.conductivity[axis](centre(at)); };
+    const auto width = [&](Index at) {
+      return grid_.axes[axis].faces[at[axis] + 1] - grid_.axes[axis].faces[at[axis]];
+    };
+    const auto resistance = [&](Index at) {
+      return 0.5 * width(at) / material_.conductivity[axis](centre(at));
+    };
     const double own = u(c);
     double flux = 0;
     for (const Index n : {c - unit(axis), c + unit(axis)}) {

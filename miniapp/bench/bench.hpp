@@ -1,4 +1,5 @@
-// Benchmarks of the code that `heptad run` uses, each row beside a peer in the same process and checked for error.
+// Benchmarks of the code that `heptad run` uses, each row beside a peer in the same process and checked for
+// error.
 #pragma once
 
 #include <functional>
@@ -25,8 +26,9 @@ std::vector<BenchRow> bench_ilu(Context& context, std::optional<int> size);
 std::vector<BenchRow> bench_adi(Context& context, std::optional<int> size);
 
 // The median over repeats, after a warm-up, by the back end's own clock. `prepare` is not timed.
-double median_ms(Context& context, int repeats, const std::function<void()>& work,
-                 const std::function<void()>& prepare = [] {});
+double median_ms(
+    Context& context, int repeats, const std::function<void()>& work,
+    const std::function<void()>& prepare = [] {});
 
 // Read plus written, by a large copy.
 double copy_bytes_per_ms(Context& context);

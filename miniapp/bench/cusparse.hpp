@@ -17,11 +17,13 @@
 namespace heptad::library {
 
 inline void check(cusparseStatus_t status) {
-  if (status != CUSPARSE_STATUS_SUCCESS) throw MachineError(fmt::format("cuSPARSE failed: {}", cusparseGetErrorString(status)));
+  if (status != CUSPARSE_STATUS_SUCCESS)
+    throw MachineError(fmt::format("cuSPARSE failed: {}", cusparseGetErrorString(status)));
 }
 
 inline void check(cublasStatus_t status) {
-  if (status != CUBLAS_STATUS_SUCCESS) throw MachineError(fmt::format("cuBLAS failed: {}", cublasGetStatusString(status)));
+  if (status != CUBLAS_STATUS_SUCCESS)
+    throw MachineError(fmt::format("cuBLAS failed: {}", cublasGetStatusString(status)));
 }
 
 template <class Handle>

@@ -22,7 +22,8 @@ struct Vector {
 
   explicit Vector(Buffer<double> given)
       : values(std::move(given)),
-        described(create(cusparseCreateDnVec, cusparseDestroyDnVec, values.size(), values.data(), CUDA_R_64F)) {}
+        described(
+            create(cusparseCreateDnVec, cusparseDestroyDnVec, values.size(), values.data(), CUDA_R_64F)) {}
   double* data() { return values.data(); }
 };
 
@@ -34,7 +35,7 @@ struct Triangle {
 
 class CusparseIlu final : public IluPeer {
  public:
-  CusparseIlu(Context& context, const Csr& matrix, const std::vector<double>& b)
+  CusparseIlu(Context& context, const HostCsr& matrix, const std::vector<double>& b)
       : context_(context),
         n_(matrix.rows()),
         entries_(matrix.starts.back()),
@@ -42,11 +43,16 @@ class CusparseIlu final : public IluPeer {
         columns_(context, matrix.columns),
         values_(context, matrix.values),
         factors_(context, matrix.values),
-        b_({context, b}), x_({context, n_}), r_({context, n_}), y_({context, n_}), p_({context, n_}), q_({context, n_}) {
+        b_({context, b}),
+        x_({context, n_}),
+        r_({context, n_}),
+        y_({context, n_}),
+        p_({context, n_}),
+        q_({context, n_}) {
     check(cublasSetStream(blas_.get(), context.stream()));
     int factor_bytes = 0;
-    check(cusparseDcsrilu02_bufferSize(sparse_.get(), n_, entries_, general_.get(), factors_.data(), starts_.data(),
-                                       columns_.data(), info_.get(), &factor_bytes));
+    check(cusparseDcsrilu02_bufferSize(sparse_.get(), n_, entries_, general_.get(), factors_.data(),
+                                       starts_.data(), columns_.data(), info_.get(), &factor_bytes));
     factor_work_ = Buffer<char>(context, factor_bytes + 1);
     describe(lower_, CUSPARSE_FILL_MODE_LOWER, CUSPARSE_DIAG_TYPE_UNIT);
     describe(upper_, CUSPARSE_FILL_MODE_UPPER, CUSPARSE_DIAG_TYPE_NON_UNIT);
@@ -62,8 +68,8 @@ class CusparseIlu final : public IluPeer {
   void set_up(int way) override {
     const auto policy = way == 0 ? CUSPARSE_SOLVE_POLICY_USE_LEVEL : CUSPARSE_SOLVE_POLICY_NO_LEVEL;
     const auto on_factors = [&](auto routine) {
-      check(routine(sparse_.get(), n_, entries_, general_.get(), factors_.data(), starts_.data(), columns_.data(),
-                    info_.get(), policy, factor_work_.data()));
+      check(routine(sparse_.get(), n_, entries_, general_.get(), factors_.data(), starts_.data(),
+                    columns_.data(), info_.get(), policy, factor_work_.data()));
     };
     context_.copy(factors_.data(), values_.data(), entries_ * sizeof(double));
     on_factors(cusparseDcsrilu02_analysis);
@@ -98,14 +104,16 @@ class CusparseIlu final : public IluPeer {
 
  private:
   Owned<cusparseSpMatDescr_t> csr(Buffer<double>& values) {
-    return create(cusparseCreateCsr, cusparseDestroySpMat, n_, n_, entries_, starts_.data(), columns_.data(), values.data(),
-                  CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F);
+    return create(cusparseCreateCsr, cusparseDestroySpMat, n_, n_, entries_, starts_.data(), columns_.data(),
+                  values.data(), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
+                  CUDA_R_64F);
   }
 
   void describe(Triangle& triangle, cusparseFillMode_t fill, cusparseDiagType_t diagonal) {
     triangle.matrix = csr(factors_);
     check(cusparseSpMatSetAttribute(triangle.matrix.get(), CUSPARSE_SPMAT_FILL_MODE, &fill, sizeof fill));
-    check(cusparseSpMatSetAttribute(triangle.matrix.get(), CUSPARSE_SPMAT_DIAG_TYPE, &diagonal, sizeof diagonal));
+    check(cusparseSpMatSetAttribute(triangle.matrix.get(), CUSPARSE_SPMAT_DIAG_TYPE, &diagonal,
+                                    sizeof diagonal));
     std::size_t bytes = 0;
     triangular(cusparseSpSV_bufferSize, triangle, r_, y_, &bytes);
     triangle.work = Buffer<char>(context_, static_cast<Count>(bytes) + 1);
@@ -113,15 +121,15 @@ class CusparseIlu final : public IluPeer {
 
   template <class Routine, class... Work>
   void triangular(Routine routine, Triangle& triangle, Vector& from, Vector& to, Work... work) {
-    check(routine(sparse_.get(), plain, &one, triangle.matrix.get(), from.described.get(), to.described.get(), CUDA_R_64F,
-                  CUSPARSE_SPSV_ALG_DEFAULT, triangle.analysis.get(), work...));
+    check(routine(sparse_.get(), plain, &one, triangle.matrix.get(), from.described.get(), to.described.get(),
+                  CUDA_R_64F, CUSPARSE_SPSV_ALG_DEFAULT, triangle.analysis.get(), work...));
   }
 
   // q = A p
   template <class Routine, class Work>
   void product(Routine routine, Work work) {
-    check(routine(sparse_.get(), plain, &one, matrix_.get(), p_.described.get(), &zero, q_.described.get(), CUDA_R_64F,
-                  CUSPARSE_SPMV_ALG_DEFAULT, work));
+    check(routine(sparse_.get(), plain, &one, matrix_.get(), p_.described.get(), &zero, q_.described.get(),
+                  CUDA_R_64F, CUSPARSE_SPMV_ALG_DEFAULT, work));
   }
 
   void precondition(Vector& from, Vector& to) {
@@ -135,7 +143,9 @@ class CusparseIlu final : public IluPeer {
     return result;
   }
 
-  void add(double scale, Vector& from, Vector& to) { check(cublasDaxpy(blas_.get(), n_, &scale, from.data(), 1, to.data(), 1)); }
+  void add(double scale, Vector& from, Vector& to) {
+    check(cublasDaxpy(blas_.get(), n_, &scale, from.data(), 1, to.data(), 1));
+  }
 
   Context& context_;
   int n_;
@@ -158,7 +168,8 @@ class CusparseIlu final : public IluPeer {
 
 }  // namespace
 
-std::unique_ptr<IluPeer> make_cusparse_ilu(Context& context, const Csr& matrix, const std::vector<double>& b) {
+std::unique_ptr<IluPeer> make_cusparse_ilu(Context& context, const HostCsr& matrix,
+                                           const std::vector<double>& b) {
   return std::make_unique<CusparseIlu>(context, matrix, b);
 }
 

@@ -24,11 +24,13 @@ double cusparse_line_solves_ms(Context& context, int size) {
   for (auto& band : bands) band = Buffer<double>(context, Count{size} * batch);
   const auto refill = [&] {
     for (std::size_t n = 0; n < bands.size(); ++n) {
-      for (Count k = 0; k < size; ++k) context.copy(bands[n].data() + k * batch, planes[n].data(), batch * sizeof(double));
+      for (Count k = 0; k < size; ++k)
+        context.copy(bands[n].data() + k * batch, planes[n].data(), batch * sizeof(double));
     }
   };
   const auto call = [&](auto routine, auto... rest) {
-    check(routine(handle.get(), size, bands[0].data(), bands[1].data(), bands[2].data(), bands[3].data(), batch, rest...));
+    check(routine(handle.get(), size, bands[0].data(), bands[1].data(), bands[2].data(), bands[3].data(),
+                  batch, rest...));
   };
   const auto by_thomas = [](auto routine) {
     return [=](cusparseHandle_t library, auto... rest) { return routine(library, thomas, rest...); };
@@ -40,8 +42,10 @@ double cusparse_line_solves_ms(Context& context, int size) {
   call(by_thomas(cusparseDgtsvInterleavedBatch_bufferSizeExt), &interleaved_bytes);
   Buffer<char> work(context, static_cast<Count>(std::max(strided_bytes, interleaved_bytes)) + 1);
 
-  const double contiguous = median_ms(context, 5, [&] { call(cusparseDgtsv2StridedBatch, size, work.data()); }, refill);
-  const double interleaved = median_ms(context, 5, [&] { call(by_thomas(cusparseDgtsvInterleavedBatch), work.data()); }, refill);
+  const double contiguous =
+      median_ms(context, 5, [&] { call(cusparseDgtsv2StridedBatch, size, work.data()); }, refill);
+  const double interleaved =
+      median_ms(context, 5, [&] { call(by_thomas(cusparseDgtsvInterleavedBatch), work.data()); }, refill);
   return contiguous + 2 * interleaved;
 }
 

@@ -1,4 +1,5 @@
-// ILU0-PCG on a stencil with random conductances: one application, one iteration, and a short solve from scratch.
+// ILU0-PCG on a stencil with random conductances: one application, one iteration, and a short solve from
+// scratch.
 #include <fmt/format.h>
 
 #include "miniapp/bench/bench.hpp"
@@ -18,7 +19,7 @@ constexpr StoppingRule longer_solve{0, 30};
 
 class PlainCsrPeer final : public IluPeer {
  public:
-  PlainCsrPeer(const Csr& matrix, const std::vector<double>& b) : pcg_(matrix), b_(b), x_(b.size()) {}
+  PlainCsrPeer(const HostCsr& matrix, const std::vector<double>& b) : pcg_(matrix), b_(b), x_(b.size()) {}
 
   std::string name() const override { return "plain CSR, one thread"; }
   int set_up_ways() const override { return 1; }
@@ -33,7 +34,8 @@ class PlainCsrPeer final : public IluPeer {
   std::vector<double> x_;
 };
 
-std::unique_ptr<IluPeer> make_peer([[maybe_unused]] Context& context, const Csr& matrix, const std::vector<double>& b) {
+std::unique_ptr<IluPeer> make_peer([[maybe_unused]] Context& context, const HostCsr& matrix,
+                                   const std::vector<double>& b) {
 #ifdef HEPTAD_CUDA
   if (context.on_gpu()) return make_cusparse_ilu(context, matrix, b);
 #endif
@@ -48,7 +50,8 @@ class IluBench {
         csr_(given_.csr()),
         problem_(context, given_),
         peer_(make_peer(context, csr_, given_.b)),
-        size_(box.extent(2) == 1 ? fmt::format("{}x{}", box.extent(0), box.extent(1)) : fmt::format("{}", box.extent(0))),
+        size_(box.extent(2) == 1 ? fmt::format("{}x{}", box.extent(0), box.extent(1))
+                                 : fmt::format("{}", box.extent(0))),
         ms_per_byte_a_cell_(static_cast<double>(box.size()) / copy_rate),
         repeats_(context.on_gpu() ? 9 : 3) {
     peer_->set_up(0);
@@ -59,7 +62,9 @@ class IluBench {
     Ilu0 ilu(context_, problem_.matrix);
     ilu.analyse(context_);
     ilu.factor(context_);
-    const double ms = median_ms(context_, repeats_, [&] { ilu.solve_tiled(context_); }, [&] { ilu.enter(context_, problem_.b.data()); });
+    const double ms = median_ms(
+        context_, repeats_, [&] { ilu.solve_tiled(context_); },
+        [&] { ilu.enter(context_, problem_.b.data()); });
     ilu.leave(context_, problem_.x.data());
     return row("apply", ms, median_ms(context_, repeats_, [&] { peer_->apply(); }), 96 * ms_per_byte_a_cell_);
   }
@@ -75,7 +80,8 @@ class IluBench {
       return (longer - shorter) / (longer_solve.max_iterations - short_solve.max_iterations);
     };
     const double ms = per_iteration([&](const StoppingRule& rule) { iterate(solver, rule); });
-    return row("iteration", ms, per_iteration([&](const StoppingRule& rule) { peer_->solve(rule); }), 152 * ms_per_byte_a_cell_);
+    return row("iteration", ms, per_iteration([&](const StoppingRule& rule) { peer_->solve(rule); }),
+               152 * ms_per_byte_a_cell_);
   }
 
   BenchRow from_scratch() {
@@ -102,13 +108,18 @@ class IluBench {
   }
 
   BenchRow row(const char* name, double ms, double peer_ms, std::optional<double> floor_ms) const {
-    return {fmt::format("ilu.{}.{}", name, size_), ms, peer_->name(), peer_ms, floor_ms,
-            relative_error(problem_.x.to_host(), peer_->x()), error_allowed};
+    return {fmt::format("ilu.{}.{}", name, size_),
+            ms,
+            peer_->name(),
+            peer_ms,
+            floor_ms,
+            relative_error(problem_.x.to_host(), peer_->x()),
+            error_allowed};
   }
 
   Context& context_;
   RandomStencil given_;
-  Csr csr_;
+  HostCsr csr_;
   StencilProblem problem_;
   std::unique_ptr<IluPeer> peer_;
   std::string size_;

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "miniapp/bench/bench.hpp"
-#include "solvers/runtime/errors.hpp"
 #include "solvers/runtime/buffer.hpp"
+#include "solvers/runtime/errors.hpp"
 #include "solvers/runtime/for_each.hpp"
 
 namespace heptad {
@@ -15,7 +15,8 @@ HEPTAD_KERNEL void copy_value(Count n, const double* from, double* to) { to[n] =
 
 }  // namespace
 
-double median_ms(Context& context, int repeats, const std::function<void()>& work, const std::function<void()>& prepare) {
+double median_ms(Context& context, int repeats, const std::function<void()>& work,
+                 const std::function<void()>& prepare) {
   Timers& timers = context.timers();
   std::vector<double> times;
   for (int n = 0; n <= repeats; ++n) {
@@ -26,7 +27,8 @@ double median_ms(Context& context, int repeats, const std::function<void()>& wor
       work();
     }
     double seconds = 0;
-    for (std::size_t phase = 0; phase < phase_names.size(); ++phase) seconds += timers.seconds(static_cast<Phase>(phase));
+    for (std::size_t phase = 0; phase < phase_names.size(); ++phase)
+      seconds += timers.seconds(static_cast<Phase>(phase));
     if (n > 0) times.push_back(1e3 * seconds);
   }
   std::ranges::sort(times);
@@ -51,8 +53,9 @@ double copy_bytes_per_ms(Context& context) {
 void require_memory(const Context& context, double backend_bytes, double host_bytes) {
   const auto require = [](double needed, std::size_t available, const char* where) {
     if (needed <= static_cast<double>(available)) return;
-    throw MachineError(fmt::format("the benchmark needs about {:.3g} GB of {} memory and {:.3g} GB is free; give a smaller --grid",
-                                   1e-9 * needed, where, 1e-9 * static_cast<double>(available)));
+    throw MachineError(fmt::format(
+        "the benchmark needs about {:.3g} GB of {} memory and {:.3g} GB is free; give a smaller --grid",
+        1e-9 * needed, where, 1e-9 * static_cast<double>(available)));
   };
   if (context.on_gpu()) require(backend_bytes, context.available_bytes(), "GPU");
   require(host_bytes + (context.on_gpu() ? 0 : backend_bytes), available_host_bytes(), "host");

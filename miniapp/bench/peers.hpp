@@ -31,9 +31,11 @@ class IluPeer {
 };
 
 #ifdef HEPTAD_CUDA
-std::unique_ptr<IluPeer> make_cusparse_ilu(Context& context, const Csr& matrix, const std::vector<double>& b);
+std::unique_ptr<IluPeer> make_cusparse_ilu(Context& context, const HostCsr& matrix,
+                                           const std::vector<double>& b);
 
-// The three line solves of an ADI step on a cube, with bands already stored in the layouts that cuSPARSE wants.
+// The three line solves of an ADI step on a cube, with bands already stored in the layouts that cuSPARSE
+// wants.
 double cusparse_line_solves_ms(Context& context, int size);
 #endif
 

@@ -1,5 +1,5 @@
-// ILU0-PCG as a textbook writes it: general CSR, one thread, no use of the grid. It is the reference of the tests
-// and the peer of the CPU benchmark.
+// ILU0-PCG as a textbook writes it: general CSR, one thread, no use of the grid. It is the reference of the
+// tests and the peer of the CPU benchmark.
 #pragma once
 
 #include <algorithm>
@@ -8,40 +8,13 @@
 #include <utility>
 #include <vector>
 
+#include "solvers/matrix/host_csr.hpp"
+
 namespace heptad {
-
-struct Csr {
-  std::vector<int> starts{0};
-  std::vector<int> columns;
-  std::vector<double> values;
-
-  int rows() const { return static_cast<int>(starts.size()) - 1; }
-
-  // Sorts the entries, and sums those of one column.
-  void add_row(std::span<std::pair<int, double>> entries) {
-    std::ranges::sort(entries);
-    for (std::size_t n = 0; n < entries.size(); ++n) {
-      if (n == 0 || entries[n].first != columns.back()) {
-        columns.push_back(entries[n].first);
-        values.push_back(0);
-      }
-      values.back() += entries[n].second;
-    }
-    starts.push_back(static_cast<int>(columns.size()));
-  }
-
-  void multiply(std::span<const double> x, std::span<double> y) const {
-    for (int i = 0; i < rows(); ++i) {
-      double sum = 0;
-      for (int n = starts[i]; n < starts[i + 1]; ++n) sum += values[n] * x[columns[n]];
-      y[i] = sum;
-    }
-  }
-};
 
 class PlainCsrPcg {
  public:
-  explicit PlainCsrPcg(const Csr& matrix)
+  explicit PlainCsrPcg(const HostCsr& matrix)
       : a_(matrix), lu_(matrix.values), diagonal_(a_.rows()), r_(a_.rows()), p_(r_), q_(r_) {}
 
   // Row by row, keeping only the updates that fall on an entry. Pivots are stored inverted.
@@ -104,7 +77,7 @@ class PlainCsrPcg {
     return sum;
   }
 
-  const Csr& a_;
+  const HostCsr& a_;
   std::vector<double> lu_;
   std::vector<int> diagonal_;
   std::vector<double> r_;

@@ -1,4 +1,5 @@
-// A seeded 7-point problem, both as a Stencil on a back end and as CSR on the host, built apart from each other.
+// A seeded 7-point problem, both as a Stencil on a back end and as CSR on the host, built apart from each
+// other.
 #pragma once
 
 #include <algorithm>
@@ -41,7 +42,8 @@ struct RandomStencil {
   std::vector<double> excess;
   std::vector<double> b;
 
-  // Conductances from 0.5 to 1.5. Every side that is not periodic is held at 0 through the conductance `wall`.
+  // Conductances from 0.5 to 1.5. Every side that is not periodic is held at 0 through the conductance
+  // `wall`.
   RandomStencil(const Box& cells, unsigned seed, const Periodicity& periodicity = {}, double wall = 1)
       : box(cells), periodic(periodicity), excess(cells.size()) {
     std::mt19937_64 random(seed);
@@ -57,8 +59,9 @@ struct RandomStencil {
     }
   }
 
-  Csr csr() const {
-    Csr matrix;
+  HostCsr csr() const {
+    HostCsr matrix;
+    matrix.cols = static_cast<int>(box.size());
     matrix.columns.reserve(7 * box.size());
     matrix.values.reserve(7 * box.size());
     const auto number = [&](Index c) { return c.i + box.hi.i * (c.j + box.hi.j * c.k); };
@@ -87,7 +90,10 @@ struct StencilProblem {
   Field<> x;
 
   StencilProblem(Context& context, const RandomStencil& given)
-      : faces(context, given.box, given.periodic), matrix(context, faces), b(context, given.box, given.b), x(context, given.box) {
+      : faces(context, given.box, given.periodic),
+        matrix(context, faces),
+        b(context, given.box, given.b),
+        x(context, given.box) {
     for (int axis = 0; axis < 3; ++axis) faces.lower(axis) = Field<>(context, given.box, given.lower[axis]);
     faces.complete(context);
     matrix.excess() = Field<>(context, given.box, given.excess);

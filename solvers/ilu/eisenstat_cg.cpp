@@ -87,7 +87,8 @@ void EisenstatCg::start(Context& context, CgScalars* scalars) {
   e_.clear();
   p_.clear();
   ilu_.enter(context, residual());
-  sweep(context, ilu_.space_, StartRule{{{.in = {w[0].data(), w[1].data(), w[2].data(), y}, .out = {y}}}, scalars});
+  sweep(context, ilu_.space_,
+        StartRule{{{.in = {w[0].data(), w[1].data(), w[2].data(), y}, .out = {y}}}, scalars});
 }
 
 void EisenstatCg::iterate(Context& context, CgScalars* scalars) {
@@ -100,8 +101,9 @@ void EisenstatCg::iterate(Context& context, CgScalars* scalars) {
   sweep(context, ilu_.space_,
         TurnRule{{.in = {w[0].data(), w[1].data(), w[2].data(), k, y, p}, .out = {p, t}}, scalars});
   sweep(context, ilu_.space_,
-        DescendRule{{.in = {w[0].data(), w[1].data(), w[2].data(), k, p, t, y, e, ilu_.root_.data()}, .out = {y, e}},
-                    scalars});
+        DescendRule{
+            {.in = {w[0].data(), w[1].data(), w[2].data(), k, p, t, y, e, ilu_.root_.data()}, .out = {y, e}},
+            scalars});
 }
 
 void EisenstatCg::add_correction(Context& context, double* x) {

@@ -1,8 +1,8 @@
 // ILU0-preconditioned CG in Eisenstat's form: plain CG on  B = (I - W)^-1 S A S (I - W')^-1,  with the same
 // iterates. In the symbols of ilu0.hpp,
 //   B p = t + (I - W)^-1 (p + K t)  and  p . B p = t . (2 p + K t),  where  t = (I - W')^-1 p.
-// So an iteration is one backward and one forward sweep, with no product by A, and it never leaves the tile layout.
-// The forward sweep also recovers the residual of A itself, on which the iteration stops.
+// So an iteration is one backward and one forward sweep, with no product by A, and it never leaves the tile
+// layout. The forward sweep also recovers the residual of A itself, on which the iteration stops.
 #pragma once
 
 #include <cstddef>

@@ -6,7 +6,8 @@
 namespace heptad {
 namespace {
 
-HEPTAD_KERNEL void gather_matrix(Index slot, Tiling t, In excess, Conductances g, std::array<double*, 3> w, double* a) {
+HEPTAD_KERNEL void gather_matrix(Index slot, Tiling t, In excess, Conductances g, std::array<double*, 3> w,
+                                 double* a) {
   const Index c = t.cell(slot);
   const bool real = t.box.contains(c);
   std::array<double, 3> lower{};
@@ -49,7 +50,8 @@ void Ilu0::factor(Context& context) {
   by_axis[t.along] = w_[0].data();
   by_axis[t.u] = w_[1].data();
   by_axis[t.v] = w_[2].data();
-  for_each<gather_matrix>(context, t.slots(), t, matrix_.excess().in(), matrix_.faces().in(), by_axis, k_.data());
+  for_each<gather_matrix>(context, t.slots(), t, matrix_.excess().in(), matrix_.faces().in(), by_axis,
+                          k_.data());
   sweep(context, space_,
         FactorRule{{.in = {w_[0].data(), w_[1].data(), w_[2].data(), k_.data()},
                     .out = {w_[0].data(), w_[1].data(), w_[2].data(), k_.data(), root_.data()}}});

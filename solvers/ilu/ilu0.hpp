@@ -1,4 +1,5 @@
-// The exact ILU0 factorisation of a stencil in natural order. The graph has no triangles, so only the pivots change:
+// The exact ILU0 factorisation of a stencil in natural order. The graph has no triangles, so only the pivots
+// change:
 //   d(c) = a(c) - sum over lower neighbours n of G(c, n)^2 / d(n).
 // With S = d^-1/2 and W = S G S below the diagonal,  S M S = (I - W)(I - W')  and
 //   S A S = (I - W) + (I - W') + K,  where  K = a / d - 2.

@@ -1,6 +1,6 @@
 // The arithmetic of ILU0's factorisation and triangular solves, in the symbols of ilu0.hpp.
-// The first three inputs are always the cell's own W. A forward sweep weighs what arrives with them; a backward
-// sweep weighs what leaves, so both read the same arrays at the same place.
+// The first three inputs are always the cell's own W. A forward sweep weighs what arrives with them; a
+// backward sweep weighs what leaves, so both read the same arrays at the same place.
 #pragma once
 
 #include <cmath>

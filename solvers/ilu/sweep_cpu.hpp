@@ -1,5 +1,5 @@
-// The sweep on CPU threads. A thread takes the next tile, vectorises each step across its lanes, and keeps behind
-// the two tiles that it depends on by watching their counts of steps done.
+// The sweep on CPU threads. A thread takes the next tile, vectorises each step across its lanes, and keeps
+// behind the two tiles that it depends on by watching their counts of steps done.
 #pragma once
 
 #include <algorithm>
@@ -97,7 +97,8 @@ class CpuTile {
     const double* v = follows_in_v() && step_v < t_.steps ? edge(tile_ - t_.tiles_u, step_v) : nullptr;
     for (int n = 0; n < size; ++n) {
       for (int l = 0; l < t_.lanes_v; ++l) inbox.u[n][l * t_.lanes_u] = u != nullptr ? u[l * size + n] : 0;
-      for (int l = 0; l < t_.lanes_u; ++l) inbox.v[n][l] = v != nullptr ? v[(t_.edge_count_u() + l) * size + n] : 0;
+      for (int l = 0; l < t_.lanes_u; ++l)
+        inbox.v[n][l] = v != nullptr ? v[(t_.edge_count_u() + l) * size + n] : 0;
     }
   }
 
@@ -105,7 +106,8 @@ class CpuTile {
     double* const to = edge(tile_, step);
     for (int n = 0; n < size; ++n) {
       for (int l = 0; l < t_.edge_count_u(); ++l) to[l * size + n] = inbox.u[n][(l + 1) * t_.lanes_u];
-      for (int l = 0; l < t_.edge_count_v(); ++l) to[(t_.edge_count_u() + l) * size + n] = inbox.v[n][t_.width() + l];
+      for (int l = 0; l < t_.edge_count_v(); ++l)
+        to[(t_.edge_count_u() + l) * size + n] = inbox.v[n][t_.width() + l];
     }
   }
 

@@ -1,6 +1,7 @@
-// The sweep on a GPU: one launch, and one warp per tile. Warps take tiles in dependency order from a ticket, so
-// whatever a warp waits for is already running. Inputs stream through shared memory some steps ahead. Messages
-// pass between lanes through shared memory, and between tiles through global memory, a chunk of steps at a time.
+// The sweep on a GPU: one launch, and one warp per tile. Warps take tiles in dependency order from a ticket,
+// so whatever a warp waits for is already running. Inputs stream through shared memory some steps ahead.
+// Messages pass between lanes through shared memory, and between tiles through global memory, a chunk of
+// steps at a time.
 #pragma once
 
 #include <cuda_pipeline.h>
@@ -28,7 +29,9 @@ __device__ inline void load_shared_by_tiles(Message<1>& to, const Message<1>* fr
   asm volatile("ld.relaxed.gpu.global.f64 %0, [%1];" : "=d"(to.value[0]) : "l"(from));
 }
 __device__ inline void load_shared_by_tiles(Message<2>& to, const Message<2>* from) {
-  asm volatile("ld.relaxed.gpu.global.v2.f64 {%0, %1}, [%2];" : "=d"(to.value[0]), "=d"(to.value[1]) : "l"(from));
+  asm volatile("ld.relaxed.gpu.global.v2.f64 {%0, %1}, [%2];"
+               : "=d"(to.value[0]), "=d"(to.value[1])
+               : "l"(from));
 }
 __device__ inline void store_shared_by_tiles(Message<1>* to, Message<1> from) {
   asm volatile("st.relaxed.gpu.global.f64 [%0], %1;" ::"l"(to), "d"(from[0]));
@@ -37,8 +40,8 @@ __device__ inline void store_shared_by_tiles(Message<2>* to, Message<2> from) {
   asm volatile("st.relaxed.gpu.global.v2.f64 [%0], {%1, %2};" ::"l"(to), "d"(from[0]), "d"(from[1]));
 }
 
-// Carries one place on a tile's edge between the mailboxes and global memory. Two lanes share a place, and take
-// alternate steps.
+// Carries one place on a tile's edge between the mailboxes and global memory. Two lanes share a place, and
+// take alternate steps.
 template <class Rule>
 class Edge {
   using Value = typename Rule::Value;
@@ -60,7 +63,8 @@ class Edge {
     Value* const edges = reinterpret_cast<Value*>(space.edges) + place_;
     incoming_ = edges + (Count{sender} * t.steps + lag) * Tiling::edge_width;
     outgoing_ = edges + Count{tile} * t.steps * Tiling::edge_width;
-    slot_ = in_u ? from_u + place_ % 2 * warp_lanes + place_ / 2 * t.lanes_u : from_v + place_ - t.edge_count_u();
+    slot_ =
+        in_u ? from_u + place_ % 2 * warp_lanes + place_ / 2 * t.lanes_u : from_v + place_ - t.edge_count_u();
     if (!used) slot_ = discarded + place_;
   }
 
@@ -88,9 +92,11 @@ class Edge {
       Value message = mail[(offset + 1) % Tiling::chunk][outgoing + place_];
       // A NaN that looked unsent would be waited for for ever. It stays a NaN.
       for (double& value : message.value) {
-        value = __hiloint2double(min(static_cast<unsigned>(__double2hiint(value)), 0xfffffffeU), __double2loint(value));
+        value = __hiloint2double(min(static_cast<unsigned>(__double2hiint(value)), 0xfffffffeU),
+                                 __double2loint(value));
       }
-      if (start + offset >= send_from_) store_shared_by_tiles(outgoing_ + (start + offset) * Tiling::edge_width, message);
+      if (start + offset >= send_from_)
+        store_shared_by_tiles(outgoing_ + (start + offset) * Tiling::edge_width, message);
     }
   }
 
@@ -131,7 +137,8 @@ class Streams {
     typename Rule::Inputs second;
   };
 
-  __device__ Streams(const Rule& rule, const Tiling& t, int tile, Ring& ring) : rule_(rule), ring_(ring), steps_(t.steps) {
+  __device__ Streams(const Rule& rule, const Tiling& t, int tile, Ring& ring)
+      : rule_(rule), ring_(ring), steps_(t.steps) {
     const Count pair = Count{tile} * t.steps * warp_lanes + threadIdx.x;
     origin_ = Rule::backward ? t.slots().size() / 2 - 1 - pair : pair;
   }
@@ -140,7 +147,8 @@ class Streams {
     if (step < steps_) {
       for (int n = 0; n < Rule::input_count; ++n) {
         __pipeline_memcpy_async(&ring_[static_cast<unsigned>(step) % depth][n][threadIdx.x],
-                                reinterpret_cast<const double2*>(rule_.in[n]) + origin_ + Count{step} * pitch, sizeof(double2));
+                                reinterpret_cast<const double2*>(rule_.in[n]) + origin_ + Count{step} * pitch,
+                                sizeof(double2));
       }
     }
     __pipeline_commit();
@@ -158,7 +166,8 @@ class Streams {
     return inputs;
   }
 
-  __device__ void write(int step, const typename Rule::Outcome& first, const typename Rule::Outcome& second) const {
+  __device__ void write(int step, const typename Rule::Outcome& first,
+                        const typename Rule::Outcome& second) const {
     for (int n = 0; n < Rule::output_count; ++n) {
       (reinterpret_cast<double2*>(rule_.out[n]) + origin_)[Count{step} * pitch] =
           Rule::backward ? double2{second.out[n], first.out[n]} : double2{first.out[n], second.out[n]};
@@ -206,7 +215,8 @@ __global__ void __launch_bounds__(warp_lanes) sweep_tiles(SweepView space, Rule 
   const int lane = threadIdx.x;
   const int ticket = lane == 0 ? atomicInc(&space.counters[0], gridDim.x - 1) : 0;
   const int tile = space.order[__shfl_sync(whole_warp, ticket, 0)];
-  Streams<Rule, depth> streams(rule, space.tiling, tile, *reinterpret_cast<typename Streams<Rule, depth>::Ring*>(staging));
+  Streams<Rule, depth> streams(rule, space.tiling, tile,
+                               *reinterpret_cast<typename Streams<Rule, depth>::Ring*>(staging));
   for (int step = 0; step < depth - 1; ++step) streams.stage(step);
   Edge<Rule> edge(space, tile);
   edge.request(0);
@@ -250,9 +260,10 @@ __global__ void __launch_bounds__(warp_lanes) sweep_tiles(SweepView space, Rule 
 template <int depth, class Rule>
 void launch(Context& context, const SweepView& space, const Rule& rule) {
   constexpr int staging_bytes = sizeof(typename Streams<Rule, depth>::Ring);
-  [[maybe_unused]] static const cudaError_t allowed =
-      cudaFuncSetAttribute(sweep_tiles<Rule, depth>, cudaFuncAttributeMaxDynamicSharedMemorySize, staging_bytes);
-  sweep_tiles<Rule, depth><<<space.tiling.tiles(), warp_lanes, staging_bytes, context.stream()>>>(space, rule);
+  [[maybe_unused]] static const cudaError_t allowed = cudaFuncSetAttribute(
+      sweep_tiles<Rule, depth>, cudaFuncAttributeMaxDynamicSharedMemorySize, staging_bytes);
+  sweep_tiles<Rule, depth>
+      <<<space.tiling.tiles(), warp_lanes, staging_bytes, context.stream()>>>(space, rule);
   device::check_launch();
 }
 

@@ -1,6 +1,6 @@
-// What a sweep computes. A rule is the arithmetic of one cell: from its stored inputs and the messages of the three
-// neighbours that come before it, to its outputs, its messages to the three after it, and its part of some sums.
-// The sweeps of both back ends supply the order. A rule derives from SweepRule and adds
+// What a sweep computes. A rule is the arithmetic of one cell: from its stored inputs and the messages of the
+// three neighbours that come before it, to its outputs, its messages to the three after it, and its part of
+// some sums. The sweeps of both back ends supply the order. A rule derives from SweepRule and adds
 //
 //   Outcome cell(const Inputs&, const Messages&) const;
 #pragma once

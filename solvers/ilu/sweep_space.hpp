@@ -32,7 +32,8 @@ class SweepSpace {
   }
 
   static std::size_t bytes(const Tiling& tiling) {
-    return edge_values(tiling) * sizeof(double) + tiling.tiles() * (2 * sizeof(int) + sizeof(Tally<max_sweep_sums>));
+    return edge_values(tiling) * sizeof(double) +
+           tiling.tiles() * (2 * sizeof(int) + sizeof(Tally<max_sweep_sums>));
   }
 
   const Tiling& tiling() const { return tiling_; }
@@ -41,7 +42,8 @@ class SweepSpace {
 
  private:
   static Count edge_values(const Tiling& tiling) {
-    return tiling.tiles() == 1 ? 1 : Count{tiling.tiles()} * tiling.steps * Tiling::edge_width * max_message_size;
+    return tiling.tiles() == 1 ? 1
+                               : Count{tiling.tiles()} * tiling.steps * Tiling::edge_width * max_message_size;
   }
 
   Tiling tiling_;

@@ -12,8 +12,16 @@ constexpr int gpu_lanes = 32;
 Tiling tiling_of(const Box& box, const std::array<int, 3>& axes, int lanes_u, int lanes_v, int lines) {
   const auto [along, u, v] = axes;
   const int steps = divide_up(box.extent(along) + lanes_u + lanes_v - 2, Tiling::chunk) * Tiling::chunk;
-  return {box,   along, u, v, lanes_u, lanes_v, lines, divide_up(box.extent(u), lanes_u),
-          divide_up(box.extent(v), lanes_v * lines), steps};
+  return {box,
+          along,
+          u,
+          v,
+          lanes_u,
+          lanes_v,
+          lines,
+          divide_up(box.extent(u), lanes_u),
+          divide_up(box.extent(v), lanes_v * lines),
+          steps};
 }
 
 // Rough nanoseconds for a sweep. Only the ranking matters.
@@ -54,7 +62,8 @@ std::vector<int> tile_order(const Tiling& tiling) {
   std::vector<int> order;
   order.reserve(tiling.tiles());
   for (int diagonal = 0; diagonal < tiling.tiles_u + tiling.tiles_v - 1; ++diagonal) {
-    for (int v = std::max(0, diagonal - tiling.tiles_u + 1); v <= std::min(diagonal, tiling.tiles_v - 1); ++v) {
+    for (int v = std::max(0, diagonal - tiling.tiles_u + 1); v <= std::min(diagonal, tiling.tiles_v - 1);
+         ++v) {
       order.push_back(v * tiling.tiles_u + diagonal - v);
     }
   }

@@ -1,12 +1,13 @@
 // The layout in which a triangular sweep over a 7-point grid is a stream of independent, contiguous cells.
 //
-// Cell (i, j, k) depends only on its three lower neighbours, so its level is i + j + k and no analysis is needed.
-// A tile is a bundle of grid lines along one axis, spread over lanes in the two cross directions u and v. Each
-// lane runs one step behind its lower neighbours, so all the cells of a step are on one level:
+// Cell (i, j, k) depends only on its three lower neighbours, so its level is i + j + k and no analysis is
+// needed. A tile is a bundle of grid lines along one axis, spread over lanes in the two cross directions u
+// and v. Each lane runs one step behind its lower neighbours, so all the cells of a step are on one level:
 //
-//   lane 0:  0 1 2 3 . .        Values are stored by (tile, step, lane, line). The slots marked `.`, and those
-//   lane 1:  . 0 1 2 3 .        beyond the grid, are padding and hold zero coefficients. Read backwards, the
-//   lane 2:  . . 0 1 2 3        storage is the same layout of the mirrored grid: the backward sweep's order.
+//   lane 0:  0 1 2 3 . .        Values are stored by (tile, step, lane, line). The slots marked `.`, and
+//   those lane 1:  . 0 1 2 3 .        beyond the grid, are padding and hold zero coefficients. Read
+//   backwards, the lane 2:  . . 0 1 2 3        storage is the same layout of the mirrored grid: the backward
+//   sweep's order.
 #pragma once
 
 #include <vector>
@@ -44,14 +45,17 @@ struct Tiling {
 
   // Slots are indexed (position in the step, step, tile).
   HEPTAD_KERNEL Box slots() const { return {{0, 0, 0}, {width(), steps, tiles()}}; }
-  HEPTAD_KERNEL Count position(Index slot) const { return (Count{slot.k} * steps + slot.j) * width() + slot.i; }
+  HEPTAD_KERNEL Count position(Index slot) const {
+    return (Count{slot.k} * steps + slot.j) * width() + slot.i;
+  }
 
   // For padding, a cell outside the box.
   HEPTAD_KERNEL Index cell(Index slot) const {
     const int lane = lines == 2 ? slot.i / 2 : slot.i;
     const int lane_u = lane & (lanes_u - 1);
     const int lane_v = lane / lanes_u;
-    return box.lo + (slot.j - lane_u - lane_v) * unit(along) + (slot.k % tiles_u * lanes_u + lane_u) * unit(u) +
+    return box.lo + (slot.j - lane_u - lane_v) * unit(along) +
+           (slot.k % tiles_u * lanes_u + lane_u) * unit(u) +
            ((slot.k / tiles_u * lanes_v + lane_v) * lines + (slot.i & (lines - 1))) * unit(v);
   }
 };

@@ -61,7 +61,8 @@ SolveReport Cg::solve(Context& context, double* b, double* x, const StoppingRule
   return report;
 }
 
-SolveReport Cg::refine(Context& context, const double* b, double norm_of_b, double* x, const StoppingRule& rule) {
+SolveReport Cg::refine(Context& context, const double* b, double norm_of_b, double* x,
+                       const StoppingRule& rule) {
   double* const r = recurrence_.residual();
   double norm = norm_of_b;
   double target = std::max(rule.tolerance, epsilon) * norm_of_b;

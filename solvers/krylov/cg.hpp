@@ -1,5 +1,6 @@
-// Solves A x = b from x = 0 for a symmetric positive (semi-)definite A. The recurrence's own residual drifts from
-// the true one, so it only proposes a stop: b - A x decides, and the recurrence restarts from it if need be.
+// Solves A x = b from x = 0 for a symmetric positive (semi-)definite A. The recurrence's own residual drifts
+// from the true one, so it only proposes a stop: b - A x decides, and the recurrence restarts from it if need
+// be.
 #pragma once
 
 #include <cstdint>
@@ -33,7 +34,8 @@ class Cg {
   SolveReport solve(Context& context, double* b, double* x, const StoppingRule& rule);
 
  private:
-  SolveReport refine(Context& context, const double* b, double norm_of_b, double* x, const StoppingRule& rule);
+  SolveReport refine(Context& context, const double* b, double norm_of_b, double* x,
+                     const StoppingRule& rule);
   CgScalars descend(Context& context, const CgScalars& start, int expected_iterations);
 
   const Operator& matrix_;

@@ -1,5 +1,6 @@
 // The recurrence of preconditioned conjugate gradients for A e = r, from e = 0:
-//   rho = r . M^-1 r,   p = M^-1 r + (rho / previous rho) p,   alpha = rho / p . A p,   e += alpha p,   r -= alpha A p.
+//   rho = r . M^-1 r,   p = M^-1 r + (rho / previous rho) p,   alpha = rho / p . A p,   e += alpha p,   r -=
+//   alpha A p.
 #pragma once
 
 #include "solvers/runtime/context.hpp"

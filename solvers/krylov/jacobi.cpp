@@ -10,12 +10,15 @@ HEPTAD_KERNEL void invert_diagonal(Index c, In excess, Conductances g, Out inver
   inverse[c] = diagonal > 0 ? 1 / diagonal : 0;
 }
 
-HEPTAD_KERNEL void scale(Count n, const double* inverse, const double* r, double* z) { z[n] = inverse[n] * r[n]; }
+HEPTAD_KERNEL void scale(Count n, const double* inverse, const double* r, double* z) {
+  z[n] = inverse[n] * r[n];
+}
 
 }  // namespace
 
 void Jacobi::factor(Context& context) {
-  for_each<invert_diagonal>(context, inverse_.box(), matrix_.excess().in(), matrix_.faces().in(), inverse_.out());
+  for_each<invert_diagonal>(context, inverse_.box(), matrix_.excess().in(), matrix_.faces().in(),
+                            inverse_.out());
 }
 
 void Jacobi::apply(Context& context, const double* r, double* z) {

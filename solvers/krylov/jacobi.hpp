@@ -8,7 +8,8 @@ namespace heptad {
 
 class Jacobi final : public Preconditioner {
  public:
-  Jacobi(Context& context, const Stencil& matrix) : matrix_(matrix), inverse_(context, matrix.layout().box()) {}
+  Jacobi(Context& context, const Stencil& matrix)
+      : matrix_(matrix), inverse_(context, matrix.layout().box()) {}
 
   void factor(Context& context) override;
   void apply(Context& context, const double* r, double* z) override;

@@ -17,7 +17,8 @@ HEPTAD_KERNEL void turn(Count n, const CgScalars* scalars, const double* z, doub
   p[n] = z[n] + scalars->beta * p[n];
 }
 
-HEPTAD_KERNEL Sum descend(Count n, const CgScalars* scalars, const double* p, const double* q, double* e, double* r) {
+HEPTAD_KERNEL Sum descend(Count n, const CgScalars* scalars, const double* p, const double* q, double* e,
+                          double* r) {
   const double alpha = scalars->alpha;
   const double next_e = e[n] + alpha * p[n];
   const double next_r = r[n] - alpha * q[n];
@@ -58,6 +59,8 @@ void PlainCg::iterate(Context& context, CgScalars* scalars) {
   reduce_then<descend>(context, n, Then<&CgScalars::end_iteration>{scalars}, scalars, p, q, e_.data(), r);
 }
 
-void PlainCg::add_correction(Context& context, double* x) { for_each<add>(context, matrix_.size(), e_.data(), x); }
+void PlainCg::add_correction(Context& context, double* x) {
+  for_each<add>(context, matrix_.size(), e_.data(), x);
+}
 
 }  // namespace heptad

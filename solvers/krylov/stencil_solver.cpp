@@ -33,7 +33,8 @@ StencilSolver::StencilSolver(Context& context, const Stencil& matrix, Preconditi
 std::size_t StencilSolver::bytes(const Box& box, const Periodicity& periodic, PreconditionerKind kind,
                                  Backend backend) {
   const std::size_t vector = Layout(box).size() * sizeof(double);
-  std::size_t bytes = fuses(box, periodic, kind) ? EisenstatCg::bytes(box, backend) : PlainCg::vector_count * vector;
+  std::size_t bytes =
+      fuses(box, periodic, kind) ? EisenstatCg::bytes(box, backend) : PlainCg::vector_count * vector;
   if (resolved(kind) == PreconditionerKind::ilu0) bytes += Ilu0::bytes(box, backend);
   if (kind == PreconditionerKind::jacobi) bytes += vector;
   return bytes;

@@ -19,7 +19,8 @@ class StencilSolver {
   // Allocates all that it will need. The matrix must outlive it.
   StencilSolver(Context& context, const Stencil& matrix, PreconditionerKind kind);
 
-  static std::size_t bytes(const Box& box, const Periodicity& periodic, PreconditionerKind kind, Backend backend);
+  static std::size_t bytes(const Box& box, const Periodicity& periodic, PreconditionerKind kind,
+                           Backend backend);
 
   void analyse(Context& context);
   void factor(Context& context);

@@ -36,7 +36,8 @@ HEPTAD_KERNEL void substitute(Index n, Level level, UnitRows rows, Out x) {
 
 }  // namespace
 
-void reduce_cyclically(Context& context, const Box& box, int axis, int pcr_rows, UnitRows rows, UnitRows spare, Out x) {
+void reduce_cyclically(Context& context, const Box& box, int axis, int pcr_rows, UnitRows rows,
+                       UnitRows spare, Out x) {
   const int length = box.extent(axis);
   int stride = 1;
   for (; length / stride > pcr_rows; stride *= 2) {

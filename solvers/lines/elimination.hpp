@@ -20,7 +20,8 @@ HEPTAD_KERNEL UnitRow normalised(const Row& row) {
 
 // Removes the unknown before, so that the row reaches back as far as that one's row does.
 HEPTAD_KERNEL UnitRow without_before(const Row& row, const UnitRow& before) {
-  return normalised({-row.lower * before.a, row.diagonal - row.lower * before.c, row.upper, row.rhs - row.lower * before.d});
+  return normalised({-row.lower * before.a, row.diagonal - row.lower * before.c, row.upper,
+                     row.rhs - row.lower * before.d});
 }
 
 // Removes both neighbours, which doubles the row's reach.

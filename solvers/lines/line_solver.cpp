@@ -28,8 +28,8 @@ int work_fields(const Box& box, LineMethod method, Backend backend) {
 
 bool any(const Periodicity& periodic) { return periodic[0] || periodic[1] || periodic[2]; }
 
-// A periodic line is an open one less its last unknown, s. If the open line gives y for the right-hand side and
-// z for its coupling to s, then x = y - s z, and the last row fixes s.
+// A periodic line is an open one less its last unknown, s. If the open line gives y for the right-hand side
+// and z for its coupling to s, then x = y - s z, and the last row fixes s.
 template <class Rows>
 HEPTAD_KERNEL void close_line(Index last, Rows rows, int axis, int length, In z, Out y) {
   const Row row = rows(last, axis);
@@ -40,7 +40,9 @@ HEPTAD_KERNEL void close_line(Index last, Rows rows, int axis, int length, In z,
                               (row.diagonal - row.lower * z[before] - row.upper * z[first]);
 }
 
-HEPTAD_KERNEL void subtract_coupling(Index c, int axis, int last, In z, Out y) { y[c] -= y[c.with(axis, last)] * z[c]; }
+HEPTAD_KERNEL void subtract_coupling(Index c, int axis, int last, In z, Out y) {
+  y[c] -= y[c.with(axis, last)] * z[c];
+}
 
 }  // namespace
 
@@ -61,13 +63,16 @@ LineSolver::LineSolver(Context& context, const Box& box, const Periodicity& peri
   if (any(periodic)) coupling_ = Field<>(context, box);
 }
 
-std::size_t LineSolver::bytes(const Box& box, const Periodicity& periodic, LineMethod method, Backend backend) {
+std::size_t LineSolver::bytes(const Box& box, const Periodicity& periodic, LineMethod method,
+                              Backend backend) {
   return (work_fields(box, method, backend) + (any(periodic) ? 1 : 0)) * Layout(box).size() * sizeof(double);
 }
 
 template <class Rows>
 void LineSolver::solve_open(Context& context, const OpenLines<Rows>& lines, Out x) {
-  const auto rows = [&](std::size_t n) { return UnitRows{work_[n].out(), work_[n + 1].out(), work_[n + 2].out()}; };
+  const auto rows = [&](std::size_t n) {
+    return UnitRows{work_[n].out(), work_[n + 1].out(), work_[n + 2].out()};
+  };
   switch (resolved(method_, box_, lines.axis, context.backend())) {
 #ifdef __CUDACC__
     case LineMethod::thomas_pcr:
@@ -94,7 +99,8 @@ void LineSolver::solve(Context& context, const Rows& rows, int axis, Out x) {
     solve_open<Rows>(context, {rows, open, axis, true}, coupling_.out());
     solve_open<Rows>(context, {rows, open, axis, false}, x);
   }
-  for_each<close_line<Rows>>(context, box_.last_layer(axis), rows, axis, box_.extent(axis), coupling_.in(), x);
+  for_each<close_line<Rows>>(context, box_.last_layer(axis), rows, axis, box_.extent(axis), coupling_.in(),
+                             x);
   for_each<subtract_coupling>(context, open, axis, last, coupling_.in(), x);
 }
 

@@ -22,7 +22,9 @@ struct StoredRows {
   In upper;
   In rhs;
 
-  HEPTAD_KERNEL Row operator()(Index c, int /*axis*/) const { return {lower[c], diagonal[c], upper[c], rhs[c]}; }
+  HEPTAD_KERNEL Row operator()(Index c, int /*axis*/) const {
+    return {lower[c], diagonal[c], upper[c], rhs[c]};
+  }
 };
 
 // One factor of a split diffusion step, formed on the fly:  (shift C + K) x = b,  or  = shift C b.

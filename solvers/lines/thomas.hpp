@@ -1,5 +1,6 @@
-// The Thomas algorithm: eliminate down each line, substitute back up. A GPU thread takes one line. A CPU thread
-// takes a bundle of lines in step, which vectorises across y and z lines and overlaps the divisions of x lines.
+// The Thomas algorithm: eliminate down each line, substitute back up. A GPU thread takes one line. A CPU
+// thread takes a bundle of lines in step, which vectorises across y and z lines and overlaps the divisions of
+// x lines.
 #pragma once
 
 #include <algorithm>
@@ -12,13 +13,16 @@ namespace heptad {
 namespace thomas {
 
 template <class Lines>
-HEPTAD_KERNEL void eliminate(Index c, const Lines& lines, double& carried_c, double& carried_d, Out upper, Out x) {
+HEPTAD_KERNEL void eliminate(Index c, const Lines& lines, double& carried_c, double& carried_d, Out upper,
+                             Out x) {
   const UnitRow row = without_before(lines(c), {0, carried_c, carried_d});
   upper[c] = carried_c = row.c;
   x[c] = carried_d = row.d;
 }
 
-HEPTAD_KERNEL void substitute(Index c, double& after, Out upper, Out x) { x[c] = after = x[c] - upper[c] * after; }
+HEPTAD_KERNEL void substitute(Index c, double& after, Out upper, Out x) {
+  x[c] = after = x[c] - upper[c] * after;
+}
 
 template <class Lines>
 HEPTAD_KERNEL void solve_line(Index first, Lines lines, Out upper, Out x) {

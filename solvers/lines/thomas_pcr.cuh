@@ -1,6 +1,6 @@
-// Lines that fit a block, read once and written once. A thread keeps a chunk of rows in registers, and eliminates
-// until they depend only on the last unknowns of its own chunk and of the one before. Those last unknowns form a
-// short tridiagonal system, which the block solves by PCR in shared memory.
+// Lines that fit a block, read once and written once. A thread keeps a chunk of rows in registers, and
+// eliminates until they depend only on the last unknowns of its own chunk and of the one before. Those last
+// unknowns form a short tridiagonal system, which the block solves by PCR in shared memory.
 #pragma once
 
 #include <algorithm>
@@ -43,7 +43,8 @@ __global__ void __launch_bounds__(most_threads) solve_lines(Lines lines, Shape s
   for (int n = 1; n < rows; ++n) row[n] = without_before(given[n], row[n - 1]);
 #pragma unroll
   for (int n = rows - 3; n >= 0; --n) {
-    row[n] = {row[n].a - row[n].c * row[n + 1].a, -row[n].c * row[n + 1].c, row[n].d - row[n].c * row[n + 1].d};
+    row[n] = {row[n].a - row[n].c * row[n + 1].a, -row[n].c * row[n + 1].c,
+              row[n].d - row[n].c * row[n + 1].d};
   }
 
   UnitRow* now = exchange + thread;
@@ -70,18 +71,22 @@ __global__ void __launch_bounds__(most_threads) solve_lines(Lines lines, Shape s
   const double before = neighbour(-1).d;
 #pragma unroll
   for (int n = 0; n < rows; ++n) {
-    if (n < count) x[first + n * unit(axis)] = n == rows - 1 ? last.d : row[n].d - row[n].a * before - row[n].c * last.d;
+    if (n < count)
+      x[first + n * unit(axis)] = n == rows - 1 ? last.d : row[n].d - row[n].a * before - row[n].c * last.d;
   }
 }
 
 template <int axis, int rows, class Lines>
 void launch(Context& context, const Lines& lines, Out x) {
-  static const int threads_wanted = std::getenv(axis ? "TY" : "TX") ? std::atoi(std::getenv(axis ? "TY" : "TX")) : 256;
+  static const int threads_wanted =
+      std::getenv(axis ? "TY" : "TX") ? std::atoi(std::getenv(axis ? "TY" : "TX")) : 256;
   const int chunks = divide_up(lines.length(), rows);
   const Shape shape{chunks, std::max(threads_wanted / chunks, 1)};
   const int threads = shape.chunks * shape.lines;
-  const auto blocks = static_cast<unsigned>(divide_up<Count>(lines.box.first_layer(axis).size(), shape.lines));
-  solve_lines<Lines, axis, rows><<<blocks, threads, 2 * threads * sizeof(UnitRow), context.stream()>>>(lines, shape, x);
+  const auto blocks =
+      static_cast<unsigned>(divide_up<Count>(lines.box.first_layer(axis).size(), shape.lines));
+  solve_lines<Lines, axis, rows>
+      <<<blocks, threads, 2 * threads * sizeof(UnitRow), context.stream()>>>(lines, shape, x);
   device::check_launch();
 }
 
@@ -90,7 +95,8 @@ void launch(Context& context, const Lines& lines, Out x) {
 template <class Lines>
 void solve_by_thomas_pcr(Context& context, const Lines& lines, Out x) {
   static const bool four = std::getenv("FOUR") != nullptr;
-  if (lines.axis == 0) return four ? thomas_pcr::launch<0, 4>(context, lines, x) : thomas_pcr::launch<0, 8>(context, lines, x);
+  if (lines.axis == 0)
+    return four ? thomas_pcr::launch<0, 4>(context, lines, x) : thomas_pcr::launch<0, 8>(context, lines, x);
   if (lines.axis == 1) return thomas_pcr::launch<1, 8>(context, lines, x);
   thomas_pcr::launch<2, 8>(context, lines, x);
 }

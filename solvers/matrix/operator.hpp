@@ -1,5 +1,6 @@
-// All that a Krylov method knows of a matrix. Vectors are flat arrays of size() values in the back end's memory.
-// They may hold ghosts and padding, which an operator may refresh in x, and never writes in its result.
+// All that a Krylov method knows of a matrix. Vectors are flat arrays of size() values in the back end's
+// memory. They may hold ghosts and padding, which an operator may refresh in x, and never writes in its
+// result.
 #pragma once
 
 #include "solvers/runtime/box.hpp"

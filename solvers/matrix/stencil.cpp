@@ -33,12 +33,13 @@ In Stencil::with_ghosts(Context& context, double* x) const {
 }
 
 void Stencil::apply(Context& context, double* x, double* y) const {
-  for_each<multiply>(context, faces_.box(), excess_.in(), faces_.in(), with_ghosts(context, x), layout().view(y));
+  for_each<multiply>(context, faces_.box(), excess_.in(), faces_.in(), with_ghosts(context, x),
+                     layout().view(y));
 }
 
 ResidualNorms Stencil::residual(Context& context, const double* b, double* x, double* r) const {
-  const auto squares = reduce<subtract_product>(context, faces_.box(), excess_.in(), faces_.in(), layout().view(b),
-                                                with_ghosts(context, x), layout().view(r));
+  const auto squares = reduce<subtract_product>(context, faces_.box(), excess_.in(), faces_.in(),
+                                                layout().view(b), with_ghosts(context, x), layout().view(r));
   return {std::sqrt(squares[0]), std::sqrt(squares[1])};
 }
 

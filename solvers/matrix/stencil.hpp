@@ -1,7 +1,7 @@
 // A symmetric 7-point matrix in conservation form:
 //   (A x)(c) = excess(c) x(c) + sum over neighbours n of G(c, n) (x(c) - x(n)).
-// The excess is the row sum: capacity and walls. Kept apart from the conductances G, it is not lost to rounding
-// beside them, and a constant x gives no spurious flow.
+// The excess is the row sum: capacity and walls. Kept apart from the conductances G, it is not lost to
+// rounding beside them, and a constant x gives no spurious flow.
 #pragma once
 
 #include <array>
@@ -12,8 +12,8 @@
 
 namespace heptad {
 
-// G[axis][c] joins cell c to its lower neighbour. It is 0 at a wall, and the ghost above the last cell repeats
-// the first.
+// G[axis][c] joins cell c to its lower neighbour. It is 0 at a wall, and the ghost above the last cell
+// repeats the first.
 struct Conductances {
   std::array<In, 3> lower;
 

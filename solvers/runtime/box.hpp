@@ -42,7 +42,9 @@ struct Box {
     return c.i >= lo.i && c.i < hi.i && c.j >= lo.j && c.j < hi.j && c.k >= lo.k && c.k < hi.k;
   }
 
-  HEPTAD_KERNEL Box with(int axis, int from, int to) const { return {lo.with(axis, from), hi.with(axis, to)}; }
+  HEPTAD_KERNEL Box with(int axis, int from, int to) const {
+    return {lo.with(axis, from), hi.with(axis, to)};
+  }
   HEPTAD_KERNEL Box first_layer(int axis) const { return with(axis, lo[axis], lo[axis] + 1); }
   HEPTAD_KERNEL Box last_layer(int axis) const { return with(axis, hi[axis] - 1, hi[axis]); }
 

@@ -17,7 +17,8 @@ class Buffer {
   Buffer() = default;
   Buffer(Context& context, Count size)
       : data_(static_cast<T*>(context.allocate(size * sizeof(T))), Release{&context, size * sizeof(T)}) {}
-  Buffer(Context& context, const std::vector<T>& values) : Buffer(context, static_cast<Count>(values.size())) {
+  Buffer(Context& context, const std::vector<T>& values)
+      : Buffer(context, static_cast<Count>(values.size())) {
     upload(values);
   }
 

@@ -75,7 +75,9 @@ std::string Context::device_name() const {
   return fmt::format("CPU, {} thread{}", threads, threads == 1 ? "" : "s");
 }
 
-std::size_t Context::available_bytes() const { return on_gpu() ? device::free_bytes() : available_host_bytes(); }
+std::size_t Context::available_bytes() const {
+  return on_gpu() ? device::free_bytes() : available_host_bytes();
+}
 
 void* Context::allocate(std::size_t bytes) {
   void* memory = on_gpu() ? device::allocate(bytes) : allocate_on_host(bytes, allocations_++);

@@ -9,7 +9,8 @@ namespace heptad::device {
 namespace {
 
 void check(cudaError_t status) {
-  if (status != cudaSuccess) throw MachineError(fmt::format("the GPU failed: {}", cudaGetErrorString(status)));
+  if (status != cudaSuccess)
+    throw MachineError(fmt::format("the GPU failed: {}", cudaGetErrorString(status)));
 }
 
 }  // namespace
@@ -52,7 +53,8 @@ void* allocate(std::size_t bytes) {
   const cudaError_t status = cudaMalloc(&memory, bytes);
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();  // or the next launch would report it again
-    throw MachineError(fmt::format("the GPU is out of memory: {} bytes needed, {} free", bytes, free_bytes()));
+    throw MachineError(
+        fmt::format("the GPU is out of memory: {} bytes needed, {} free", bytes, free_bytes()));
   }
   check(status);
   return memory;

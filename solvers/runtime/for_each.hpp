@@ -1,6 +1,6 @@
-// for_each<kernel>(context, domain, arguments...) calls kernel(point, arguments...) at every point, in no order.
-// The kernel is a named function, since nvcc calls a host-device lambda indirectly on the host.
-// Only sources added with heptad_kernel_sources may include this.
+// for_each<kernel>(context, domain, arguments...) calls kernel(point, arguments...) at every point, in no
+// order. The kernel is a named function, since nvcc calls a host-device lambda indirectly on the host. Only
+// sources added with heptad_kernel_sources may include this.
 #pragma once
 
 #include "solvers/runtime/context.hpp"
@@ -38,7 +38,8 @@ void for_each([[maybe_unused]] Context& context, Domain points, Arguments... arg
 #ifdef __CUDACC__
   if (context.on_gpu()) {
     const auto blocks = static_cast<unsigned>(divide_up<Count>(size, detail::block_threads));
-    detail::for_each_thread<kernel><<<blocks, detail::block_threads, 0, context.stream()>>>(points, arguments...);
+    detail::for_each_thread<kernel>
+        <<<blocks, detail::block_threads, 0, context.stream()>>>(points, arguments...);
     device::check_launch();
     return;
   }

@@ -1,4 +1,5 @@
-// Whoever reads neighbours fills the ghost layer first. Beyond a wall it keeps what it held, and has no weight.
+// Whoever reads neighbours fills the ghost layer first. Beyond a wall it keeps what it held, and has no
+// weight.
 #pragma once
 
 #include <array>

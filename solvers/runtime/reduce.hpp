@@ -43,7 +43,8 @@ struct Columns {
 template <auto kernel, class T, class Point, class... Arguments>
 void add_to_column(Columns<T>& columns, int column, Point point, Arguments... arguments) {
   const T tally = kernel(point, arguments...);
-  for (int n = 0; n < T::size; ++n) columns.value[n][column] = T::combine(n, columns.value[n][column], tally[n]);
+  for (int n = 0; n < T::size; ++n)
+    columns.value[n][column] = T::combine(n, columns.value[n][column], tally[n]);
 }
 
 template <auto kernel, class T, class Domain, class... Arguments>
@@ -57,7 +58,8 @@ template <auto kernel, class T, class Domain, class... Arguments>
       const int length = std::min(Columns<T>::width, run.length - start);
       used = std::max(used, length);
 #pragma omp simd
-      for (int c = 0; c < length; ++c) add_to_column<kernel>(columns, c, domain::point(run, start + c), arguments...);
+      for (int c = 0; c < length; ++c)
+        add_to_column<kernel>(columns, c, domain::point(run, start + c), arguments...);
     }
   }
   T total = T::empty();
@@ -101,12 +103,14 @@ void reduce_then(Context& context, Domain points, Finish finish, Arguments... ar
   using T = detail::TallyOf<kernel, Domain, Arguments...>;
   auto* const scratch = detail::scratch_of<T>(context);
   const auto parts_of = [&](Count size) {
-    return static_cast<int>(std::clamp<Count>(divide_up(domain::size(points), size), 1, detail::max_partials));
+    return static_cast<int>(
+        std::clamp<Count>(divide_up(domain::size(points), size), 1, detail::max_partials));
   };
 #ifdef __CUDACC__
   if (context.on_gpu()) {
-    detail::reduce_threads<kernel><<<parts_of(detail::block_threads), detail::block_threads, 0, context.stream()>>>(
-        points, scratch, finish, arguments...);
+    detail::reduce_threads<kernel>
+        <<<parts_of(detail::block_threads), detail::block_threads, 0, context.stream()>>>(
+            points, scratch, finish, arguments...);
     device::check_launch();
     return;
   }
@@ -115,7 +119,8 @@ void reduce_then(Context& context, Domain points, Finish finish, Arguments... ar
   const Count runs = domain::run_count(points);
 #pragma omp parallel for schedule(static) if (parts > 1)
   for (int p = 0; p < parts; ++p) {
-    scratch->partials[p] = detail::reduce_runs<kernel, T>(points, runs * p / parts, runs * (p + 1) / parts, arguments...);
+    scratch->partials[p] =
+        detail::reduce_runs<kernel, T>(points, runs * p / parts, runs * (p + 1) / parts, arguments...);
   }
   T total = T::empty();
   for (int p = 0; p < parts; ++p) total.add(scratch->partials[p]);

@@ -16,7 +16,9 @@ struct Tally {
 
   HEPTAD_KERNEL double operator[](int n) const { return value[n]; }
 
-  HEPTAD_KERNEL static double identity(int n) { return n < sums ? 0 : -std::numeric_limits<double>::infinity(); }
+  HEPTAD_KERNEL static double identity(int n) {
+    return n < sums ? 0 : -std::numeric_limits<double>::infinity();
+  }
 
   HEPTAD_KERNEL static double combine(int n, double a, double b) {
     if (n < sums) return a + b;

@@ -1,4 +1,5 @@
-// Seconds spent in each phase of a run. On a GPU they come from events in the stream, so timing waits for nothing.
+// Seconds spent in each phase of a run. On a GPU they come from events in the stream, so timing waits for
+// nothing.
 #pragma once
 
 #include <array>
@@ -14,7 +15,8 @@ namespace heptad {
 
 enum class Phase : std::uint8_t { startup, assembly, analysis, factorization, solve, output };
 
-inline constexpr std::array phase_names{"startup", "assembly", "analysis", "factorization", "solve", "output"};
+inline constexpr std::array phase_names{"startup",       "assembly", "analysis",
+                                        "factorization", "solve",    "output"};
 
 class Timers {
  public:

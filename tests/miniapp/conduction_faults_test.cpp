@@ -10,7 +10,8 @@ class ConductionFaults : public CommandTest {
  protected:
   // The case is a slab of 1 m. Exit status 0 means that it met its expectations.
   Reply slab(int cells, const std::string& rest, const Words& more = {}) const {
-    const std::string start = "model: heat\ngrid: {x: {from: 0, to: 1, cells: " + std::to_string(cells) + "}}\n";
+    const std::string start =
+        "model: heat\ngrid: {x: {from: 0, to: 1, cells: " + std::to_string(cells) + "}}\n";
     return heptad({"run", scratch.write("slab.yaml", start + rest), "--out", scratch.path("out")}, more);
   }
 };

@@ -38,7 +38,8 @@ class Measuring : public OnEachBackend {
     std::vector<double> exact;
     for (int n = 0; n < 400; ++n) {
       Point& point = probe.points.emplace_back();
-      for (double& x : point) x = std::array{0.0, 0.5, 1.0, std::generate_canonical<double, 53>(random)}[random() % 4];
+      for (double& x : point)
+        x = std::array{0.0, 0.5, 1.0, std::generate_canonical<double, 53>(random)}[random() % 4];
       exact.push_back(Formula::parse(solution)(point));
     }
     EXPECT_THAT(steady(problem, {probe}), Pointwise(DoubleNear(1e-9), exact));

@@ -17,7 +17,8 @@ struct Solution {
 
 class Pcg : public OnEachBackend {
  protected:
-  Solution solve(const RandomStencil& given, PreconditionerKind kind, const StoppingRule& rule = {}, bool singular = false) {
+  Solution solve(const RandomStencil& given, PreconditionerKind kind, const StoppingRule& rule = {},
+                 bool singular = false) {
     StencilProblem problem(context(), given);
     problem.matrix.set_singular(singular);
     StencilSolver solver(context(), problem.matrix, kind);
@@ -30,7 +31,9 @@ class Pcg : public OnEachBackend {
     std::vector<double> r(x.size());
     given.csr().multiply(x, r);
     std::ranges::transform(given.b, r, r.begin(), std::minus{});
-    const auto norm = [](const auto& v) { return std::sqrt(std::inner_product(v.begin(), v.end(), v.begin(), 0.0)); };
+    const auto norm = [](const auto& v) {
+      return std::sqrt(std::inner_product(v.begin(), v.end(), v.begin(), 0.0));
+    };
     return {report, x, norm(r) / norm(given.b)};
   }
 };
@@ -38,7 +41,8 @@ INSTANTIATE_TEST_SUITE_P(On, Pcg, each_backend(), backend_label);
 
 TEST_P(Pcg, ReportsTheTrueResidualWithAnyPeriodicity) {
   for (unsigned axes = 0; axes < 7; ++axes) {
-    const RandomStencil given(box_of(13, 2 + static_cast<int>(axes), 11), axes, {(axes & 1) != 0, (axes & 2) != 0, (axes & 4) != 0});
+    const RandomStencil given(box_of(13, 2 + static_cast<int>(axes), 11), axes,
+                              {(axes & 1) != 0, (axes & 2) != 0, (axes & 4) != 0});
     int iterations_before = StoppingRule{}.max_iterations;
     for (const auto kind : kinds) {
       const Solution solution = solve(given, kind);

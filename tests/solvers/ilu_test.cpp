@@ -10,16 +10,18 @@ namespace {
 
 // Lines, sheets and blocks in every orientation, with one tile and with many.
 std::vector<Box> shapes() {
-  std::vector boxes{box_of(1),         box_of(2),          box_of(177),       box_of(1, 1, 39),   box_of(150, 140),
-                    box_of(3, 200),    box_of(70, 1, 90),  box_of(8, 8, 8),   box_of(33, 17, 25), box_of(5, 40, 41),
-                    box_of(70, 2, 80), box_of(45, 40, 3)};
+  std::vector boxes{box_of(1),          box_of(2),         box_of(177),       box_of(1, 1, 39),
+                    box_of(150, 140),   box_of(3, 200),    box_of(70, 1, 90), box_of(8, 8, 8),
+                    box_of(33, 17, 25), box_of(5, 40, 41), box_of(70, 2, 80), box_of(45, 40, 3)};
   std::mt19937 random(4);
   const auto pick = [&] { return static_cast<int>(1 + random() % 24); };
   for (int n = 0; n < 8; ++n) boxes.push_back(Box{{}, {pick(), pick(), pick()}});
   return boxes;
 }
 
-std::string describe(const Box& box) { return testing::PrintToString(std::array{box.hi.i, box.hi.j, box.hi.k}); }
+std::string describe(const Box& box) {
+  return testing::PrintToString(std::array{box.hi.i, box.hi.j, box.hi.k});
+}
 
 class Ilu : public OnEachBackend {};
 INSTANTIATE_TEST_SUITE_P(On, Ilu, each_backend(), backend_label);
@@ -27,7 +29,7 @@ INSTANTIATE_TEST_SUITE_P(On, Ilu, each_backend(), backend_label);
 TEST_P(Ilu, ApplicationEqualsSequentialCsr) {
   for (const Box& box : shapes()) {
     const RandomStencil given(box, 5);
-    const Csr csr = given.csr();
+    const HostCsr csr = given.csr();
     PlainCsrPcg reference(csr);
     reference.factor();
     std::vector<double> expected(box.size());
@@ -47,7 +49,7 @@ TEST_P(Ilu, ApplicationEqualsSequentialCsr) {
 TEST_P(Ilu, IterationsAreWithinTwoOfSequentialCsr) {
   for (const Box& box : shapes()) {
     const RandomStencil given(box, 6);
-    const Csr csr = given.csr();
+    const HostCsr csr = given.csr();
     PlainCsrPcg reference(csr);
     reference.factor();
     std::vector<double> expected(box.size());
@@ -92,8 +94,10 @@ TEST(Tiling, HoldsEveryCellOnce) {
 
 TEST(Tiling, PadsLargeGridsLittle) {
   for (const Backend backend : {Backend::cpu, Backend::cuda}) {
-    for (const Box& box : {box_of(1024, 1024), box_of(1, 1024, 1024), box_of(256, 256, 256), box_of(4, 512, 512)}) {
-      EXPECT_LT(choose_tiling(box, backend).slots().size(), 1.1 * static_cast<double>(box.size())) << describe(box);
+    for (const Box& box :
+         {box_of(1024, 1024), box_of(1, 1024, 1024), box_of(256, 256, 256), box_of(4, 512, 512)}) {
+      EXPECT_LT(choose_tiling(box, backend).slots().size(), 1.1 * static_cast<double>(box.size()))
+          << describe(box);
     }
   }
 }

@@ -32,7 +32,8 @@ class Lines : public OnEachBackend {
       LineSolver(context(), box, {periodic, periodic, periodic}, static_cast<LineMethod>(method))
           .solve(context(), StoredRows{a.in(), b.in(), c.in(), d.in()}, axis, d.out());
       EXPECT_LT(relative_error(d.to_host(), x), 1e-13)
-          << line_method_names[method] << ", length " << box.extent(axis) << ", axis " << axis << ", periodic " << periodic;
+          << line_method_names[method] << ", length " << box.extent(axis) << ", axis " << axis
+          << ", periodic " << periodic;
     }
   }
 
@@ -46,7 +47,8 @@ INSTANTIATE_TEST_SUITE_P(On, Lines, each_backend(), backend_label);
 TEST_P(Lines, EveryMethodSolvesTinyOddAndLongLines) {
   for (const int length : {1, 2, 3, 5, 8, 9, 39, 177, 1025, 4096, 4097}) {
     for (int axis = 0; axis < 3; ++axis) {
-      for (const bool periodic : {false, true}) expect_solved(box_of(3, 2, 3).with(axis, 0, length), axis, periodic);
+      for (const bool periodic : {false, true})
+        expect_solved(box_of(3, 2, 3).with(axis, 0, length), axis, periodic);
     }
   }
 }

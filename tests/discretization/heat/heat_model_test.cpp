@@ -19,7 +19,9 @@ constexpr std::array schemes{Scheme::crank_nicolson, Scheme::backward_euler, Sch
 
 // Two materials, a source and every kind of boundary, on a grid of any small shape.
 HeatProblem random_problem(std::mt19937& random) {
-  const auto between = [&](double from, double to) { return std::uniform_real_distribution(from, to)(random); };
+  const auto between = [&](double from, double to) {
+    return std::uniform_real_distribution(from, to)(random);
+  };
   HeatProblem problem;
   for (Axis& axis : problem.grid.axes) {
     axis = graded_axis(1, 1 + static_cast<int>(random() % 13), between(0, 1), between(1, 3));
