@@ -9,7 +9,6 @@ set(HEPTAD_CPU native CACHE STRING "The -march of the CPU code; empty for the co
 include(cmake/toolchain.cmake)
 
 find_package(fmt REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_subdirectory(solvers)
 add_subdirectory(discretization)

@@ -45,6 +45,12 @@ endforeach()
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp;--expt-relaxed-constexpr;--Werror=all-warnings;-lineinfo>")
 
+# GCC's OpenMP runtime reads its settings as it loads. Linked statically, it loads after context.cpp has set one.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  find_library(OpenMP_gomp_LIBRARY NAMES libgomp.a gomp HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
+endif()
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
 # Under nvcc, fmt 9 turns constexpr off for half of itself, and the other half then fails to compile as C++20.
 add_compile_definitions($<$<COMPILE_LANGUAGE:CUDA>:FMT_USE_CONSTEXPR=1>)
 

@@ -2,7 +2,7 @@
 
     pvpython scripts/render.py out/heat_sink/fields.pvd heat_sink.png --hide 0
 
-On a machine without a display, put `xvfb-run -a` in front.
+On a machine without a display, put `xvfb-run -a -s -noreset` in front.
 """
 
 import argparse
@@ -67,7 +67,11 @@ def without_material(source: Proxy, material: int) -> Proxy:
 
 
 def make_view(size: list[int], time: float) -> Proxy:
-    view = simple.CreateRenderView(ViewSize=size, ViewTime=time, OrientationAxesVisibility=0)
+    view = simple.CreateRenderView(ViewSize=size, OrientationAxesVisibility=0)
+    # The scene would put the view back to its own time before each picture.
+    scene = simple.GetAnimationScene()
+    scene.UpdateAnimationUsingDataTimeSteps()
+    scene.AnimationTime = view.ViewTime = time
     view.UseColorPaletteForBackground = 0
     view.Background = [1, 1, 1]
     return view
@@ -79,7 +83,7 @@ def paint(view: Proxy, source: Proxy, field: str, label: str, *, lit: bool) -> N
     display.Ambient, display.Diffuse = (0.3, 0.8) if lit else (1.0, 0.0)
 
     colours = simple.GetColorTransferFunction(field)
-    colours.ApplyPreset("Inferno (matplotlib)", True)
+    colours.ApplyPreset("Plasma (matplotlib)", True)
     colours.RescaleTransferFunction(*source.CellData[field].GetRange())
 
     display.SetScalarBarVisibility(view, True)

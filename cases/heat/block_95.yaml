@@ -3,7 +3,7 @@
 # Until the cold reaches the far faces, the temperature is a product of three error functions.
 model: heat
 parameters:
-  duration: 4
+  duration: 8
   reach: 2*sqrt(duration*45/(7800*480))
 grid:
   x: {from: 0, to: 0.095, cells: 95}
@@ -14,7 +14,7 @@ materials:
 boundaries:
   bath: {side: [x_min, y_min, z_min], temperature: 20}
 initial: 820
-time: {end: duration, step: 0.1}
+time: {end: duration, step: 0.16}
 solver: {preconditioner: ilu0}
 results:
   near_corner:

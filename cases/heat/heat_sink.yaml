@@ -1,5 +1,5 @@
 # A 60 W chip warms a pin-fin heat sink from below. The aluminium sink has a copper core, and is potted in a
-# compound whose outer faces are cooled by water. Metres, seconds, watts and degrees Celsius.
+# compound whose top is cooled by water. Metres, seconds, watts and degrees Celsius.
 model: heat
 parameters: {width: 0.06, depth: 0.04, height: 0.03, base: 0.005, pitch: 0.01, pin: 0.005}
 grid:

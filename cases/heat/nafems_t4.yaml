@@ -2,8 +2,8 @@
 # Published: 18.3 C on the right edge, 0.2 m up. The series solution is 18.254, with 10288 W/m entering.
 model: heat
 grid:
-  x: {from: 0, to: 0.6, cells: 96}
-  y: {from: 0, to: 1.0, cells: 160}
+  x: {from: 0, to: 0.6, cells: 96, stretch: {toward: 0.6, ratio: 4}}
+  y: {from: 0, to: 1.0, cells: 160, stretch: {toward: 0, ratio: 4}}
 materials:
   steel: {conductivity: 52}
 boundaries:

@@ -4,7 +4,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "solvers/lines/elimination.hpp"
 #include "solvers/runtime/context.hpp"
@@ -77,9 +76,7 @@ __global__ void __launch_bounds__(most_threads) solve_lines(Lines lines, Shape s
 }
 
 template <int axis, int rows, class Lines>
-void launch(Context& context, const Lines& lines, Out x) {
-  static const int threads_wanted =
-      std::getenv(axis ? "TY" : "TX") ? std::atoi(std::getenv(axis ? "TY" : "TX")) : 256;
+void launch(Context& context, const Lines& lines, int threads_wanted, Out x) {
   const int chunks = divide_up(lines.length(), rows);
   const Shape shape{chunks, std::max(threads_wanted / chunks, 1)};
   const int threads = shape.chunks * shape.lines;
@@ -94,11 +91,13 @@ void launch(Context& context, const Lines& lines, Out x) {
 
 template <class Lines>
 void solve_by_thomas_pcr(Context& context, const Lines& lines, Out x) {
-  static const bool four = std::getenv("FOUR") != nullptr;
-  if (lines.axis == 0)
-    return four ? thomas_pcr::launch<0, 4>(context, lines, x) : thomas_pcr::launch<0, 8>(context, lines, x);
-  if (lines.axis == 1) return thomas_pcr::launch<1, 8>(context, lines, x);
-  thomas_pcr::launch<2, 8>(context, lines, x);
+  using thomas_pcr::launch;
+  using thomas_pcr::most_threads;
+  // Along x, four rows are one sector of memory. Across x, the more lines a block has, the wider it reads.
+  if (lines.axis == 0 && lines.length() <= 4 * most_threads) return launch<0, 4>(context, lines, 128, x);
+  if (lines.axis == 0) return launch<0, 8>(context, lines, most_threads, x);
+  const int threads = lines.box.size() < (1 << 20) ? most_threads / 2 : most_threads;
+  lines.axis == 1 ? launch<1, 8>(context, lines, threads, x) : launch<2, 8>(context, lines, threads, x);
 }
 
 }  // namespace heptad

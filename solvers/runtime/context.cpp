@@ -16,6 +16,12 @@
 namespace heptad {
 namespace {
 
+// By default an idle thread spins for milliseconds, which makes a run several times slower as soon as another
+// program wants one of its cores.
+[[gnu::constructor(101)]] void shorten_spinning() {
+  if (std::getenv("OMP_WAIT_POLICY") == nullptr) setenv("GOMP_SPINCOUNT", "5000", 0);
+}
+
 constexpr std::size_t page_bytes = 4096;
 constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 

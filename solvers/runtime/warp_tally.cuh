@@ -8,6 +8,8 @@ namespace heptad {
 inline constexpr int warp_lanes = 32;
 inline constexpr unsigned whole_warp = 0xffffffff;
 
+__device__ inline int lane() { return static_cast<int>(threadIdx.x % warp_lanes); }
+
 template <class T>
 __device__ T warp_total(T tally) {
   for (int distance = warp_lanes / 2; distance > 0; distance /= 2) {
@@ -18,13 +20,13 @@ __device__ T warp_total(T tally) {
   return tally;
 }
 
-// Called by the first warp of every block. The last to arrive hands the grid's total to `finish`, and leaves
+// Called by one warp of every block. The last to arrive hands the grid's total to `finish`, and leaves
 // `arrivals` at 0 for the next launch. `part` numbers the blocks in the order of summation.
 template <class T, class Finish>
 __device__ void finish_across_blocks(T tally, unsigned part, T* partials, unsigned* arrivals, Finish finish) {
   tally = warp_total(tally);
   unsigned arrival = 0;
-  if (threadIdx.x == 0) {
+  if (lane() == 0) {
     partials[part] = tally;
     __threadfence();
     arrival = atomicInc(arrivals, gridDim.x - 1);
@@ -33,11 +35,11 @@ __device__ void finish_across_blocks(T tally, unsigned part, T* partials, unsign
   __threadfence();
   T total = T::empty();
 #pragma unroll 8
-  for (unsigned p = threadIdx.x; p < gridDim.x; p += warp_lanes) {
+  for (unsigned p = lane(); p < gridDim.x; p += warp_lanes) {
     for (int n = 0; n < T::size; ++n) total.value[n] = T::combine(n, total[n], __ldcg(&partials[p].value[n]));
   }
   total = warp_total(total);
-  if (threadIdx.x == 0) finish(total);
+  if (lane() == 0) finish(total);
 }
 
 }  // namespace heptad

@@ -132,15 +132,15 @@ class Order : public OnEachBackend {
  protected:
   double against_exact(Recipe recipe) {
     const Manufactured solution(recipe);
-    return std::log2(solution.error(context(), 3) / solution.error(context(), 6));
+    return std::log2(solution.error(context(), 2) / solution.error(context(), 4));
   }
 
   // On one grid, from three steps, each half the one before.
   double in_time(Recipe recipe) {
     const HeatProblem problem = Manufactured(recipe).problem(1);
     const auto solve = [&](int steps) { return final_temperature(context(), problem, duration, steps); };
-    const std::vector<double> middle = solve(64);
-    return std::log2(distance(solve(32), middle) / distance(middle, solve(128)));
+    const std::vector<double> middle = solve(512);
+    return std::log2(distance(solve(256), middle) / distance(middle, solve(1024)));
   }
 };
 
