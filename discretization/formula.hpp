@@ -48,8 +48,7 @@ class Formula {
 
  private:
   bool uses(Operation operation) const {
-    return std::any_of(code_.begin(), code_.end(),
-                       [=](const Instruction& i) { return i.operation == operation; });
+    return std::ranges::any_of(code_, [=](const Instruction& i) { return i.operation == operation; });
   }
 
   std::vector<Instruction> code_;

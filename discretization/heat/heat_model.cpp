@@ -25,7 +25,8 @@ HEPTAD_KERNEL Tally<3> add_increment(Index c, double scale, In x, In capacity, I
   const double value = temperature[c] + change;
   const double mass = capacity[c];
   temperature[c] = value;
-  return {mass * change, mass * std::max(std::max(value - usual.to, usual.from - value), 0.0), mass};
+  const double beyond = std::max(value - usual.to, usual.from - value);
+  return {mass * change, mass * std::max(beyond, 0.0), mass};
 }
 
 }  // namespace

@@ -41,6 +41,7 @@ enum class Kind : std::uint8_t {
 };
 
 struct Key;
+std::vector<Key> no_keys();  // a Key is not complete enough here for {}
 
 struct Type {
   Kind kind = Kind::number;
@@ -49,7 +50,7 @@ struct Type {
   Words unavailable{};       // choices or keys of the format that this version lacks
   std::vector<Type> item{};  // of a list or table: exactly one
   std::string_view title{};  // of a record, in the reference
-  std::vector<Key> keys{};
+  std::vector<Key> keys = no_keys();
 };
 
 // Of a record's alternatives, exactly one is given.

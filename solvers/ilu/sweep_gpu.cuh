@@ -18,8 +18,8 @@ inline constexpr int block_threads = role_count * warp_lanes;
 
 // A chunk begins when the stepper, the loader and the receiver have met, and ends with the stepper and the
 // sender.
-__device__ inline void begin_chunk() { asm volatile("bar.sync 1, %0;" ::"n"(3 * warp_lanes) : "memory"); }
-__device__ inline void end_chunk() { asm volatile("bar.sync 2, %0;" ::"n"(2 * warp_lanes) : "memory"); }
+__device__ inline void begin_chunk() { __barrier_sync_count(1, 3 * warp_lanes); }
+__device__ inline void end_chunk() { __barrier_sync_count(2, 2 * warp_lanes); }
 
 template <class Rule>
 __device__ auto take_steps(const Rule& rule, const Tiling& t, Streams<Rule> streams,

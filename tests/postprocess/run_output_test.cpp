@@ -67,7 +67,7 @@ TEST(Readings, MissBeyondTheirMarginOrWhenNotANumber) {
 
 TEST(Summary, GivesListsAsListsAndNullForWhatIsNotFinite) {
   Summary summary;
-  summary.requests = {list("line", 2), single("\"q\"\\"), list("one", 1), single("lost")};
+  summary.requests = {list("line", 2), single(R"("q"\)"), list("one", 1), single("lost")};
   summary.values = {1.0 / 3, std::numeric_limits<double>::infinity(), 2, 3, not_a_number};
   EXPECT_EQ(Json::parse(json_of(summary))["results"],
             Json::parse(R"({"line": [0.3333333333333333, null], "\"q\"\\": 2, "one": [3], "lost": null})"));

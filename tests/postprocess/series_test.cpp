@@ -26,8 +26,8 @@ constexpr const char* awkward_name = "Té <a> & \"b\"";
 double temperature_at(double x, double y, double z, double t) { return (x + 10 * y + 100 * z + t) / 3; }
 
 std::vector<double> values_of(vtkDataArray* array) {
-  std::vector<double> values;
-  for (vtkIdType n = 0; n < array->GetNumberOfTuples(); ++n) values.push_back(array->GetTuple1(n));
+  std::vector<double> values(array->GetNumberOfTuples());
+  for (vtkIdType n = 0; n < array->GetNumberOfTuples(); ++n) values[n] = array->GetTuple1(n);
   return values;
 }
 

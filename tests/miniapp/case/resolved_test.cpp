@@ -37,11 +37,11 @@ TEST(ResolvedCase, KeepsNamesAndFormulasThatLookLikeSyntax) {
   for (const std::string name :
        {"温度", "край 1", "null", "no", "010", "a: b", "#1", "[a, b]", "\"", "\\", "*a", "🔥", "a\u0085"}) {
     const Case read = parse(replaced(plate, "base", "'" + name + "'"),
-                            {"results={'" + name + "': {heat_flow: '" + name + "'}}"});
+                            {replaced(replaced("results={'KEY': {heat_flow: 'SIDE'}}", "KEY", name), "SIDE", name)});
     EXPECT_EQ(read.results[0].name, name);
     expect_reads_back(read);
   }
-  for (const std::string formula : {"'!x'", "-x", "'- x'", "min(x, y)", "\"x +\\n\\ty\""}) {
+  for (const std::string formula : {"'!x'", "-x", "'- x'", "min(x, y)", R"("x +\n\ty")"}) {
     expect_reads_back(parse(spreader, {"regions.0.where=" + formula}));
   }
 }
