@@ -12,3 +12,5 @@ if(HEPTAD_HAS_CUDA)
 else()
   target_sources(heptad_solvers PRIVATE runtime/device_absent.cpp)
 endif()
+
+add_subdirectory(files)

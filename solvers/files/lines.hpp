@@ -1,0 +1,84 @@
+// A cursor over the lines of a text and the words of a line. Its refusals have the form
+// `file:line: what was found; what is accepted`.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace heptad::files {
+
+// Of rows, columns or entries: HostCsr counts in int.
+inline constexpr int max_count = std::numeric_limits<int>::max();
+
+inline bool is_blank(char c) { return c == ' ' || c == '\t'; }
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+std::string_view trimmed(std::string_view text);
+std::string lower_case(std::string_view text);
+
+// For a message: in quotes, shortened, with anything but printable ASCII as \xNN. "nothing" if empty.
+std::string in_quotes(std::string_view text);
+
+// Removes the first word from `text`. Empty if there is none.
+inline std::string_view take_word(std::string_view& text) {
+  std::size_t from = 0;
+  while (from < text.size() && is_blank(text[from])) ++from;
+  std::size_t to = from;
+  while (to < text.size() && !is_blank(text[to])) ++to;
+  const std::string_view word = text.substr(from, to - from);
+  text.remove_prefix(to);
+  return word;
+}
+
+// A finite number, which may have a leading + and a D for the E. One too small for a double is zero.
+std::optional<double> parse_real(std::string_view word);
+
+[[noreturn]] void refuse_at(std::string_view file, std::size_t line, std::string_view fault);
+
+// A copy is a bookmark: it reads ahead without moving the original.
+class Lines {
+ public:
+  Lines(std::string_view file, std::string_view text) : file_(file), unread_(text) {}
+
+  // Both return false at the end of the text. The second passes over blank lines and comments.
+  bool next();
+  bool next_data(std::string_view comment_marks);
+
+  bool is_comment(std::string_view comment_marks) const;
+  std::size_t number() const { return number_; }
+  std::string_view file() const { return file_; }
+  std::string_view unread() const { return unread_; }
+
+  // What remains of the current line.
+  std::string_view rest() const { return rest_; }
+  bool has_word() const { return !trimmed(rest_).empty(); }
+
+  // Each consumes a word. `what` names it in a refusal, as in "a row".
+  std::string_view word() { return take_word(rest_); }
+  int integer(std::string_view what, int least, int most) { return to_integer(word(), what, least, most); }
+  double real(std::string_view what) { return to_real(word(), what); }
+  void expect_end(std::string_view what);
+
+  // For fields that the caller has cut from the line.
+  int to_integer(std::string_view field, std::string_view what, int least, int most) const;
+  double to_real(std::string_view field, std::string_view what) const;
+
+  [[noreturn]] void refuse(std::string_view fault) const;
+  [[noreturn]] void refuse_field(std::string_view field, std::string_view expected) const;
+
+  // `things` is a plural, as in "entries".
+  [[noreturn]] void refuse_too_few(std::string_view things, std::int64_t found, std::int64_t declared) const;
+  [[noreturn]] void refuse_too_many(std::string_view things, std::int64_t declared) const;
+
+ private:
+  std::string_view file_;
+  std::string_view unread_;
+  std::string_view rest_;
+  std::size_t number_ = 0;
+};
+
+}  // namespace heptad::files

@@ -1,0 +1,36 @@
+// Matrices, graphs and vectors in the files that people exchange, plain or gzipped. docs/matrix-files.md
+// gives the formats and limits. A fault in a file is an InputError; a lack of memory or disk is a
+// MachineError.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "solvers/matrix/host_csr.hpp"
+
+namespace heptad {
+
+struct MatrixFile {
+  HostCsr matrix;                 // real parts, both triangles, duplicates summed and stored zeros kept
+  std::vector<double> imaginary;  // one per entry if the file is complex
+  bool is_complex = false;
+  bool is_pattern = false;  // the file gives no values, and each of its entries counts 1
+  std::string format;       // "Matrix Market", "Harwell-Boeing", "METIS", "DIMACS" or "edge list"
+  std::vector<double> rhs;  // the first full right-hand side of a Harwell-Boeing file, if any; real parts
+  std::size_t bytes = 0;    // of text, after decompression
+};
+
+MatrixFile read_matrix_file(const std::filesystem::path& path);
+
+// Matrix Market with one column or one row, or plain numbers. Any length but `rows` is refused.
+std::vector<double> read_vector_file(const std::filesystem::path& path, int rows);
+
+// Both write Matrix Market that reads back exactly, gzipped if the name ends in .gz. A file appears under its
+// name only when it is whole; a device, pipe or link is written directly.
+void write_matrix_market(const std::filesystem::path& path, const HostCsr& matrix);
+void write_vector_file(const std::filesystem::path& path, std::span<const double> values);
+
+}  // namespace heptad
