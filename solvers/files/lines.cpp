@@ -37,9 +37,8 @@ std::string_view likely_cause(std::string_view field) {
 }  // namespace
 
 std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
+  return without_indent(text);
 }
 
 std::string lower_case(std::string_view text) {
@@ -85,8 +84,33 @@ bool Lines::next_data(std::string_view comment_marks) {
 }
 
 bool Lines::is_comment(std::string_view comment_marks) const {
-  const std::string_view text = trimmed(rest_);
+  const std::string_view text = without_indent(rest_);
   return !text.empty() && std::ranges::find(comment_marks, text.front()) != comment_marks.end();
+}
+
+bool Lines::skip_if_word(std::size_t length) {
+  const bool is_word = length > 0 && (length == rest_.size() || is_blank(rest_[length]));
+  if (is_word) rest_.remove_prefix(length);
+  return is_word;
+}
+
+// This and `real` parse a plain number where it stands. Finding its end first costs as much again.
+int Lines::integer(std::string_view what, int least, int most) {
+  rest_ = without_indent(rest_);
+  const std::size_t longest = std::min<std::size_t>(rest_.size(), std::numeric_limits<int>::digits10);
+  std::size_t length = 0;
+  int value = 0;
+  for (; length < longest && is_digit(rest_[length]); ++length) value = 10 * value + (rest_[length] - '0');
+  if (value >= least && value <= most && skip_if_word(length)) return value;
+  return to_integer(word(), what, least, most);
+}
+
+double Lines::real(std::string_view what) {
+  rest_ = without_indent(rest_);
+  double value = 0;
+  const auto [end, fault] = std::from_chars(rest_.begin(), rest_.end(), value);
+  if (fault == std::errc{} && std::isfinite(value) && skip_if_word(end - rest_.begin())) return value;
+  return to_real(word(), what);
 }
 
 void Lines::expect_end(std::string_view what) {

@@ -17,6 +17,11 @@ inline constexpr int max_count = std::numeric_limits<int>::max();
 inline bool is_blank(char c) { return c == ' ' || c == '\t'; }
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+inline std::string_view without_indent(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  return text;
+}
+
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
 
@@ -25,12 +30,11 @@ std::string in_quotes(std::string_view text);
 
 // Removes the first word from `text`. Empty if there is none.
 inline std::string_view take_word(std::string_view& text) {
-  std::size_t from = 0;
-  while (from < text.size() && is_blank(text[from])) ++from;
-  std::size_t to = from;
-  while (to < text.size() && !is_blank(text[to])) ++to;
-  const std::string_view word = text.substr(from, to - from);
-  text.remove_prefix(to);
+  text = without_indent(text);
+  std::size_t length = 0;
+  while (length < text.size() && !is_blank(text[length])) ++length;
+  const std::string_view word = text.substr(0, length);
+  text.remove_prefix(length);
   return word;
 }
 
@@ -55,12 +59,12 @@ class Lines {
 
   // What remains of the current line.
   std::string_view rest() const { return rest_; }
-  bool has_word() const { return !trimmed(rest_).empty(); }
+  bool has_word() const { return !without_indent(rest_).empty(); }
 
   // Each consumes a word. `what` names it in a refusal, as in "a row".
   std::string_view word() { return take_word(rest_); }
-  int integer(std::string_view what, int least, int most) { return to_integer(word(), what, least, most); }
-  double real(std::string_view what) { return to_real(word(), what); }
+  int integer(std::string_view what, int least, int most);
+  double real(std::string_view what);
   void expect_end(std::string_view what);
 
   // For fields that the caller has cut from the line.
@@ -75,6 +79,8 @@ class Lines {
   [[noreturn]] void refuse_too_many(std::string_view things, std::int64_t declared) const;
 
  private:
+  bool skip_if_word(std::size_t length);
+
   std::string_view file_;
   std::string_view unread_;
   std::string_view rest_;
