@@ -38,24 +38,39 @@ std::string_view take_field(std::string_view& line, char separator) {
 // Spreadsheets pad rows, and write empty ones, with separators.
 bool is_padding(std::string_view text) { return text.find_first_not_of(" \t,;") == std::string_view::npos; }
 
+// These start like a comment, but stand where a vertex should.
+bool starts_with_spreadsheet_error(std::string_view line) {
+  constexpr std::array errors{"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"};
+  return std::ranges::any_of(errors, [&](const char* error) { return line.starts_with(error); });
+}
+
 bool next_row(Lines& lines) {
-  while (lines.next_data(comment_marks)) {
-    if (!is_padding(lines.rest())) return true;
+  while (lines.next()) {
+    const std::string_view line = lines.rest();
+    if (lines.is_comment(comment_marks) ? starts_with_spreadsheet_error(line) : !is_padding(line))
+      return true;
   }
   return false;
 }
 
-// A header has no number among its names. One that shows a column of row numbers before the vertices, as data
-// frames write it, is refused: the target would be read as a weight.
+// Columns are read by position, so a name must not say otherwise. Data frames put row numbers under no name.
+bool is_misplaced(std::string_view name, int column) {
+  if (name == "source" || name == "from" || name == "src") return column != 0;
+  if (name == "target" || name == "to" || name == "dst") return column != 1;
+  return name == "weight" ? column != 2 : name.empty() && column == 0;
+}
+
+// A header has no number among its names.
 bool is_header(const Lines& lines, char separator) {
   std::string_view line = lines.rest();
-  std::array<std::string, 3> names;
-  for (std::string& name : names) name = lower_case(take_field(line, separator));
-  const auto is_numeric = [](std::string_view name) { return name.find_first_of("0123456789+-.") == 0; };
-  if (!names[0].empty() && std::ranges::any_of(names, is_numeric)) return false;
-  if (names[0].empty() || names[2] == "target" || names[2] == "to" || names[2] == "dst") {
-    lines.refuse_field(lines.rest(), "the columns source, target and perhaps weight, in that order");
+  bool is_in_order = true;
+  for (int column = 0; column < 3; ++column) {
+    const std::string name = lower_case(take_field(line, separator));
+    if (name.find_first_of("0123456789+-.") == 0) return false;
+    if (is_misplaced(name, column)) is_in_order = false;
   }
+  if (!is_in_order)
+    lines.refuse_field(lines.rest(), "the columns source, target and perhaps weight, in that order");
   return true;
 }
 

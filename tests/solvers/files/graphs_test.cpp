@@ -80,6 +80,8 @@ TEST(EdgeList, RefusesWhatItWouldHaveToGuess) {
                             {"x 1\n0 1\n", ":1: found 'x'; expected a vertex"},
                             {"ann bo\nbo cy\n", ":2: found 'bo'; expected a vertex"},
                             {",u,v\n0,1,2\n", ":1: found ',u,v'; expected the columns source, target"},
+                            {"weight,u,v\n1,0,1\n", ":1: found 'weight,u,v'"},
+                            {"0,1\n#REF!,2\n", ":2: found '#REF!'; expected a vertex"},
                             {"id,source,target\n0,1,2\n", ":1: found 'id,source,target'"},
                             {"0 1\n0 2000000000\n1 0\n", ":2: found 2000000001 rows"}});
 }
