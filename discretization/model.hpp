@@ -1,10 +1,12 @@
 // What the time loop needs of any model. The loop owns time and output; the model owns its fields.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "solvers/matrix/host_csr.hpp"
 #include "solvers/runtime/box.hpp"
 
 namespace heptad {
@@ -21,6 +23,13 @@ struct SolverReport {
   std::string lines;           // the line methods of adi; empty otherwise
   Count iterations = 0;        // over all solves
   double residual = 0;         // the largest true relative residual that an iterative solve ended with
+  std::string triangular{};    // how an incomplete factorisation is solved with; empty if there is none
+};
+
+// Rows are the cells, with x running fastest.
+struct LinearSystem {
+  HostCsr matrix;
+  std::vector<double> rhs;
 };
 
 // Failures are thrown: NumericalError, or InputError for a formula that leaves its range.
@@ -38,6 +47,9 @@ class Model {
 
   // Includes a solve that failed.
   virtual SolverReport solver_report() const = 0;
+
+  // That of the last solve, even one that failed. Empty if no whole matrix has been assembled.
+  virtual std::optional<LinearSystem> last_system() const { return std::nullopt; }
 
   // What the user should know and has not yet been told.
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }

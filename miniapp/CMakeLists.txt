@@ -1,7 +1,6 @@
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 
-add_subdirectory(bench)
 add_subdirectory(case)
 
 add_library(heptad_miniapp STATIC
@@ -11,17 +10,22 @@ add_library(heptad_miniapp STATIC
   console.cpp
   descriptions.cpp
   exit_status.cpp
+  inspect.cpp
   machine.cpp
+  matrix_input.cpp
   progress_bar.cpp
   run.cpp
   schedule.cpp
   simulation.cpp
+  solve.cpp
   text.cpp
   time_loop.cpp
   verify.cpp)
 target_link_libraries(heptad_miniapp
   PUBLIC heptad_case heptad_postprocess
-  PRIVATE heptad_bench CLI11::CLI11 nlohmann_json::nlohmann_json)
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+add_subdirectory(bench)
+
 # Parsing a command line is not worth the optimiser's time.
 set_source_files_properties(command_line.cpp PROPERTIES
   COMPILE_OPTIONS -O0

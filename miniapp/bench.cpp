@@ -1,50 +1,48 @@
-// heptad bench: runs suites of timings, and prints them as a table or as JSON.
+// heptad bench: runs suites of timings, and prints them as tables or as JSON.
 #include "miniapp/bench/bench.hpp"
 
 #include <fmt/format.h>
 
 #include <array>
-#include <nlohmann/json.hpp>
 
 #include "miniapp/commands.hpp"
 #include "miniapp/machine.hpp"
-#include "miniapp/text.hpp"
+#include "miniapp/matrix_input.hpp"
+#include "postprocess/files.hpp"
+#include "solvers/runtime/errors.hpp"
 
 namespace heptad {
 namespace {
 
 struct Suite {
   const char* name;
-  std::vector<BenchRow> (*run)(Context&, std::optional<int> size);
+  void (*run)(Context&, const BenchRequest&, BenchReport&);
 };
 
-constexpr std::array suites{Suite{"ilu", bench_ilu}, Suite{"adi", bench_adi}};
+constexpr std::array suites{Suite{"ilu", bench_ilu}, Suite{"adi", bench_adi}, Suite{"spmv", bench_spmv},
+                            Suite{"triangles", bench_triangles}};
 constexpr const char* every_suite = "all";
 
-std::string as_json(const std::string& device, const std::vector<BenchRow>& rows) {
-  using Json = nlohmann::ordered_json;
-  const auto or_null = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
-  Json list = Json::array();
-  for (const BenchRow& row : rows) {
-    list.push_back({{"name", row.name},
-                    {"ms", row.ms},
-                    {"peer", row.peer_ms ? Json(row.peer) : Json()},
-                    {"peer_ms", or_null(row.peer_ms)},
-                    {"floor_ms", or_null(row.floor_ms)},
-                    {"error", row.error}});
-  }
-  return Json{{"device", device}, {"rows", list}}.dump(2) + '\n';
+void refuse_unused_options(const BenchOptions& options) {
+  const bool ilu = options.suite == "ilu";
+  if (options.matrix && (options.suite == "adi" || options.suite == every_suite))
+    throw InputError(fmt::format("bench {} takes no file; ilu, spmv and triangles do", options.suite));
+  if (options.matrix && (options.grid || options.sweep || options.dense))
+    throw InputError("--grid, --sweep and --dense are for generated grids, and do not go with a file");
+  if (!ilu && (options.sweep || options.dense))
+    throw InputError("--sweep and --dense are options of bench ilu");
+  if (!ilu && options.suite != every_suite && (options.svg || options.iterations))
+    throw InputError("--svg and --iterations are options of bench ilu");
+  if (options.svg && options.dense && !options.sweep) throw InputError("--dense has no picture for --svg");
+  if (options.svg) require_writable(*options.svg, "--svg", {options.matrix});
 }
 
-std::string as_table(const std::string& device, const std::vector<BenchRow>& rows) {
-  const auto figure = [](std::optional<double> ms) { return ms ? fmt::format("{:.3f}", *ms) : ""; };
-  std::vector<TableRow> table{{"row", "ms", "floor", "error", "peer's ms", "speed-up", "peer"}};
-  for (const BenchRow& row : rows) {
-    table.push_back({row.name, figure(row.ms), figure(row.floor_ms), fmt::format("{:.1e}", row.error),
-                     figure(row.peer_ms), row.peer_ms ? fmt::format("{:.1f}", *row.peer_ms / row.ms) : "",
-                     row.peer});
-  }
-  return device + '\n' + table_text(table, "<>>>>><");
+NamedMatrix matrix_for(const BenchOptions& options) {
+  MatrixInput input(*options.matrix);
+  const std::string command = "bench " + options.suite;
+  if (options.suite != "triangles") input.require_real(command);
+  if (options.suite != "spmv") input.require_square(command);
+  return {input.path.filename().string(), std::move(input.file.matrix)};
 }
 
 }  // namespace
@@ -58,23 +56,22 @@ std::vector<std::string> bench_suites() {
 }
 
 ExitStatus bench_command(const BenchOptions& options, Console& console) {
+  refuse_unused_options(options);
+  BenchRequest request{.grid = options.grid, .matrix = {}, .sweep = options.sweep, .dense = options.dense};
+  request.iterations = options.iterations.value_or(request.iterations);
+  if (options.matrix) request.matrix = matrix_for(options);
+
   Context context(choose_backend(options.backend, console));
-  std::vector<BenchRow> rows;
+  BenchReport report;
   for (const Suite& suite : suites) {
     if (options.suite != suite.name && options.suite != every_suite) continue;
     console.show_status(fmt::format("timing {}", suite.name));
-    std::ranges::move(suite.run(context, options.grid), std::back_inserter(rows));
+    suite.run(context, request, report);
   }
-  console.print((options.json ? as_json : as_table)(context.device_name(), rows));
-
-  ExitStatus status = ExitStatus::done;
-  for (const BenchRow& row : rows) {
-    if (row.error <= row.error_allowed) continue;
-    console.error(fmt::format("{} is wrong: its error is {:.1e}, above {:.0e}", row.name, row.error,
-                              row.error_allowed));
-    status = ExitStatus::numerics_failed;
-  }
-  return status;
+  console.print((options.json ? report_json : report_text)(context.device_name(), report));
+  for (const std::string& fault : report.faults) console.error(fault);
+  if (options.svg) write_text(*options.svg, report.svg);
+  return report.faults.empty() ? ExitStatus::done : ExitStatus::numerics_failed;
 }
 
 }  // namespace heptad

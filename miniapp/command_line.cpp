@@ -1,6 +1,9 @@
 #include "miniapp/command_line.hpp"
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
+#include <charconv>
 #include <sstream>
 
 #include "miniapp/commands.hpp"
@@ -34,6 +37,46 @@ void add_case_options(CLI::App& command, CaseOptions& options) {
       ->option_text("KEY.PATH=VALUE");
 }
 
+// The names are in the order of the enumeration.
+template <class Choice, class Target, std::size_t count>
+void add_choice(CLI::App& command, const std::string& option, Target& target,
+                const std::array<const char*, count>& names, const std::string& help) {
+  const std::vector<std::string> words(names.begin(), names.end());
+  const auto choose = [&target, words](const std::string& word) {
+    target = static_cast<Choice>(std::ranges::find(words, word) - words.begin());
+  };
+  command.add_option_function<std::string>(option, choose, help)
+      ->check(CLI::IsMember(words))
+      ->option_text(CLI::detail::join(words, "|"));
+}
+
+// CLI11 would read 010 as eight, and refuse 1e3.
+template <class Number, class Target>
+void add_number(CLI::App& command, const std::string& option, Target& target, double least, double most,
+                const std::string& help) {
+  const auto read = [&target, option, least, most](const std::string& text) {
+    double value = 0;
+    const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
+    constexpr bool whole = std::is_integral_v<Number>;
+    if (fault != std::errc() || end != text.data() + text.size() || !(least <= value && value <= most) ||
+        (whole && value != std::floor(value))) {
+      throw InputError(fmt::format("{}: found '{}'; expected a {}number from {:.10g} to {:.10g}", option,
+                                   text, whole ? "whole " : "", least, most));
+    }
+    target = static_cast<Number>(value);
+  };
+  command.add_option_function<std::string>(option, read, help)
+      ->option_text(std::is_integral_v<Number> ? "N" : "X");
+}
+
+template <class Path>
+CLI::Option* add_path(CLI::App& command, const std::string& option, Path& path, const std::string& help) {
+  return command
+      .add_option_function<std::string>(
+          option, [&path](const std::string& text) { path = text; }, help)
+      ->option_text("FILE");
+}
+
 // Each command keeps its arguments in this object, and runs once the whole line has been parsed.
 class CommandLine {
  public:
@@ -44,6 +87,8 @@ class CommandLine {
     add_run(since_launch);
     add_check();
     add_verify();
+    add_solve(since_launch);
+    add_inspect();
     add_bench();
   }
 
@@ -72,13 +117,15 @@ class CommandLine {
 
   void add_run(const Stopwatch& since_launch) {
     CLI::App& run = *app_.add_subcommand("run", "Solve a case and write its fields, history and summary");
-    run.add_option("case", file_, "The case, in YAML")->required()->option_text("FILE");
-    run.add_option("--out", folder_, "The output folder; out/<case name> by default")->option_text("DIR");
-    add_case_options(run, options_);
+    add_path(run, "case", run_.file, "The case, in YAML")->required();
+    add_path(run, "--out", run_.folder, "The output folder; out/<case name> by default")->option_text("DIR");
+    add_case_options(run, run_);
+    add_path(run, "--export-matrix", run_.export_matrix,
+             "Write the matrix of the last solve as Matrix Market");
+    add_path(run, "--export-rhs", run_.export_rhs, "Write its right-hand side likewise");
     run.add_flag_callback("--quiet", [this] { console_.be_quiet(); }, "Print only warnings and errors");
     run.footer("Example: heptad run plate.yaml --set grid.x.cells=200 --out out/fine");
-    run.callback(
-        [this, &since_launch] { status_ = run_command(file_, folder_, options_, console_, since_launch); });
+    run.callback([this, &since_launch] { status_ = run_command(run_, console_, since_launch); });
   }
 
   void add_check() {
@@ -98,17 +145,55 @@ class CommandLine {
     verify.callback([this] { status_ = verify_command({paths_.begin(), paths_.end()}, options_, console_); });
   }
 
+  void add_solve(const Stopwatch& since_launch) {
+    CLI::App& solve = *app_.add_subcommand("solve", "Solve A x = b for a matrix in a file");
+    SparseOptions& solver = solve_.solver;
+    add_path(solve, "matrix", solve_.matrix, "Matrix Market or Harwell-Boeing, plain or gzipped")->required();
+    add_path(solve, "--rhs", solve_.rhs, "b; A times ones by default");
+    add_path(solve, "--solution", solve_.solution, "Write x as Matrix Market");
+    add_choice<KrylovMethod>(solve, "--method", solver.method, krylov_names,
+                             "auto: pcg if the matrix is positive definite");
+    add_choice<PreconditionerKind>(solve, "--preconditioner", solver.preconditioner, preconditioner_names,
+                                   "auto: ilu0");
+    add_choice<TriangularMethod>(solve, "--triangular", solver.factor.triangular, triangular_names,
+                                 "How the factors are solved with");
+    add_choice<bool>(solve, "--ordering", solver.multicolour, std::array{"natural", "multicolour"},
+                     "The order of the rows");
+    add_choice<Format>(solve, "--storage", solver.format, format_names,
+                       "The format for products; by default the one that inspect names");
+    add_number<double>(solve, "--tolerance", solve_.stopping.tolerance, 1e-300, 0.99,
+                       "Of the residual, relative to b; 1e-8 by default");
+    add_number<int>(solve, "--max-iterations", solve_.stopping.max_iterations, 1, 2e9, "20000 by default");
+    add_backend_option(solve, solve_.backend);
+    solve.add_flag("--json", solve_.json, "Print JSON instead of text");
+    solve.footer("Example: heptad solve a.mtx --rhs b.mtx --solution x.mtx");
+    solve.callback([this, &since_launch] { status_ = solve_command(solve_, console_, since_launch); });
+  }
+
+  void add_inspect() {
+    CLI::App& inspect =
+        *app_.add_subcommand("inspect", "Give the size, levels and triangles of a matrix or graph");
+    add_path(inspect, "file", inspect_.matrix, "A matrix or graph, plain or gzipped")->required();
+    add_backend_option(inspect, inspect_.backend);
+    inspect.add_flag("--json", inspect_.json, "Print JSON instead of text");
+    inspect.footer("Example: heptad inspect a.mtx.gz");
+    inspect.callback([this] { status_ = inspect_command(inspect_, console_); });
+  }
+
   void add_bench() {
     CLI::App& bench =
         *app_.add_subcommand("bench", "Time the solvers beside a peer, and check their results");
     bench.add_option("suite", bench_.suite, "What to time")->required()->check(CLI::IsMember(bench_suites()));
+    add_path(bench, "file", bench_.matrix, "Your matrix or graph, instead of generated ones");
+    add_number<int>(bench, "--grid", bench_.grid, 2, 640, "Generate N^3 rows instead of the standard sizes");
+    add_number<int>(bench, "--iterations", bench_.iterations, 1, 10000,
+                    "ilu: those of a short solve; 10 by default");
+    bench.add_flag("--sweep", bench_.sweep, "ilu: time analysis and solves on grids of many sizes");
+    bench.add_flag("--dense", bench_.dense, "ilu: find the size below which dense triangular solves win");
+    add_path(bench, "--svg", bench_.svg, "ilu: draw the times");
     add_backend_option(bench, bench_.backend);
-    bench
-        .add_option("--grid", bench_.grid, "Time an N x N x N grid, 8 to 1024, instead of the standard ones")
-        ->check(CLI::Range(8, 1024))
-        ->option_text("N");
-    bench.add_flag("--json", bench_.json, "Print JSON instead of a table");
-    bench.footer("Example: heptad bench ilu --grid 128");
+    bench.add_flag("--json", bench_.json, "Print JSON instead of tables");
+    bench.footer("Example: heptad bench ilu a.mtx --iterations 20 --svg times.svg");
     bench.callback([this] { status_ = bench_command(bench_, console_); });
   }
 
@@ -117,9 +202,11 @@ class CommandLine {
   ExitStatus status_ = ExitStatus::done;
 
   std::string file_;
-  std::optional<std::string> folder_;
   std::vector<std::string> paths_;
   CaseOptions options_;
+  RunOptions run_;
+  SolveOptions solve_;
+  InspectOptions inspect_;
   BenchOptions bench_;
 };
 

@@ -9,19 +9,25 @@
 #include "miniapp/console.hpp"
 #include "miniapp/exit_status.hpp"
 #include "miniapp/stopwatch.hpp"
-#include "solvers/runtime/context.hpp"
+#include "solvers/sparse/sparse_options.hpp"
 
 namespace heptad {
+
+using OptionalPath = std::optional<std::filesystem::path>;
 
 struct CaseOptions {
   std::optional<Backend> backend;  // none: the GPU if there is one
   std::vector<std::string> overrides;
 };
 
-// Without a folder, the output goes to out/<case name>.
-ExitStatus run_command(const std::filesystem::path& file,
-                       const std::optional<std::filesystem::path>& chosen_folder, const CaseOptions& options,
-                       Console& console, const Stopwatch& since_launch);
+struct RunOptions : CaseOptions {
+  std::filesystem::path file;
+  OptionalPath folder;  // none: out/<case name>
+  OptionalPath export_matrix;
+  OptionalPath export_rhs;
+};
+
+ExitStatus run_command(const RunOptions& options, Console& console, const Stopwatch& since_launch);
 
 ExitStatus check_command(const std::filesystem::path& file, const CaseOptions& options, Console& console);
 
@@ -29,10 +35,35 @@ ExitStatus check_command(const std::filesystem::path& file, const CaseOptions& o
 ExitStatus verify_command(const std::vector<std::filesystem::path>& paths, const CaseOptions& options,
                           Console& console);
 
+struct SolveOptions {
+  std::filesystem::path matrix;
+  OptionalPath rhs;  // none: A times ones
+  OptionalPath solution;
+  std::optional<Backend> backend;
+  SparseOptions solver;
+  StoppingRule stopping;
+  bool json = false;
+};
+
+ExitStatus solve_command(const SolveOptions& options, Console& console, const Stopwatch& since_launch);
+
+struct InspectOptions {
+  std::filesystem::path matrix;
+  std::optional<Backend> backend;
+  bool json = false;
+};
+
+ExitStatus inspect_command(const InspectOptions& options, Console& console);
+
 struct BenchOptions {
   std::string suite;
+  OptionalPath matrix;
+  OptionalPath svg;
   std::optional<Backend> backend;
   std::optional<int> grid;  // cells along each side of a cube; none: the suite's standard sizes
+  std::optional<int> iterations;
+  bool sweep = false;
+  bool dense = false;
   bool json = false;
 };
 

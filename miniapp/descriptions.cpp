@@ -50,7 +50,9 @@ std::string steps_phrase(const Case& the_case) {
 std::string solver_phrase(const SolverReport& solver) {
   if (!solver.lines.empty()) return fmt::format("{} with lines by {}", solver.method, solver.lines);
   if (solver.preconditioner == "none") return fmt::format("{} with no preconditioner", solver.method);
-  return fmt::format("{} with {}", solver.method, solver.preconditioner);
+  const bool plain = solver.triangular.empty() || solver.triangular == name_of(TriangularMethod::grid);
+  return fmt::format("{} with {}{}", solver.method, solver.preconditioner,
+                     plain ? "" : " by " + solver.triangular);
 }
 
 std::string results_table(const std::vector<Reading>& readings) {

@@ -41,4 +41,20 @@ void require_memory(const Context& context, MemoryNeed need, const Origin& grid_
   }
 }
 
+void require_writable(const std::filesystem::path& file, std::string_view option,
+                      const std::vector<std::optional<std::filesystem::path>>& others) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const auto refuse = [&](const char* fault) {
+    throw InputError(fmt::format("{}: '{}' {}", option, file.string(), fault));
+  };
+  if (!file.has_filename() || fs::is_directory(file, ignored)) refuse("is no name for a file");
+  if (!fs::is_directory(fs::absolute(file).parent_path(), ignored))
+    refuse("is in a folder that does not exist");
+  for (const auto& other : others) {
+    if (other && (*other == file || fs::equivalent(*other, file, ignored)))
+      refuse("is named twice, and would be overwritten");
+  }
+}
+
 }  // namespace heptad

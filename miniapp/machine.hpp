@@ -1,8 +1,11 @@
-// What a case needs of the machine: a back end that works, and enough memory.
+// What a command needs of the machine: a back end that works, enough memory, and places for its files.
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <optional>
+#include <string_view>
+#include <vector>
 
 #include "miniapp/case/case.hpp"
 #include "miniapp/console.hpp"
@@ -24,5 +27,9 @@ std::size_t frame_bytes_of(const Case& the_case);
 
 // Throws a MachineError that points at the grid, where the memory is not there.
 void require_memory(const Context& context, MemoryNeed need, const Origin& grid_origin);
+
+// Refuses, before any work is done, a file that has no folder to be in or that is one of the others.
+void require_writable(const std::filesystem::path& file, std::string_view option,
+                      const std::vector<std::optional<std::filesystem::path>>& others);
 
 }  // namespace heptad

@@ -6,6 +6,7 @@
 #include "miniapp/machine.hpp"
 #include "miniapp/simulation.hpp"
 #include "miniapp/text.hpp"
+#include "solvers/files/matrix_file.hpp"
 #include "solvers/runtime/errors.hpp"
 
 namespace heptad {
@@ -24,11 +25,20 @@ RunOutput open_output(Timers& timers, const Case& the_case, const fs::path& file
           the_case.heat.grid};
 }
 
-void add_timings(Summary& summary, Timers& timers, const Stopwatch& since_launch) {
-  for (std::size_t n = 0; n < phase_names.size(); ++n) {
-    summary.phase_seconds[n] = timers.seconds(static_cast<Phase>(n));
+void check_exports(const RunOptions& options, const Case& the_case) {
+  if (options.export_matrix)
+    require_writable(*options.export_matrix, "--export-matrix", {options.file, options.export_rhs});
+  if (options.export_rhs) require_writable(*options.export_rhs, "--export-rhs", {options.file});
+  if ((options.export_matrix || options.export_rhs) && the_case.heat.scheme == Scheme::adi) {
+    throw InputError("the scheme adi assembles no matrix to export; add --set time.scheme=crank_nicolson");
   }
-  summary.total_seconds = since_launch.seconds();
+}
+
+void write_exports(const RunOptions& options, const Model& model) {
+  if (!options.export_matrix && !options.export_rhs) return;
+  const std::optional<LinearSystem> system = model.last_system();
+  if (system && options.export_matrix) write_matrix_market(*options.export_matrix, system->matrix);
+  if (system && options.export_rhs) write_vector_file(*options.export_rhs, system->rhs);
 }
 
 std::string solver_line(const SolverReport& solver) {
@@ -56,10 +66,11 @@ void print_outcome(Console& console, const Summary& summary, bool steady, const 
 
 }  // namespace
 
-ExitStatus run_command(const fs::path& file, const std::optional<fs::path>& chosen_folder,
-                       const CaseOptions& options, Console& console, const Stopwatch& since_launch) {
+ExitStatus run_command(const RunOptions& options, Console& console, const Stopwatch& since_launch) {
+  const fs::path& file = options.file;
   const Case the_case = read_case(file, options.overrides);
-  const fs::path folder = chosen_folder.value_or(fs::path("out") / the_case.name);
+  check_exports(options, the_case);
+  const fs::path folder = options.folder.value_or(fs::path("out") / the_case.name);
   if (folder.empty()) throw InputError("--out: the folder's name is empty");
   Context context(choose_backend(options.backend, console));
   context.timers().add(Phase::startup, since_launch.seconds());
@@ -73,8 +84,9 @@ ExitStatus run_command(const fs::path& file, const std::optional<fs::path>& chos
   auto [status, summary] = simulation.run(&output);
   // Said first, since what failed the run may fail the summary too.
   if (summary.error) console.error(*summary.error);
-  add_timings(summary, context.timers(), since_launch);
+  summary.take_timings(context.timers(), since_launch.seconds());
   output.write_summary(summary);
+  write_exports(options, simulation.model());
   if (!summary.error) print_outcome(console, summary, !the_case.time, folder);
   return status;
 }

@@ -27,6 +27,8 @@ class Simulation {
   // A failure on the way is part of the outcome. Without an output, nothing is written.
   Outcome run(RunOutput* output);
 
+  const Model& model() const { return model_; }
+
  private:
   Context& context_;
   const Case& case_;

@@ -5,6 +5,7 @@ find_package(nlohmann_json 3 REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(heptad_postprocess STATIC
+  chart.cpp
   escape.cpp
   files.cpp
   frame_writer.cpp

@@ -26,6 +26,7 @@ Json solver_of(const SolverReport& report) {
               {"iterations", report.iterations},
               {"residual", report.residual}};
   if (!report.lines.empty()) solver["lines"] = report.lines;
+  if (!report.triangular.empty()) solver["triangular"] = report.triangular;
   return solver;
 }
 

@@ -28,6 +28,12 @@ struct Summary {
   double total_seconds = 0;
   std::size_t memory_bytes = 0;
   std::vector<std::string> warnings;
+
+  void take_timings(Timers& timers, double total) {
+    for (std::size_t n = 0; n < phase_names.size(); ++n)
+      phase_seconds[n] = timers.seconds(static_cast<Phase>(n));
+    total_seconds = total;
+  }
 };
 
 // A number that is not finite becomes null.

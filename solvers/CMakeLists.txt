@@ -1,16 +1,28 @@
-add_library(heptad_solvers STATIC runtime/context.cpp runtime/timers.cpp krylov/stencil_solver.cpp ilu/tiling.cpp)
+add_library(heptad_solvers STATIC
+  formats/survey.cpp ilu/tiling.cpp krylov/stencil_solver.cpp matrix/grid_matrix.cpp matrix/structure.cpp
+  runtime/context.cpp runtime/timers.cpp sparse/sparse_solver.cpp)
 heptad_kernel_sources(heptad_solvers
-  runtime/ghosts.cpp matrix/stencil.cpp krylov/cg.cpp krylov/jacobi.cpp krylov/plain_cg.cpp
-  ilu/eisenstat_cg.cpp ilu/ilu0.cpp lines/cyclic_reduction.cpp lines/line_solver.cpp)
+  formats/blocked.cpp formats/coo.cpp formats/csr_product.cpp formats/sliced.cpp formats/stencil_product.cpp
+  ilu/eisenstat_cg.cpp ilu/ilu0.cpp
+  krylov/bicgstab.cpp krylov/jacobi.cpp krylov/krylov.cpp krylov/plain_cg.cpp
+  lines/cyclic_reduction.cpp lines/line_solver.cpp
+  matrix/stencil.cpp matrix/stencil_csr.cpp
+  runtime/ghosts.cpp runtime/sorter.cpp
+  sparse/csr_ilu.cpp sparse/incomplete_factor.cpp sparse/levels.cpp sparse/sparse_operator.cpp
+  sparse/substitution.cpp sparse/triangles.cpp)
 target_include_directories(heptad_solvers PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(heptad_solvers PUBLIC fmt::fmt OpenMP::OpenMP_CXX)
 
 if(HEPTAD_HAS_CUDA)
-  target_sources(heptad_solvers PRIVATE runtime/device_cuda.cpp)
+  target_sources(heptad_solvers PRIVATE
+    runtime/device_cuda.cpp vendor/cublas_substitution.cpp vendor/cusparse_product.cpp vendor/libraries.cpp)
+  heptad_kernel_sources(heptad_solvers vendor/cusparse_factor.cpp)
+  set_source_files_properties(vendor/libraries.cpp PROPERTIES
+    COMPILE_DEFINITIONS HEPTAD_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
   target_compile_definitions(heptad_solvers PUBLIC HEPTAD_CUDA)
-  target_link_libraries(heptad_solvers PUBLIC CUDA::cudart_static)
+  target_link_libraries(heptad_solvers PUBLIC CUDA::cudart_static ${CMAKE_DL_LIBS})
 else()
-  target_sources(heptad_solvers PRIVATE runtime/device_absent.cpp)
+  target_sources(heptad_solvers PRIVATE runtime/device_absent.cpp vendor/absent.cpp)
 endif()
 
 add_subdirectory(files)

@@ -42,7 +42,7 @@ HeatPlan plan_heat(const HeatProblem& problem, Backend backend) {
       (problem.grid.box().hi.i + problem.grid.box().hi.j + problem.grid.box().hi.k) * sizeof(double);
 
   HeatPlan plan;
-  plan.solver = split ? DouglasStepper::plan(problem, backend) : UnsplitStepper::plan(problem);
+  plan.solver = split ? DouglasStepper::plan(problem, backend) : UnsplitStepper::plan(problem, backend);
   plan.bytes = Context::scratch_bytes + coordinates + per_value * values +
                (problem.scheme ? 2 : 1) * Walls::bytes(problem.grid, problem.boundaries) +
                (split ? DouglasStepper::bytes(problem, backend) : UnsplitStepper::bytes(problem, backend));
@@ -51,6 +51,11 @@ HeatPlan plan_heat(const HeatProblem& problem, Backend backend) {
         "the adi scheme can diverge in 3D where the material varies, and a run that does stops with an "
         "error; "
         "crank_nicolson is stable at any step");
+  }
+  if (!plan.solver.triangular.empty()) {
+    const auto warning =
+        substitution_warning(problem.triangular, stencil_method(problem.triangular, backend));
+    if (warning) plan.warnings.push_back(*warning);
   }
   return plan;
 }

@@ -47,6 +47,7 @@ class HeatModel final : public Model {
   void advance(double t, double dt) override;
   std::vector<NamedField> fields() const override;
   SolverReport solver_report() const override { return stepper_->report(); }
+  std::optional<LinearSystem> last_system() const override { return stepper_->last_system(context_); }
 
   const Body& body() const { return *body_; }
   EnergyBalance energy_balance() const { return energy_; }

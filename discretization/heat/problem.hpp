@@ -72,6 +72,7 @@ struct HeatProblem {
   std::optional<Scheme> scheme;  // none: steady
   int damped_steps = 2;          // each is taken as two fully implicit half steps
   PreconditionerKind preconditioner = PreconditionerKind::automatic;
+  TriangularMethod triangular = TriangularMethod::automatic;
   StoppingRule stopping;
   LineMethod lines = LineMethod::automatic;
 

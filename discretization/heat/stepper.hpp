@@ -33,6 +33,7 @@ class Stepper {
   virtual std::optional<std::string> solve(Context& context, const Step& step, Field<>& x) = 0;
 
   virtual SolverReport report() const = 0;
+  virtual std::optional<LinearSystem> last_system(Context& /*context*/) const { return std::nullopt; }
 };
 
 // r = R(T), with the given walls.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "solvers/matrix/stencil_csr.hpp"
 #include "solvers/runtime/for_each.hpp"
 
 namespace heptad {
@@ -21,19 +22,28 @@ UnsplitStepper::UnsplitStepper(Context& context, const HeatProblem& problem, con
     : rule_(problem.stopping),
       matrix_(context, faces),
       rhs_(context, faces.box()),
-      solver_(context, matrix_, problem.preconditioner),
-      report_(plan(problem)) {
+      solver_(context, matrix_, problem.preconditioner, problem.triangular),
+      report_(plan(problem, context.backend())) {
   solver_.analyse(context);
 }
 
 std::size_t UnsplitStepper::bytes(const HeatProblem& problem, Backend backend) {
   const Box box = problem.grid.box();
-  return 2 * sizeof(double) * Layout(box).size() +
-         StencilSolver::bytes(box, problem.grid.periodic(), problem.preconditioner, backend);
+  return 2 * sizeof(double) * Layout(box).size() + StencilSolver::bytes(box, problem.grid.periodic(),
+                                                                        problem.preconditioner,
+                                                                        problem.triangular, backend);
 }
 
-SolverReport UnsplitStepper::plan(const HeatProblem& problem) {
-  return {"pcg", preconditioner_names[static_cast<std::size_t>(resolved(problem.preconditioner))], ""};
+SolverReport UnsplitStepper::plan(const HeatProblem& problem, Backend backend) {
+  SolverReport report{"pcg", name_of(resolved(problem.preconditioner)), ""};
+  if (is_factorisation(problem.preconditioner))
+    report.triangular = name_of(stencil_method(problem.triangular, backend));
+  return report;
+}
+
+std::optional<LinearSystem> UnsplitStepper::last_system(Context& context) const {
+  if (!assembled_) return std::nullopt;
+  return LinearSystem{csr_of(context, matrix_).to_host(), rhs_.to_host()};
 }
 
 void UnsplitStepper::assemble_matrix(Context& context, const Step& step) {
@@ -56,6 +66,7 @@ std::optional<std::string> UnsplitStepper::solve(Context& context, const Step& s
     solver_.factor(context);
   }
   assemble_heat_in(context, step, step.walls, rhs_);
+  assembled_ = true;
 
   const auto timed = context.timers().time(Phase::solve);
   if (step.shift == 0 && step.body.is_floating()) {
@@ -90,9 +101,7 @@ std::optional<std::string> UnsplitStepper::judge(const SolveReport& solve) {
   // A run that stalls in every step says so once, and again only if it gets much worse.
   if (solve.status == SolveStatus::converged || solve.residual < 10 * stall_reported_) return std::nullopt;
   stall_reported_ = solve.residual;
-  return fmt::format(
-      "the true relative residual stalled at {:.3g}, above the tolerance {:g}: rounding allows no better",
-      solve.residual, rule_.tolerance);
+  return stall_warning(solve, rule_);
 }
 
 }  // namespace heptad

@@ -13,10 +13,11 @@ class UnsplitStepper final : public Stepper {
   UnsplitStepper(Context& context, const HeatProblem& problem, const Faces& faces);
 
   static std::size_t bytes(const HeatProblem& problem, Backend backend);
-  static SolverReport plan(const HeatProblem& problem);
+  static SolverReport plan(const HeatProblem& problem, Backend backend);
 
   std::optional<std::string> solve(Context& context, const Step& step, Field<>& x) override;
   SolverReport report() const override { return report_; }
+  std::optional<LinearSystem> last_system(Context& context) const override;
 
  private:
   void assemble_matrix(Context& context, const Step& step);
@@ -28,6 +29,7 @@ class UnsplitStepper final : public Stepper {
   StencilSolver solver_;
   SolverReport report_;
   double stall_reported_ = 0;
+  bool assembled_ = false;
 };
 
 }  // namespace heptad

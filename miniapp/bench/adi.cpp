@@ -9,7 +9,7 @@
 
 #include "discretization/heat/heat_model.hpp"
 #include "miniapp/bench/bench.hpp"
-#include "miniapp/bench/peers.hpp"
+#include "miniapp/bench/measure.hpp"
 
 namespace heptad {
 namespace {
@@ -99,19 +99,18 @@ BenchRow time_step(Context& context, int size, bool variable, double copy_rate) 
   BenchRow row;
   row.name = fmt::format("adi.{}.{}", variable ? "variable" : "uniform", size);
   row.floor_ms = (variable ? 120 : 56) * cells / copy_rate;
-  row.error_allowed = 1e-10;
   const std::vector<double> before = model.body().temperature.to_host();
   model.advance(0, dt);
   row.error = StepCheck(problem, dt).error(before, model.body().temperature.to_host());
   int steps = 1;
-  row.ms = median_ms(context, 9, [&] { model.advance(dt * steps++, dt); });
+  row.ms = median_ms(context, [&] { model.advance(dt * steps++, dt); });
   return row;
 }
 
 }  // namespace
 
-std::vector<BenchRow> bench_adi(Context& context, std::optional<int> size) {
-  const int n = size.value_or(context.on_gpu() ? 512 : 128);
+void bench_adi(Context& context, const BenchRequest& request, BenchReport& report) {
+  const int n = request.grid.value_or(context.on_gpu() ? 512 : 128);
   const double copy_rate = copy_bytes_per_ms(context);
   std::vector rows{time_step(context, n, false, copy_rate), time_step(context, n, true, copy_rate)};
 #ifdef HEPTAD_CUDA
@@ -123,7 +122,7 @@ std::vector<BenchRow> bench_adi(Context& context, std::optional<int> size) {
     }
   }
 #endif
-  return rows;
+  for (const BenchRow& row : rows) report.add(row);
 }
 
 }  // namespace heptad

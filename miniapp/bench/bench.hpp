@@ -1,16 +1,32 @@
-// Benchmarks of the code that `heptad run` uses, each row beside a peer in the same process and checked for
+// Benchmarks of the code that the other commands use, beside a peer in the same process, and checked for
 // error.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
+#include "solvers/matrix/host_csr.hpp"
+#include "solvers/runtime/box.hpp"
 #include "solvers/runtime/context.hpp"
 
 namespace heptad {
 
+struct NamedMatrix {
+  std::string name;
+  HostCsr matrix;
+};
+
+struct BenchRequest {
+  std::optional<int> grid;            // cells along each side of a cube; none: the standard sizes
+  std::optional<NamedMatrix> matrix;  // the user's, instead of generated ones
+  int iterations = 10;                // of a short solve
+  bool sweep = false;
+  bool dense = false;
+};
+
+// A headline figure.
 struct BenchRow {
   std::string name;
   double ms = 0;
@@ -18,22 +34,47 @@ struct BenchRow {
   std::optional<double> peer_ms;
   std::optional<double> floor_ms;  // the bytes that must move, at the measured copy rate
   double error = 0;                // relative, against an independent result
-  double error_allowed = 0;
 };
 
-// With a size, the rows for a cube of that many cells a side; without, the standard rows of the back end.
-std::vector<BenchRow> bench_ilu(Context& context, std::optional<int> size);
-std::vector<BenchRow> bench_adi(Context& context, std::optional<int> size);
+struct BenchTable {
+  struct Column {
+    std::string key;  // in JSON
+    std::string heading;
+    const char* format = "{}";
+  };
+  using Cell = std::variant<std::monostate, double, std::string>;
 
-// The median over repeats, after a warm-up, by the back end's own clock. `prepare` is not timed.
-double median_ms(
-    Context& context, int repeats, const std::function<void()>& work,
-    const std::function<void()>& prepare = [] {});
+  std::string name;
+  std::string title;
+  std::vector<Column> columns;
+  std::vector<std::vector<Cell>> rows{};
+  std::vector<std::string> notes{};
+};
 
-// Read plus written, by a large copy.
-double copy_bytes_per_ms(Context& context);
+inline BenchTable::Cell cell_of(std::optional<double> value) {
+  return value ? BenchTable::Cell(*value) : BenchTable::Cell();
+}
 
-// Refuses a benchmark that would not fit, before it allocates.
-void require_memory(const Context& context, double backend_bytes, double host_bytes);
+struct BenchReport {
+  std::vector<BenchRow> rows;
+  std::vector<BenchTable> tables;
+  std::string svg;                  // of the last table that has a picture
+  std::vector<std::string> faults;  // results that were wrong
+
+  void judge(const std::string& name, double error, double allowed = 1e-10);
+  void add(const BenchRow& row, double allowed = 1e-10) {
+    judge(row.name, row.error, allowed);
+    rows.push_back(row);
+  }
+};
+
+void bench_ilu(Context& context, const BenchRequest& request, BenchReport& report);
+void bench_adi(Context& context, const BenchRequest& request, BenchReport& report);
+void bench_spmv(Context& context, const BenchRequest& request, BenchReport& report);
+void bench_triangles(Context& context, const BenchRequest& request, BenchReport& report);
+
+// As columns for a terminal, and as JSON.
+std::string report_text(const std::string& device, const BenchReport& report);
+std::string report_json(const std::string& device, const BenchReport& report);
 
 }  // namespace heptad

@@ -1,18 +1,18 @@
 #include <algorithm>
 #include <array>
 
-#include "miniapp/bench/bench.hpp"
-#include "miniapp/bench/cusparse.hpp"
-#include "miniapp/bench/peers.hpp"
+#include "miniapp/bench/measure.hpp"
 #include "miniapp/bench/random_stencil.hpp"
+#include "solvers/vendor/libraries.hpp"
 
 namespace heptad {
 
 double cusparse_line_solves_ms(Context& context, int size) {
-  using library::check;
+  using vendor::check;
+  const vendor::Cusparse& cusparse = vendor::cusparse();
   constexpr int thomas = 0;  // the fastest of the interleaved algorithms
   const int batch = size * size;
-  const auto handle = library::open_cusparse(context);
+  const auto handle = vendor::open_cusparse(context);
 
   // The solvers overwrite their bands, so each repeat lays one random plane out anew.
   std::mt19937_64 random(1);
@@ -38,14 +38,13 @@ double cusparse_line_solves_ms(Context& context, int size) {
 
   std::size_t strided_bytes = 0;
   std::size_t interleaved_bytes = 0;
-  call(cusparseDgtsv2StridedBatch_bufferSizeExt, size, &strided_bytes);
-  call(by_thomas(cusparseDgtsvInterleavedBatch_bufferSizeExt), &interleaved_bytes);
+  call(cusparse.strided_bytes, size, &strided_bytes);
+  call(by_thomas(cusparse.interleaved_bytes), &interleaved_bytes);
   Buffer<char> work(context, static_cast<Count>(std::max(strided_bytes, interleaved_bytes)) + 1);
 
-  const double contiguous =
-      median_ms(context, 5, [&] { call(cusparseDgtsv2StridedBatch, size, work.data()); }, refill);
+  const double contiguous = median_ms(context, [&] { call(cusparse.strided, size, work.data()); }, refill);
   const double interleaved =
-      median_ms(context, 5, [&] { call(by_thomas(cusparseDgtsvInterleavedBatch), work.data()); }, refill);
+      median_ms(context, [&] { call(by_thomas(cusparse.interleaved), work.data()); }, refill);
   return contiguous + 2 * interleaved;
 }
 

@@ -1,9 +1,9 @@
-// ILU0-PCG on a stencil with random conductances: one application, one iteration, and a short solve from
-// scratch.
+// ILU0-PCG: one application, one iteration, and a short solve from scratch. Then what its analysis costs.
 #include <fmt/format.h>
 
-#include "miniapp/bench/bench.hpp"
-#include "miniapp/bench/peers.hpp"
+#include "miniapp/bench/analysis.hpp"
+#include "miniapp/bench/contender.hpp"
+#include "miniapp/bench/measure.hpp"
 #include "miniapp/bench/random_stencil.hpp"
 #include "solvers/ilu/ilu0.hpp"
 #include "solvers/krylov/stencil_solver.hpp"
@@ -11,22 +11,50 @@
 namespace heptad {
 namespace {
 
-constexpr double error_allowed = 1e-10;
-
-// A tolerance of 0 is never met, so these take exactly so many iterations.
-constexpr StoppingRule short_solve{0, 10};
-constexpr StoppingRule longer_solve{0, 30};
-
-class PlainCsrPeer final : public IluPeer {
+// As `heptad run` solves. An application is timed within the tile layout.
+class GridContender final : public Contender {
  public:
-  PlainCsrPeer(const HostCsr& matrix, const std::vector<double>& b) : pcg_(matrix), b_(b), x_(b.size()) {}
+  GridContender(Context& context, const RandomStencil& given)
+      : context_(context),
+        problem_(context, given),
+        ilu_(context, problem_.matrix),
+        solver_(context, problem_.matrix, PreconditionerKind::ilu0) {
+    ilu_.analyse(context);
+    ilu_.factor(context);
+  }
 
-  std::string name() const override { return "plain CSR, one thread"; }
-  int set_up_ways() const override { return 1; }
-  void set_up(int /*way*/) override { pcg_.factor(); }
+  void set_up() override {
+    solver_.analyse(context_);
+    solver_.factor(context_);
+  }
+  void prepare_apply() override { ilu_.enter(context_, problem_.b.data()); }
+  void apply() override { ilu_.solve_tiled(context_); }
+  std::vector<double> applied() override {
+    ilu_.leave(context_, problem_.x.data());
+    return solution();
+  }
+  int solve(const StoppingRule& rule) override {
+    return solver_.solve(context_, problem_.b, problem_.x, rule).iterations;
+  }
+  std::vector<double> solution() override { return problem_.x.to_host(); }
+
+ private:
+  Context& context_;
+  StencilProblem problem_;
+  Ilu0 ilu_;
+  StencilSolver solver_;
+};
+
+class PlainContender final : public Contender {
+ public:
+  PlainContender(const HostCsr& matrix, const std::vector<double>& b) : pcg_(matrix), b_(b), x_(b.size()) {}
+
+  void set_up() override { pcg_.factor(); }
   void apply() override { pcg_.apply(b_, x_); }
-  void solve(const StoppingRule& rule) override { pcg_.solve(b_, x_, rule.tolerance, rule.max_iterations); }
-  std::vector<double> x() const override { return x_; }
+  int solve(const StoppingRule& rule) override {
+    return pcg_.solve(b_, x_, rule.tolerance, rule.max_iterations);
+  }
+  std::vector<double> solution() override { return x_; }
 
  private:
   PlainCsrPcg pcg_;
@@ -34,117 +62,82 @@ class PlainCsrPeer final : public IluPeer {
   std::vector<double> x_;
 };
 
-std::unique_ptr<IluPeer> make_peer([[maybe_unused]] Context& context, const HostCsr& matrix,
-                                   const std::vector<double>& b) {
-#ifdef HEPTAD_CUDA
-  if (context.on_gpu()) return make_cusparse_ilu(context, matrix, b);
-#endif
-  return std::make_unique<PlainCsrPeer>(matrix, b);
+template <class Kind, class... Arguments>
+Timing time(Context& context, int iterations, Arguments&&... arguments) {
+  Kind contender(std::forward<Arguments>(arguments)...);
+  return time_contender(context, contender, iterations);
 }
 
-class IluBench {
- public:
-  IluBench(Context& context, const Box& box, double copy_rate)
-      : context_(context),
-        given_(box, 7),
-        csr_(given_.csr()),
-        problem_(context, given_),
-        peer_(make_peer(context, csr_, given_.b)),
-        size_(box.extent(2) == 1 ? fmt::format("{}x{}", box.extent(0), box.extent(1))
-                                 : fmt::format("{}", box.extent(0))),
-        ms_per_byte_a_cell_(static_cast<double>(box.size()) / copy_rate),
-        repeats_(context.on_gpu() ? 9 : 3) {
-    peer_->set_up(0);
+// cuSPARSE takes the best of its settings for each figure.
+Timing time_peer(Context& context, const HostCsr& matrix, const std::vector<double>& b, int iterations) {
+  if (!context.on_gpu()) return time<PlainContender>(context, iterations, matrix, b);
+  SparseOptions options = ilu0_by(TriangularMethod::cusparse);
+  Timing best = time<SparseContender>(context, iterations, context, matrix, b, options);
+  for (const bool split : {false, true}) {
+    options.factor.cusparse_split = split;
+    options.factor.cusparse_levels = !split;
+    const Timing other = time<SparseContender>(context, iterations, context, matrix, b, options);
+    for (const auto ms : {&Timing::apply_ms, &Timing::iteration_ms, &Timing::short_solve_ms})
+      best.*ms = std::min(best.*ms, other.*ms);
   }
+  return best;
+}
 
-  // The floor is that of unscaled factors: three couplings, a pivot and two vectors in each of two sweeps.
-  BenchRow apply() {
-    Ilu0 ilu(context_, problem_.matrix);
-    ilu.analyse(context_);
-    ilu.factor(context_);
-    const double ms = median_ms(
-        context_, repeats_, [&] { ilu.solve_tiled(context_); },
-        [&] { ilu.enter(context_, problem_.b.data()); });
-    ilu.leave(context_, problem_.x.data());
-    return row("apply", ms, median_ms(context_, repeats_, [&] { peer_->apply(); }), 96 * ms_per_byte_a_cell_);
-  }
+void add_rows(Context& context, const Box& box, int iterations, double copy_rate, BenchReport& report) {
+  const RandomStencil given(box, 7);
+  const HostCsr matrix = given.csr();
+  const Timing peer = time_peer(context, matrix, given.b, iterations);
+  const std::string size =
+      box.extent(2) == 1 ? fmt::format("{}x{}", box.extent(0), box.extent(1)) : std::to_string(box.extent(0));
+  const auto add = [&](const std::string& name, const Timing& own, double Timing::* ms,
+                       std::optional<double> bytes_a_cell) {
+    const bool applies = ms == &Timing::apply_ms;
+    const auto floor_ms = bytes_a_cell
+                              ? std::optional(*bytes_a_cell * static_cast<double>(box.size()) / copy_rate)
+                              : std::nullopt;
+    report.add(
+        {fmt::format("ilu.{}.{}", name, size), own.*ms,
+         context.on_gpu() ? "cuSPARSE" : "plain CSR, one thread", peer.*ms, floor_ms,
+         applies ? relative_error(own.applied, peer.applied) : relative_error(own.solved, peer.solved)},
+        applies ? 1e-10 : 1e-8);
+  };
 
-  // The difference between two solves, so that it includes the host's checks.
-  BenchRow iteration() {
-    StencilSolver solver(context_, problem_.matrix, PreconditionerKind::ilu0);
-    solver.analyse(context_);
-    solver.factor(context_);
-    const auto per_iteration = [&](auto solve) {
-      const double shorter = median_ms(context_, repeats_, [&] { solve(short_solve); });
-      const double longer = median_ms(context_, repeats_, [&] { solve(longer_solve); });
-      return (longer - shorter) / (longer_solve.max_iterations - short_solve.max_iterations);
-    };
-    const double ms = per_iteration([&](const StoppingRule& rule) { iterate(solver, rule); });
-    return row("iteration", ms, per_iteration([&](const StoppingRule& rule) { peer_->solve(rule); }),
-               152 * ms_per_byte_a_cell_);
-  }
+  // The floor of an application is that of unscaled factors: three couplings, a pivot and two vectors a
+  // sweep.
+  const Timing grid = time<GridContender>(context, iterations, context, given);
+  add("apply", grid, &Timing::apply_ms, 96);
+  add("iteration", grid, &Timing::iteration_ms, 152);
+  add("short_solve", grid, &Timing::short_solve_ms, {});
 
-  BenchRow from_scratch() {
-    StencilSolver solver(context_, problem_.matrix, PreconditionerKind::ilu0);
-    const double ms = median_ms(context_, repeats_, [&] {
-      solver.analyse(context_);
-      solver.factor(context_);
-      iterate(solver, short_solve);
-    });
-    double peer_ms = std::numeric_limits<double>::infinity();
-    for (int way = 0; way < peer_->set_up_ways(); ++way) {
-      peer_ms = std::min(peer_ms, median_ms(context_, 3, [&] {
-                           peer_->set_up(way);
-                           peer_->solve(short_solve);
-                         }));
-    }
-    return row("short_solve", ms, peer_ms, std::nullopt);
-  }
-
- private:
-  // Its status says only that the iterations ran out. `row` judges the result.
-  void iterate(StencilSolver& solver, const StoppingRule& rule) {
-    static_cast<void>(solver.solve(context_, problem_.b, problem_.x, rule));
-  }
-
-  BenchRow row(const char* name, double ms, double peer_ms, std::optional<double> floor_ms) const {
-    return {fmt::format("ilu.{}.{}", name, size_),
-            ms,
-            peer_->name(),
-            peer_ms,
-            floor_ms,
-            relative_error(problem_.x.to_host(), peer_->x()),
-            error_allowed};
-  }
-
-  Context& context_;
-  RandomStencil given_;
-  HostCsr csr_;
-  StencilProblem problem_;
-  std::unique_ptr<IluPeer> peer_;
-  std::string size_;
-  double ms_per_byte_a_cell_;
-  int repeats_;
-};
+  SparseOptions general = ilu0_by(general_method(TriangularMethod::automatic, context.backend()));
+  general.format = Format::csr;
+  const Timing csr = time<SparseContender>(context, iterations, context, matrix, given.b, general);
+  add("csr_apply", csr, &Timing::apply_ms, {});
+  add("csr_short_solve", csr, &Timing::short_solve_ms, {});
+}
 
 }  // namespace
 
-std::vector<BenchRow> bench_ilu(Context& context, std::optional<int> size) {
-  std::vector boxes{box_of(95, 95, 95), box_of(1024, 1024)};
-  if (context.on_gpu()) boxes.insert(boxes.begin() + 1, box_of(256, 256, 256));
-  if (size) boxes = {box_of(*size, *size, *size)};
+void bench_ilu(Context& context, const BenchRequest& request, BenchReport& report) {
+  const auto cube = [&](int side) {
+    const double cells = std::pow(side, 3);
+    require_memory(context, (context.on_gpu() ? 750 : 400) * cells, 700 * cells);
+    return box_of(side, side, side);
+  };
+  if (request.sweep)
+    sweep_sizes(context, cube(request.grid.value_or(context.on_gpu() ? 256 : 128)).extent(0), report);
+  if (request.dense) find_dense_limit(context, report);
+  if (request.sweep || request.dense) return;
 
+  // The factors of a user's matrix may amplify rounding.
+  if (request.matrix) return compare_methods(context, *request.matrix, request.iterations, 1e-5, report);
+
+  std::vector boxes{cube(request.grid.value_or(95))};
+  if (!request.grid && context.on_gpu()) boxes.insert(boxes.end(), {cube(256), box_of(1024, 1024)});
   const double copy_rate = copy_bytes_per_ms(context);
-  std::vector<BenchRow> rows;
-  for (const Box& box : boxes) {
-    const auto cells = static_cast<double>(box.size());
-    require_memory(context, (context.on_gpu() ? 650 : 250) * cells, 150 * cells);
-    IluBench bench(context, box, copy_rate);
-    rows.push_back(bench.apply());
-    rows.push_back(bench.iteration());
-    rows.push_back(bench.from_scratch());
-  }
-  return rows;
+  for (const Box& box : boxes) add_rows(context, box, request.iterations, copy_rate, report);
+  const NamedMatrix first{fmt::format("a {}^3 grid", boxes[0].extent(0)), RandomStencil(boxes[0], 7).csr()};
+  compare_methods(context, first, request.iterations, 1e-10, report);
 }
 
 }  // namespace heptad

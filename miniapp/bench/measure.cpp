@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "miniapp/bench/bench.hpp"
+#include "miniapp/bench/measure.hpp"
 #include "solvers/runtime/buffer.hpp"
 #include "solvers/runtime/errors.hpp"
 #include "solvers/runtime/for_each.hpp"
@@ -15,24 +15,29 @@ HEPTAD_KERNEL void copy_value(Count n, const double* from, double* to) { to[n] =
 
 }  // namespace
 
-double median_ms(Context& context, int repeats, const std::function<void()>& work,
-                 const std::function<void()>& prepare) {
-  Timers& timers = context.timers();
-  std::vector<double> times;
-  for (int n = 0; n <= repeats; ++n) {
+PhaseTimes median_phases(Context& context, const std::function<void()>& work,
+                         const std::function<void()>& prepare) {
+  constexpr std::size_t repeats = 9;
+  constexpr double enough_ms = 1000;
+  const auto once = [&] {
+    Timers& timers = context.timers();
     timers.reset();
     prepare();
     {
       const auto timed = timers.time(Phase::solve);
       work();
     }
-    double seconds = 0;
-    for (std::size_t phase = 0; phase < phase_names.size(); ++phase)
-      seconds += timers.seconds(static_cast<Phase>(phase));
-    if (n > 0) times.push_back(1e3 * seconds);
-  }
-  std::ranges::sort(times);
-  return times[times.size() / 2];
+    PhaseTimes times;
+    for (std::size_t n = 0; n < times.ms.size(); ++n)
+      times.total_ms += times.ms[n] = 1e3 * timers.seconds(static_cast<Phase>(n));
+    return times;
+  };
+  once();
+  std::vector<PhaseTimes> all;
+  for (double spent = 0; all.size() < repeats && spent < enough_ms; spent += all.back().total_ms)
+    all.push_back(once());
+  std::ranges::sort(all, {}, [](const PhaseTimes& times) { return times.total_ms; });
+  return all[(all.size() - 1) / 2];
 }
 
 double copy_bytes_per_ms(Context& context) {
@@ -40,7 +45,7 @@ double copy_bytes_per_ms(Context& context) {
   Buffer<double> from(context, count);
   Buffer<double> to(context, count);
   for_each<count_up>(context, count, from.data());
-  const double ms = median_ms(context, 5, [&] {
+  const double ms = median_ms(context, [&] {
     if (context.on_gpu()) {
       context.copy(to.data(), from.data(), count * sizeof(double));
     } else {

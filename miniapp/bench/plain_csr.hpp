@@ -18,7 +18,7 @@ class PlainCsrPcg {
       : a_(matrix), lu_(matrix.values), diagonal_(a_.rows()), r_(a_.rows()), p_(r_), q_(r_) {}
 
   // Row by row, keeping only the updates that fall on an entry. Pivots are stored inverted.
-  void factor() {
+  void factor(double shift = 0) {
     lu_ = a_.values;
     for (int i = 0; i < a_.rows(); ++i) {
       int n = a_.starts[i];
@@ -31,8 +31,19 @@ class PlainCsrPcg {
         }
       }
       diagonal_[i] = n;
-      lu_[n] = 1 / lu_[n];
+      lu_[n] = 1 / (lu_[n] + shift * a_.values[n]);
     }
+  }
+
+  // L and U together, by columns.
+  std::vector<double> dense_factors() const {
+    const std::size_t size = a_.rows();
+    std::vector<double> dense(size * size);
+    for (int i = 0; i < a_.rows(); ++i) {
+      for (int n = a_.starts[i]; n < a_.starts[i + 1]; ++n)
+        dense[a_.columns[n] * size + i] = n == diagonal_[i] ? 1 / lu_[n] : lu_[n];
+    }
+    return dense;
   }
 
   void apply(std::span<const double> r, std::span<double> z) const {

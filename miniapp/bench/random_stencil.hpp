@@ -32,7 +32,7 @@ inline double relative_error(std::span<const double> values, std::span<const dou
     error = std::max(error, std::fabs(values[n] - reference[n]));
     size = std::max(size, std::fabs(reference[n]));
   }
-  return error / size;
+  return error == 0 ? 0 : error / size;
 }
 
 struct RandomStencil {

@@ -81,6 +81,9 @@ Type solver_type() {
                               "Both are preconditioned conjugate gradients."),
                     defaulted("preconditioner", choice(words_of(preconditioner_names), {"multigrid"}), "auto",
                               "The preconditioner of conjugate gradients."),
+                    defaulted("triangular", choice(words_of(triangular_names)), "auto",
+                              "How `ilu0` and `ic0` solve with their factors. All but `grid`, which `auto` "
+                              "takes, treat the matrix as a general one."),
                     defaulted("tolerance", number({0, 1, true}), fmt::format("{}", stopping.tolerance),
                               "The residual at which a solve ends, relative to the one it starts from."),
                     defaulted("max_iterations", whole_number({1, largest_count}),

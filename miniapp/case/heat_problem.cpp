@@ -127,6 +127,7 @@ void read_numerics(const Value& root, HeatProblem& problem) {
   }
   const Value& solver = root["solver"];
   problem.preconditioner = solver["preconditioner"].choice<PreconditionerKind>();
+  problem.triangular = solver["triangular"].choice<TriangularMethod>();
   problem.stopping = {solver["tolerance"].number(), solver["max_iterations"].whole_number()};
   problem.lines = solver["lines"].choice<LineMethod>();
 }

@@ -9,14 +9,14 @@ namespace heptad {
 namespace {
 
 struct StartRule : LowerSolveRule {
-  CgScalars* scalars;
+  KrylovScalars* scalars;
 
   HEPTAD_KERNEL void finish(const Sums& total) const { scalars->set_rho(total[0]); }
 };
 
 // In: W, K, y, p. Out: p, t.
 struct TurnRule : SweepRule<Direction::backward, 6, 2> {
-  CgScalars* scalars;
+  KrylovScalars* scalars;
   double beta = 0;
 
   HEPTAD_KERNEL bool begin() {
@@ -36,7 +36,7 @@ struct TurnRule : SweepRule<Direction::backward, 6, 2> {
 
 // In: W, K, p, t, y, e, d^1/2. Out: y, e. The message is q = (I - W)^-1 (p + K t), and -y.
 struct DescendRule : SweepRule<Direction::forward, 9, 2, 2, 2> {
-  CgScalars* scalars;
+  KrylovScalars* scalars;
   double alpha = 0;
 
   HEPTAD_KERNEL bool begin() {
@@ -81,7 +81,7 @@ std::size_t EisenstatCg::bytes(const Box& box, Backend backend) {
   return sizeof(double) * (2 * tiling.slots().size() + size_of_t(tiling));
 }
 
-void EisenstatCg::start(Context& context, CgScalars* scalars) {
+void EisenstatCg::start(Context& context, KrylovScalars* scalars) {
   const auto& w = ilu_.w_;
   double* const y = ilu_.y_.data();
   e_.clear();
@@ -91,7 +91,7 @@ void EisenstatCg::start(Context& context, CgScalars* scalars) {
         StartRule{{{.in = {w[0].data(), w[1].data(), w[2].data(), y}, .out = {y}}}, scalars});
 }
 
-void EisenstatCg::iterate(Context& context, CgScalars* scalars) {
+void EisenstatCg::iterate(Context& context, KrylovScalars* scalars) {
   const auto& w = ilu_.w_;
   const double* const k = ilu_.k_.data();
   double* const y = ilu_.y_.data();
@@ -108,7 +108,7 @@ void EisenstatCg::iterate(Context& context, CgScalars* scalars) {
 
 void EisenstatCg::add_correction(Context& context, double* x) {
   const Tiling& t = ilu_.space_.tiling();
-  for_each<add_scaled>(context, t.slots(), t, ilu_.root_.data(), e_.data(), ilu_.matrix_.layout().view(x));
+  for_each<add_scaled>(context, t.slots(), t, ilu_.root_.data(), e_.data(), ilu_.vectors_.view(x));
 }
 
 }  // namespace heptad

@@ -8,11 +8,11 @@
 #include <cstddef>
 
 #include "solvers/ilu/ilu0.hpp"
-#include "solvers/krylov/cg_recurrence.hpp"
+#include "solvers/krylov/recurrence.hpp"
 
 namespace heptad {
 
-class EisenstatCg final : public CgRecurrence {
+class EisenstatCg final : public Recurrence {
  public:
   // The factor must outlive it and leave out no coupling. Its vector y holds the residual of B.
   EisenstatCg(Context& context, Ilu0& ilu);
@@ -20,8 +20,8 @@ class EisenstatCg final : public CgRecurrence {
   static std::size_t bytes(const Box& box, Backend backend);
 
   double* residual() override { return t_.data(); }
-  void start(Context& context, CgScalars* scalars) override;
-  void iterate(Context& context, CgScalars* scalars) override;
+  void start(Context& context, KrylovScalars* scalars) override;
+  void iterate(Context& context, KrylovScalars* scalars) override;
   void add_correction(Context& context, double* x) override;
 
  private:

@@ -32,8 +32,10 @@ HEPTAD_KERNEL void scatter_scaled(Index slot, Tiling t, const double* root, cons
 
 }  // namespace
 
-Ilu0::Ilu0(Context& context, const Stencil& matrix)
-    : matrix_(matrix), space_(context, choose_tiling(matrix.faces().box(), context.backend())) {
+Ilu0::Ilu0(Context& context, const Stencil& matrix, const Layout& vectors)
+    : matrix_(matrix),
+      vectors_(vectors),
+      space_(context, choose_tiling(matrix.faces().box(), context.backend())) {
   for (Buffer<double>* array : {w_.data(), &w_[1], &w_[2], &k_, &root_, &y_}) {
     *array = Buffer<double>(context, space_.tiling().slots().size());
   }
@@ -65,7 +67,7 @@ void Ilu0::apply(Context& context, const double* r, double* z) {
 
 void Ilu0::enter(Context& context, const double* r) {
   const Tiling& t = space_.tiling();
-  for_each<gather_scaled>(context, t.slots(), t, root_.data(), matrix_.layout().view(r), y_.data());
+  for_each<gather_scaled>(context, t.slots(), t, root_.data(), vectors_.view(r), y_.data());
 }
 
 void Ilu0::solve_tiled(Context& context) {
@@ -76,7 +78,7 @@ void Ilu0::solve_tiled(Context& context) {
 
 void Ilu0::leave(Context& context, double* z) {
   const Tiling& t = space_.tiling();
-  for_each<scatter_scaled>(context, t.slots(), t, root_.data(), y_.data(), matrix_.layout().view(z));
+  for_each<scatter_scaled>(context, t.slots(), t, root_.data(), y_.data(), vectors_.view(z));
 }
 
 }  // namespace heptad

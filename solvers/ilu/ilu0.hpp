@@ -18,7 +18,8 @@ namespace heptad {
 class Ilu0 final : public Preconditioner {
  public:
   // The matrix must outlive it.
-  Ilu0(Context& context, const Stencil& matrix);
+  Ilu0(Context& context, const Stencil& matrix) : Ilu0(context, matrix, matrix.layout()) {}
+  Ilu0(Context& context, const Stencil& matrix, const Layout& vectors);
 
   static std::size_t bytes(const Box& box, Backend backend);
 
@@ -36,6 +37,7 @@ class Ilu0 final : public Preconditioner {
   friend class EisenstatCg;
 
   const Stencil& matrix_;
+  Layout vectors_;
   SweepSpace space_;
   std::array<Buffer<double>, 3> w_;  // toward the lower neighbours along the lines, in u and in v
   Buffer<double> k_;

@@ -5,10 +5,7 @@
 namespace heptad {
 namespace {
 
-HEPTAD_KERNEL void invert_diagonal(Index c, In excess, Conductances g, Out inverse) {
-  const double diagonal = excess[c] + g.total(c);
-  inverse[c] = diagonal > 0 ? 1 / diagonal : 0;
-}
+HEPTAD_KERNEL void invert(Count n, double* d) { d[n] = d[n] != 0 ? 1 / d[n] : 0; }
 
 HEPTAD_KERNEL void scale(Count n, const double* inverse, const double* r, double* z) {
   z[n] = inverse[n] * r[n];
@@ -17,8 +14,8 @@ HEPTAD_KERNEL void scale(Count n, const double* inverse, const double* r, double
 }  // namespace
 
 void Jacobi::factor(Context& context) {
-  for_each<invert_diagonal>(context, inverse_.box(), matrix_.excess().in(), matrix_.faces().in(),
-                            inverse_.out());
+  matrix_.diagonal(context, inverse_.data());
+  for_each<invert>(context, matrix_.size(), inverse_.data());
 }
 
 void Jacobi::apply(Context& context, const double* r, double* z) {

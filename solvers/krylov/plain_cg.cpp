@@ -5,19 +5,19 @@
 namespace heptad {
 namespace {
 
-template <void (CgScalars::*update)(double)>
+template <void (KrylovScalars::*update)(double)>
 struct Then {
-  CgScalars* scalars;
+  KrylovScalars* scalars;
   HEPTAD_KERNEL void operator()(Sum total) const { (scalars->*update)(total[0]); }
 };
 
 HEPTAD_KERNEL Sum product(Count n, const double* a, const double* b) { return {a[n] * b[n]}; }
 
-HEPTAD_KERNEL void turn(Count n, const CgScalars* scalars, const double* z, double* p) {
+HEPTAD_KERNEL void turn(Count n, const KrylovScalars* scalars, const double* z, double* p) {
   p[n] = z[n] + scalars->beta * p[n];
 }
 
-HEPTAD_KERNEL Sum descend(Count n, const CgScalars* scalars, const double* p, const double* q, double* e,
+HEPTAD_KERNEL Sum descend(Count n, const KrylovScalars* scalars, const double* p, const double* q, double* e,
                           double* r) {
   const double alpha = scalars->alpha;
   const double next_e = e[n] + alpha * p[n];
@@ -39,12 +39,12 @@ PlainCg::PlainCg(Context& context, const Operator& matrix, Preconditioner* preco
       p_(context, matrix.size()),
       q_(context, matrix.size()) {}
 
-void PlainCg::start(Context& /*context*/, CgScalars* /*scalars*/) {
+void PlainCg::start(Context& /*context*/, KrylovScalars* /*scalars*/) {
   e_.clear();
   p_.clear();
 }
 
-void PlainCg::iterate(Context& context, CgScalars* scalars) {
+void PlainCg::iterate(Context& context, KrylovScalars* scalars) {
   const Count n = matrix_.size();
   double* const r = r_.data();
   double* const p = p_.data();
@@ -52,11 +52,11 @@ void PlainCg::iterate(Context& context, CgScalars* scalars) {
   double* const z = preconditioner_ != nullptr ? q : r;
 
   if (preconditioner_ != nullptr) preconditioner_->apply(context, r, z);
-  reduce_then<product>(context, n, Then<&CgScalars::set_rho>{scalars}, r, z);
+  reduce_then<product>(context, n, Then<&KrylovScalars::set_rho>{scalars}, r, z);
   for_each<turn>(context, n, scalars, z, p);
   matrix_.apply(context, p, q);
-  reduce_then<product>(context, n, Then<&CgScalars::set_curvature>{scalars}, p, q);
-  reduce_then<descend>(context, n, Then<&CgScalars::end_iteration>{scalars}, scalars, p, q, e_.data(), r);
+  reduce_then<product>(context, n, Then<&KrylovScalars::set_curvature>{scalars}, p, q);
+  reduce_then<descend>(context, n, Then<&KrylovScalars::end_iteration>{scalars}, scalars, p, q, e_.data(), r);
 }
 
 void PlainCg::add_correction(Context& context, double* x) {

@@ -1,14 +1,14 @@
 // The recurrence of conjugate gradients as on paper, for any operator and preconditioner.
 #pragma once
 
-#include "solvers/krylov/cg_recurrence.hpp"
 #include "solvers/krylov/preconditioner.hpp"
+#include "solvers/krylov/recurrence.hpp"
 #include "solvers/matrix/operator.hpp"
 #include "solvers/runtime/buffer.hpp"
 
 namespace heptad {
 
-class PlainCg final : public CgRecurrence {
+class PlainCg final : public Recurrence {
  public:
   static constexpr int vector_count = 4;
 
@@ -16,8 +16,8 @@ class PlainCg final : public CgRecurrence {
   PlainCg(Context& context, const Operator& matrix, Preconditioner* preconditioner);
 
   double* residual() override { return r_.data(); }
-  void start(Context& context, CgScalars* scalars) override;
-  void iterate(Context& context, CgScalars* scalars) override;
+  void start(Context& context, KrylovScalars* scalars) override;
+  void iterate(Context& context, KrylovScalars* scalars) override;
   void add_correction(Context& context, double* x) override;
 
  private:

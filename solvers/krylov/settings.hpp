@@ -2,13 +2,63 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string>
 
 namespace heptad {
 
-enum class PreconditionerKind : std::uint8_t { automatic, none, jacobi, ilu0 };
+enum class KrylovMethod : std::uint8_t { automatic, pcg, bicgstab };
 
-inline constexpr std::array preconditioner_names{"auto", "none", "jacobi", "ilu0"};
+inline constexpr std::array krylov_names{"auto", "pcg", "bicgstab"};
+
+// On a grid, IC0 and ILU0 are the same.
+enum class PreconditionerKind : std::uint8_t { automatic, none, jacobi, ilu0, ic0 };
+
+inline constexpr std::array preconditioner_names{"auto", "none", "jacobi", "ilu0", "ic0"};
+
+// How the triangular solves of an incomplete factorisation find their order.
+enum class TriangularMethod : std::uint8_t {
+  automatic,
+  grid,              // known beforehand
+  sequential,        // row by row, on one CPU thread
+  levels,            // found by analysis, with a barrier after each level
+  sync_free,         // not found: each row waits for those that it needs
+  sync_free_sorted,  // the same, with the rows sorted by level
+  cusparse,
+};
+
+inline constexpr std::array triangular_names{
+    "auto", "grid", "sequential", "levels", "sync_free", "sync_free_sorted", "cusparse"};
+
+inline const char* name_of(KrylovMethod method) { return krylov_names[static_cast<std::size_t>(method)]; }
+inline const char* name_of(PreconditionerKind kind) {
+  return preconditioner_names[static_cast<std::size_t>(kind)];
+}
+inline const char* name_of(TriangularMethod method) {
+  return triangular_names[static_cast<std::size_t>(method)];
+}
+
+inline PreconditionerKind resolved(PreconditionerKind kind) {
+  return kind == PreconditionerKind::automatic ? PreconditionerKind::ilu0 : kind;
+}
+
+inline bool is_factorisation(PreconditionerKind kind) {
+  return kind != PreconditionerKind::none && kind != PreconditionerKind::jacobi;
+}
+
+inline bool wishes_grid(TriangularMethod method) {
+  return method == TriangularMethod::automatic || method == TriangularMethod::grid;
+}
+
+inline std::optional<std::string> substitution_warning(TriangularMethod wish, TriangularMethod used) {
+  if (wish == used || wish == TriangularMethod::automatic) return std::nullopt;
+  const char* need = wish == TriangularMethod::cusparse ? "a GPU" : "the CPU back end";
+  if (wish == TriangularMethod::grid) need = "a symmetric 7-point grid with positive pivots";
+  return std::string("the triangular method ") + name_of(wish) + " needs " + need + ", so " + name_of(used) +
+         " is used";
+}
 
 struct StoppingRule {
   double tolerance = 1e-8;  // of the residual's 2-norm, relative to that of the right-hand side

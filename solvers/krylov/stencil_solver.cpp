@@ -4,40 +4,87 @@
 #include "solvers/ilu/ilu0.hpp"
 #include "solvers/krylov/jacobi.hpp"
 #include "solvers/krylov/plain_cg.hpp"
+#include "solvers/matrix/stencil_csr.hpp"
+#include "solvers/sparse/incomplete_factor.hpp"
 
 namespace heptad {
 namespace {
 
 // Eisenstat's form needs every coupling to be in the factor, and a periodic wrap is not.
-bool fuses(const Box& box, const Periodicity& periodic, PreconditionerKind kind) {
-  return resolved(kind) == PreconditionerKind::ilu0 && !wraps(box, periodic, 0) && !wraps(box, periodic, 1) &&
-         !wraps(box, periodic, 2);
+bool fuses(const Box& box, const Periodicity& periodic) {
+  return !wraps(box, periodic, 0) && !wraps(box, periodic, 1) && !wraps(box, periodic, 2);
 }
+
+// The incomplete factorisation of a solver that is not told of the grid.
+class GeneralFactor final : public Preconditioner {
+ public:
+  // Enough for cuSPARSE, which takes the most.
+  static constexpr std::size_t bytes_per_cell = 480;
+
+  GeneralFactor(Context& context, const Stencil& stencil, const FactorOptions& options)
+      : stencil_(stencil),
+        matrix_(csr_of(context, stencil)),
+        factor_(make_incomplete_factor(context, matrix_, options)),
+        r_(context, matrix_.rows()),
+        z_(context, matrix_.rows()) {}
+
+  void analyse(Context& context) override { factor_->analyse(context); }
+
+  void factor(Context& context) override {
+    {
+      const auto timed = context.timers().time(Phase::assembly);
+      copy_values(context, stencil_, matrix_);
+    }
+    factor_->factor(context);
+  }
+
+  void apply(Context& context, const double* r, double* z) override {
+    const Layout& field = stencil_.layout();
+    const Layout plain = Layout::plain(field.box());
+    copy_cells(context, field.box(), field.view(r), plain.view(r_.data()));
+    factor_->apply(context, r_.data(), z_.data());
+    copy_cells(context, field.box(), plain.view<const double>(z_.data()), field.view(z));
+  }
+
+ private:
+  const Stencil& stencil_;
+  Csr matrix_;
+  std::unique_ptr<IncompleteFactor> factor_;
+  Buffer<double> r_;
+  Buffer<double> z_;
+};
 
 }  // namespace
 
-StencilSolver::StencilSolver(Context& context, const Stencil& matrix, PreconditionerKind kind) {
-  if (resolved(kind) == PreconditionerKind::ilu0) {
+TriangularMethod stencil_method(TriangularMethod wish, Backend backend) {
+  return wishes_grid(wish) ? TriangularMethod::grid : general_method(wish, backend);
+}
+
+StencilSolver::StencilSolver(Context& context, const Stencil& matrix, PreconditionerKind kind,
+                             TriangularMethod triangular) {
+  if (is_factorisation(kind) && wishes_grid(triangular)) {
     auto ilu = std::make_unique<Ilu0>(context, matrix);
-    if (fuses(matrix.faces().box(), matrix.faces().periodic(), kind)) {
+    if (fuses(matrix.faces().box(), matrix.faces().periodic()))
       recurrence_ = std::make_unique<EisenstatCg>(context, *ilu);
-    }
     preconditioner_ = std::move(ilu);
+  } else if (is_factorisation(kind)) {
+    const FactorOptions options{
+        .triangular = triangular, .cholesky = kind == PreconditionerKind::ic0, .positive_pivots = true};
+    preconditioner_ = std::make_unique<GeneralFactor>(context, matrix, options);
   } else if (kind == PreconditionerKind::jacobi) {
     preconditioner_ = std::make_unique<Jacobi>(context, matrix);
   }
   if (!recurrence_) recurrence_ = std::make_unique<PlainCg>(context, matrix, preconditioner_.get());
-  cg_ = std::make_unique<Cg>(context, matrix, *recurrence_);
+  krylov_ = std::make_unique<Krylov>(context, matrix, *recurrence_);
 }
 
 std::size_t StencilSolver::bytes(const Box& box, const Periodicity& periodic, PreconditionerKind kind,
-                                 Backend backend) {
+                                 TriangularMethod triangular, Backend backend) {
   const std::size_t vector = Layout(box).size() * sizeof(double);
-  std::size_t bytes =
-      fuses(box, periodic, kind) ? EisenstatCg::bytes(box, backend) : PlainCg::vector_count * vector;
-  if (resolved(kind) == PreconditionerKind::ilu0) bytes += Ilu0::bytes(box, backend);
-  if (kind == PreconditionerKind::jacobi) bytes += vector;
-  return bytes;
+  const std::size_t plain = PlainCg::vector_count * vector;
+  if (!is_factorisation(kind)) return plain + (kind == PreconditionerKind::jacobi ? vector : 0);
+  if (!wishes_grid(triangular)) return plain + GeneralFactor::bytes_per_cell * box.size();
+  return Ilu0::bytes(box, backend) + (fuses(box, periodic) ? EisenstatCg::bytes(box, backend) : plain);
 }
 
 void StencilSolver::analyse(Context& context) {
@@ -52,7 +99,7 @@ void StencilSolver::factor(Context& context) {
 
 SolveReport StencilSolver::solve(Context& context, Field<>& b, Field<>& x, const StoppingRule& rule) {
   const auto timed = context.timers().time(Phase::solve);
-  return cg_->solve(context, b.data(), x.data(), rule);
+  return krylov_->solve(context, b.data(), x.data(), rule);
 }
 
 }  // namespace heptad

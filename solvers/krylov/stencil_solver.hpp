@@ -4,23 +4,24 @@
 #include <cstddef>
 #include <memory>
 
-#include "solvers/krylov/cg.hpp"
+#include "solvers/krylov/krylov.hpp"
 #include "solvers/krylov/preconditioner.hpp"
 #include "solvers/matrix/stencil.hpp"
 
 namespace heptad {
 
-inline PreconditionerKind resolved(PreconditionerKind kind) {
-  return kind == PreconditionerKind::automatic ? PreconditionerKind::ilu0 : kind;
-}
+// The method that will run.
+TriangularMethod stencil_method(TriangularMethod wish, Backend backend);
 
 class StencilSolver {
  public:
   // Allocates all that it will need. The matrix must outlive it.
-  StencilSolver(Context& context, const Stencil& matrix, PreconditionerKind kind);
+  StencilSolver(Context& context, const Stencil& matrix, PreconditionerKind kind,
+                TriangularMethod triangular = TriangularMethod::automatic);
 
+  // An estimate, unless the triangular solves are the grid's.
   static std::size_t bytes(const Box& box, const Periodicity& periodic, PreconditionerKind kind,
-                           Backend backend);
+                           TriangularMethod triangular, Backend backend);
 
   void analyse(Context& context);
   void factor(Context& context);
@@ -28,8 +29,8 @@ class StencilSolver {
 
  private:
   std::unique_ptr<Preconditioner> preconditioner_;
-  std::unique_ptr<CgRecurrence> recurrence_;
-  std::unique_ptr<Cg> cg_;
+  std::unique_ptr<Recurrence> recurrence_;
+  std::unique_ptr<Krylov> krylov_;
 };
 
 }  // namespace heptad

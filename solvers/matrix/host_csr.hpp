@@ -17,6 +17,10 @@ struct HostCsr {
   int rows() const { return static_cast<int>(starts.size()) - 1; }
   int entries() const { return starts.back(); }
 
+  std::span<const int> columns_of(int row) const {
+    return {columns.data() + starts[row], columns.data() + starts[row + 1]};
+  }
+
   // Sorts the entries, and sums those of one column.
   void add_row(std::span<std::pair<int, double>> row) {
     std::ranges::sort(row);

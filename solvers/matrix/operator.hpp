@@ -28,6 +28,8 @@ class Operator {
   // r = b - A x
   virtual ResidualNorms residual(Context& context, const double* b, double* x, double* r) const = 0;
 
+  virtual void diagonal(Context& context, double* d) const = 0;
+
   // Removes from r what no x can produce. Nothing, unless the matrix is singular.
   virtual void project_on_range(Context& context, double* r) const = 0;
 };

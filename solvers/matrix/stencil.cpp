@@ -22,6 +22,8 @@ HEPTAD_KERNEL Tally<2> subtract_product(Index c, In excess, Conductances g, In b
   return {residual * residual, terms * terms};
 }
 
+HEPTAD_KERNEL void sum_diagonal(Index c, In excess, Conductances g, Out d) { d[c] = excess[c] + g.total(c); }
+
 HEPTAD_KERNEL Sum value_at(Index c, Out x) { return {x[c]}; }
 HEPTAD_KERNEL void subtract(Index c, double amount, Out x) { x[c] -= amount; }
 
@@ -41,6 +43,10 @@ ResidualNorms Stencil::residual(Context& context, const double* b, double* x, do
   const auto squares = reduce<subtract_product>(context, faces_.box(), excess_.in(), faces_.in(),
                                                 layout().view(b), with_ghosts(context, x), layout().view(r));
   return {std::sqrt(squares[0]), std::sqrt(squares[1])};
+}
+
+void Stencil::diagonal(Context& context, double* d) const {
+  for_each<sum_diagonal>(context, faces_.box(), excess_.in(), faces_.in(), layout().view(d));
 }
 
 void Stencil::project_on_range(Context& context, double* r) const {

@@ -69,6 +69,7 @@ class Stencil final : public Operator {
   Count size() const override { return layout().size(); }
   void apply(Context& context, double* x, double* y) const override;
   ResidualNorms residual(Context& context, const double* b, double* x, double* r) const override;
+  void diagonal(Context& context, double* d) const override;
   void project_on_range(Context& context, double* r) const override;
 
  private:

@@ -17,6 +17,7 @@ using Event = CUevent_st*;
 std::optional<std::string> why_unusable();
 std::string name();
 std::size_t free_bytes();
+int multiprocessors();
 int most_shared_bytes();  // of one block
 
 Stream create_stream();

@@ -13,6 +13,7 @@ constexpr const char* reason = "this build has no CUDA support";
 std::optional<std::string> why_unusable() { return reason; }
 std::string name() { refuse(); }
 std::size_t free_bytes() { refuse(); }
+int multiprocessors() { refuse(); }
 int most_shared_bytes() { refuse(); }
 
 Stream create_stream() { refuse(); }

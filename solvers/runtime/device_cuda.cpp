@@ -13,6 +13,12 @@ void check(cudaError_t status) {
     throw MachineError(fmt::format("the GPU failed: {}", cudaGetErrorString(status)));
 }
 
+int attribute(cudaDeviceAttr name) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, name, 0));
+  return value;
+}
+
 }  // namespace
 
 std::optional<std::string> why_unusable() {
@@ -38,11 +44,8 @@ std::size_t free_bytes() {
   return free;
 }
 
-int most_shared_bytes() {
-  int bytes = 0;
-  check(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0));
-  return bytes;
-}
+int multiprocessors() { return attribute(cudaDevAttrMultiProcessorCount); }
+int most_shared_bytes() { return attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin); }
 
 Stream create_stream() {
   Stream stream = nullptr;

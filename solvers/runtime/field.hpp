@@ -38,6 +38,16 @@ class Layout {
     size_ = alignment + pitch * stored(1) * stored(2);
   }
 
+  // The cells alone, as a general matrix numbers them.
+  static Layout plain(Box box) {
+    Layout layout(box);
+    layout.row_ = box.extent(0);
+    layout.plane_ = layout.row_ * box.extent(1);
+    layout.offset_ = -(box.lo.i + box.lo.j * layout.row_ + box.lo.k * layout.plane_);
+    layout.size_ = box.size();
+    return layout;
+  }
+
   const Box& box() const { return box_; }
 
   // Values stored, ghosts and padding included.

@@ -1,6 +1,8 @@
 #include <nlohmann/json.hpp>
 
+#include "solvers/files/matrix_file.hpp"
 #include "tests/miniapp/invoke.hpp"
+#include "tests/solvers/matrices.hpp"
 
 namespace heptad {
 namespace {
@@ -18,13 +20,39 @@ TEST_P(BenchCommand, EveryRowIsNamedAndAgreesWithItsReference) {
     EXPECT_LT(row["error"].get<double>(), 1e-12);
     for (const char* key : {"ms", "peer", "peer_ms", "floor_ms"}) EXPECT_TRUE(row.contains(key)) << key;
   }
-  EXPECT_THAT(names, testing::ElementsAre("ilu.apply.21", "ilu.iteration.21", "ilu.short_solve.21",
-                                          "adi.uniform.21", "adi.variable.21"));
+  EXPECT_THAT(names, testing::IsSupersetOf({"ilu.apply.21", "ilu.iteration.21", "ilu.short_solve.21",
+                                            "ilu.csr_apply.21", "ilu.csr_short_solve.21", "adi.uniform.21",
+                                            "adi.variable.21", "spmv.stencil.21", "triangles.power_law"}));
+}
+
+TEST_P(BenchCommand, ComparesMethodsOnAUsersMatrixWhoseNameStaysText) {
+  const std::string file = scratch.path("<a&b>.mtx");
+  write_matrix_market(file, sparse_of(kershaw_matrix()));
+  const Reply reply =
+      heptad({"bench", "ilu", file, "--iterations", "2", "--svg", scratch.path("times.svg"), "--json"});
+  ASSERT_THAT(reply, exits(0));
+  const auto table = nlohmann::json::parse(reply.out)["tables"][0];
+  const auto& first = table["rows"].front();
+  EXPECT_EQ(first["levels"], 4);
+  EXPECT_DOUBLE_EQ(first["analysis_over_solve"],
+                   first["analysis_ms"].get<double>() / first["solve_ms"].get<double>());
+  EXPECT_THAT(table["rows"].back()["method"].get<std::string>(), testing::StartsWith("quoted"));
+  EXPECT_EQ(table["notes"].dump().find("No GPU") != std::string::npos, GetParam() == Backend::cpu);
+  EXPECT_THAT(scratch.read("times.svg"), testing::HasSubstr("&lt;a&amp;b&gt;.mtx"));
+}
+
+TEST_P(BenchCommand, SweepsSizesAndChecksDenseSolves) {
+  const Reply reply =
+      heptad({"bench", "ilu", "--sweep", "--dense", "--grid", "12", "--svg", scratch.path("sweep.svg")});
+  ASSERT_THAT(reply, exits(0));
+  EXPECT_THAT(reply.out, testing::AllOf(testing::HasSubstr("1728"), testing::HasSubstr("Dense ")));
+  EXPECT_THAT(scratch.read("sweep.svg"), testing::HasSubstr("<polyline"));
 }
 
 TEST_P(BenchCommand, RefusesAnUnknownSuiteOrSize) {
   EXPECT_THAT(heptad({"bench", "ilo"}), exits(2, "ilu"));
   EXPECT_THAT(heptad({"bench", "ilu", "--grid", "0"}), exits(2, "--grid"));
+  EXPECT_THAT(heptad({"bench", "adi", "--sweep"}), exits(2, "bench ilu"));
 }
 
 INSTANTIATE_TEST_SUITE_P(On, BenchCommand, each_backend(), backend_label);

@@ -1,4 +1,6 @@
-#include "solvers/krylov/cg.hpp"
+#include "solvers/krylov/krylov.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -21,7 +23,7 @@ HEPTAD_KERNEL Tally<1, 1> begin_at_zero(Count n, const double* b, double* x, dou
 HEPTAD_KERNEL void shift_exponent(Count n, int shift, double* x) { x[n] = std::ldexp(x[n], shift); }
 
 // Most of the iterations still needed at the rate seen so far, but no more than have been done.
-int iterations_to_queue(const CgScalars& start, const CgScalars& now) {
+int iterations_to_queue(const KrylovScalars& start, const KrylovScalars& now) {
   const double gained = std::log(start.residual_squared / now.residual_squared);
   const double missing = std::log(now.residual_squared / now.target_squared);
   const double share = gained > missing ? missing / gained : 1;
@@ -30,11 +32,17 @@ int iterations_to_queue(const CgScalars& start, const CgScalars& now) {
 
 }  // namespace
 
-CgScalars Cg::descend(Context& context, const CgScalars& start, int expected_iterations) {
+std::string stall_warning(const SolveReport& report, const StoppingRule& rule) {
+  return fmt::format(
+      "the true relative residual stalled at {:.3g}, above the tolerance {:g}: rounding allows no better",
+      report.residual, rule.tolerance);
+}
+
+KrylovScalars Krylov::descend(Context& context, const KrylovScalars& start, int expected_iterations) {
   constexpr int longest_queue = 128;
   scalars_.upload({&start, 1});
   recurrence_.start(context, scalars_.data());
-  CgScalars now = start;
+  KrylovScalars now = start;
   for (int queue = std::max(expected_iterations, 2); now.running(); queue = iterations_to_queue(start, now)) {
     queue = context.on_gpu() ? std::min({queue, longest_queue, now.iterations_allowed - now.iterations}) : 1;
     for (int n = 0; n < queue; ++n) recurrence_.iterate(context, scalars_.data());
@@ -43,7 +51,7 @@ CgScalars Cg::descend(Context& context, const CgScalars& start, int expected_ite
   return now;
 }
 
-SolveReport Cg::solve(Context& context, double* b, double* x, const StoppingRule& rule) {
+SolveReport Krylov::solve(Context& context, double* b, double* x, const StoppingRule& rule) {
   const Count n = matrix_.size();
   const auto [squares, largest] = reduce<begin_at_zero>(context, n, b, x, recurrence_.residual()).value;
   if (std::isnan(squares) || std::isinf(largest)) return {SolveStatus::broke_down, 0, 1};
@@ -61,17 +69,17 @@ SolveReport Cg::solve(Context& context, double* b, double* x, const StoppingRule
   return report;
 }
 
-SolveReport Cg::refine(Context& context, const double* b, double norm_of_b, double* x,
-                       const StoppingRule& rule) {
+SolveReport Krylov::refine(Context& context, const double* b, double norm_of_b, double* x,
+                           const StoppingRule& rule) {
   double* const r = recurrence_.residual();
   double norm = norm_of_b;
   double target = std::max(rule.tolerance, epsilon) * norm_of_b;
   for (int iterations = 0;;) {
     matrix_.project_on_range(context, r);
-    const CgScalars start{.residual_squared = norm * norm,
-                          .target_squared = target * target,
-                          .iterations_allowed = rule.max_iterations - iterations};
-    const CgScalars end = descend(context, start, iterations == 0 ? last_iterations_ : 0);
+    const KrylovScalars start{.residual_squared = norm * norm,
+                              .target_squared = target * target,
+                              .iterations_allowed = rule.max_iterations - iterations};
+    const KrylovScalars end = descend(context, start, iterations == 0 ? last_iterations_ : 0);
     last_iterations_ = iterations += end.iterations;
     recurrence_.add_correction(context, x);
 
@@ -81,7 +89,8 @@ SolveReport Cg::refine(Context& context, const double* b, double norm_of_b, doub
     const bool spent = iterations >= rule.max_iterations;
     const bool stuck = end.broke_down || end.iterations == 0;
     if (relative <= rule.tolerance) return {SolveStatus::converged, iterations, relative};
-    if (now.residual <= 4 * rounding && relative < 1 && (spent || stuck || now.residual > 0.5 * norm)) {
+    if (now.residual <= 4 * rounding && relative < 1 &&
+        (now.residual <= rounding || spent || stuck || now.residual > 0.5 * norm)) {
       return {SolveStatus::stalled, iterations, relative};
     }
     if (spent) return {SolveStatus::out_of_iterations, iterations, relative};

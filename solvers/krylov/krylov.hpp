@@ -1,11 +1,10 @@
-// Solves A x = b from x = 0 for a symmetric positive (semi-)definite A. The recurrence's own residual drifts
-// from the true one, so it only proposes a stop: b - A x decides, and the recurrence restarts from it if need
-// be.
+// Solves A x = b from x = 0 by a recurrence. Its own residual drifts from the true one, so it only proposes a
+// stop: b - A x decides, and the recurrence restarts from it if need be.
 #pragma once
 
 #include <cstdint>
 
-#include "solvers/krylov/cg_recurrence.hpp"
+#include "solvers/krylov/recurrence.hpp"
 #include "solvers/krylov/settings.hpp"
 #include "solvers/matrix/operator.hpp"
 #include "solvers/runtime/buffer.hpp"
@@ -16,18 +15,22 @@ enum class SolveStatus : std::uint8_t {
   converged,
   stalled,  // above the tolerance, but as low as rounding allows: a success that deserves a warning
   out_of_iterations,
-  broke_down,  // not positive definite, or beyond the range of doubles
+  broke_down,  // not positive definite for CG, no way on for BiCGStab, or beyond the range of doubles
 };
 
 struct [[nodiscard]] SolveReport {
   SolveStatus status = SolveStatus::converged;
   int iterations = 0;
   double residual = 0;  // || b - A x || / || b ||
+
+  bool succeeded() const { return status == SolveStatus::converged || status == SolveStatus::stalled; }
 };
 
-class Cg {
+std::string stall_warning(const SolveReport& report, const StoppingRule& rule);
+
+class Krylov {
  public:
-  Cg(Context& context, const Operator& matrix, CgRecurrence& recurrence)
+  Krylov(Context& context, const Operator& matrix, Recurrence& recurrence)
       : matrix_(matrix), recurrence_(recurrence), scalars_(context, 1) {}
 
   // The ghosts and padding of b must be 0. It may be rescaled on the way, and is restored.
@@ -36,11 +39,11 @@ class Cg {
  private:
   SolveReport refine(Context& context, const double* b, double norm_of_b, double* x,
                      const StoppingRule& rule);
-  CgScalars descend(Context& context, const CgScalars& start, int expected_iterations);
+  KrylovScalars descend(Context& context, const KrylovScalars& start, int expected_iterations);
 
   const Operator& matrix_;
-  CgRecurrence& recurrence_;
-  Buffer<CgScalars> scalars_;
+  Recurrence& recurrence_;
+  Buffer<KrylovScalars> scalars_;
   int last_iterations_ = 0;
 };
 

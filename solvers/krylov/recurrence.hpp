@@ -1,6 +1,6 @@
-// The recurrence of preconditioned conjugate gradients for A e = r, from e = 0:
-//   rho = r . M^-1 r,   p = M^-1 r + (rho / previous rho) p,   alpha = rho / p . A p,   e += alpha p,   r -=
-//   alpha A p.
+// The recurrence of a Krylov method for A e = r, from e = 0. That of preconditioned conjugate gradients is
+//   rho = r . M^-1 r,   p = M^-1 r + (rho / previous rho) p,   alpha = rho / p . A p,
+//   e += alpha p,   r -= alpha A p.
 #pragma once
 
 #include "solvers/runtime/context.hpp"
@@ -10,7 +10,7 @@ namespace heptad {
 
 // These live on the back end, where the last block of each reduction updates them, so that the host can queue
 // iterations ahead. Those queued past the end change nothing.
-struct CgScalars {
+struct KrylovScalars {
   double residual_squared = 0;
   double target_squared = 0;
   int iterations_allowed = 0;
@@ -18,10 +18,13 @@ struct CgScalars {
   double rho = 0;
   double alpha = 0;
   double beta = 0;
+  double omega = 0;
   bool broke_down = false;
+  bool needs_restart = false;
 
   HEPTAD_KERNEL bool running() const {
-    return !broke_down && residual_squared > target_squared && iterations < iterations_allowed;
+    return !broke_down && !needs_restart && residual_squared > target_squared &&
+           iterations < iterations_allowed;
   }
 
   HEPTAD_KERNEL void set_rho(double next) {
@@ -43,18 +46,18 @@ struct CgScalars {
 };
 
 // Owns the vectors, in whatever layout suits it. Its arguments are vectors of the Operator.
-class CgRecurrence {
+class Recurrence {
  public:
-  CgRecurrence() = default;
-  CgRecurrence(const CgRecurrence&) = delete;
-  CgRecurrence& operator=(const CgRecurrence&) = delete;
-  virtual ~CgRecurrence() = default;
+  Recurrence() = default;
+  Recurrence(const Recurrence&) = delete;
+  Recurrence& operator=(const Recurrence&) = delete;
+  virtual ~Recurrence() = default;
 
   // Where the caller puts r before `start`. It may hold anything once iterations have begun.
   virtual double* residual() = 0;
 
-  virtual void start(Context& context, CgScalars* scalars) = 0;
-  virtual void iterate(Context& context, CgScalars* scalars) = 0;
+  virtual void start(Context& context, KrylovScalars* scalars) = 0;
+  virtual void iterate(Context& context, KrylovScalars* scalars) = 0;
 
   // x += e
   virtual void add_correction(Context& context, double* x) = 0;

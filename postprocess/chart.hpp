@@ -1,0 +1,22 @@
+// Small charts as self-contained SVG.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace heptad {
+
+struct ChartSeries {
+  std::string name;
+  std::vector<double> values;
+};
+
+// A bar for each label, made of that label's value in each series.
+std::string stacked_bars_svg(const std::string& title, const std::string& unit,
+                             const std::vector<std::string>& labels, const std::vector<ChartSeries>& parts);
+
+// Both axes are logarithmic. A value that is not positive is left out.
+std::string log_lines_svg(const std::string& title, const ChartSeries& x, const std::string& unit,
+                          const std::vector<ChartSeries>& lines);
+
+}  // namespace heptad

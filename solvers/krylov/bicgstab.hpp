@@ -1,0 +1,39 @@
+// Van der Vorst's BiCGStab, preconditioned on the right, with the first residual as the shadow s:
+//   rho = s . r,   p = r + beta (p - omega v),   v = A M^-1 p,   alpha = rho / s . v,   r -= alpha v,
+//   t = A M^-1 r,   omega = t . r / t . t,   r -= omega t.
+// Where rho, s . v or omega vanishes it asks for a restart, which brings a new shadow.
+#pragma once
+
+#include "solvers/krylov/preconditioner.hpp"
+#include "solvers/krylov/recurrence.hpp"
+#include "solvers/matrix/operator.hpp"
+#include "solvers/runtime/buffer.hpp"
+
+namespace heptad {
+
+class Bicgstab final : public Recurrence {
+ public:
+  // Without a preconditioner, M is the identity.
+  Bicgstab(Context& context, const Operator& matrix, Preconditioner* preconditioner);
+
+  double* residual() override { return r_.data(); }
+  void start(Context& context, KrylovScalars* scalars) override;
+  void iterate(Context& context, KrylovScalars* scalars) override;
+  void add_correction(Context& context, double* x) override;
+
+ private:
+  // to = A M^-1 from. Returns M^-1 from.
+  const double* map(Context& context, double* from, double* to);
+
+  const Operator& matrix_;
+  Preconditioner* preconditioner_;
+  Buffer<double> e_;
+  Buffer<double> r_;
+  Buffer<double> shadow_;
+  Buffer<double> p_;
+  Buffer<double> v_;
+  Buffer<double> t_;
+  Buffer<double> y_;
+};
+
+}  // namespace heptad

@@ -1,0 +1,17 @@
+// A stencil as a general sparse matrix, formed on the back end. Rows are the cells in natural order.
+#pragma once
+
+#include "solvers/matrix/csr.hpp"
+#include "solvers/matrix/stencil.hpp"
+
+namespace heptad {
+
+// The pattern includes periodic wraps, and does not depend on the values.
+Csr csr_of(Context& context, const Stencil& stencil);
+
+void copy_values(Context& context, const Stencil& stencil, Csr& matrix);
+
+// to = from, between a field's layout and a plain vector's.
+void copy_cells(Context& context, const Box& box, In from, Out to);
+
+}  // namespace heptad

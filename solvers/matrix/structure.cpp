@@ -1,0 +1,104 @@
+#include "solvers/matrix/structure.hpp"
+
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "solvers/runtime/errors.hpp"
+
+namespace heptad {
+namespace {
+
+HostCsr transposed_pattern(const HostCsr& matrix) {
+  HostCsr transposed{
+      matrix.rows(), std::vector<int>(matrix.cols + 1), std::vector<int>(matrix.entries()), {}};
+  for (const int column : matrix.columns) ++transposed.starts[column + 1];
+  std::partial_sum(transposed.starts.begin(), transposed.starts.end(), transposed.starts.begin());
+  std::vector<int> next = transposed.starts;
+  for (int row = 0; row < matrix.rows(); ++row) {
+    for (const int column : matrix.columns_of(row)) transposed.columns[next[column]++] = row;
+  }
+  return transposed;
+}
+
+}  // namespace
+
+std::optional<double> entry(const HostCsr& matrix, int row, int column) {
+  const auto columns = matrix.columns_of(row);
+  const auto found = std::ranges::lower_bound(columns, column);
+  if (found == columns.end() || *found != column) return std::nullopt;
+  return matrix.values[matrix.starts[row] + (found - columns.begin())];
+}
+
+bool is_symmetric(const HostCsr& matrix) {
+  constexpr double rounding = 1e-13;
+  std::vector<double> root(matrix.rows());
+#pragma omp parallel for
+  for (int row = 0; row < matrix.rows(); ++row)
+    root[row] = std::sqrt(std::fabs(entry(matrix, row, row).value_or(0)));
+
+  bool symmetric = true;
+#pragma omp parallel for reduction(&& : symmetric)
+  for (int row = 0; row < matrix.rows(); ++row) {
+    for (int n = matrix.starts[row]; symmetric && n < matrix.starts[row + 1]; ++n) {
+      const int column = matrix.columns[n];
+      const double value = matrix.values[n];
+      const auto mirror = entry(matrix, column, row);
+      symmetric = mirror && std::fabs(*mirror - value) <=
+                                rounding * std::max(std::fabs(value), root[row] * root[column]);
+    }
+  }
+  return symmetric;
+}
+
+HostCsr graph_of(const HostCsr& matrix) {
+  const HostCsr transposed = transposed_pattern(matrix);
+  HostCsr graph;
+  graph.cols = matrix.cols;
+  graph.columns.reserve(matrix.entries());
+  std::vector<int> both;
+  for (int row = 0; row < matrix.rows(); ++row) {
+    both.clear();
+    std::ranges::set_union(matrix.columns_of(row), transposed.columns_of(row), std::back_inserter(both));
+    std::ranges::remove_copy(both, std::back_inserter(graph.columns), row);
+    if (graph.columns.size() > std::numeric_limits<int>::max())
+      throw InputError("the graph has 2^30 edges or more, which is too many");
+    graph.starts.push_back(static_cast<int>(graph.columns.size()));
+  }
+  return graph;
+}
+
+std::vector<int> multicolour_order(const HostCsr& matrix) {
+  const HostCsr graph = graph_of(matrix);
+  std::vector<int> colours(graph.rows());
+  std::vector<int> barred_for(graph.rows(), -1);  // by colour, the last row that could not take it
+  for (int row = 0; row < graph.rows(); ++row) {
+    for (const int neighbour : graph.columns_of(row)) {
+      if (neighbour < row) barred_for[colours[neighbour]] = row;
+    }
+    while (barred_for[colours[row]] == row) ++colours[row];
+  }
+  std::vector<int> order(graph.rows());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int row) { return colours[row]; });
+  return order;
+}
+
+HostCsr permuted(const HostCsr& matrix, const std::vector<int>& order) {
+  std::vector<int> place(order.size());
+  for (int n = 0; n < matrix.rows(); ++n) place[order[n]] = n;
+  HostCsr result;
+  result.cols = matrix.cols;
+  result.columns.reserve(matrix.entries());
+  result.values.reserve(matrix.entries());
+  std::vector<std::pair<int, double>> entries;
+  for (const int row : order) {
+    entries.clear();
+    for (int n = matrix.starts[row]; n < matrix.starts[row + 1]; ++n)
+      entries.emplace_back(place[matrix.columns[n]], matrix.values[n]);
+    result.add_row(entries);
+  }
+  return result;
+}
+
+}  // namespace heptad

@@ -1,0 +1,41 @@
+// The threads that share one row or edge: a power of two of a warp's lanes on a GPU, and one thread on the
+// CPU.
+#pragma once
+
+#include "solvers/runtime/kernel.hpp"
+
+namespace heptad {
+
+struct Team {
+  int size = 1;
+  int member = 0;
+  unsigned lanes = 1;  // as a mask of the warp
+
+#ifdef __CUDACC__
+  __device__ static Team of(int size) {
+    const int lane = static_cast<int>(threadIdx.x % 32);
+    return {size, lane & (size - 1), (0xffffffffU >> (32 - size)) << (lane & -size)};
+  }
+#endif
+
+  // NOLINTBEGIN(*-to-static): only a GPU has more than one member.
+
+  // What a member wrote before is seen by all after.
+  HEPTAD_KERNEL void meet() const {
+#ifdef __CUDA_ARCH__
+    if (size > 1) __syncwarp(lanes);
+#endif
+  }
+
+  HEPTAD_KERNEL double total(double value) const {
+#ifdef __CUDA_ARCH__
+    for (int distance = size / 2; distance > 0; distance /= 2)
+      value += __shfl_xor_sync(lanes, value, distance);
+#endif
+    return value;
+  }
+
+  // NOLINTEND(*-to-static)
+};
+
+}  // namespace heptad

@@ -1,0 +1,109 @@
+#include "solvers/sparse/csr_ilu.hpp"
+
+#include "solvers/matrix/intersection.hpp"
+#include "solvers/sparse/walk.hpp"
+
+namespace heptad {
+namespace {
+
+// A row waits for the rows that its forward step would, and its result is its pivot.
+struct Elimination {
+  struct Row {
+    int first;
+    int last;
+    int start;  // its entries in the matrix
+    int diagonal;
+    int end;
+  };
+  static constexpr bool writes_for_others = true;
+
+  CsrView a;
+  SubstitutionView s;
+  double* f;
+
+  HEPTAD_KERNEL Row begin(int position) const {
+    const int i = s.steps[position];
+    return {s.starts[position], s.starts[position + 1], a.starts[i], s.diagonals[i], a.starts[i + 1]};
+  }
+  HEPTAD_KERNEL int source(int n) const { return s.sources[n]; }
+  HEPTAD_KERNEL static double weight(int /*n*/) { return 0; }
+  HEPTAD_KERNEL static double add(double /*sum*/, double /*weight*/, double /*pivot*/) { return 0; }
+  HEPTAD_KERNEL static double join(double /*a*/, double /*b*/) { return 0; }
+};
+
+// For each k < i in turn:  l(i, k) = a(i, k) / u(k, k),  and  a(i, j) -= l(i, k) u(k, j)  for j > k.
+struct IluRule : Elimination {
+  struct Update {
+    double l;
+    double* f;
+    HEPTAD_KERNEL void operator()(int ij, int kj) const { f[ij] -= l * f[kj]; }
+  };
+
+  HEPTAD_KERNEL double finish(const Row& row, double /*sum*/, Team team) const {
+    for (int ik = row.start; ik < row.diagonal; ++ik) {
+      const int k = a.columns[ik];
+      const int kk = s.diagonals[k];
+      const Update update{f[ik] / f[kk], f};
+      intersect(a.columns, {ik + 1, row.end}, {kk + 1, a.starts[k + 1]}, team, update);
+      team.meet();
+      if (team.member == 0) f[ik] = update.l;
+    }
+    return f[row.diagonal];
+  }
+};
+
+// For each k < i in turn:  u(k, i) = a(i, k) - sum over j < k of u(j, i) l(k, j).  It stands in the place of
+// (i, k) until the row is done, and then gives  l(i, k) = u(k, i) / u(k, k)  and its part of the pivot.
+struct CholeskyRule : Elimination {
+  struct Product {
+    const double* f;
+    double sum = 0;
+    HEPTAD_KERNEL void operator()(int ij, int kj) { sum += f[ij] * f[kj]; }
+  };
+
+  HEPTAD_KERNEL double finish(const Row& row, double /*sum*/, Team team) const {
+    for (int ik = row.start; ik < row.diagonal; ++ik) {
+      const int k = a.columns[ik];
+      Product product{f};
+      intersect(a.columns, {row.start, ik}, {a.starts[k], s.diagonals[k]}, team, product);
+      const double sum = team.total(product.sum);
+      if (team.member == 0) f[ik] -= sum;
+      team.meet();
+    }
+    double taken = 0;
+    for (int ik = row.start + team.member; ik < row.diagonal; ik += team.size) {
+      const int k = a.columns[ik];
+      const double u = f[a.place(k, a.columns[row.diagonal])] = f[ik];
+      f[ik] = u / f[s.diagonals[k]];
+      taken += u * f[ik];
+    }
+    taken = team.total(taken);
+    team.meet();
+    return team.member == 0 ? f[row.diagonal] -= taken : 0;
+  }
+};
+
+WalkOrder walk_order(TriangularMethod method) {
+  if (method == TriangularMethod::sequential) return WalkOrder::sequential;
+  return method == TriangularMethod::levels ? WalkOrder::by_levels : WalkOrder::sync_free;
+}
+
+bool sorts(TriangularMethod method) {
+  return method == TriangularMethod::levels || method == TriangularMethod::sync_free_sorted;
+}
+
+}  // namespace
+
+CsrIlu::CsrIlu(Context& context, const Csr& matrix, const FactorOptions& options)
+    : IncompleteFactor(context, matrix, options.positive_pivots),
+      cholesky_(options.cholesky),
+      substitution_(context, matrix, walk_order(options.triangular), sorts(options.triangular)),
+      pivots_(context, matrix.rows()) {}
+
+void CsrIlu::eliminate(Context& context) {
+  const Elimination rows{matrix_.in(), substitution_.in(), factors_.data()};
+  if (cholesky_) return walk(context, substitution_.forward_plan(), CholeskyRule{rows}, pivots_.data());
+  walk(context, substitution_.forward_plan(), IluRule{rows}, pivots_.data());
+}
+
+}  // namespace heptad

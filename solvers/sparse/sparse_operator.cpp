@@ -1,0 +1,38 @@
+#include "solvers/sparse/sparse_operator.hpp"
+
+#include <cmath>
+
+#include "solvers/runtime/reduce.hpp"
+
+namespace heptad {
+namespace {
+
+HEPTAD_KERNEL Tally<2> subtract_product(Count row, CsrView a, const double* b, const double* x, double* r) {
+  double product = 0;
+  double terms = 0;
+  for (int n = a.starts[row]; n < a.starts[row + 1]; ++n) {
+    product += a.values[n] * x[a.columns[n]];
+    terms += std::fabs(a.values[n] * x[a.columns[n]]);
+  }
+  const double residual = r[row] = b[row] - product;
+  return {residual * residual, terms * terms};
+}
+
+HEPTAD_KERNEL void copy_diagonal(Count n, CsrView a, double* d) {
+  const int row = static_cast<int>(n);
+  const int place = a.place(row, row);
+  d[row] = a.holds(row, row, place) ? a.values[place] : 0;
+}
+
+}  // namespace
+
+ResidualNorms SparseOperator::residual(Context& context, const double* b, double* x, double* r) const {
+  const auto squares = reduce<subtract_product>(context, size(), matrix_.in(), b, x, r);
+  return {std::sqrt(squares[0]), std::sqrt(squares[1])};
+}
+
+void SparseOperator::diagonal(Context& context, double* d) const {
+  for_each<copy_diagonal>(context, size(), matrix_.in(), d);
+}
+
+}  // namespace heptad

@@ -1,0 +1,151 @@
+#include "solvers/sparse/sparse_solver.hpp"
+
+#include <fmt/format.h>
+
+#include "solvers/ilu/eisenstat_cg.hpp"
+#include "solvers/krylov/bicgstab.hpp"
+#include "solvers/krylov/jacobi.hpp"
+#include "solvers/krylov/plain_cg.hpp"
+#include "solvers/matrix/structure.hpp"
+#include "solvers/runtime/errors.hpp"
+#include "solvers/vendor/cusparse.hpp"
+
+namespace heptad {
+namespace {
+
+// In the user's numbering, before any reordering.
+void require_diagonal(const HostCsr& matrix, PreconditionerKind kind) {
+  if (kind == PreconditionerKind::none) return;
+  for (int row = 0; row < matrix.rows(); ++row) {
+    const std::optional<double> value = entry(matrix, row, row);
+    if (value && (*value != 0 || kind != PreconditionerKind::jacobi)) continue;
+    throw NumericalError(fmt::format(
+        "row {} has {}, which {} needs; reorder the rows, or solve with no preconditioner", row + 1,
+        value ? "zero in place of a diagonal entry" : "no diagonal entry", name_of(kind)));
+  }
+}
+
+bool has_positive_diagonal(const HostCsr& matrix) {
+  for (int row = 0; row < matrix.rows(); ++row) {
+    if (entry(matrix, row, row).value_or(0) <= 0) return false;
+  }
+  return true;
+}
+
+SparseOptions resolved(SparseOptions options, const HostCsr& matrix) {
+  const bool symmetric = is_symmetric(matrix);
+  options.preconditioner = resolved(options.preconditioner);
+  options.factor.cholesky = options.preconditioner == PreconditionerKind::ic0;
+  if (!symmetric && (options.factor.cholesky || options.method == KrylovMethod::pcg)) {
+    throw InputError(options.factor.cholesky ? "ic0 needs a symmetric matrix; use ilu0"
+                                             : "pcg needs a symmetric matrix; use bicgstab");
+  }
+  require_diagonal(matrix, options.preconditioner);
+  if (options.method == KrylovMethod::automatic) {
+    options.method = symmetric && has_positive_diagonal(matrix) ? KrylovMethod::pcg : KrylovMethod::bicgstab;
+  }
+  options.factor.positive_pivots = options.method == KrylovMethod::pcg;
+  return options;
+}
+
+// Tiles pad a long, thin grid many times over.
+bool suits_grid_factor(const Context& context, const std::optional<GridMatrix>& grid) {
+  return grid && 2 * Ilu0::bytes(grid->box, context.backend()) < context.available_bytes() &&
+         grid->has_positive_pivots();
+}
+
+}  // namespace
+
+SparseSolver::SparseSolver(Context& context, const HostCsr& matrix, const SparseOptions& options) {
+  const auto timed = context.timers().time(Phase::assembly);
+  options_ = resolved(options, matrix);
+  if (!options.multicolour) {
+    set_up(context, matrix);
+    return;
+  }
+  HostCsr reordered;
+  {
+    const auto ordering = context.timers().time(Phase::analysis);
+    order_ = multicolour_order(matrix);
+    reordered = permuted(matrix, order_);
+  }
+  set_up(context, reordered);
+}
+
+void SparseSolver::set_up(Context& context, const HostCsr& matrix) {
+  const FormatSurvey survey(matrix);
+  const bool factors = is_factorisation(options_.preconditioner);
+  TriangularMethod& triangular = options_.factor.triangular;
+  const bool on_grid = factors && wishes_grid(triangular) && suits_grid_factor(context, survey.grid());
+  triangular = on_grid ? TriangularMethod::grid : general_method(triangular, context.backend());
+
+  matrix_ = Csr(context, matrix);
+  b_ = Buffer<double>(context, matrix.rows());
+  x_ = Buffer<double>(context, matrix.rows());
+  if (!options_.format && triangular == TriangularMethod::cusparse) {
+    options_.format = Format::csr;
+    operator_ = std::make_unique<SparseOperator>(matrix_, make_cusparse_product(context, matrix_));
+  } else {
+    if (!options_.format) options_.format = survey.choose(context.backend()).format;
+    operator_ = std::make_unique<SparseOperator>(matrix_, survey.convert(context, *options_.format, matrix_));
+  }
+
+  if (on_grid) {
+    set_up_grid(context, *survey.grid());
+  } else if (factors) {
+    preconditioner_ = make_incomplete_factor(context, matrix_, options_.factor);
+  } else if (options_.preconditioner == PreconditionerKind::jacobi) {
+    preconditioner_ = std::make_unique<Jacobi>(context, *operator_);
+  }
+  if (options_.method == KrylovMethod::bicgstab) {
+    recurrence_ = std::make_unique<Bicgstab>(context, *operator_, preconditioner_.get());
+  } else if (!recurrence_) {
+    recurrence_ = std::make_unique<PlainCg>(context, *operator_, preconditioner_.get());
+  }
+  krylov_ = std::make_unique<Krylov>(context, *operator_, *recurrence_);
+}
+
+void SparseSolver::set_up_grid(Context& context, const GridMatrix& grid) {
+  faces_ = std::make_unique<Faces>(context, grid.box, Periodicity{});
+  for (int axis = 0; axis < 3; ++axis) faces_->lower(axis) = Field<>(context, grid.box, grid.lower[axis]);
+  stencil_ = std::make_unique<Stencil>(context, *faces_);
+  stencil_->excess() = Field<>(context, grid.box, grid.row_sums());
+  auto ilu = std::make_unique<Ilu0>(context, *stencil_, Layout::plain(grid.box));
+  if (options_.method == KrylovMethod::pcg) recurrence_ = std::make_unique<EisenstatCg>(context, *ilu);
+  preconditioner_ = std::move(ilu);
+}
+
+void SparseSolver::analyse(Context& context) {
+  const auto timed = context.timers().time(Phase::analysis);
+  if (preconditioner_) preconditioner_->analyse(context);
+}
+
+void SparseSolver::factor(Context& context) {
+  const auto timed = context.timers().time(Phase::factorization);
+  if (preconditioner_) preconditioner_->factor(context);
+}
+
+void SparseSolver::load(std::span<const double> b) {
+  std::vector<double> ordered(b.begin(), b.end());
+  for (std::size_t n = 0; n < order_.size(); ++n) ordered[n] = b[order_[n]];
+  b_.upload(ordered);
+}
+
+void SparseSolver::precondition(Context& context) {
+  if (preconditioner_) return preconditioner_->apply(context, b_.data(), x_.data());
+  context.copy(x_.data(), b_.data(), x_.size() * sizeof(double));
+}
+
+SolveReport SparseSolver::solve(Context& context, const StoppingRule& rule) {
+  const auto timed = context.timers().time(Phase::solve);
+  return krylov_->solve(context, b_.data(), x_.data(), rule);
+}
+
+std::vector<double> SparseSolver::solution() const {
+  const std::vector<double> ordered = x_.to_host();
+  std::vector<double> x = ordered;
+  for (std::size_t n = 0; n < order_.size(); ++n) x[order_[n]] = ordered[n];
+  return x;
+}
+
+}  // namespace heptad

@@ -1,0 +1,144 @@
+// Walks on a GPU: one cooperative launch, so that every thread is running, and a team of lanes per position.
+#pragma once
+
+#include <cooperative_groups.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "solvers/runtime/context.hpp"
+#include "solvers/runtime/team.hpp"
+#include "solvers/runtime/warp_tally.cuh"
+#include "solvers/sparse/walk_plan.hpp"
+
+namespace heptad::gpu_walk {
+
+// The dependencies that a lane asks for at once. They mostly end together, and each asking is a trip to the
+// cache.
+inline constexpr int batch = 4;
+
+template <class Rule>
+__device__ double team_total(const Rule& rule, double sum, int team_size) {
+  for (int distance = team_size / 2; distance > 0; distance /= 2) {
+    sum = rule.join(sum, __shfl_xor_sync(whole_warp, sum, distance));
+  }
+  return sum;
+}
+
+// One lane's share of the dependencies of a position.
+template <class Rule>
+class Share {
+ public:
+  __device__ Share(const Rule& rule, const typename Rule::Row& row, Team team)
+      : rule_(rule), next_(row.first + team.member), last_(row.last), stride_(team.size) {
+    load();
+  }
+
+  // Adds the next batch if all of it has arrived, and never waits. True once none is left.
+  __device__ bool advance(const double* results) {
+    if (sources_[0] < 0) return true;
+    double found[batch] = {};
+    bool pending = false;
+    for (int n = 0; n < batch; ++n) {
+      if (sources_[n] >= 0)
+        asm volatile("ld.relaxed.gpu.global.f64 %0, [%1];"
+                     : "=d"(found[n])
+                     : "l"(results + sources_[n])
+                     : "memory");
+    }
+    for (const double value : found) pending |= __double2hiint(value) == -1;
+    if (pending) return false;
+    for (int n = 0; n < batch; ++n) sum_ = rule_.add(sum_, weights_[n], found[n]);
+    load();
+    return sources_[0] < 0;
+  }
+
+  __device__ double sum() const { return sum_; }
+
+ private:
+  __device__ void load() {
+    for (int n = 0; n < batch; ++n, next_ += stride_) {
+      sources_[n] = next_ < last_ ? rule_.source(next_) : -1;
+      weights_[n] = next_ < last_ ? rule_.weight(next_) : 0;
+    }
+  }
+
+  const Rule& rule_;
+  int next_;
+  int last_;
+  int stride_;
+  int sources_[batch];
+  double weights_[batch];
+  double sum_ = 0;
+};
+
+// A NaN that looked pending would be waited for for ever. It stays a NaN.
+__device__ inline void publish(double* to, double result) {
+  const double value = __hiloint2double(min(static_cast<unsigned>(__double2hiint(result)), 0xfffffffeU),
+                                        __double2loint(result));
+  asm volatile("st.relaxed.gpu.global.f64 [%0], %1;" ::"l"(to), "d"(value) : "memory");
+}
+
+// The teams of a warp may depend on each other, so none blocks: the warp goes round until all are done.
+template <class Rule>
+__device__ void visit(const Rule& rule, int from, int to, Team team, double* results) {
+  const int thread = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  const int teams = static_cast<int>(gridDim.x * blockDim.x) / team.size;
+  for (int position = from + thread / team.size; __any_sync(whole_warp, position < to); position += teams) {
+    bool done = position >= to;
+    const auto row = done ? typename Rule::Row{} : rule.begin(position);
+    Share<Rule> share(rule, row, team);
+    do {
+      const bool ready = (__ballot_sync(whole_warp, share.advance(results)) & team.lanes) == team.lanes;
+      const double sum = team_total(rule, share.sum(), team.size);
+      if (done || !ready) continue;
+      done = true;
+      if (Rule::writes_for_others) __threadfence();
+      if (Rule::writes_for_others) team.meet();
+      const double result = rule.finish(row, sum, team);
+      if (team.member != 0) continue;
+      if (Rule::writes_for_others) __threadfence();
+      publish(results + position, result);
+    } while (!__all_sync(whole_warp, done));
+  }
+}
+
+template <class Rule>
+__global__ void __launch_bounds__(512)
+    walk_positions(WalkPlan plan, Rule rule, int team_size, double* results) {
+  const Team team = Team::of(team_size);
+  if (plan.order != WalkOrder::by_levels) return visit(rule, 0, plan.positions, team, results);
+  for (int level = 0; level < plan.levels; ++level) {
+    visit(rule, plan.level_starts[level], plan.level_starts[level + 1], team, results);
+    gridDim.x == 1 ? __syncthreads() : cooperative_groups::this_grid().sync();
+  }
+}
+
+inline int knob(const char* name, int value) {
+  return std::getenv(name) ? std::atoi(std::getenv(name)) : value;
+}
+
+template <class Rule>
+void launch(Context& context, WalkPlan plan, Rule rule, double* results) {
+  int team_size = 1;
+  while (team_size < warp_lanes && team_size * batch < plan.mean_dependencies) team_size *= 2;
+  if (Rule::writes_for_others && team_size > 1) team_size = std::min(warp_lanes, team_size * knob("FT", 2));
+
+  // Threads far ahead of the front would only crowd the cache with their asking.
+  const bool barriers = plan.order == WalkOrder::by_levels;
+  const int block = barriers ? 512 : knob("BLOCK", 128);
+  const Count wanted = plan.levels == 0
+                           ? std::min<Count>(Count{plan.positions} * team_size, knob("NATURAL", 1 << 20))
+                           : Count{divide_up(plan.positions, plan.levels)} * team_size *
+                                 (barriers ? knob("WIDE", 3) : knob("AHEAD", 12));
+  int per_multiprocessor = 0;
+  cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_multiprocessor, walk_positions<Rule>, block, 0);
+  const auto blocks =
+      std::min<Count>(divide_up<Count>(wanted, block), per_multiprocessor * device::multiprocessors());
+  void* arguments[] = {&plan, &rule, &team_size, &results};
+  cudaLaunchCooperativeKernel(walk_positions<Rule>, static_cast<unsigned>(blocks), block, arguments, 0,
+                              context.stream());
+  device::check_launch();
+}
+
+}  // namespace heptad::gpu_walk
