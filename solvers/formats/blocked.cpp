@@ -2,6 +2,7 @@
 // threads of its rows read consecutive values. Blocks at the end of the matrix are padded.
 #include "solvers/formats/survey.hpp"
 #include "solvers/runtime/for_each.hpp"
+#include "solvers/runtime/team.hpp"
 
 namespace heptad {
 namespace {
@@ -14,23 +15,55 @@ struct BlocksView {
 };
 
 template <int size>
-HEPTAD_KERNEL void multiply_row(Count row, BlocksView a, bool add, const double* x, double* y) {
-  const int block_row = static_cast<int>(row) / size;
-  const double* const values = a.values + static_cast<int>(row) % size;
-  double sum = add ? y[row] : 0;
-  for (int n = a.starts[block_row]; n < a.starts[block_row + 1]; ++n) {
-    const int first = a.columns[n] * size;
-    for (int c = 0; c < size; ++c)
-      sum += values[(Count{n} * size + c) * size] * x[std::min(first + c, a.cols - 1)];
+double row_times(int row, BlocksView a, const double* x) {
+  double sum = 0;
+  for (int block = a.starts[row / size]; block < a.starts[row / size + 1]; ++block) {
+    double part = 0;
+    const double* const values = a.values + Count{block} * size * size + row % size;
+    for (int j = 0; j < size; ++j)
+      part += values[j * size] * x[std::min(a.columns[block] * size + j, a.cols - 1)];
+    sum += part;
   }
-  y[row] = sum;
+  return sum;
 }
 
+#ifdef __CUDACC__
+// The threads that take turns through a row, so that a warp reads longer runs.
+template <int size>
+constexpr int team_size = size < 4 ? 2 : 4;
+
+template <int size>
+__global__ void multiply_by_teams(int rows, BlocksView a, bool add, const double* __restrict__ x, double* y) {
+  const Team team = Team::of(team_size<size>);
+  const auto row = static_cast<int>((Count{blockIdx.x} * blockDim.x + threadIdx.x) / team_size<size>);
+  if (row >= rows) return;
+  const int first = a.starts[row / size];
+  const int width = (a.starts[row / size + 1] - first) * size;
+  const double* const values = a.values + Count{first} * size * size + row % size;
+  double sum = 0;
+  for (int j = team.member; j < width; j += team_size<size>) {
+    sum += values[Count{j} * size] * x[min(a.columns[first + j / size] * size + j % size, a.cols - 1)];
+  }
+  sum = team.total(sum);
+  if (team.member == 0) y[row] = add ? y[row] + sum : sum;
+}
+#endif
+
 template <int size = 2>
-void multiply(Context& context, int block_size, Count rows, const BlocksView& a, bool add, const double* x,
+void multiply(Context& context, int block_size, int rows, const BlocksView& a, bool add, const double* x,
               double* y) {
-  if (size == block_size) return for_each<multiply_row<size>>(context, rows, a, add, x, y);
-  if constexpr (size < largest_block) multiply<size + 1>(context, block_size, rows, a, add, x, y);
+  if constexpr (size < largest_block) {
+    if (size < block_size) return multiply<size + 1>(context, block_size, rows, a, add, x, y);
+  }
+#ifdef __CUDACC__
+  if (context.on_gpu()) {
+    const auto blocks = static_cast<unsigned>(divide_up<Count>(Count{rows} * team_size<size>, 256));
+    multiply_by_teams<size><<<blocks, 256, 0, context.stream()>>>(rows, a, add, x, y);
+    return device::check_launch();
+  }
+#endif
+#pragma omp parallel for schedule(static) if (rows >= domain::threaded_size)
+  for (int row = 0; row < rows; ++row) y[row] = (add ? y[row] : 0) + row_times<size>(row, a, x);
 }
 
 struct Parts {

@@ -11,8 +11,8 @@ namespace {
 constexpr int piece_entries = 1024;
 
 struct alignas(16) Piece {
-  int first_row;
-  int rows;  // 0 for a part of a row
+  int row;   // the first; for a part of a long row, that row's number among the long ones
+  int rows;  // 0 for a part
   int first;
   int last;
 };
@@ -22,24 +22,39 @@ struct LongRow {
   int row;
   int first_piece;
   int pieces;
+  unsigned arrivals = 0;
 };
 
-HEPTAD_KERNEL void add_parts(Count n, const LongRow* long_rows, const double* parts, double* y) {
-  const LongRow row = long_rows[n];
+struct Pieces {
+  const Piece* pieces;
+  LongRow* long_rows;
+  double* parts;  // by piece
+};
+
+HEPTAD_KERNEL void add_parts(const LongRow& row, const volatile double* parts, double* y) {
   double sum = 0;
   for (int part = 0; part < row.pieces; ++part) sum += parts[row.first_piece + part];
   y[row.row] = sum;
 }
 
 #ifdef __CUDACC__
-constexpr int piece_threads = 128;
+// The last part to arrive adds them all, in their order.
+__device__ void hand_in_part(double sum, LongRow& row, double* parts, double* y) {
+  parts[blockIdx.x] = sum;
+  __threadfence();
+  if (atomicInc(&row.arrivals, row.pieces - 1) + 1 < row.pieces) return;
+  __threadfence();
+  add_parts(row, parts, y);
+}
+
+constexpr int piece_threads = 256;
 
 __global__ void __launch_bounds__(piece_threads)
-    multiply_pieces(CsrView a, const Piece* pieces, const double* __restrict__ x, double* parts, double* y) {
+    multiply_pieces(CsrView a, Pieces p, const double* __restrict__ x, double* y) {
   constexpr int each = piece_entries / piece_threads;
   __shared__ double products[piece_entries + piece_entries / 16];
   const auto product = [&](int n) -> double& { return products[n + n / 16]; };  // against bank conflicts
-  const Piece piece = pieces[blockIdx.x];
+  const Piece piece = p.pieces[blockIdx.x];
   const int size = piece.last - piece.first;
   const int thread = static_cast<int>(threadIdx.x);
 
@@ -53,7 +68,7 @@ __global__ void __launch_bounds__(piece_threads)
   const int team_bits = min(5, max(0, __clz(rows - 1) - __clz(piece_threads - 1)));
   const Team team = Team::of(1 << team_bits);
   const auto bound = [&](int row) {
-    return piece.rows == 0 ? row * size : a.starts[piece.first_row + min(row, rows)] - piece.first;
+    return piece.rows == 0 ? row * size : a.starts[piece.row + min(row, rows)] - piece.first;
   };
   int row = thread >> team_bits;
   int from = bound(row);
@@ -66,7 +81,8 @@ __global__ void __launch_bounds__(piece_threads)
     double sum = 0;
     for (int n = from + team.member; n < to; n += team.size) sum += product(n);
     sum = team.total(sum);
-    if (team.member == 0) (piece.rows == 0 ? parts[blockIdx.x] : y[piece.first_row + row]) = sum;
+    if (team.member == 0 && piece.rows > 0) __stcs(y + piece.row + row, sum);
+    if (team.member == 0 && piece.rows == 0) hand_in_part(sum, p.long_rows[piece.row], p.parts, y);
     row += piece_threads >> team_bits;
     if (row >= rows) break;
     from = bound(row);
@@ -76,7 +92,7 @@ __global__ void __launch_bounds__(piece_threads)
 #endif
 
 void multiply_piece(CsrView a, Piece piece, const double* x, double& part, double* y) {
-  for (int row = piece.first_row; row < piece.first_row + piece.rows; ++row) y[row] = a.times(row, x);
+  for (int row = piece.row; row < piece.row + piece.rows; ++row) y[row] = a.times(row, x);
   if (piece.rows > 0) return;
   double sum = 0;
   for (int n = piece.first; n < piece.last; ++n) sum += a.values[n] * x[a.columns[n]];
@@ -100,9 +116,11 @@ class CsrProduct final : public Product {
         continue;
       }
       const int length = starts[row + 1] - starts[row];
+      const auto number = static_cast<int>(long_rows.size());
       long_rows.push_back({row, static_cast<int>(pieces.size()), divide_up(length, piece_entries)});
       for (int done = 0; done < length; done += piece_entries) {
-        pieces.push_back({row, 0, starts[row] + done, starts[row] + std::min(length, done + piece_entries)});
+        pieces.push_back(
+            {number, 0, starts[row] + done, starts[row] + std::min(length, done + piece_entries)});
       }
       ++row;
     }
@@ -111,9 +129,18 @@ class CsrProduct final : public Product {
     parts_ = Buffer<double>(context, pieces_.size());
   }
 
-  void apply(Context& context, const double* x, double* y) override {
-    multiply(context, x, y);
-    for_each<add_parts>(context, long_rows_.size(), long_rows_.data(), parts_.data(), y);
+  void apply([[maybe_unused]] Context& context, const double* x, double* y) override {
+    const Pieces p{pieces_.data(), long_rows_.data(), parts_.data()};
+#ifdef __CUDACC__
+    if (context.on_gpu()) {
+      multiply_pieces<<<static_cast<unsigned>(pieces_.size()), piece_threads, 0, context.stream()>>>(
+          stored_.in(), p, x, y);
+      return device::check_launch();
+    }
+#endif
+#pragma omp parallel for schedule(static) if (pieces_.size() > 32)
+    for (Count n = 0; n < pieces_.size(); ++n) multiply_piece(stored_.in(), p.pieces[n], x, p.parts[n], y);
+    for (Count n = 0; n < long_rows_.size(); ++n) add_parts(p.long_rows[n], p.parts, y);
   }
 
   Storage storage() const override {
@@ -121,19 +148,6 @@ class CsrProduct final : public Product {
   }
 
  private:
-  void multiply([[maybe_unused]] Context& context, const double* x, double* y) {
-#ifdef __CUDACC__
-    if (context.on_gpu()) {
-      multiply_pieces<<<static_cast<unsigned>(pieces_.size()), piece_threads, 0, context.stream()>>>(
-          stored_.in(), pieces_.data(), x, parts_.data(), y);
-      return device::check_launch();
-    }
-#endif
-#pragma omp parallel for schedule(static) if (pieces_.size() > 32)
-    for (Count n = 0; n < pieces_.size(); ++n)
-      multiply_piece(stored_.in(), pieces_.data()[n], x, parts_.data()[n], y);
-  }
-
   const Csr& stored_;
   Buffer<Piece> pieces_;
   Buffer<LongRow> long_rows_;

@@ -91,37 +91,32 @@ std::optional<std::string> FormatSurvey::objection(Format format) const {
   return fmt::format("it would store {:.0f} values for each entry", padding);
 }
 
+// The thresholds come from `heptad bench spmv` on an H100, where CSR runs at the memory's speed and blocks at
+// about three quarters of it.
 FormatChoice FormatSurvey::choose(Backend backend) const {
   if (grid_) {
     const Index size = grid_->box.hi;
     return {Format::stencil, fmt::format("it is a symmetric {} x {} x {} grid, which needs no indices",
                                          size.i, size.j, size.k)};
   }
-  if (backend == Backend::cuda && matrix_.rows() < 50'000) {
-    return {Format::csr, "with a thread for each of so few rows, other formats leave a GPU idle"};
+  const bool gpu = backend == Backend::cuda;
+  if (gpu && matrix_.rows() < 50'000)
+    return {Format::csr, "it has too few rows for another format to fill a GPU"};
+
+  const double entries = std::max(matrix_.entries(), 1);
+  for (const auto& [format, blocking] : {std::pair{Format::block_csr, whole_}, {Format::hybrid, partial_}}) {
+    const double share = static_cast<double>(blocking.storage().bytes()) / (Storage{1, 1}.bytes() * entries);
+    const bool costly_remainder =
+        gpu && blocking.remainder > 0 && (blocking.size < 4 || blocking.remainder > 0.03 * entries);
+    if (blocking.blocks == 0 || share > 0.73 || costly_remainder) continue;
+    return {format, fmt::format("with {0} x {0} blocks it takes {1:.0f} % of the bytes of CSR", blocking.size,
+                                100 * share)};
   }
-  const auto share_of_csr = [&](const Blocking& blocking) {
-    return static_cast<double>(blocking.storage().bytes()) /
-           static_cast<double>(Storage{1, 1}.bytes() * std::max(matrix_.entries(), 1));
-  };
-  const auto saves = [&](const Blocking& blocking) {
-    return blocking.blocks > 0 && share_of_csr(blocking) <= 0.85;
-  };
-  if (saves(whole_)) {
-    return {Format::block_csr, fmt::format("{0} x {0} blocks take {1:.0f} % of the bytes of CSR", whole_.size,
-                                           100 * share_of_csr(whole_))};
+  if (gpu && entries <= 8.0 * matrix_.rows() && values_per_entry(Format::sliced_ellpack) <= 1.02) {
+    return {Format::sliced_ellpack, "its rows are short and of like length"};
   }
-  if (saves(partial_)) {
-    return {Format::hybrid, fmt::format("{0} x {0} blocks and a remainder take {1:.0f} % of the bytes of CSR",
-                                        partial_.size, 100 * share_of_csr(partial_))};
-  }
-  if (backend == Backend::cpu) return {Format::csr, "it has no grid and no dense blocks"};
-  const double padding = values_per_entry(Format::sliced_ellpack) - 1;
-  if (padding <= 0.1)
-    return {Format::sliced_ellpack,
-            fmt::format("its rows are of like length: slices pad them by {:.0f} %", 100 * padding)};
-  return {Format::csr,
-          fmt::format("its rows differ in length: slices would pad them by {:.0f} %", 100 * padding)};
+  return {Format::csr, gpu ? "it has no grid, no dense blocks, and long or uneven rows"
+                           : "it has no grid and no dense blocks"};
 }
 
 std::unique_ptr<Product> FormatSurvey::convert(Context& context, Format format, const Csr& stored) const {

@@ -1,6 +1,7 @@
 #include "solvers/sparse/csr_ilu.hpp"
 
 #include "solvers/matrix/intersection.hpp"
+#include "solvers/runtime/reduce.hpp"
 #include "solvers/sparse/walk.hpp"
 
 namespace heptad {
@@ -83,6 +84,61 @@ struct CholeskyRule : Elimination {
   }
 };
 
+struct OffDiagonalCount {
+  int diagonal;
+  double count = 0;
+  HEPTAD_KERNEL void operator()(int ij, int /*kj*/) { count += ij == diagonal ? 0 : 1; }
+};
+
+HEPTAD_KERNEL Sum off_diagonal_updates(Count i, CsrView a, const int* diagonals) {
+  OffDiagonalCount found{diagonals[i]};
+  for (int ik = a.starts[i]; ik < diagonals[i] && found.count == 0; ++ik) {
+    const int k = a.columns[ik];
+    intersect(a.columns, {ik + 1, a.starts[i + 1]}, {diagonals[k] + 1, a.starts[k + 1]}, Team{}, found);
+  }
+  return {found.count};
+}
+
+// Without those:  u(i, i) = a(i, i) - sum over k < i of a(i, k) a(k, i) / u(k, k).
+struct PivotRule {
+  struct Row {
+    int first;
+    int last;
+    double diagonal;
+  };
+  static constexpr bool writes_for_others = false;
+
+  SubstitutionView s;
+  const double* f;
+
+  HEPTAD_KERNEL Row begin(int position) const {
+    return {s.starts[position], s.starts[position + 1], f[s.diagonals[s.steps[position]]]};
+  }
+  HEPTAD_KERNEL int source(int n) const { return s.sources[n]; }
+  HEPTAD_KERNEL double weight(int n) const { return s.weights[n]; }
+  HEPTAD_KERNEL static double add(double sum, double product, double inverse) {
+    return sum + product * inverse;
+  }
+  HEPTAD_KERNEL static double join(double a, double b) { return a + b; }
+  HEPTAD_KERNEL static double finish(const Row& row, double sum, Team /*team*/) {
+    return 1 / (row.diagonal - sum);
+  }
+};
+
+HEPTAD_KERNEL void multiply_mirrors(Count i, CsrView a, SubstitutionView s, double* products) {
+  double* product = products + s.starts[s.positions[i]];
+  for (int ik = a.starts[i]; ik < s.diagonals[i]; ++ik) {
+    const int ki = a.place(a.columns[ik], static_cast<int>(i));
+    *product++ = a.holds(a.columns[ik], static_cast<int>(i), ki) ? a.values[ik] * a.values[ki] : 0;
+  }
+}
+
+HEPTAD_KERNEL void divide_by_pivots(Count i, CsrView a, SubstitutionView s, const double* inverses,
+                                    double* f) {
+  for (int ik = a.starts[i]; ik < s.diagonals[i]; ++ik) f[ik] *= inverses[s.positions[a.columns[ik]]];
+  f[s.diagonals[i]] = 1 / inverses[s.positions[i]];
+}
+
 WalkOrder walk_order(TriangularMethod method) {
   if (method == TriangularMethod::sequential) return WalkOrder::sequential;
   return method == TriangularMethod::levels ? WalkOrder::by_levels : WalkOrder::sync_free;
@@ -100,7 +156,21 @@ CsrIlu::CsrIlu(Context& context, const Csr& matrix, const FactorOptions& options
       substitution_(context, matrix, walk_order(options.triangular), sorts(options.triangular)),
       pivots_(context, matrix.rows()) {}
 
+void CsrIlu::analyse(Context& context) {
+  substitution_.analyse(context);
+  pivots_only_ = reduce<off_diagonal_updates>(context, pivots_.size(), matrix_.in(),
+                                              substitution_.in().diagonals)[0] == 0;
+}
+
+void CsrIlu::eliminate_pivots(Context& context) {
+  const SubstitutionView s = substitution_.in();
+  for_each<multiply_mirrors>(context, pivots_.size(), matrix_.in(), s, substitution_.weights());
+  walk(context, substitution_.forward_plan(), PivotRule{s, factors_.data()}, pivots_.data());
+  for_each<divide_by_pivots>(context, pivots_.size(), matrix_.in(), s, pivots_.data(), factors_.data());
+}
+
 void CsrIlu::eliminate(Context& context) {
+  if (pivots_only_) return eliminate_pivots(context);
   const Elimination rows{matrix_.in(), substitution_.in(), factors_.data()};
   if (cholesky_) return walk(context, substitution_.forward_plan(), CholeskyRule{rows}, pivots_.data());
   walk(context, substitution_.forward_plan(), IluRule{rows}, pivots_.data());

@@ -134,7 +134,8 @@ SubstitutionView Substitution::in() const {
 }
 
 WalkPlan Substitution::plan(int positions, int levels) const {
-  return {order_, positions, 0.5 * matrix_.entries() / matrix_.rows(), levels, level_starts_.data()};
+  return {order_,        positions, 0.5 * matrix_.entries() / matrix_.rows(), levels, level_starts_.data(),
+          levels_.data()};
 }
 
 void Substitution::analyse(Context& context) {

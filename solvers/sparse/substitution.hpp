@@ -46,6 +46,9 @@ class Substitution {
   WalkPlan forward_plan() const { return plan(matrix_.rows(), lower_levels_); }
   SubstitutionView in() const;
 
+  // Free for other use until `take_values`.
+  double* weights() { return weights_.data(); }
+
  private:
   WalkPlan plan(int positions, int levels) const;
   void sort_by_level(Context& context);

@@ -4,7 +4,6 @@
 #include <cooperative_groups.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "solvers/runtime/context.hpp"
 #include "solvers/runtime/team.hpp"
@@ -16,6 +15,8 @@ namespace heptad::gpu_walk {
 // The dependencies that a lane asks for at once. They mostly end together, and each asking is a trip to the
 // cache.
 inline constexpr int batch = 4;
+
+inline constexpr int barrier_threads = 512;
 
 template <class Rule>
 __device__ double team_total(const Rule& rule, double sum, int team_size) {
@@ -79,65 +80,73 @@ __device__ inline void publish(double* to, double result) {
   asm volatile("st.relaxed.gpu.global.f64 [%0], %1;" ::"l"(to), "d"(value) : "memory");
 }
 
+// Teams that finish apart run one after the other. So where finishing is the work, those of a level wait for
+// each other.
+__device__ inline bool whole_level_is_ready(int level, bool ready, bool done) {
+  const int lowest = __shfl_sync(whole_warp, level, __ffs(__ballot_sync(whole_warp, !done)) - 1);
+  return __all_sync(whole_warp, level != lowest || ready) && level == lowest;
+}
+
 // The teams of a warp may depend on each other, so none blocks: the warp goes round until all are done.
 template <class Rule>
-__device__ void visit(const Rule& rule, int from, int to, Team team, double* results) {
-  const int thread = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-  const int teams = static_cast<int>(gridDim.x * blockDim.x) / team.size;
-  for (int position = from + thread / team.size; __any_sync(whole_warp, position < to); position += teams) {
-    bool done = position >= to;
-    const auto row = done ? typename Rule::Row{} : rule.begin(position);
-    Share<Rule> share(rule, row, team);
-    do {
-      const bool ready = (__ballot_sync(whole_warp, share.advance(results)) & team.lanes) == team.lanes;
-      const double sum = team_total(rule, share.sum(), team.size);
-      if (done || !ready) continue;
-      done = true;
-      if (Rule::writes_for_others) __threadfence();
-      if (Rule::writes_for_others) team.meet();
-      const double result = rule.finish(row, sum, team);
-      if (team.member != 0) continue;
-      if (Rule::writes_for_others) __threadfence();
-      publish(results + position, result);
-    } while (!__all_sync(whole_warp, done));
+__device__ void complete(const Rule& rule, const WalkPlan& plan, int position, bool done, Team team,
+                         double* results, bool after_barrier) {
+  const auto row = done ? typename Rule::Row{} : rule.begin(position);
+  const bool together = Rule::writes_for_others && plan.levels > 0;
+  const int level = together && !done ? plan.level_at[position] : -1;
+  Share<Rule> share(rule, row, team);
+  if (after_barrier) gridDim.x == 1 ? __syncthreads() : cooperative_groups::this_grid().sync();
+
+  while (!__all_sync(whole_warp, done)) {
+    bool ready = (__ballot_sync(whole_warp, share.advance(results)) & team.lanes) == team.lanes;
+    if (together) ready = whole_level_is_ready(level, ready, done);
+    const double sum = team_total(rule, share.sum(), team.size);
+    if (done || !ready) continue;
+    done = true;
+    if (Rule::writes_for_others) {
+      __threadfence();
+      team.meet();
+    }
+    const double result = rule.finish(row, sum, team);
+    if (team.member != 0) continue;
+    if (Rule::writes_for_others) __threadfence();
+    publish(results + position, result);
   }
 }
 
-template <class Rule>
-__global__ void __launch_bounds__(512)
+template <class Rule, bool barriers>
+__global__ void __launch_bounds__(barrier_threads)
     walk_positions(WalkPlan plan, Rule rule, int team_size, double* results) {
   const Team team = Team::of(team_size);
-  if (plan.order != WalkOrder::by_levels) return visit(rule, 0, plan.positions, team, results);
-  for (int level = 0; level < plan.levels; ++level) {
-    visit(rule, plan.level_starts[level], plan.level_starts[level + 1], team, results);
-    gridDim.x == 1 ? __syncthreads() : cooperative_groups::this_grid().sync();
+  const int own = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) / team.size;
+  const int teams = static_cast<int>(gridDim.x * blockDim.x) / team.size;
+  for (int stage = 0; stage < (barriers ? plan.levels : 1); ++stage) {
+    const int end = barriers ? plan.level_starts[stage + 1] : plan.positions;
+    const int start = barriers ? plan.level_starts[stage] : 0;
+    for (int first = start; first < end; first += teams) {
+      complete(rule, plan, first + own, first + own >= end, team, results, barriers && first == start);
+    }
   }
-}
-
-inline int knob(const char* name, int value) {
-  return std::getenv(name) ? std::atoi(std::getenv(name)) : value;
 }
 
 template <class Rule>
 void launch(Context& context, WalkPlan plan, Rule rule, double* results) {
   int team_size = 1;
   while (team_size < warp_lanes && team_size * batch < plan.mean_dependencies) team_size *= 2;
-  if (Rule::writes_for_others && team_size > 1) team_size = std::min(warp_lanes, team_size * knob("FT", 2));
+  if (Rule::writes_for_others && team_size > 1) team_size = std::min(warp_lanes, 4 * team_size);
 
-  // Threads far ahead of the front would only crowd the cache with their asking.
+  // Threads more than a few levels ahead of the front would only crowd the cache with their asking.
   const bool barriers = plan.order == WalkOrder::by_levels;
-  const int block = barriers ? 512 : knob("BLOCK", 128);
-  const Count wanted = plan.levels == 0
-                           ? std::min<Count>(Count{plan.positions} * team_size, knob("NATURAL", 1 << 20))
-                           : Count{divide_up(plan.positions, plan.levels)} * team_size *
-                                 (barriers ? knob("WIDE", 3) : knob("AHEAD", 12));
+  const Count teams =
+      plan.levels == 0 ? plan.positions : Count{divide_up(plan.positions, plan.levels)} * (barriers ? 3 : 10);
+  const int block = barriers ? barrier_threads : warp_lanes;
+  const auto kernel = barriers ? walk_positions<Rule, true> : walk_positions<Rule, false>;
   int per_multiprocessor = 0;
-  cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_multiprocessor, walk_positions<Rule>, block, 0);
-  const auto blocks =
-      std::min<Count>(divide_up<Count>(wanted, block), per_multiprocessor * device::multiprocessors());
+  cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_multiprocessor, kernel, block, 0);
+  const auto blocks = std::min<Count>(divide_up<Count>(teams * team_size, block),
+                                      per_multiprocessor * device::multiprocessors());
   void* arguments[] = {&plan, &rule, &team_size, &results};
-  cudaLaunchCooperativeKernel(walk_positions<Rule>, static_cast<unsigned>(blocks), block, arguments, 0,
-                              context.stream());
+  cudaLaunchCooperativeKernel(kernel, static_cast<unsigned>(blocks), block, arguments, 0, context.stream());
   device::check_launch();
 }
 

@@ -28,6 +28,7 @@ struct WalkPlan {
   double mean_dependencies = 0;
   int levels = 0;                     // 0 unless the positions are sorted by level
   const int* level_starts = nullptr;  // on the back end
+  const int* level_at = nullptr;      // likewise, by position
 };
 
 // In a sync-free walk a result is still to come while all its bits are set.
