@@ -84,9 +84,10 @@ std::vector<double> reference_application(const HostCsr& matrix, const std::vect
 
 class Comparison {
  public:
-  Comparison(const HostCsr& matrix, int iterations) : matrix_(matrix), iterations_(iterations) {
+  Comparison(const HostCsr& matrix, int iterations)
+      : matrix_(matrix), iterations_(iterations), b_(matrix.rows()) {
     std::mt19937_64 random(3);
-    b_ = random_values(matrix.rows(), -1, 1, random);
+    matrix.multiply(random_values(matrix.rows(), -1, 1, random), b_);
   }
 
   Result measure(Context& context, const Method& method) {
@@ -171,7 +172,7 @@ BenchTable table_of(const NamedMatrix& given, const std::vector<Result>& results
   table.rows.push_back({"quoted: csrsv, GTX 550 Ti", {}, {}, 210.0, {}, 35.0, 6.0, {}, 37.5});
   table.notes.insert(
       table.notes.end(),
-      {"solve: with L and then U. ratio: analysis over solve. needed: iterations to 1e-8 for a random b.",
+      {"solve: with L and then U. ratio: analysis over solve. needed: iterations to 1e-8 for a random x.",
        fmt::format("share: of analysis in set-up and {}.", count_text(iterations, "iteration")),
        fmt::format("> Jacobi, > CPU: the iteration from which it is ahead of Jacobi, and of {}.",
                    cpu.method.name),

@@ -16,7 +16,6 @@ struct Elimination {
     int diagonal;
     int end;
   };
-  static constexpr bool writes_for_others = true;
 
   CsrView a;
   SubstitutionView s;
@@ -27,9 +26,6 @@ struct Elimination {
     return {s.starts[position], s.starts[position + 1], a.starts[i], s.diagonals[i], a.starts[i + 1]};
   }
   HEPTAD_KERNEL int source(int n) const { return s.sources[n]; }
-  HEPTAD_KERNEL static double weight(int /*n*/) { return 0; }
-  HEPTAD_KERNEL static double add(double /*sum*/, double /*weight*/, double /*pivot*/) { return 0; }
-  HEPTAD_KERNEL static double join(double /*a*/, double /*b*/) { return 0; }
 };
 
 // For each k < i in turn:  l(i, k) = a(i, k) / u(k, k),  and  a(i, j) -= l(i, k) u(k, j)  for j > k.
@@ -40,17 +36,17 @@ struct IluRule : Elimination {
     HEPTAD_KERNEL void operator()(int ij, int kj) const { f[ij] -= l * f[kj]; }
   };
 
-  HEPTAD_KERNEL double finish(const Row& row, double /*sum*/, Team team) const {
-    for (int ik = row.start; ik < row.diagonal; ++ik) {
-      const int k = a.columns[ik];
-      const int kk = s.diagonals[k];
-      const Update update{f[ik] / f[kk], f};
-      intersect(a.columns, {ik + 1, row.end}, {kk + 1, a.starts[k + 1]}, team, update);
-      team.meet();
-      if (team.member == 0) f[ik] = update.l;
-    }
-    return f[row.diagonal];
+  HEPTAD_KERNEL void absorb(const Row& row, int turn, Team team) const {
+    const int ik = row.start + turn;
+    const int k = a.columns[ik];
+    const int kk = s.diagonals[k];
+    const Update update{f[ik] / f[kk], f};
+    intersect(a.columns, {ik + 1, row.end}, {kk + 1, a.starts[k + 1]}, team, update);
+    team.meet();
+    if (team.member == 0) f[ik] = update.l;
   }
+
+  HEPTAD_KERNEL double finish(const Row& row, Team /*team*/) const { return f[row.diagonal]; }
 };
 
 // For each k < i in turn:  u(k, i) = a(i, k) - sum over j < k of u(j, i) l(k, j).  It stands in the place of
@@ -62,15 +58,17 @@ struct CholeskyRule : Elimination {
     HEPTAD_KERNEL void operator()(int ij, int kj) { sum += f[ij] * f[kj]; }
   };
 
-  HEPTAD_KERNEL double finish(const Row& row, double /*sum*/, Team team) const {
-    for (int ik = row.start; ik < row.diagonal; ++ik) {
-      const int k = a.columns[ik];
-      Product product{f};
-      intersect(a.columns, {row.start, ik}, {a.starts[k], s.diagonals[k]}, team, product);
-      const double sum = team.total(product.sum);
-      if (team.member == 0) f[ik] -= sum;
-      team.meet();
-    }
+  HEPTAD_KERNEL void absorb(const Row& row, int turn, Team team) const {
+    const int ik = row.start + turn;
+    const int k = a.columns[ik];
+    Product product{f};
+    intersect(a.columns, {row.start, ik}, {a.starts[k], s.diagonals[k]}, team, product);
+    const double sum = team.total(product.sum);
+    if (team.member == 0) f[ik] -= sum;
+    team.meet();
+  }
+
+  HEPTAD_KERNEL double finish(const Row& row, Team team) const {
     double taken = 0;
     for (int ik = row.start + team.member; ik < row.diagonal; ik += team.size) {
       const int k = a.columns[ik];
@@ -106,7 +104,6 @@ struct PivotRule {
     int last;
     double diagonal;
   };
-  static constexpr bool writes_for_others = false;
 
   SubstitutionView s;
   const double* f;

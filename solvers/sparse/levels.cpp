@@ -9,7 +9,6 @@ namespace {
 
 struct LevelRule {
   using Row = Entries;
-  static constexpr bool writes_for_others = false;
 
   CsrView a;
   bool upper;

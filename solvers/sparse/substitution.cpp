@@ -87,7 +87,6 @@ struct SolveRule {
     double given;
     double* to;
   };
-  static constexpr bool writes_for_others = false;
 
   SubstitutionView s;
   const double* r;
@@ -134,8 +133,7 @@ SubstitutionView Substitution::in() const {
 }
 
 WalkPlan Substitution::plan(int positions, int levels) const {
-  return {order_,        positions, 0.5 * matrix_.entries() / matrix_.rows(), levels, level_starts_.data(),
-          levels_.data()};
+  return {order_, positions, 0.5 * matrix_.entries() / matrix_.rows(), levels, level_starts_.data()};
 }
 
 void Substitution::analyse(Context& context) {

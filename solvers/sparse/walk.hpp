@@ -11,7 +11,9 @@
 namespace heptad {
 
 template <class Rule>
-void walk(Context& context, const WalkPlan& plan, const Rule& rule, double* results) {
+void walk(Context& context, WalkPlan plan, const Rule& rule, double* results) {
+  // Behind barriers, a row could not absorb its early dependencies while the later ones are still at work.
+  if (Eliminating<Rule> && context.on_gpu()) plan.order = WalkOrder::sync_free;
   if (plan.order == WalkOrder::sync_free)
     context.fill(results, pending_byte, plan.positions * sizeof(double));
 #ifdef __CUDACC__

@@ -24,14 +24,28 @@ inline double await(double& result) {
 }
 
 template <bool waits, class Rule>
+double result_at(const Rule& rule, int position, double* results) {
+  const auto row = rule.begin(position);
+  const auto dependency = [&](int n) {
+    return waits ? await(results[rule.source(n)]) : results[rule.source(n)];
+  };
+  if constexpr (Eliminating<Rule>) {
+    for (int n = row.first; n < row.last; ++n) {
+      dependency(n);
+      rule.absorb(row, n - row.first, Team{});
+    }
+    return rule.finish(row, Team{});
+  } else {
+    double sum = 0;
+    for (int n = row.first; n < row.last; ++n) sum = rule.add(sum, rule.weight(n), dependency(n));
+    return rule.finish(row, sum, Team{});
+  }
+}
+
+template <bool waits, class Rule>
 void visit(const Rule& rule, int from, int to, double* results) {
   for (int position = from; position < to; ++position) {
-    const auto row = rule.begin(position);
-    double sum = 0;
-    for (int n = row.first; n < row.last; ++n) {
-      sum = rule.add(sum, rule.weight(n), waits ? await(results[rule.source(n)]) : results[rule.source(n)]);
-    }
-    const double result = rule.finish(row, sum, Team{});
+    const double result = result_at<waits>(rule, position, results);
     if constexpr (waits) {
       const double never_pending = std::isnan(result) ? std::numeric_limits<double>::quiet_NaN() : result;
       std::atomic_ref(results[position]).store(never_pending, std::memory_order_release);

@@ -18,13 +18,13 @@ inline constexpr int batch = 4;
 
 inline constexpr int barrier_threads = 512;
 
-template <class Rule>
-__device__ double team_total(const Rule& rule, double sum, int team_size) {
-  for (int distance = team_size / 2; distance > 0; distance /= 2) {
-    sum = rule.join(sum, __shfl_xor_sync(whole_warp, sum, distance));
-  }
-  return sum;
+__device__ inline double peek(const double* result) {
+  double value = 0;
+  asm volatile("ld.relaxed.gpu.global.f64 %0, [%1];" : "=d"(value) : "l"(result) : "memory");
+  return value;
 }
+
+__device__ inline bool is_pending(double result) { return __double2hiint(result) == -1; }
 
 // One lane's share of the dependencies of a position.
 template <class Rule>
@@ -41,13 +41,9 @@ class Share {
     double found[batch] = {};
     bool pending = false;
     for (int n = 0; n < batch; ++n) {
-      if (sources_[n] >= 0)
-        asm volatile("ld.relaxed.gpu.global.f64 %0, [%1];"
-                     : "=d"(found[n])
-                     : "l"(results + sources_[n])
-                     : "memory");
+      if (sources_[n] >= 0) found[n] = peek(results + sources_[n]);
     }
-    for (const double value : found) pending |= __double2hiint(value) == -1;
+    for (const double value : found) pending |= is_pending(value);
     if (pending) return false;
     for (int n = 0; n < batch; ++n) sum_ = rule_.add(sum_, weights_[n], found[n]);
     load();
@@ -80,36 +76,48 @@ __device__ inline void publish(double* to, double result) {
   asm volatile("st.relaxed.gpu.global.f64 [%0], %1;" ::"l"(to), "d"(value) : "memory");
 }
 
-// Teams that finish apart run one after the other. So where finishing is the work, those of a level wait for
-// each other.
-__device__ inline bool whole_level_is_ready(int level, bool ready, bool done) {
-  const int lowest = __shfl_sync(whole_warp, level, __ffs(__ballot_sync(whole_warp, !done)) - 1);
-  return __all_sync(whole_warp, level != lowest || ready) && level == lowest;
-}
-
-// The teams of a warp may depend on each other, so none blocks: the warp goes round until all are done.
+// The teams of a warp may depend on each other, so none blocks: the warp goes round until all are done. A
+// barrier comes only after what can be loaded before it.
 template <class Rule>
-__device__ void complete(const Rule& rule, const WalkPlan& plan, int position, bool done, Team team,
-                         double* results, bool after_barrier) {
+__device__ void complete(const Rule& rule, int position, bool done, Team team, double* results,
+                         bool barrier) {
   const auto row = done ? typename Rule::Row{} : rule.begin(position);
-  const bool together = Rule::writes_for_others && plan.levels > 0;
-  const int level = together && !done ? plan.level_at[position] : -1;
   Share<Rule> share(rule, row, team);
-  if (after_barrier) gridDim.x == 1 ? __syncthreads() : cooperative_groups::this_grid().sync();
+  if (barrier) gridDim.x == 1 ? __syncthreads() : cooperative_groups::this_grid().sync();
 
   while (!__all_sync(whole_warp, done)) {
-    bool ready = (__ballot_sync(whole_warp, share.advance(results)) & team.lanes) == team.lanes;
-    if (together) ready = whole_level_is_ready(level, ready, done);
-    const double sum = team_total(rule, share.sum(), team.size);
+    const bool ready = (__ballot_sync(whole_warp, share.advance(results)) & team.lanes) == team.lanes;
+    double sum = share.sum();
+    for (int distance = team.size / 2; distance > 0; distance /= 2)
+      sum = rule.join(sum, __shfl_xor_sync(whole_warp, sum, distance));
     if (done || !ready) continue;
     done = true;
-    if (Rule::writes_for_others) {
+    const double result = rule.finish(row, sum, team);
+    if (team.member == 0) publish(results + position, result);
+  }
+}
+
+// Each member asks for one of the next dependencies, and the team absorbs those before the first that is
+// pending.
+template <Eliminating Rule>
+__device__ void complete(const Rule& rule, int position, bool done, Team team, double* results,
+                         bool /*barrier*/) {
+  const auto row = done ? typename Rule::Row{} : rule.begin(position);
+  for (int next = row.first; !__all_sync(whole_warp, done);) {
+    const bool blocked =
+        next + team.member >= row.last || is_pending(peek(results + rule.source(next + team.member)));
+    const unsigned blocks = __ballot_sync(whole_warp, blocked) & team.lanes;
+    const int arrived = blocks == 0 ? team.size : __ffs(blocks) - __ffs(team.lanes);
+    if (arrived > 0) {
       __threadfence();
       team.meet();
+      for (const int end = next + arrived; next < end; ++next) rule.absorb(row, next - row.first, team);
     }
-    const double result = rule.finish(row, sum, team);
+    if (done || next < row.last) continue;
+    done = true;
+    const double result = rule.finish(row, team);
     if (team.member != 0) continue;
-    if (Rule::writes_for_others) __threadfence();
+    __threadfence();
     publish(results + position, result);
   }
 }
@@ -124,7 +132,7 @@ __global__ void __launch_bounds__(barrier_threads)
     const int end = barriers ? plan.level_starts[stage + 1] : plan.positions;
     const int start = barriers ? plan.level_starts[stage] : 0;
     for (int first = start; first < end; first += teams) {
-      complete(rule, plan, first + own, first + own >= end, team, results, barriers && first == start);
+      complete(rule, first + own, first + own >= end, team, results, barriers && first == start);
     }
   }
 }
@@ -133,14 +141,18 @@ template <class Rule>
 void launch(Context& context, WalkPlan plan, Rule rule, double* results) {
   int team_size = 1;
   while (team_size < warp_lanes && team_size * batch < plan.mean_dependencies) team_size *= 2;
-  if (Rule::writes_for_others && team_size > 1) team_size = std::min(warp_lanes, 4 * team_size);
+  // Eliminations that share a warp hold each other up, which pays only where levels are wide.
+  const bool wide = plan.levels > 0 && plan.positions / plan.levels > 8192;
+  if (Eliminating<Rule>) team_size = wide ? std::min(warp_lanes, 4 * team_size) : warp_lanes;
 
   // Threads more than a few levels ahead of the front would only crowd the cache with their asking.
   const bool barriers = plan.order == WalkOrder::by_levels;
+  const int levels_ahead =
+      barriers ? 3 : 10 + (Eliminating<Rule> ? static_cast<int>(plan.mean_dependencies) : 0);
   const Count teams =
-      plan.levels == 0 ? plan.positions : Count{divide_up(plan.positions, plan.levels)} * (barriers ? 3 : 10);
+      plan.levels == 0 ? plan.positions : Count{divide_up(plan.positions, plan.levels)} * levels_ahead;
   const int block = barriers ? barrier_threads : warp_lanes;
-  const auto kernel = barriers ? walk_positions<Rule, true> : walk_positions<Rule, false>;
+  const auto kernel = barriers ? walk_positions<Rule, !Eliminating<Rule>> : walk_positions<Rule, false>;
   int per_multiprocessor = 0;
   cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_multiprocessor, kernel, block, 0);
   const auto blocks = std::min<Count>(divide_up<Count>(teams * team_size, block),

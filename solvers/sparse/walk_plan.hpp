@@ -1,13 +1,22 @@
-// A walk computes one result at each position of a list, from the results at some earlier positions. A
-// triangular solve is one; so are the search for levels and the factorisation. The schedule supplies the
-// order, and a rule the arithmetic:
+// A walk computes one result at each position of a list, from the results at some earlier positions. The plan
+// supplies the order, and a rule the arithmetic. Every rule has
 //
-//   Row begin(int position)                 with members `first` and `last`, the range of its dependencies
-//   int source(int n), double weight(int n) the position of dependency n, and a number that goes with it
-//   double add(double sum, double weight, double result)       from 0, over a share of the dependencies
-//   double join(double sum, double sum)                        of two shares
-//   double finish(const Row&, double sum, Team)                the result; all the team's members call it
-//   bool writes_for_others                  whether `finish` writes memory that later positions read
+//   Row begin(int position)          with members `first` and `last`, the range of its dependencies
+//   int source(int n)                the position of dependency n
+//
+// A triangular solve, or the search for levels, gathers its dependencies in any order and in shares:
+//
+//   double weight(int n)
+//   double add(double sum, double weight, double result)      from 0
+//   double join(double sum, double sum)
+//   double finish(const Row&, double sum, Team)
+//
+// An elimination takes them in turn, and may read whatever their positions wrote:
+//
+//   void absorb(const Row&, int k, Team)                      from k = 0
+//   double finish(const Row&, Team)
+//
+// All the members of a team make these last calls together, and the first one's result counts.
 #pragma once
 
 #include <cstdint>
@@ -28,8 +37,10 @@ struct WalkPlan {
   double mean_dependencies = 0;
   int levels = 0;                     // 0 unless the positions are sorted by level
   const int* level_starts = nullptr;  // on the back end
-  const int* level_at = nullptr;      // likewise, by position
 };
+
+template <class Rule>
+concept Eliminating = requires { &Rule::absorb; };
 
 // In a sync-free walk a result is still to come while all its bits are set.
 inline constexpr unsigned char pending_byte = 0xff;
