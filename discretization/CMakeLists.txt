@@ -1,4 +1,5 @@
-add_library(heptad_discretization STATIC formula.cpp formula_tokens.cpp grid.cpp spelling.cpp)
+add_library(heptad_discretization STATIC formula.cpp formula_tokens.cpp grid.cpp spelling.cpp
+  heat/advice.cpp heat/switches.cpp)
 target_link_libraries(heptad_discretization PUBLIC heptad_solvers)
 heptad_kernel_sources(heptad_discretization
   parts.cpp heat/body.cpp heat/douglas.cpp heat/heat_model.cpp heat/medium.cpp heat/regions.cpp heat/sources.cpp

@@ -110,7 +110,7 @@ class Parser {
     Code chain;
     while (const auto operation = take_one_of(comparisons)) {
       Code right = sum();
-      const Code link = combine(*operation, std::move(left), right);
+      const Code link = combine(*operation, left, right);
       chain = chain.empty() ? link : combine(logical_and, std::move(chain), link);
       left = std::move(right);
       // A chain repeats its middle terms, so chains within chains double at every level.
@@ -186,6 +186,10 @@ class Parser {
     if (std::ranges::count(Words{"nan", "NaN", "inf", "Inf", "infinity", "Infinity"}, name) > 0) {
       tokens_.refuse("the value is not finite; write a finite number");
     }
+    if (name == "T" || name == "temperature")
+      tokens_.refuse(
+          excerpt(name) +
+          " is an unknown name; a formula may depend on position and on the time t, but not on temperature");
     Words known{"x", "y", "z", "t", "pi", "e"};
     for (const auto& parameter : *parameters_) known.push_back(parameter.first);
     tokens_.refuse(fmt::format("{} is an unknown name{}; a formula may use {}", excerpt(name),
@@ -263,12 +267,12 @@ Formula Formula::parse(std::string_view text, const Parameters& parameters, Orig
   return formula;
 }
 
-Formula Formula::reciprocal() const {
-  if (is_constant()) return {1 / (*this)(), origin_};
-  // As a power it needs no deeper stack than the formula itself, which a leading 1 would.
-  Formula result = *this;
-  result.code_ = combine(power, code_, number(-1));
-  return result;
+bool Formula::may_jump() const {
+  return std::ranges::any_of(code_, [](const Instruction& i) {
+    return i.operation >= less ||
+           std::ranges::count(std::array{logical_not, sign, Operation::floor, Operation::ceil, mod},
+                              i.operation) > 0;
+  });
 }
 
 }  // namespace heptad

@@ -41,7 +41,8 @@ class Formula {
   bool varies_in_space() const { return uses(Operation::x) || uses(Operation::y) || uses(Operation::z); }
   bool is_constant() const { return !varies_in_time() && !varies_in_space(); }
 
-  Formula reciprocal() const;
+  // Whether it compares, chooses or rounds.
+  bool may_jump() const;
 
   const std::vector<Instruction>& code() const { return code_; }
   const Origin& origin() const { return origin_; }

@@ -33,6 +33,8 @@ void refuse_unused_options(const BenchOptions& options) {
     throw InputError("--sweep and --dense are options of bench ilu");
   if (!ilu && options.suite != every_suite && (options.svg || options.iterations))
     throw InputError("--svg and --iterations are options of bench ilu");
+  if (options.grid && options.dense && !options.sweep)
+    throw InputError("--dense chooses its own sizes, and takes no --grid");
   if (options.svg && options.dense && !options.sweep) throw InputError("--dense has no picture for --svg");
   if (options.svg) require_writable(*options.svg, "--svg", {options.matrix});
 }

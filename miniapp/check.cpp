@@ -18,7 +18,7 @@ std::string memory_phrase(const Context& context, MemoryNeed need) {
   std::string phrase =
       fmt::format("{} of {} available", bytes_text(need.model_bytes), bytes_text(context.available_bytes()));
   if (need.frame_bytes > 0)
-    phrase += fmt::format(", and {} on the host for frames", bytes_text(need.frame_bytes));
+    phrase += fmt::format(", plus {} on the host for frames", bytes_text(need.frame_bytes));
   return phrase;
 }
 

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <sstream>
 
+#include "discretization/spelling.hpp"
 #include "miniapp/commands.hpp"
 #include "solvers/runtime/errors.hpp"
 
@@ -58,8 +59,8 @@ void add_number(CLI::App& command, const std::string& option, Target& target, do
     double value = 0;
     const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
     constexpr bool whole = std::is_integral_v<Number>;
-    if (fault != std::errc() || end != text.data() + text.size() || !(least <= value && value <= most) ||
-        (whole && value != std::floor(value))) {
+    if (fault != std::errc() || end != text.data() + text.size() || std::isnan(value) || value < least ||
+        value > most || (whole && value != std::floor(value))) {
       throw InputError(fmt::format("{}: found '{}'; expected a {}number from {:.10g} to {:.10g}", option,
                                    text, whole ? "whole " : "", least, most));
     }
@@ -94,6 +95,7 @@ class CommandLine {
 
   // CLI11 takes the arguments from the back.
   ExitStatus execute(std::vector<std::string> reversed_arguments) {
+    if (!reversed_arguments.empty()) require_command(reversed_arguments.back());
     try {
       app_.parse(reversed_arguments);
     } catch (const CLI::Success& help_or_version) {
@@ -113,6 +115,14 @@ class CommandLine {
     std::string command = "heptad";
     for (const CLI::App* given : app_.get_subcommands()) command += ' ' + given->get_name();
     throw InputError(fault + "; see " + command + " --help");
+  }
+
+  void require_command(const std::string& word) const {
+    Words known;
+    for (const CLI::App* command : app_.get_subcommands({})) known.emplace_back(command->get_name());
+    if (word.starts_with('-') || std::ranges::count(known, word) > 0) return;
+    refuse(fmt::format("{} is no command of this version{}; it has {}", excerpt(word),
+                       suggestion(word, known), listing(known, "and")));
   }
 
   void add_run(const Stopwatch& since_launch) {

@@ -1,6 +1,8 @@
 #include "miniapp/machine.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -41,6 +43,13 @@ void require_memory(const Context& context, MemoryNeed need, const Origin& grid_
   }
 }
 
+bool is_standard_output(const std::filesystem::path& file) {
+  struct stat named{};
+  struct stat output{};
+  return stat(file.c_str(), &named) == 0 && fstat(STDOUT_FILENO, &output) == 0 && !S_ISCHR(output.st_mode) &&
+         named.st_dev == output.st_dev && named.st_ino == output.st_ino;
+}
+
 void require_writable(const std::filesystem::path& file, std::string_view option,
                       const std::vector<std::optional<std::filesystem::path>>& others) {
   namespace fs = std::filesystem;
@@ -48,7 +57,8 @@ void require_writable(const std::filesystem::path& file, std::string_view option
   const auto refuse = [&](const char* fault) {
     throw InputError(fmt::format("{}: '{}' {}", option, file.string(), fault));
   };
-  if (!file.has_filename() || fs::is_directory(file, ignored)) refuse("is no name for a file");
+  if (is_standard_output(file)) refuse("is standard output, where it would mix with the report");
+  if (!file.has_filename() || file == "-" || fs::is_directory(file, ignored)) refuse("is no name for a file");
   if (!fs::is_directory(fs::absolute(file).parent_path(), ignored))
     refuse("is in a folder that does not exist");
   for (const auto& other : others) {

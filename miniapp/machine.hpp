@@ -28,6 +28,9 @@ std::size_t frame_bytes_of(const Case& the_case);
 // Throws a MachineError that points at the grid, where the memory is not there.
 void require_memory(const Context& context, MemoryNeed need, const Origin& grid_origin);
 
+// Whether it is the file or pipe that standard output goes to.
+bool is_standard_output(const std::filesystem::path& file);
+
 // Refuses, before any work is done, a file that has no folder to be in or that is one of the others.
 void require_writable(const std::filesystem::path& file, std::string_view option,
                       const std::vector<std::optional<std::filesystem::path>>& others);

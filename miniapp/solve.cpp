@@ -25,11 +25,17 @@ struct Attempt {
   std::optional<std::string> error;
 };
 
-std::vector<double> right_hand_side(const SolveOptions& options, const HostCsr& matrix) {
-  if (options.rhs) return read_vector_file(*options.rhs, matrix.rows());
+// Where the rows sum to zero, the product is only rounding, which no x need produce.
+std::vector<double> times_ones(const HostCsr& matrix, Console& console) {
   std::vector<double> b(matrix.rows());
   matrix.multiply(std::vector<double>(matrix.cols, 1), b);
-  return b;
+  for (int row = 0; row < matrix.rows(); ++row) {
+    double terms = 0;
+    for (int n = matrix.starts[row]; n < matrix.starts[row + 1]; ++n) terms += std::fabs(matrix.values[n]);
+    if (std::fabs(b[row]) > 4 * std::numeric_limits<double>::epsilon() * terms) return b;
+  }
+  console.warn("every row sums to zero, so b, which is A times ones, is 0; give --rhs");
+  return std::vector<double>(b.size());
 }
 
 void judge(Attempt& attempt, const StoppingRule& rule) {
@@ -38,15 +44,16 @@ void judge(Attempt& attempt, const StoppingRule& rule) {
                                         count_text(report.iterations, "iteration"), report.residual);
   if (report.status == SolveStatus::stalled) attempt.warnings.push_back(stall_warning(report, rule));
   if (report.status == SolveStatus::out_of_iterations) {
-    attempt.error = fmt::format(
-        "the solver did not converge: {}, above the tolerance {:g}; raise --max-iterations or --tolerance",
-        state, rule.tolerance);
+    attempt.error =
+        fmt::format("the solver did not converge: {}, above the tolerance {:g}; {}", state, rule.tolerance,
+                    report.residual < 1 ? "raise --max-iterations or --tolerance"
+                                        : "the matrix may be singular, or need another preconditioner");
   }
   if (report.status == SolveStatus::broke_down) {
-    attempt.error =
-        fmt::format("{} broke down: {}; the matrix may be {}", name_of(attempt.used.method), state,
-                    attempt.used.method == KrylovMethod::pcg ? "indefinite, which bicgstab can solve"
-                                                             : "singular, or need another preconditioner");
+    attempt.error = fmt::format(
+        "{} broke down: {}; the matrix may be {}", name_of(attempt.used.method), state,
+        attempt.used.method == KrylovMethod::pcg ? "singular, or indefinite, which bicgstab can solve"
+                                                 : "singular, or need another preconditioner");
   }
 }
 
@@ -54,6 +61,7 @@ Attempt attempt_solve(Context& context, const HostCsr& matrix, const std::vector
                       const SparseOptions& options, const StoppingRule& rule) {
   Attempt attempt;
   attempt.used = options;
+  attempt.used.preconditioner = resolved(options.preconditioner);
   try {
     SparseSolver solver(context, matrix, options);
     attempt.used = solver.options();
@@ -89,8 +97,9 @@ Attempt solve_system(Context& context, const HostCsr& matrix, const std::vector<
   SparseOptions general = options.solver;
   general.method = KrylovMethod::bicgstab;
   Attempt second = attempt_solve(context, matrix, b, general, options.stopping);
-  second.warnings.insert(second.warnings.begin(),
-                         "the matrix is symmetric but not positive definite, so pcg gave way to bicgstab");
+  second.warnings.insert(
+      second.warnings.begin(),
+      "pcg broke down, as it does where a matrix is not positive definite, and gave way to bicgstab");
   return second;
 }
 
@@ -138,11 +147,17 @@ std::string as_text(const MatrixInput& input, const Attempt& attempt, const Summ
 }  // namespace
 
 ExitStatus solve_command(const SolveOptions& options, Console& console, const Stopwatch& since_launch) {
-  if (options.solution) require_writable(*options.solution, "--solution", {options.matrix, options.rhs});
+  // A solution on standard output takes the place of the report.
+  if (options.solution && !options.json && is_standard_output(*options.solution)) {
+    console.be_quiet();
+  } else if (options.solution) {
+    require_writable(*options.solution, "--solution", {options.matrix, options.rhs});
+  }
   const MatrixInput input(options.matrix);
   input.require_real("solve");
   input.require_square("solve");
-  const std::vector<double> b = right_hand_side(options, input.matrix());
+  const std::vector<double> b = options.rhs ? read_vector_file(*options.rhs, input.matrix().rows())
+                                            : times_ones(input.matrix(), console);
   if (input.file.is_pattern) console.warn("the file has no values, so each entry counts as 1");
   if (!options.rhs && !input.file.rhs.empty())
     console.note("the file's own right-hand side is not used; b is A times ones");
@@ -151,9 +166,13 @@ ExitStatus solve_command(const SolveOptions& options, Console& console, const St
   Timers& timers = context.timers();
   timers.add(Phase::startup, since_launch.seconds());
   Attempt attempt = solve_system(context, input.matrix(), b, options);
-  if (const auto warning =
-          substitution_warning(options.solver.factor.triangular, attempt.used.factor.triangular))
+  const TriangularMethod wish = options.solver.factor.triangular;
+  if (!is_factorisation(options.solver.preconditioner)) {
+    if (wish != TriangularMethod::automatic || options.solver.multicolour)
+      attempt.warnings.emplace_back("--triangular and --ordering matter only to ilu0 and ic0");
+  } else if (const auto warning = substitution_warning(wish, attempt.used.factor.triangular)) {
     attempt.warnings.push_back(*warning);
+  }
   for (const std::string& warning : attempt.warnings) console.warn(warning);
   if (attempt.error) console.error(fmt::format("{}: {}", input.path.string(), *attempt.error));
   if (options.solution && !attempt.error) {

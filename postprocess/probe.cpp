@@ -54,14 +54,22 @@ struct Sample {
   std::array<double, 3> conductivity;
 };
 
-// The cell's value, carried to the walls that the node lies on.
+// The cell's value, carried to each of the node's walls in turn. A film acts on the value reached so far, so
+// that even a corner stays between the cell's temperature and the ambient ones.
 HEPTAD_KERNEL Sample sample_cell(const BodyView& body, const Octant& octant, Index c, int node) {
   Sample sample{body.temperature[c], {}};
+  Point at = body.medium.x.centre(c);
   for (int a = 0; a < 3; ++a) {
     sample.conductivity[a] = body.medium.conductivity(c, a, body.t);
-    if (has(node, a) && octant.walls[a] != no_side) {
-      sample.temperature += body.surface_temperature(c, octant.walls[a]) - body.temperature[c];
-    }
+    const int side = octant.walls[a];
+    if (!has(node, a) || side == no_side) continue;
+    at[a] = octant.corner[a];
+    const Condition& condition = body.conditions.at(c, side);
+    const double heat =
+        condition.kind == BoundaryKind::convection
+            ? body.walls[side].conductance[c] * (condition.value(at, body.t) - sample.temperature)
+            : body.heat_in(c, side);
+    sample.temperature += heat / body.medium.x.area(c, a) * body.medium.resistance(c, a, body.t);
   }
   return sample;
 }

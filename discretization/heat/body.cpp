@@ -12,7 +12,18 @@ HEPTAD_KERNEL Sum times_volume(Index c, Coordinates x, In temperature) {
 }
 HEPTAD_KERNEL Tally<0, 2> extremes(Index c, In temperature) { return {-temperature[c], temperature[c]}; }
 
+HEPTAD_KERNEL Sum weighted_outside(Index c, WallView wall) { return {wall.conductance[c] * wall.outside[c]}; }
+
 }  // namespace
+
+double Body::mean_outside_temperature(Context& context) const {
+  double sum = 0;
+  for (int side = 0; side < side_count; ++side) {
+    if (walls_now.in(side).exists())
+      sum += reduce<weighted_outside>(context, geometry.grid().cells_on(side), walls_now.in(side))[0];
+  }
+  return std::clamp(sum / walls_now.conductance, walls_now.outside.from, walls_now.outside.to);
+}
 
 double Body::mean_temperature(Context& context) const {
   return reduce<times_volume>(context, geometry.box(), geometry.in(), temperature.in())[0] /

@@ -24,6 +24,9 @@ struct Body {
   double mean_temperature(Context& context) const;
   Interval temperature_range(Context& context) const;
 
+  // Weighted by the conductance to it.
+  double mean_outside_temperature(Context& context) const;
+
   // Where no wall has an outside temperature, a steady state exists only if the heat inputs cancel.
   bool is_floating() const { return walls_now.conductance == 0; }
   Supply supply() const {

@@ -2,12 +2,17 @@
 
 #include <fmt/format.h>
 
+#include "discretization/heat/advice.hpp"
 #include "discretization/heat/douglas.hpp"
 #include "discretization/heat/unsplit.hpp"
 #include "solvers/runtime/reduce.hpp"
 
 namespace heptad {
 namespace {
+
+// Where data switch, a step reads them this share of itself inside its ends. A switch on an end then belongs
+// to one step alone.
+constexpr double inset = 1e-7;
 
 std::unique_ptr<Body> lay_out(Context& context, const HeatProblem& problem) {
   const auto timed = context.timers().time(Phase::assembly);
@@ -42,6 +47,7 @@ HeatPlan plan_heat(const HeatProblem& problem, Backend backend) {
       (problem.grid.box().hi.i + problem.grid.box().hi.j + problem.grid.box().hi.k) * sizeof(double);
 
   HeatPlan plan;
+  plan.warnings = advice_on(problem);
   plan.solver = split ? DouglasStepper::plan(problem, backend) : UnsplitStepper::plan(problem, backend);
   plan.bytes = Context::scratch_bytes + coordinates + per_value * values +
                (problem.scheme ? 2 : 1) * Walls::bytes(problem.grid, problem.boundaries) +
@@ -68,7 +74,9 @@ HeatModel::HeatModel(Context& context, const HeatProblem& problem)
       body_(lay_out(context, problem)),
       faces_(context, problem.grid.box(), problem.grid.periodic()),
       increment_(context, problem.grid.box()),
-      totals_(context, 1) {
+      totals_(context, 1),
+      switches_(problem),
+      damped_steps_left_(problem.damped_steps) {
   if (problem.scheme) capacity_ = Field<>(context, problem.grid.box());
   if (problem.scheme && body_->walls.varies_in_time()) walls_held_ = body_->walls.make_state(context);
   if (problem.scheme == Scheme::adi) {
@@ -83,6 +91,12 @@ HeatModel::HeatModel(Context& context, const HeatProblem& problem)
 void HeatModel::solve_steady() {
   const auto timed = context_.timers().time(Phase::solve);
   const double initial_mean = body_->is_floating() ? body_->mean_temperature(context_) : 0;
+  // From 0, the first residual, and so the accuracy, would depend on where the scale of temperature begins.
+  const auto sets_initial = [](const Region& region) { return region.initial.has_value(); };
+  if (!body_->is_floating() && !problem_.initial && std::ranges::none_of(problem_.regions, sets_initial)) {
+    first_guess_ = body_->mean_outside_temperature(context_);
+    for_each<raise>(context_, faces_.box(), first_guess_, body_->temperature.out());
+  }
   solve_for_increment(body_->walls_now, 0);
   for_each<add>(context_, faces_.box(), increment_.in(), body_->temperature.out());
   book_energy(1);
@@ -101,19 +115,22 @@ void HeatModel::solve_steady() {
 }
 
 void HeatModel::advance(double t, double dt) {
+  if (switches_.between(t - inset * dt, t + dt - inset * dt)) damped_steps_left_ = problem_.damped_steps;
   if (problem_.scheme == Scheme::backward_euler) {
     take_step(t, dt, 1);
-  } else if (steps_ < problem_.damped_steps) {
+  } else if (damped_steps_left_ > 0) {
+    --damped_steps_left_;
     take_step(t, dt / 2, 1);
     take_step(t + dt / 2, dt / 2, 1);
   } else {
     take_step(t, dt, 0.5);
   }
-  ++steps_;
 }
 
 void HeatModel::take_step(double t, double dt, double theta) {
-  const WallState& walls = hold_data({theta == 1 ? t + dt : t, t + dt});
+  const double margin = switches_.any() ? inset * dt : 0;
+  const double end = t + dt - margin;
+  const WallState& walls = hold_data({theta == 1 ? end : t + margin, end});
   const auto timed = context_.timers().time(Phase::solve);
   solve_for_increment(walls, 1 / (theta * dt));
 
@@ -173,6 +190,15 @@ HeatModel::Totals HeatModel::book_energy(double duration) {
   energy_.from_sources += duration * body_->sources.supply().net;
   for (const Sum& side : totals.wall_heat) energy_.through_boundaries += duration * side[0];
   return totals;
+}
+
+std::optional<LinearSystem> HeatModel::last_system() const {
+  std::optional<LinearSystem> system = stepper_->last_system(context_);
+  if (!system || first_guess_ == 0) return system;
+  std::vector<double> of_guess(system->rhs.size());
+  system->matrix.multiply(std::vector(of_guess.size(), first_guess_), of_guess);
+  std::ranges::transform(system->rhs, of_guess, system->rhs.begin(), std::plus{});
+  return system;
 }
 
 std::vector<NamedField> HeatModel::fields() const {

@@ -12,6 +12,7 @@
 #include "discretization/heat/body.hpp"
 #include "discretization/heat/growth.hpp"
 #include "discretization/heat/stepper.hpp"
+#include "discretization/heat/switches.hpp"
 #include "discretization/model.hpp"
 
 namespace heptad {
@@ -47,7 +48,7 @@ class HeatModel final : public Model {
   void advance(double t, double dt) override;
   std::vector<NamedField> fields() const override;
   SolverReport solver_report() const override { return stepper_->report(); }
-  std::optional<LinearSystem> last_system() const override { return stepper_->last_system(context_); }
+  std::optional<LinearSystem> last_system() const override;
 
   const Body& body() const { return *body_; }
   EnergyBalance energy_balance() const { return energy_; }
@@ -77,7 +78,9 @@ class HeatModel final : public Model {
   std::optional<GrowthLimit> growth_limit_;
   EnergyBalance energy_;
   std::optional<double> last_shift_;
-  Count steps_ = 0;
+  Switches switches_;
+  int damped_steps_left_;
+  double first_guess_ = 0;  // of a steady state
 };
 
 }  // namespace heptad

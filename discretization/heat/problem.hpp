@@ -53,8 +53,9 @@ struct Boundary {
   std::vector<int> sides;  // none on a periodic axis
   Bounds bounds;
   BoundaryKind kind = BoundaryKind::flux;
-  Formula value;  // the temperature, flux, power or ambient temperature
-  Formula h;      // for convection
+  Formula value;                 // the temperature, flux, power or ambient temperature
+  Formula h;                     // for convection
+  bool h_is_resistance = false;  // that is, its reciprocal
   Origin origin;
 };
 

@@ -24,6 +24,13 @@ Box patch_cells(const Grid& grid, Bounds bounds, int side) {
 }
 
 [[noreturn]] void refuse_untouched(const Grid& grid, const Boundary& boundary, int side) {
+  const int normal = side / 2;
+  if (patch_cells(grid, boundary.bounds, side).extent(normal) == 0) {
+    const auto& faces = grid.axes[normal].faces;
+    boundary.origin.refuse(fmt::format(
+        "the patch touches no face: {} lies at {} = {:g}, outside its range; leave that range out",
+        side_names[side], axis_names[normal], side % 2 == 0 ? faces.front() : faces.back()));
+  }
   std::vector<std::string> spans;
   for (int axis = 0; axis < 3; ++axis) {
     const auto& faces = grid.axes[axis].faces;
@@ -57,7 +64,7 @@ HEPTAD_KERNEL Tally<3, 2> evaluate_face(Index c, int side, MediumView medium, Co
     conductance[c] = area / resistance;
   } else {
     const double h = condition.h(centre, t);
-    conductance[c] = area * h / (1 + h * resistance);
+    conductance[c] = condition.h_is_resistance ? area / (h + resistance) : area * h / (1 + h * resistance);
   }
   outside[c] = 0.5 * (condition.value(centre, period.from) + condition.value(centre, period.to));
   return {conductance[c], 0, 0, outside[c], -outside[c]};
@@ -83,8 +90,8 @@ Walls::Walls(Context& context, const Geometry& geometry, const Medium& medium,
     for (const Part& part : parts_of(n)) area += measure(context, geometry, part);
     if (area == 0)
       boundary.origin.refuse("later boundaries take all its faces; list it after them, or remove it");
-    conditions_.push_back(
-        {boundary.kind, store_.add(context, boundary.value), store_.add(context, boundary.h), area});
+    conditions_.push_back({boundary.kind, store_.add(context, boundary.value),
+                           store_.add(context, boundary.h), boundary.h_is_resistance, area});
   }
   table_ = Buffer<Condition>(context, conditions_);
 }

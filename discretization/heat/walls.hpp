@@ -55,6 +55,7 @@ struct Condition {
   BoundaryKind kind = BoundaryKind::flux;
   Program value;
   Program h;
+  bool h_is_resistance = false;
   double area = 0;
 };
 

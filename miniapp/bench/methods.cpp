@@ -98,6 +98,7 @@ class Comparison {
     result.timing.analysis_ms += ordering_ms;
 
     SparseSolver& solver = contender.solver();
+    result.method.options.method = solver.options().method;
     if (solver.incomplete_factor() != nullptr) result.shift = solver.incomplete_factor()->shift();
     if (!method.is_jacobi()) result.levels = count_levels(context, solver.matrix(), Triangle::lower);
 
@@ -172,9 +173,13 @@ BenchTable table_of(const NamedMatrix& given, const std::vector<Result>& results
   table.rows.push_back({"quoted: csrsv, GTX 550 Ti", {}, {}, 210.0, {}, 35.0, 6.0, {}, 37.5});
   table.notes.insert(
       table.notes.end(),
-      {"solve: with L and then U. ratio: analysis over solve. needed: iterations to 1e-8 for a random x.",
+      {"solve: with L and then U; grid also enters and leaves its layout, which its iterations do not.",
+       fmt::format(
+           "ratio: analysis over solve. needed: iterations of {} to 1e-8 for a random x, if it converged.",
+           name_of(jacobi.method.options.method)),
        fmt::format("share: of analysis in set-up and {}.", count_text(iterations, "iteration")),
-       fmt::format("> Jacobi, > CPU: the iteration from which it is ahead of Jacobi, and of {}.",
+       fmt::format("> Jacobi, > CPU: the iteration from which it is ahead of Jacobi, and of {}, over all "
+                   "solves with one factor.",
                    cpu.method.name),
        "The quoted row is not measured here: 860,000 rows, 210 ms of analysis and 350 ms for 10 solves."});
   if (jacobi.method.backend == Backend::cpu)

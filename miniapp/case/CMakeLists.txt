@@ -20,3 +20,5 @@ target_link_libraries(heptad_case
   PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 # Reading a case takes milliseconds; optimising the reader would take far longer.
 target_compile_options(heptad_case PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+# A Type holds vectors of incomplete types, to which clang allows no default initialiser.
+set_source_files_properties(keys.cpp PROPERTIES COMPILE_OPTIONS -Wno-missing-field-initializers)

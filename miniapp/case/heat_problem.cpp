@@ -32,11 +32,12 @@ std::vector<int> read_sides(const Value& list, const Grid& grid) {
 
 void read_convection(const Value& convection, Boundary& boundary) {
   const Value* const resistance = convection.find("resistance");
-  const Formula h = resistance != nullptr ? resistance->formula.reciprocal() : convection["h"].formula;
-  const bool has_no_resistance = h.is_constant() && std::isinf(h());
+  const Formula& h = resistance != nullptr ? resistance->formula : convection["h"].formula;
+  const bool has_no_resistance = resistance != nullptr && h.is_constant() && h() == 0;
   boundary.kind = has_no_resistance ? BoundaryKind::temperature : BoundaryKind::convection;
   boundary.value = convection["ambient"].formula;
-  if (!has_no_resistance) boundary.h = h;
+  boundary.h = h;
+  boundary.h_is_resistance = resistance != nullptr;
 }
 
 Boundary read_boundary(const Value& entry, const Grid& grid) {

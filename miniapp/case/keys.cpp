@@ -24,8 +24,6 @@ std::string describe_length(const Range& length) {
 
 }  // namespace
 
-std::vector<Key> no_keys() { return {}; }
-
 Key Key::beside(Words keys) const {
   Key key = *this;
   key.companions = std::move(keys);

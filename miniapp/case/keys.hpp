@@ -41,16 +41,15 @@ enum class Kind : std::uint8_t {
 };
 
 struct Key;
-std::vector<Key> no_keys();  // a Key is not complete enough here for {}
 
 struct Type {
   Kind kind = Kind::number;
   Range range{};             // of a number, of a formula that is constant, or of a list's or table's length
   Words choices{};           // in the order of the enumeration that they name
   Words unavailable{};       // choices or keys of the format that this version lacks
-  std::vector<Type> item{};  // of a list or table: exactly one
+  std::vector<Type> item;    // of a list or table: exactly one
   std::string_view title{};  // of a record, in the reference
-  std::vector<Key> keys = no_keys();
+  std::vector<Key> keys;
 };
 
 // Of a record's alternatives, exactly one is given.

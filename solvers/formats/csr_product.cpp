@@ -81,7 +81,7 @@ __global__ void __launch_bounds__(piece_threads)
     double sum = 0;
     for (int n = from + team.member; n < to; n += team.size) sum += product(n);
     sum = team.total(sum);
-    if (team.member == 0 && piece.rows > 0) __stcs(y + piece.row + row, sum);
+    if (team.member == 0 && piece.rows > 0) y[piece.row + row] = sum;
     if (team.member == 0 && piece.rows == 0) hand_in_part(sum, p.long_rows[piece.row], p.parts, y);
     row += piece_threads >> team_bits;
     if (row >= rows) break;

@@ -73,11 +73,14 @@ SolveReport Krylov::refine(Context& context, const double* b, double norm_of_b, 
                            const StoppingRule& rule) {
   double* const r = recurrence_.residual();
   double norm = norm_of_b;
+  double least = norm_of_b;
+  int fruitless = 0;  // restarts in a row
   double target = std::max(rule.tolerance, epsilon) * norm_of_b;
   for (int iterations = 0;;) {
     matrix_.project_on_range(context, r);
     const KrylovScalars start{.residual_squared = norm * norm,
                               .target_squared = target * target,
+                              .ceiling_squared = std::pow(norm / epsilon, 2),
                               .iterations_allowed = rule.max_iterations - iterations};
     const KrylovScalars end = descend(context, start, iterations == 0 ? last_iterations_ : 0);
     last_iterations_ = iterations += end.iterations;
@@ -88,13 +91,18 @@ SolveReport Krylov::refine(Context& context, const double* b, double norm_of_b, 
     const double rounding = epsilon * now.terms;
     const bool spent = iterations >= rule.max_iterations;
     const bool stuck = end.broke_down || end.iterations == 0;
-    if (relative <= rule.tolerance) return {SolveStatus::converged, iterations, relative};
-    if (now.residual <= 4 * rounding && relative < 1 &&
+    // A singular system lets x grow until the residual is all rounding, which may happen to be small.
+    const bool meaningful = !(std::isfinite(rounding) && rounding > 0.25 * norm_of_b);
+    if (meaningful && relative <= rule.tolerance) return {SolveStatus::converged, iterations, relative};
+    if (meaningful && now.residual <= 4 * rounding && relative < 0.01 &&
         (now.residual <= rounding || spent || stuck || now.residual > 0.5 * norm)) {
       return {SolveStatus::stalled, iterations, relative};
     }
     if (spent) return {SolveStatus::out_of_iterations, iterations, relative};
-    if (stuck || !std::isfinite(relative)) return {SolveStatus::broke_down, iterations, relative};
+    fruitless = now.residual < least ? 0 : fruitless + 1;
+    least = std::min(least, now.residual);
+    if (stuck || fruitless > 4 || !(relative * epsilon < 1))
+      return {SolveStatus::broke_down, iterations, relative};
     norm = now.residual;
     target = std::min(std::max(0.5 * rule.tolerance * norm_of_b, 0.01 * rounding), 0.5 * norm);
   }

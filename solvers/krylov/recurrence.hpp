@@ -13,6 +13,7 @@ namespace heptad {
 struct KrylovScalars {
   double residual_squared = 0;
   double target_squared = 0;
+  double ceiling_squared = 0;  // past it, rounding has swallowed the right-hand side
   int iterations_allowed = 0;
   int iterations = 0;
   double rho = 0;
@@ -42,6 +43,7 @@ struct KrylovScalars {
     if (!running()) return;
     residual_squared = next_residual_squared;
     ++iterations;
+    needs_restart = residual_squared > ceiling_squared;
   }
 };
 

@@ -55,7 +55,7 @@ inline bool wishes_grid(TriangularMethod method) {
 inline std::optional<std::string> substitution_warning(TriangularMethod wish, TriangularMethod used) {
   if (wish == used || wish == TriangularMethod::automatic) return std::nullopt;
   const char* need = wish == TriangularMethod::cusparse ? "a GPU" : "the CPU back end";
-  if (wish == TriangularMethod::grid) need = "a symmetric 7-point grid with positive pivots";
+  if (wish == TriangularMethod::grid) need = "a symmetric, evenly scaled 7-point grid with positive pivots";
   return std::string("the triangular method ") + name_of(wish) + " needs " + need + ", so " + name_of(used) +
          " is used";
 }

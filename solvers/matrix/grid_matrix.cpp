@@ -1,5 +1,7 @@
 #include "solvers/matrix/grid_matrix.hpp"
 
+#include <cmath>
+
 #include "solvers/matrix/structure.hpp"
 
 namespace heptad {
@@ -41,7 +43,10 @@ bool GridMatrix::has_positive_pivots() const {
   for (int n = 0; n < box.size(); ++n) {
     double pivot = diagonal[n];
     for (int axis = 0; axis < 3; ++axis) {
-      if (n >= stride[axis]) pivot -= lower[axis][n] * inverse[n - stride[axis]] * lower[axis][n];
+      if (n < stride[axis]) continue;
+      const double coupling = lower[axis][n];
+      if (std::fabs(coupling) > 1e4 * std::min(diagonal[n], diagonal[n - stride[axis]])) return false;
+      pivot -= coupling * inverse[n - stride[axis]] * coupling;
     }
     if (!(pivot > 1e-10 * diagonal[n])) return false;
     inverse[n] = 1 / pivot;
@@ -52,7 +57,7 @@ bool GridMatrix::has_positive_pivots() const {
 std::optional<GridMatrix> recognise_grid(const HostCsr& matrix) {
   if (matrix.rows() != matrix.cols || matrix.entries() <= matrix.rows()) return std::nullopt;
   const std::optional<Box> box = box_from_distances(matrix);
-  if (!box || !is_symmetric(matrix)) return std::nullopt;
+  if (!box || first_asymmetry(matrix, true)) return std::nullopt;
 
   const std::vector<double> zeros(matrix.rows());
   GridMatrix grid{*box, zeros, {zeros, zeros, zeros}};

@@ -21,7 +21,8 @@ struct GridMatrix {
 
   std::vector<double> row_sums() const;
 
-  // Whether all the pivots of its ILU0 are safely positive.
+  // Whether all the pivots of its ILU0 are safely positive, and no diagonal is so small beside a coupling
+  // that a Stencil would lose it to rounding.
   bool has_positive_pivots() const;
 };
 

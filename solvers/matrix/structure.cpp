@@ -30,25 +30,30 @@ std::optional<double> entry(const HostCsr& matrix, int row, int column) {
   return matrix.values[matrix.starts[row] + (found - columns.begin())];
 }
 
-bool is_symmetric(const HostCsr& matrix) {
+std::optional<std::pair<int, int>> first_asymmetry(const HostCsr& matrix, bool in_pattern_too) {
   constexpr double rounding = 1e-13;
   std::vector<double> root(matrix.rows());
 #pragma omp parallel for
   for (int row = 0; row < matrix.rows(); ++row)
     root[row] = std::sqrt(std::fabs(entry(matrix, row, row).value_or(0)));
 
-  bool symmetric = true;
-#pragma omp parallel for reduction(&& : symmetric)
-  for (int row = 0; row < matrix.rows(); ++row) {
-    for (int n = matrix.starts[row]; symmetric && n < matrix.starts[row + 1]; ++n) {
+  const auto odd_column = [&](int row) -> std::optional<int> {
+    for (int n = matrix.starts[row]; n < matrix.starts[row + 1]; ++n) {
       const int column = matrix.columns[n];
       const double value = matrix.values[n];
       const auto mirror = entry(matrix, column, row);
-      symmetric = mirror && std::fabs(*mirror - value) <=
-                                rounding * std::max(std::fabs(value), root[row] * root[column]);
+      const double allowed = rounding * std::max(std::fabs(value), root[row] * root[column]);
+      if ((in_pattern_too && !mirror) || std::fabs(mirror.value_or(0) - value) > allowed) return column;
     }
+    return std::nullopt;
+  };
+  int first = matrix.rows();
+#pragma omp parallel for reduction(min : first)
+  for (int row = 0; row < matrix.rows(); ++row) {
+    if (row < first && odd_column(row)) first = row;
   }
-  return symmetric;
+  if (first == matrix.rows()) return std::nullopt;
+  return std::pair(first, *odd_column(first));
 }
 
 HostCsr graph_of(const HostCsr& matrix) {

@@ -11,8 +11,11 @@ namespace heptad {
 // Empty where none is stored.
 std::optional<double> entry(const HostCsr& matrix, int row, int column);
 
-// In pattern, and in values to the rounding of a file's digits.
-bool is_symmetric(const HostCsr& matrix);
+// The first row and column whose mirror differs by more than the rounding of a file's digits. A missing
+// mirror counts as 0, unless the pattern must be symmetric too.
+std::optional<std::pair<int, int>> first_asymmetry(const HostCsr& matrix, bool in_pattern_too);
+
+inline bool is_symmetric(const HostCsr& matrix) { return !first_asymmetry(matrix, false); }
 
 // The neighbours of each row in the pattern of A + A', without itself. It has no values.
 HostCsr graph_of(const HostCsr& matrix);

@@ -1,5 +1,7 @@
 #include "solvers/sparse/csr_ilu.hpp"
 
+#include <cmath>
+
 #include "solvers/matrix/intersection.hpp"
 #include "solvers/runtime/reduce.hpp"
 #include "solvers/sparse/walk.hpp"
@@ -113,8 +115,8 @@ struct PivotRule {
   }
   HEPTAD_KERNEL int source(int n) const { return s.sources[n]; }
   HEPTAD_KERNEL double weight(int n) const { return s.weights[n]; }
-  HEPTAD_KERNEL static double add(double sum, double product, double inverse) {
-    return sum + product * inverse;
+  HEPTAD_KERNEL static double add(double sum, double root, double inverse) {
+    return sum + root * inverse * std::fabs(root);
   }
   HEPTAD_KERNEL static double join(double a, double b) { return a + b; }
   HEPTAD_KERNEL static double finish(const Row& row, double sum, Team /*team*/) {
@@ -122,11 +124,16 @@ struct PivotRule {
   }
 };
 
-HEPTAD_KERNEL void multiply_mirrors(Count i, CsrView a, SubstitutionView s, double* products) {
-  double* product = products + s.starts[s.positions[i]];
+// The root of each product, with its sign, since the product itself may be out of range.
+HEPTAD_KERNEL void multiply_mirrors(Count i, CsrView a, SubstitutionView s, double* roots) {
+  double* root = roots + s.starts[s.positions[i]];
   for (int ik = a.starts[i]; ik < s.diagonals[i]; ++ik) {
     const int ki = a.place(a.columns[ik], static_cast<int>(i));
-    *product++ = a.holds(a.columns[ik], static_cast<int>(i), ki) ? a.values[ik] * a.values[ki] : 0;
+    const double own = a.values[ik];
+    const double mirror = a.holds(a.columns[ik], static_cast<int>(i), ki) ? a.values[ki] : 0;
+    *root++ = own == mirror ? std::fabs(own)
+                            : std::copysign(std::sqrt(std::fabs(own)), own) *
+                                  std::copysign(std::sqrt(std::fabs(mirror)), mirror);
   }
 }
 

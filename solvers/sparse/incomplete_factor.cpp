@@ -69,10 +69,10 @@ void IncompleteFactor::factor(Context& context) {
   failed_row_ = try_shift(context, 0);
   for (auto row = failed_row_; row; row = try_shift(context, std::max(first_shift, 2 * shift_))) {
     if (shift_ < greatest_shift) continue;
-    throw NumericalError(
-        fmt::format("the pivot of row {} is {}, whatever the diagonal shift; reorder the rows, or solve with "
-                    "no preconditioner",
-                    *row + 1, positive_pivots_ ? "not positive" : "zero or not finite"));
+    throw NumericalError(fmt::format(
+        "whatever the diagonal shift, the pivot of row {} is {}", *row + 1,
+        positive_pivots_ ? "not positive; a matrix that is not positive definite needs bicgstab"
+                         : "zero or not finite; reorder the rows, or solve with no preconditioner"));
   }
   prepare_solves(context);
 }

@@ -33,12 +33,15 @@ bool has_positive_diagonal(const HostCsr& matrix) {
 }
 
 SparseOptions resolved(SparseOptions options, const HostCsr& matrix) {
-  const bool symmetric = is_symmetric(matrix);
   options.preconditioner = resolved(options.preconditioner);
-  options.factor.cholesky = options.preconditioner == PreconditionerKind::ic0;
-  if (!symmetric && (options.factor.cholesky || options.method == KrylovMethod::pcg)) {
-    throw InputError(options.factor.cholesky ? "ic0 needs a symmetric matrix; use ilu0"
-                                             : "pcg needs a symmetric matrix; use bicgstab");
+  const bool cholesky = options.factor.cholesky = options.preconditioner == PreconditionerKind::ic0;
+  const auto asymmetry = first_asymmetry(matrix, cholesky);
+  const bool symmetric = !asymmetry;
+  if (asymmetry && (cholesky || options.method == KrylovMethod::pcg)) {
+    throw InputError(
+        fmt::format("{0} needs a symmetric matrix, but entry ({1}, {2}) has no equal at ({2}, {1}); use {3}",
+                    cholesky ? "ic0" : "pcg", asymmetry->first + 1, asymmetry->second + 1,
+                    cholesky ? "ilu0" : "bicgstab"));
   }
   require_diagonal(matrix, options.preconditioner);
   if (options.method == KrylovMethod::automatic) {

@@ -24,6 +24,7 @@ inline double await(double& result) {
 }
 
 template <bool waits, class Rule>
+// NOLINTNEXTLINE(*-non-const-parameter): atomic_ref takes no constant.
 double result_at(const Rule& rule, int position, double* results) {
   const auto row = rule.begin(position);
   const auto dependency = [&](int n) {

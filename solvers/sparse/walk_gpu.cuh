@@ -70,10 +70,10 @@ class Share {
 };
 
 // A NaN that looked pending would be waited for for ever. It stays a NaN.
-__device__ inline void publish(double* to, double result) {
+__device__ inline void publish(double& to, double result) {
   const double value = __hiloint2double(min(static_cast<unsigned>(__double2hiint(result)), 0xfffffffeU),
                                         __double2loint(result));
-  asm volatile("st.relaxed.gpu.global.f64 [%0], %1;" ::"l"(to), "d"(value) : "memory");
+  asm volatile("st.relaxed.gpu.global.f64 [%0], %1;" ::"l"(&to), "d"(value) : "memory");
 }
 
 // The teams of a warp may depend on each other, so none blocks: the warp goes round until all are done. A
@@ -93,7 +93,7 @@ __device__ void complete(const Rule& rule, int position, bool done, Team team, d
     if (done || !ready) continue;
     done = true;
     const double result = rule.finish(row, sum, team);
-    if (team.member == 0) publish(results + position, result);
+    if (team.member == 0) publish(results[position], result);
   }
 }
 
@@ -118,7 +118,7 @@ __device__ void complete(const Rule& rule, int position, bool done, Team team, d
     const double result = rule.finish(row, team);
     if (team.member != 0) continue;
     __threadfence();
-    publish(results + position, result);
+    publish(results[position], result);
   }
 }
 
@@ -157,7 +157,7 @@ void launch(Context& context, WalkPlan plan, Rule rule, double* results) {
   cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_multiprocessor, kernel, block, 0);
   const auto blocks = std::min<Count>(divide_up<Count>(teams * team_size, block),
                                       per_multiprocessor * device::multiprocessors());
-  void* arguments[] = {&plan, &rule, &team_size, &results};
+  void* arguments[] = {&plan, &rule, &team_size, static_cast<void*>(&results)};
   cudaLaunchCooperativeKernel(kernel, static_cast<unsigned>(blocks), block, arguments, 0, context.stream());
   device::check_launch();
 }

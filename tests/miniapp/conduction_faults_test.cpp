@@ -62,6 +62,52 @@ results: {ends: {probe: temperature, at: [0, 1], expect: [0.5, -0.5], within: 1e
               exits(0, "its mean was set to 0"));
 }
 
+TEST_P(ConductionFaults, ASwitchInMidRunDoesNotRing) {
+  for (const std::string scheme : {"crank_nicolson", "adi"}) {
+    for (const std::string before : {"t < 0.01", "t <= 0.01"}) {
+      EXPECT_THAT(slab(1000, "boundaries: {bath: {side: x_min, temperature: 'if(" + before + R"(, 20, 100)'}}
+materials: {solid: {conductivity: 1, density: 1, specific_heat: 1}}
+initial: 20
+time: {end: 0.03, step: 0.001}
+results: {flow: {heat_flow: bath, expect: 80/sqrt(pi*0.02), within: 1}}
+)",
+                       {"--set", "time.scheme=" + scheme}),
+                  exits(0));
+    }
+  }
+}
+
+TEST_P(ConductionFaults, PulsesKeepTheirEnergy) {
+  EXPECT_THAT(slab(10, R"yaml(materials: {solid: {conductivity: 1, density: 1, specific_heat: 1}}
+boundaries: {heater: {side: x_min, power: "if(mod(t, 1) < 0.3, 10, 0)"}}
+initial: 0
+time: {end: 4, step: 0.1}
+results: {average: {mean: temperature, expect: 12, within: 1e-7}}
+)yaml"),
+              exits(0));
+}
+
+TEST_P(ConductionFaults, ASteadyAnswerDoesNotDependOnTheZeroOfTheScale) {
+  const char* lagged = R"(parameters: {zero: 1e6}
+materials: {copper: {conductivity: 400}, wool: {conductivity: 0.04}}
+regions: [{material: copper}, {material: wool, x: [0.5, 1]}]
+boundaries:
+  hot: {side: x_min, temperature: zero + 20}
+  air: {side: x_max, convection: {resistance: 0*x, ambient: zero}}
+results: {loss: {heat_flow: air, expect: -20/(0.5/400 + 0.5/0.04), within: 1e-4}}
+)";
+  EXPECT_THAT(slab(20, lagged, {"--set", "solver.preconditioner=jacobi"}), exits(0));
+}
+
+TEST_P(ConductionFaults, ALikelySlipIsWarnedOf) {
+  const char* held =
+      "materials: {solid: {conductivity: 1}}\nboundaries: {held: {side: y_min, temperature: 1}}\n";
+  EXPECT_THAT(slab(10, held, {"--set", "boundaries.held.temperature=sin(t)"}), exits(0, "no `time`"));
+  EXPECT_THAT(slab(10, held, {"--set", "boundaries.held.x=[0.41, 0.56]"}), exits(0, "133 % of the area"));
+  EXPECT_THAT(slab(10, held, {"--set", "solver.lines=pcr"}), exits(0, "only the scheme adi"));
+  EXPECT_EQ(slab(10, held).err, "");
+}
+
 TEST_P(ConductionFaults, NoSettingIsIgnored) {
   EXPECT_THAT(slab(4, "materials:\n  solid: {conductivty: 1}\n"),
               testing::AllOf(exits(2, "slab.yaml:4"), exits(2, "'conductivity'")));

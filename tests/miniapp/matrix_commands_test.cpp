@@ -63,6 +63,19 @@ TEST_P(MatrixCommands, SolveOwnsUpToAResidualThatRoundingAllowsNoLower) {
   EXPECT_GT(Json::parse(reply.out)["residual"], 1e-8);
 }
 
+TEST_P(MatrixCommands, ASystemWithNoSolutionFails) {
+  const std::string rhs = scratch.write("b.txt", "1 0 0\n");
+  for (const Dense& singular : {Dense{{1, 2, 3}, {4, 5, 6}, {7, 8, 9}},
+                                Dense{{0.3, -0.1, -0.2}, {-0.1, 0.8, -0.7}, {-0.2, -0.7, 0.9}}}) {
+    for (const std::string kind : {"none", "ilu0"}) {
+      const Json reply = json(
+          {"solve", file_of(singular), "--rhs", rhs, "--preconditioner", kind, "--max-iterations", "500"});
+      EXPECT_EQ(reply["status"], "failed");
+    }
+  }
+  EXPECT_THAT(heptad({"solve", scratch.path("a.mtx")}), exits(0, "every row sums to zero"));
+}
+
 TEST_P(MatrixCommands, AFailedSolveSaysWhyAndWritesNoSolution) {
   const std::string file = file_of({{0, 1}, {1, 1}});
   EXPECT_THAT(heptad({"solve", file, "--solution", scratch.path("x.mtx")}),

@@ -59,6 +59,17 @@ TEST_P(Measuring, ProbesAreExactForALinearFieldAtEveryKindOfWall) {
   expect_exact_probes(problem, solution);
 }
 
+TEST_P(Measuring, ProbesOnStronglyCooledEdgesStayAboveTheAmbient) {
+  HeatProblem problem;
+  problem.grid.axes.fill(graded_axis(1, 4));
+  add_material(problem, 1);
+  add_boundary(problem, {0}, BoundaryKind::temperature, "500");
+  add_boundary(problem, {1, 3, 5}, BoundaryKind::convection, "20").h = 200;
+  ResultRequest probe = request(ResultKind::probe);
+  probe.points = {{1, 1, 1}, {1, 1, 0.5}, {0.3, 1, 1}};
+  EXPECT_THAT(steady(problem, {probe}), testing::Each(testing::AllOf(testing::Ge(20), testing::Le(21))));
+}
+
 TEST_P(Measuring, ProbesKeepTheKinkBetweenMaterials) {
   HeatProblem problem;
   problem.grid.axes = {graded_axis(1, 3), graded_axis(1, 6, 0.5, 2), graded_axis(1, 2)};

@@ -15,6 +15,7 @@ HostCsr matrix_of(int rows, int cols, Length length, int alignment = 1) {
   matrix.cols = cols;
   for (int i = 0; i < rows; ++i) {
     std::vector<std::pair<int, double>> row;
+    row.reserve(length(i));
     for (int k = 0; k < length(i); ++k)
       row.emplace_back((i / alignment * alignment * 7 + k) % cols, std::sin(i + 3 * k));
     matrix.add_row(row);

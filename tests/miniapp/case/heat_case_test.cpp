@@ -70,12 +70,12 @@ TEST(HeatCase, ValuesRememberWhereTheyWereWritten) {
             "plate.yaml:15: boundaries.sink.convection.resistance: ");
 }
 
-TEST(HeatCase, AResistanceIsAReciprocalAndNoneFixesTheTemperature) {
+TEST(HeatCase, AResistanceIsKeptAndNoneFixesTheTemperature) {
   const auto sink = [](const std::string& resistance) {
     return parse(spreader, {"boundaries.sink.convection.resistance=" + resistance}).heat.boundaries[1];
   };
-  EXPECT_EQ(sink("0.25").h(), 4);
-  EXPECT_EQ(sink("x + t").h({1, 0, 0}, 1), 0.5);
+  EXPECT_EQ(sink("0.25").h(), 0.25);
+  EXPECT_TRUE(sink("x + t").h_is_resistance);
   EXPECT_EQ(sink("0").kind, BoundaryKind::temperature);
   EXPECT_EQ(sink("0").value(), 20);
 }

@@ -36,8 +36,9 @@ TEST(ResolvedCase, HoldsDefaultsAndOverrides) {
 TEST(ResolvedCase, KeepsNamesAndFormulasThatLookLikeSyntax) {
   for (const std::string name :
        {"温度", "край 1", "null", "no", "010", "a: b", "#1", "[a, b]", "\"", "\\", "*a", "🔥", "a\u0085"}) {
-    const Case read = parse(replaced(plate, "base", "'" + name + "'"),
-                            {replaced(replaced("results={'KEY': {heat_flow: 'SIDE'}}", "KEY", name), "SIDE", name)});
+    const Case read =
+        parse(replaced(plate, "base", "'" + name + "'"),
+              {replaced(replaced("results={'KEY': {heat_flow: 'SIDE'}}", "KEY", name), "SIDE", name)});
     EXPECT_EQ(read.results[0].name, name);
     expect_reads_back(read);
   }

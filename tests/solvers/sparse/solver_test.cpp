@@ -66,6 +66,19 @@ TEST_P(SparseSolve, AGridTakesThePathWithNoAnalysisInTheSameIterations) {
   }
 }
 
+TEST_P(SparseSolve, TheScaleOfTheMatrixDoesNotMatter) {
+  const HostCsr grid = RandomStencil(box_of(9, 8, 7), 2).csr();
+  const std::vector<double> x = random_values(grid.rows(), -1, 1, random);
+  SparseOptions options;
+  options.factor.triangular = TriangularMethod::sync_free;
+  const int iterations = solve_for(grid, x, options).report.iterations;
+  for (const double scale : {1e-200, 1e200}) {
+    HostCsr scaled = grid;
+    for (double& value : scaled.values) value *= scale;
+    EXPECT_NEAR(solve_for(scaled, x, options).report.iterations, iterations, 1) << scale;
+  }
+}
+
 TEST_P(SparseSolve, AnExactFactorNeedsOneIteration) {
   for (const bool symmetric : {true, false}) {
     const HostCsr matrix = sparse_of(dominant_matrix(50, 50, symmetric, random));
