@@ -20,6 +20,7 @@ struct Method {
   Backend backend;
 
   bool is_jacobi() const { return options.preconditioner == PreconditionerKind::jacobi; }
+  bool is_grid() const { return options.factor.triangular == TriangularMethod::grid; }
   bool is_natural_ilu() const { return !is_jacobi() && !options.multicolour; }
 };
 
@@ -157,16 +158,23 @@ BenchTable table_of(const NamedMatrix& given, const std::vector<Result>& results
        {"overtakes_cpu", "> CPU"},
        {"error", "error", "{:.0e}"}}};
   const Result& jacobi = *std::ranges::find_if(results, [](const Result& r) { return r.method.is_jacobi(); });
-  const Result& cpu = *std::ranges::min_element(results, {}, [](const Result& r) {
-    return std::pair(r.method.backend != Backend::cpu || r.method.is_jacobi(), r.whole_ms());
-  });
+  // Like against like: the grid's method on both sides, or on neither.
+  const auto cpu_rival = [&](bool on_grid) -> const Result& {
+    return *std::ranges::min_element(results, {}, [&](const Result& r) {
+      return std::pair(
+          r.method.backend != Backend::cpu || r.method.is_jacobi() || r.method.is_grid() != on_grid,
+          r.whole_ms());
+    });
+  };
   for (const Result& r : results) {
     const Timing& t = r.timing;
     table.rows.push_back(
         {r.method.name, cell_of(r.levels), r.levels ? cell_of(given.matrix.rows() / *r.levels) : cell_of({}),
          t.analysis_ms, t.factor_ms, t.apply_ms, t.analysis_ms / t.apply_ms, t.iteration_ms,
          100 * t.analysis_ms / (r.set_up_ms() + iterations * t.iteration_ms), cell_of(r.iterations),
-         overtakes(r, jacobi), r.method.backend == Backend::cpu ? cell_of({}) : overtakes(r, cpu), r.error});
+         overtakes(r, jacobi),
+         r.method.backend == Backend::cpu ? cell_of({}) : overtakes(r, cpu_rival(r.method.is_grid())),
+         r.error});
     if (r.shift > 0)
       table.notes.push_back(fmt::format("{} has its diagonal shifted by {:g}.", r.method.name, r.shift));
   }
@@ -180,7 +188,7 @@ BenchTable table_of(const NamedMatrix& given, const std::vector<Result>& results
        fmt::format("share: of analysis in set-up and {}.", count_text(iterations, "iteration")),
        fmt::format("> Jacobi, > CPU: the iteration from which it is ahead of Jacobi, and of {}, over all "
                    "solves with one factor.",
-                   cpu.method.name),
+                   cpu_rival(false).method.name),
        "The quoted row is not measured here: 860,000 rows, 210 ms of analysis and 350 ms for 10 solves."});
   if (jacobi.method.backend == Backend::cpu)
     table.notes.emplace_back("No GPU is in use, so these are the CPU's rows only.");

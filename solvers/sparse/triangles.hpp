@@ -9,7 +9,7 @@ namespace heptad {
 // How a GPU shares out the edges. The defaults are the fastest in `heptad bench triangles` on an H100.
 struct TriangleLaunch {
   int team_size = 2;  // threads per intersection: a power of two up to 32
-  int block_size = 64;
+  int block_size = 128;
 };
 
 class TriangleCounter {
