@@ -186,9 +186,9 @@ BenchTable table_of(const NamedMatrix& given, const std::vector<Result>& results
            "ratio: analysis over solve. needed: iterations of {} to 1e-8 for a random x, if it converged.",
            name_of(jacobi.method.options.method)),
        fmt::format("share: of analysis in set-up and {}.", count_text(iterations, "iteration")),
-       fmt::format("> Jacobi, > CPU: the iteration from which it is ahead of Jacobi, and of {}, over all "
-                   "solves with one factor.",
-                   cpu_rival(false).method.name),
+       fmt::format(
+           "> Jacobi, > CPU: the iteration from which it is ahead of Jacobi, and of {} (grid: of CPU grid).",
+           cpu_rival(false).method.name),
        "The quoted row is not measured here: 860,000 rows, 210 ms of analysis and 350 ms for 10 solves."});
   if (jacobi.method.backend == Backend::cpu)
     table.notes.emplace_back("No GPU is in use, so these are the CPU's rows only.");

@@ -1,7 +1,6 @@
 // The sweep on a GPU: one launch, and one block per tile. Blocks take tiles in dependency order from a
 // ticket, so whatever a block waits for is already running. The time is that of the longest chain of steps,
-// so one warp does nothing but steps, and three others serve it: one loads inputs, one receives edges, and
-// one sends them.
+// so the warp that takes them waits for no memory: a second loads its inputs, and a third receives its edges.
 #pragma once
 
 #include <algorithm>
@@ -12,18 +11,16 @@
 namespace heptad {
 namespace gpu_sweep {
 
-enum Role : std::uint8_t { stepper, loader, receiver, sender, role_count };
+enum Role : std::uint8_t { stepper, loader, receiver, role_count };
 
 inline constexpr int block_threads = role_count * warp_lanes;
 
-// A chunk begins when the stepper, the loader and the receiver have met, and ends with the stepper and the
-// sender.
-__device__ inline void begin_chunk() { __barrier_sync_count(1, 3 * warp_lanes); }
-__device__ inline void end_chunk() { __barrier_sync_count(2, 2 * warp_lanes); }
+// Each of the three warps calls this from its own loop.
+__device__ inline void begin_chunk() { __barrier_sync(0); }
 
 template <class Rule>
 __device__ auto take_steps(const Rule& rule, const Tiling& t, Streams<Rule> streams,
-                           Mailboxes<typename Rule::Value>& mail) {
+                           const Edge<typename Rule::Value>& edge, Mailboxes<typename Rule::Value>& mail) {
   const Addresses to(t);
   typename Rule::Value along[2] = {};
   auto sums = Rule::Sums::empty();
@@ -43,7 +40,8 @@ __device__ auto take_steps(const Rule& rule, const Tiling& t, Streams<Rule> stre
         next[to.second_u] = second.to.u;
       }
       if (to.v != nowhere) next[to.v] = second.to.v;
-      last ? end_chunk() : __syncwarp();
+      __syncwarp();
+      if (last) edge.send(start, mail);
       streams.write(offset, first, second);
       along[0] = first.to.along;
       along[1] = second.to.along;
@@ -82,14 +80,6 @@ __device__ void receive_edges(const Tiling& t, Edge<Value> edge, Mailboxes<Value
   }
 }
 
-template <class Value>
-__device__ void send_edges(const Tiling& t, const Edge<Value>& edge, Mailboxes<Value>& mail) {
-  for (int start = 0; start < t.steps; start += Tiling::chunk) {
-    end_chunk();
-    edge.send(start, mail);
-  }
-}
-
 template <class Rule>
 __global__ void __launch_bounds__(block_threads) sweep_tiles(SweepView space, Rule rule, int depth) {
   using Value = typename Rule::Value;
@@ -100,25 +90,19 @@ __global__ void __launch_bounds__(block_threads) sweep_tiles(SweepView space, Ru
 
   if (threadIdx.x == 0) tile = space.order[atomicInc(&space.counters[0], gridDim.x - 1)];
   for (auto& box : mail.boxes) {
-    if (threadIdx.x < mailbox_size) box[threadIdx.x] = {};
+    for (unsigned n = threadIdx.x; n < mailbox_size; n += block_threads) box[n] = {};
   }
   __syncthreads();
 
   const Tiling& t = space.tiling;
   const Streams<Rule> streams(rule, t, tile, reinterpret_cast<typename Streams<Rule>::Chunk*>(ring), depth);
-  // Roles rotate, so that the steppers of a multiprocessor spread over its schedulers.
-  switch (__shfl_sync(whole_warp, (threadIdx.x / warp_lanes + tile) % role_count, 0)) {
-    case loader:
-      return load_inputs(t, streams, depth);
-    case receiver:
-      return receive_edges(t, Edge<Value>(space, tile), mail);
-    case sender:
-      return send_edges(t, Edge<Value>(space, tile), mail);
-    default:
-      finish_across_blocks(take_steps(rule, t, streams, mail), tile,
-                           reinterpret_cast<typename Rule::Sums*>(space.partials), &space.counters[1],
-                           [&](const typename Rule::Sums& total) { rule.finish(total); });
-  }
+  const Edge<Value> edge(space, tile);
+  const unsigned role = __shfl_sync(whole_warp, threadIdx.x / warp_lanes, 0);
+  if (role == loader) return load_inputs(t, streams, depth);
+  if (role == receiver) return receive_edges(t, edge, mail);
+  const auto sums = take_steps(rule, t, streams, edge, mail);
+  finish_across_blocks(sums, tile, reinterpret_cast<typename Rule::Sums*>(space.partials), &space.counters[1],
+                       [&](const typename Rule::Sums& total) { rule.finish(total); });
 }
 
 // Returns the chunks in the ring. Under load, the memory's latency is hidden by about six.
