@@ -110,8 +110,9 @@ class Parser {
     Code chain;
     while (const auto operation = take_one_of(comparisons)) {
       Code right = sum();
-      const Code link = combine(*operation, left, right);
-      chain = chain.empty() ? link : combine(logical_and, std::move(chain), link);
+      Code link = combine(*operation, std::move(left), right);
+      if (!chain.empty()) link = combine(logical_and, std::move(chain), link);
+      chain = std::move(link);
       left = std::move(right);
       // A chain repeats its middle terms, so chains within chains double at every level.
       if (chain.size() > 2 * max_formula_length)

@@ -91,6 +91,7 @@ Type grid_type() {
           defaulted("periodic", flag(), "false", "Whether the two ends are joined."),
       });
   std::vector<Key> axes;
+  axes.reserve(axis_names.size());
   for (const char* const key : axis_names)
     axes.push_back(optional(key, axis, "Left out, it is one cell from 0 to 1."));
   return record("grid", axes, {"fit"});
