@@ -107,7 +107,7 @@ TEST(CaseText, NoInputHangsOrExhaustsMemory) {
 }
 
 TEST(CaseText, WhatIsNoCaseFileIsRefused) {
-  EXPECT_THAT(file_refusal("miniapp"), HasSubstr("miniapp: this is a directory"));
+  EXPECT_THAT(file_refusal("cases"), HasSubstr("cases: this is a directory"));
   EXPECT_THAT(file_refusal("absent.yaml"), HasSubstr("absent.yaml: the file cannot be read: No such file"));
   EXPECT_THAT(refusal(""), HasSubstr("empty"));
   EXPECT_THAT(refusal("# a comment\n---\n"), HasSubstr("empty"));
