@@ -55,6 +55,12 @@ std::string solver_phrase(const SolverReport& solver) {
                      plain ? "" : " by " + solver.triangular);
 }
 
+std::string solve_phrase(const SolverReport& solver) {
+  if (!solver.lines.empty()) return solver_phrase(solver);
+  return fmt::format("{}: {}, true residual {:.2g}", solver_phrase(solver),
+                     count_text(solver.iterations, "iteration"), solver.residual);
+}
+
 std::string results_table(const std::vector<Reading>& readings) {
   std::vector<TableRow> rows{{"result", "value"}};
   if (std::ranges::any_of(readings, [](const Reading& reading) { return reading.expect.has_value(); })) {

@@ -19,6 +19,9 @@ std::string steps_phrase(const Case& the_case);
 // "pcg with ilu0".
 std::string solver_phrase(const SolverReport& solver);
 
+// "pcg with ilu0: 12 iterations, true residual 8e-09".
+std::string solve_phrase(const SolverReport& solver);
+
 // Each value, and beside it what was expected, if anything.
 std::string results_table(const std::vector<Reading>& readings);
 

@@ -41,18 +41,12 @@ void write_exports(const RunOptions& options, const Model& model) {
   if (system && options.export_rhs) write_vector_file(*options.export_rhs, system->rhs);
 }
 
-std::string solver_line(const SolverReport& solver) {
-  if (!solver.lines.empty()) return solver_phrase(solver);
-  return fmt::format("{}: {}, true residual {:.2g}", solver_phrase(solver),
-                     count_text(solver.iterations, "iteration"), solver.residual);
-}
-
 void print_outcome(Console& console, const Summary& summary, bool steady, const fs::path& folder) {
   const std::vector<Reading> readings = readings_of(summary.requests, summary.values);
   if (!readings.empty()) console.print('\n' + results_table(readings));
   if (summary.energy) console.print('\n' + energy_table(*summary.energy, steady));
   console.print('\n' + phases_table(summary));
-  console.print('\n' + table_text({{"solver", solver_line(summary.solver)},
+  console.print('\n' + table_text({{"solver", solve_phrase(summary.solver)},
                                    {"device", fmt::format("{}, using {}", summary.device,
                                                           bytes_text(summary.memory_bytes))},
                                    {"output", folder.string()}},

@@ -133,9 +133,8 @@ std::string as_text(const MatrixInput& input, const Attempt& attempt, const Summ
   std::vector<TableRow> rows{
       {"file", input.reading_phrase()},
       {"matrix", fmt::format("{}, stored as {}", input.size_phrase(), name_of(*used.format))},
-      {"solver", fmt::format("{}: {}, true residual {:.2g}",
-                             solver_phrase({name_of(used.method), name_of(used.preconditioner), ""}),
-                             count_text(attempt.report->iterations, "iteration"), attempt.report->residual)}};
+      {"solver", solve_phrase({name_of(used.method), name_of(used.preconditioner), "",
+                               attempt.report->iterations, attempt.report->residual})}};
   if (is_factorisation(used.preconditioner)) {
     rows.push_back({"factors", fmt::format("solved by {}, in {} order", name_of(used.factor.triangular),
                                            used.multicolour ? "multicolour" : "natural")});

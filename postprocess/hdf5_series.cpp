@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "postprocess/escape.hpp"
-#include "postprocess/series.hpp"
+#include "postprocess/file_series.hpp"
 
 namespace heptad {
 namespace {
@@ -120,30 +120,13 @@ std::string index_entry(const std::string& file, const Grid& grid, const Frame& 
                      fmt::arg("z", item("z", {points[0]})), fmt::arg("fields", fields));
 }
 
-class Hdf5Series final : public Series {
- public:
-  Hdf5Series(OutputFolder& folder, const Grid& grid)
-      : folder_(folder), grid_(grid), index_(folder.claim(hdf5_names.index), index_head, index_tail) {
-    // HDF5's clean-up at exit crashes on a file that a full disk kept it from closing.
-    H5dont_atexit();
-  }
-
-  void add(const Frame& frame) override {
-    const std::string name = hdf5_names.of(frame);
-    write_whole(folder_.claim(name), [&](const auto& draft) { return write_frame(draft, grid_, frame); });
-    index_.append(index_entry(name, grid_, frame));
-  }
-
- private:
-  OutputFolder& folder_;
-  const Grid& grid_;
-  GrowingFile index_;
-};
-
 }  // namespace
 
 std::unique_ptr<Series> make_hdf5_series(OutputFolder& folder, const Grid& grid) {
-  return std::make_unique<Hdf5Series>(folder, grid);
+  // HDF5's clean-up at exit crashes on a file that a full disk kept it from closing.
+  H5dont_atexit();
+  return std::make_unique<FileSeries>(
+      folder, grid, SeriesFormat{hdf5_names, index_head, index_tail, write_frame, index_entry});
 }
 
 }  // namespace heptad

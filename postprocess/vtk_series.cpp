@@ -12,7 +12,7 @@
 #include <span>
 
 #include "postprocess/escape.hpp"
-#include "postprocess/series.hpp"
+#include "postprocess/file_series.hpp"
 
 namespace heptad {
 namespace {
@@ -61,29 +61,16 @@ bool write_frame(const std::filesystem::path& path, const Grid& grid, const Fram
   return writer->Write() == 1 && writer->GetErrorCode() == vtkErrorCode::NoError;
 }
 
-class VtkSeries final : public Series {
- public:
-  VtkSeries(OutputFolder& folder, const Grid& grid)
-      : folder_(folder), grid_(grid), index_(folder.claim(vtk_names.index), index_head, index_tail) {
-    vtkObject::GlobalWarningDisplayOff();
-  }
-
-  void add(const Frame& frame) override {
-    const std::string name = vtk_names.of(frame);
-    write_whole(folder_.claim(name), [&](const auto& draft) { return write_frame(draft, grid_, frame); });
-    index_.append(fmt::format("    <DataSet timestep=\"{}\" file=\"{}\"/>\n", frame.time, name));
-  }
-
- private:
-  OutputFolder& folder_;
-  const Grid& grid_;
-  GrowingFile index_;
-};
+std::string index_entry(const std::string& file, const Grid& /*grid*/, const Frame& frame) {
+  return fmt::format("    <DataSet timestep=\"{}\" file=\"{}\"/>\n", frame.time, file);
+}
 
 }  // namespace
 
 std::unique_ptr<Series> make_vtk_series(OutputFolder& folder, const Grid& grid) {
-  return std::make_unique<VtkSeries>(folder, grid);
+  vtkObject::GlobalWarningDisplayOff();
+  return std::make_unique<FileSeries>(
+      folder, grid, SeriesFormat{vtk_names, index_head, index_tail, write_frame, index_entry});
 }
 
 }  // namespace heptad

@@ -55,8 +55,7 @@ HeatPlan plan_heat(const HeatProblem& problem, Backend backend) {
   if (split && DouglasStepper::may_diverge(problem)) {
     plan.warnings.emplace_back(
         "the adi scheme can diverge in 3D where the material varies, and a run that does stops with an "
-        "error; "
-        "crank_nicolson is stable at any step");
+        "error; crank_nicolson is stable at any step");
   }
   if (!plan.solver.triangular.empty()) {
     const auto warning =
@@ -92,8 +91,7 @@ void HeatModel::solve_steady() {
   const auto timed = context_.timers().time(Phase::solve);
   const double initial_mean = body_->is_floating() ? body_->mean_temperature(context_) : 0;
   // From 0, the first residual, and so the accuracy, would depend on where the scale of temperature begins.
-  const auto sets_initial = [](const Region& region) { return region.initial.has_value(); };
-  if (!body_->is_floating() && !problem_.initial && std::ranges::none_of(problem_.regions, sets_initial)) {
+  if (!body_->is_floating() && !problem_.gives_initial()) {
     first_guess_ = body_->mean_outside_temperature(context_);
     for_each<raise>(context_, faces_.box(), first_guess_, body_->temperature.out());
   }
@@ -147,8 +145,7 @@ void HeatModel::take_step(double t, double dt, double theta) {
     if (!growth_limit_->explains(beyond)) {
       throw NumericalError(
           fmt::format("the adi scheme diverged: at t = {:g} the temperature has grown beyond what the heat "
-                      "supplied can explain; "
-                      "use the scheme crank_nicolson, or a smaller step",
+                      "supplied can explain; use the scheme crank_nicolson, or a smaller step",
                       t + dt));
     }
   }

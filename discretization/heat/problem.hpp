@@ -2,6 +2,7 @@
 // Flux and power are positive into the solid. A side that no boundary names is insulated.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -81,6 +82,11 @@ struct HeatProblem {
   Origin regions_origin;
   Origin boundaries_origin;
   Origin initial_origin;
+
+  bool gives_initial() const {
+    return initial ||
+           std::ranges::any_of(regions, [](const Region& region) { return region.initial.has_value(); });
+  }
 };
 
 }  // namespace heptad

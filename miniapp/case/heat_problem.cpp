@@ -136,8 +136,7 @@ void read_numerics(const Value& root, HeatProblem& problem) {
 void read_initial(const Value& root, HeatProblem& problem) {
   problem.initial = optional_formula(root, "initial");
   problem.initial_origin = problem.initial ? problem.initial->origin() : Origin{root.origin.place, "initial"};
-  const auto sets_initial = [](const Region& region) { return region.initial.has_value(); };
-  if (problem.scheme && !problem.initial && std::ranges::none_of(problem.regions, sets_initial)) {
+  if (problem.scheme && !problem.gives_initial()) {
     problem.initial_origin.refuse(
         "the key is missing; a transient case needs an initial temperature, here or in its regions");
   }

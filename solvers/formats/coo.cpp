@@ -3,6 +3,10 @@
 #include "solvers/formats/product.hpp"
 #include "solvers/runtime/for_each.hpp"
 
+#ifdef __CUDACC__
+#include "solvers/runtime/warp_tally.cuh"
+#endif
+
 namespace heptad {
 namespace {
 
@@ -16,16 +20,15 @@ struct CooView {
 #ifdef __CUDACC__
 // A segmented scan over the warp leaves the sum of each run of a row with its last lane.
 __global__ void add_entries(CooView a, const double* x, double* y) {
-  constexpr unsigned warp = 0xffffffff;
   const Count n = Count{blockIdx.x} * blockDim.x + threadIdx.x;
-  const int lane = static_cast<int>(threadIdx.x % 32);
   const int row = n < a.entries ? a.rows[n] : -1;
   double sum = n < a.entries ? a.values[n] * x[a.columns[n]] : 0;
-  for (int distance = 1; distance < 32; distance *= 2) {
-    const double before = __shfl_up_sync(warp, sum, distance);
-    if (__shfl_up_sync(warp, row, distance) == row && lane >= distance) sum += before;
+  for (int distance = 1; distance < warp_lanes; distance *= 2) {
+    const double before = __shfl_up_sync(whole_warp, sum, distance);
+    if (__shfl_up_sync(whole_warp, row, distance) == row && lane() >= distance) sum += before;
   }
-  if ((__shfl_down_sync(warp, row, 1) != row || lane == 31) && row >= 0) atomicAdd(y + row, sum);
+  if ((__shfl_down_sync(whole_warp, row, 1) != row || lane() == warp_lanes - 1) && row >= 0)
+    atomicAdd(y + row, sum);
 }
 #endif
 

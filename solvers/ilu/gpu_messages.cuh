@@ -119,11 +119,7 @@ class Edge {
     for (int n = 0; n < turns; ++n) {
       const int step = start + first_ + n * stride;
       Value message = mail.at(step + 1)[outgoing + place_];
-      // A NaN that looked unsent would be waited for for ever. It stays a NaN.
-      for (double& value : message.value) {
-        value = __hiloint2double(min(static_cast<unsigned>(__double2hiint(value)), 0xfffffffeU),
-                                 __double2loint(value));
-      }
+      for (double& value : message.value) value = never_pending(value);
       if (step >= send_from_) store_for_tile(outgoing_ + step * Tiling::edge_width, message);
     }
   }
@@ -131,14 +127,14 @@ class Edge {
  private:
   __device__ static Value unsent() {
     Value message;
-    for (double& value : message.value) value = __longlong_as_double(-1);
+    for (double& value : message.value) value = pending_value();
     return message;
   }
 
   __device__ bool missing() const {
     bool any = false;
     for (const Value& message : requested_) {
-      for (const double value : message.value) any |= __double2hiint(value) == -1;
+      for (const double value : message.value) any |= is_pending(value);
     }
     return any;
   }

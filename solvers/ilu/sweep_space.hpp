@@ -6,6 +6,7 @@
 #include "solvers/ilu/sweep_rule.hpp"
 #include "solvers/ilu/tiling.hpp"
 #include "solvers/runtime/buffer.hpp"
+#include "solvers/runtime/pending.hpp"
 
 namespace heptad {
 
@@ -19,16 +20,14 @@ struct SweepView {
 
 class SweepSpace {
  public:
-  // On a GPU a message has arrived once it no longer has all its bits set, and its reader sets them again.
-  static constexpr unsigned char unsent_byte = 0xff;
-
+  // On a GPU a message is pending until it is sent, and its reader makes it so again.
   SweepSpace(Context& context, const Tiling& tiling)
       : tiling_(tiling),
         order_(context, tiling.tiles()),
         edges_(context, edge_values(tiling)),
         partials_(context, Count{tiling.tiles()} * max_sweep_sums),
         counters_(context, 2 + tiling.tiles()) {
-    context.fill(edges_.data(), unsent_byte, edges_.size() * sizeof(double));
+    context.fill(edges_.data(), pending_byte, edges_.size() * sizeof(double));
   }
 
   static std::size_t bytes(const Tiling& tiling) {

@@ -57,8 +57,6 @@ HEPTAD_KERNEL Tally<2> descend(Count n, const double* length, const double* y, c
   return {shadow[n] * next_r, next_r * next_r};
 }
 
-HEPTAD_KERNEL void add(Count n, const double* e, double* x) { x[n] += e[n]; }
-
 }  // namespace
 
 Bicgstab::Bicgstab(Context& context, const Operator& matrix, Preconditioner* preconditioner)
@@ -98,7 +96,7 @@ void Bicgstab::iterate(Context& context, KrylovScalars* scalars) {
 }
 
 void Bicgstab::add_correction(Context& context, double* x) {
-  for_each<add>(context, matrix_.size(), e_.data(), x);
+  for_each<add_to_solution>(context, matrix_.size(), e_.data(), x);
 }
 
 }  // namespace heptad

@@ -27,8 +27,6 @@ HEPTAD_KERNEL Sum descend(Count n, const KrylovScalars* scalars, const double* p
   return {next_r * next_r};
 }
 
-HEPTAD_KERNEL void add(Count n, const double* e, double* x) { x[n] += e[n]; }
-
 }  // namespace
 
 PlainCg::PlainCg(Context& context, const Operator& matrix, Preconditioner* preconditioner)
@@ -60,7 +58,7 @@ void PlainCg::iterate(Context& context, KrylovScalars* scalars) {
 }
 
 void PlainCg::add_correction(Context& context, double* x) {
-  for_each<add>(context, matrix_.size(), e_.data(), x);
+  for_each<add_to_solution>(context, matrix_.size(), e_.data(), x);
 }
 
 }  // namespace heptad

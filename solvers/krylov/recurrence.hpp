@@ -3,6 +3,7 @@
 //   e += alpha p,   r -= alpha A p.
 #pragma once
 
+#include "solvers/runtime/box.hpp"
 #include "solvers/runtime/context.hpp"
 #include "solvers/runtime/kernel.hpp"
 
@@ -46,6 +47,8 @@ struct KrylovScalars {
     needs_restart = residual_squared > ceiling_squared;
   }
 };
+
+HEPTAD_KERNEL void add_to_solution(Count n, const double* e, double* x) { x[n] += e[n]; }
 
 // Owns the vectors, in whatever layout suits it. Its arguments are vectors of the Operator.
 class Recurrence {

@@ -48,8 +48,7 @@ IncompleteFactor::IncompleteFactor(Context& context, const Csr& matrix, bool pos
   if (const auto row = row_in(reduce<lacks_diagonal>(context, Count{matrix.rows()}, matrix.in()))) {
     throw NumericalError(
         fmt::format("row {} has no diagonal entry, so there is no incomplete factorisation; reorder the "
-                    "rows, or solve with no "
-                    "preconditioner",
+                    "rows, or solve with no preconditioner",
                     *row + 1));
   }
 }

@@ -4,6 +4,10 @@
 #include "solvers/matrix/structure.hpp"
 #include "solvers/runtime/for_each.hpp"
 
+#ifdef __CUDACC__
+#include "solvers/runtime/warp_tally.cuh"
+#endif
+
 namespace heptad {
 namespace {
 
@@ -31,8 +35,9 @@ HEPTAD_KERNEL unsigned triangles_on(Count edge, Edges edges, Team team) {
 __global__ void count_by_teams(Edges edges, int team_size, unsigned long long* total) {
   const Count edge = (Count{blockIdx.x} * blockDim.x + threadIdx.x) / team_size;
   unsigned count = edge < edges.count ? triangles_on(edge, edges, Team::of(team_size)) : 0;
-  for (int distance = 16; distance > 0; distance /= 2) count += __shfl_xor_sync(0xffffffff, count, distance);
-  if (threadIdx.x % 32 == 0 && count > 0) atomicAdd(total, count);
+  for (int distance = warp_lanes / 2; distance > 0; distance /= 2)
+    count += __shfl_xor_sync(whole_warp, count, distance);
+  if (lane() == 0 && count > 0) atomicAdd(total, count);
 }
 #endif
 

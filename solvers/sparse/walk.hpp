@@ -2,6 +2,7 @@
 #pragma once
 
 #include "solvers/runtime/for_each.hpp"
+#include "solvers/runtime/pending.hpp"
 #include "solvers/sparse/walk_cpu.hpp"
 
 #ifdef __CUDACC__

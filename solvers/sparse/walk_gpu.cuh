@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "solvers/runtime/context.hpp"
+#include "solvers/runtime/pending.hpp"
 #include "solvers/runtime/team.hpp"
 #include "solvers/runtime/warp_tally.cuh"
 #include "solvers/sparse/walk_plan.hpp"
@@ -23,8 +24,6 @@ __device__ inline double peek(const double* result) {
   asm volatile("ld.relaxed.gpu.global.f64 %0, [%1];" : "=d"(value) : "l"(result) : "memory");
   return value;
 }
-
-__device__ inline bool is_pending(double result) { return __double2hiint(result) == -1; }
 
 // One lane's share of the dependencies of a position.
 template <class Rule>
@@ -69,11 +68,8 @@ class Share {
   double sum_ = 0;
 };
 
-// A NaN that looked pending would be waited for for ever. It stays a NaN.
 __device__ inline void publish(double& to, double result) {
-  const double value = __hiloint2double(min(static_cast<unsigned>(__double2hiint(result)), 0xfffffffeU),
-                                        __double2loint(result));
-  asm volatile("st.relaxed.gpu.global.f64 [%0], %1;" ::"l"(&to), "d"(value) : "memory");
+  asm volatile("st.relaxed.gpu.global.f64 [%0], %1;" ::"l"(&to), "d"(never_pending(result)) : "memory");
 }
 
 // The teams of a warp may depend on each other, so none blocks: the warp goes round until all are done. A

@@ -42,7 +42,4 @@ struct WalkPlan {
 template <class Rule>
 concept Eliminating = requires { &Rule::absorb; };
 
-// In a sync-free walk a result is still to come while all its bits are set.
-inline constexpr unsigned char pending_byte = 0xff;
-
 }  // namespace heptad
