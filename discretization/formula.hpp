@@ -1,10 +1,11 @@
-// A physical value as the user wrote it: a number, or a formula of x, y, z, t and named constants.
+// A physical value as the user wrote it: a number, a formula of x, y, z, t and named constants, or an array.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -30,21 +31,28 @@ class Formula {
   Formula(double value = 0, Origin origin = {})
       : code_{{Operation::constant, value}}, origin_(std::move(origin)) {}
 
+  Formula(std::shared_ptr<const CellArray> array, Origin origin)
+      : code_{{Operation::array}}, origin_(std::move(origin)), array_(std::move(array)) {}
+
   // Parts that are constant are folded. A fault is an InputError that names the origin.
   static Formula parse(std::string_view text, const Parameters& parameters = {}, Origin origin = {});
 
   double operator()(const Point& at = {}, double t = 0) const {
-    return Program{code_.data(), static_cast<int>(code_.size())}(at, t);
+    const CellArrayView view = array_ ? array_->view() : CellArrayView{};
+    return Program{code_.data(), static_cast<int>(code_.size()), 0, &view}(at, t);
   }
 
   bool varies_in_time() const { return uses(Operation::t); }
-  bool varies_in_space() const { return uses(Operation::x) || uses(Operation::y) || uses(Operation::z); }
+  bool varies_in_space() const {
+    return array_ || uses(Operation::x) || uses(Operation::y) || uses(Operation::z);
+  }
   bool is_constant() const { return !varies_in_time() && !varies_in_space(); }
 
   // Whether it compares, chooses or rounds.
   bool may_jump() const;
 
   const std::vector<Instruction>& code() const { return code_; }
+  const CellArray* array() const { return array_.get(); }
   const Origin& origin() const { return origin_; }
 
  private:
@@ -54,6 +62,7 @@ class Formula {
 
   std::vector<Instruction> code_;
   Origin origin_;
+  std::shared_ptr<const CellArray> array_;
 };
 
 }  // namespace heptad

@@ -56,12 +56,25 @@ std::vector<double> stops_in_cells(Interval span, std::span<const double> toward
 
 }  // namespace
 
+int Axis::cell_at(double coordinate) const {
+  const auto above = static_cast<int>(std::ranges::upper_bound(faces, coordinate) - faces.begin());
+  return std::clamp(above - 1, 0, cells() - 1);
+}
+
+bool Grid::is_uniform() const {
+  return std::ranges::all_of(axes, [](const Axis& axis) {
+    return std::ranges::all_of(std::views::iota(0, axis.cells()), [&](int n) {
+      return std::fabs(axis.width(n) - axis.mean_width()) <= 1e-7 * axis.mean_width();
+    });
+  });
+}
+
 Box Grid::cells_within(const Bounds& bounds) const {
   Box within = box();
   for (int a = 0; a < 3; ++a) {
     const Axis& axis = axes[a];
     // A bound that falls on a centre includes it, whichever way rounding went.
-    const auto slack = [&](int n) { return 1e-9 * (axis.faces[n + 1] - axis.faces[n]); };
+    const auto slack = [&](int n) { return 1e-9 * axis.width(n); };
     const auto cells = std::views::iota(0, axis.cells());
     const auto count_while = [&](auto holds) {
       return static_cast<int>(std::ranges::partition_point(cells, holds) - cells.begin());

@@ -33,6 +33,11 @@ struct Axis {
   int cells() const { return static_cast<int>(faces.size()) - 1; }
   double length() const { return faces.back() - faces.front(); }
   double centre(int n) const { return 0.5 * (faces[n] + faces[n + 1]); }
+  double width(int n) const { return faces[n + 1] - faces[n]; }
+  double mean_width() const { return length() / cells(); }
+
+  // The cell that holds the coordinate, or the nearest.
+  int cell_at(double coordinate) const;
 };
 
 struct Grid {
@@ -42,6 +47,9 @@ struct Grid {
   Count cells() const { return box().size(); }
   double volume() const { return axes[0].length() * axes[1].length() * axes[2].length(); }
   std::array<bool, 3> periodic() const { return {axes[0].periodic, axes[1].periodic, axes[2].periodic}; }
+
+  // Whether the widths along each axis are equal, but for the rounding of their faces.
+  bool is_uniform() const;
 
   // The cells whose centres lie within the bounds, ends included. It may be empty.
   Box cells_within(const Bounds& bounds) const;

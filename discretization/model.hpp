@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,6 +12,8 @@
 
 namespace heptad {
 
+inline constexpr double max_steps = 1e9;
+
 // One value per cell, on the host, stored [z][y][x].
 struct NamedField {
   std::string name;
@@ -18,12 +21,23 @@ struct NamedField {
 };
 
 struct SolverReport {
-  std::string method;          // "pcg" or "adi"
-  std::string preconditioner;  // "none" for adi
+  std::string method;          // "pcg", "adi" or "leapfrog"
+  std::string preconditioner;  // "none" unless it iterates
   std::string lines;           // the line methods of adi; empty otherwise
   Count iterations = 0;        // over all solves
   double residual = 0;         // the largest true relative residual that an iterative solve ended with
   std::string triangular{};    // how an incomplete factorisation is solved with; empty if there is none
+  int order = 0;               // in space, where the model offers a choice
+};
+
+// Totals since the start, or rates in a steady state, where nothing is stored.
+struct EnergyBalance {
+  double stored = 0;
+  double from_sources = 0;
+  double through_boundaries = 0;
+
+  double supplied() const { return from_sources + through_boundaries; }
+  double imbalance() const { return supplied() - stored; }
 };
 
 // Rows are the cells, with x running fastest.
@@ -40,7 +54,7 @@ class Model {
   Model& operator=(const Model&) = delete;
   virtual ~Model() = default;
 
-  virtual void solve_steady() = 0;
+  virtual void solve_steady() { throw std::logic_error("this model has no steady state"); }
 
   // A step is begun, which queues its work, and then finished, which waits for it and may fail. So that small
   // grids are not bound by waiting, up to `steps_ahead` may be begun before the oldest is finished.

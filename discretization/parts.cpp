@@ -39,16 +39,19 @@ HEPTAD_KERNEL Tally<1, 1> paint_cell(Index c, Coordinates x, Box box, Program wh
 }
 
 HEPTAD_KERNEL Sum size_in_part(Index c, Coordinates x, Part part) {
-  if (part.labels[c] != part.label) return {0};
+  if (!part.holds(c)) return {0};
   return {part.side == no_side ? x.volume(c) : x.area(c, part.side / 2)};
 }
 
-HEPTAD_KERNEL Earliest in_part(Index c, Part part) { return mark(part.labels[c] == part.label, c, part.box); }
+HEPTAD_KERNEL Earliest in_part(Index c, Part part) { return mark(part.holds(c), c, part.box); }
 
 HEPTAD_KERNEL Earliest out_of_range(Index c, Coordinates x, Part part, Program program, Range range,
                                     double t) {
-  return mark(part.labels[c] == part.label && !within(range, program(sampled_at(c, x, part.side), t)), c,
-              part.box);
+  return mark(part.holds(c) && !within(range, program(sampled_at(c, x, part.side), t)), c, part.box);
+}
+
+HEPTAD_KERNEL void set_to(Index c, Coordinates x, Part part, Program value, Out field) {
+  if (part.holds(c)) field[c] = value(x.centre(c), 0);
 }
 
 std::string describe(const Grid& grid, const Point& point) {
@@ -71,6 +74,22 @@ std::string describe(const Grid& grid, const Point& point) {
 
 }  // namespace
 
+Program ProgramStore::add(Context& context, const Formula& formula) {
+  if (formula.is_constant()) return {.constant = formula()};
+  const auto& code = code_.emplace_back(context, formula.code());
+  Program program{code.data(), static_cast<int>(code.size())};
+  if (const CellArray* given = formula.array()) {
+    Array& array = arrays_[given];
+    if (array.data.size() == 0) {
+      array.data = Buffer<double>(context, given->data);
+      array.view =
+          Buffer<CellArrayView>(context, std::vector{CellArrayView{given->cells, array.data.data()}});
+    }
+    program.array = array.view.data();
+  }
+  return program;
+}
+
 bool paint(Context& context, const Geometry& geometry, const Box& box, const Formula& where, Label label,
            Field<Label>& labels) {
   ProgramStore store;
@@ -80,6 +99,12 @@ bool paint(Context& context, const Geometry& geometry, const Box& box, const For
     refuse(geometry.grid(), where, Range::finite, geometry.on_host().centre(*cell), 0);
   }
   return found[0] > 0;
+}
+
+void paint_region(Context& context, const Geometry& geometry, const Bounds& bounds, const Formula& where,
+                  const Origin& origin, Label label, Field<Label>& labels) {
+  if (!paint(context, geometry, geometry.grid().cells_within(bounds), where, label, labels))
+    origin.refuse("holds the centre of no cell; move or widen the region, or refine the grid there");
 }
 
 double measure(Context& context, const Geometry& geometry, const Part& part) {
@@ -99,6 +124,15 @@ void require(Context& context, const Geometry& geometry, const Part& part, const
   if (const auto cell = marked(earliest, part.box)) {
     refuse(geometry.grid(), formula, range, sampled_at(*cell, geometry.on_host(), part.side), t);
   }
+}
+
+void sample(Context& context, const Geometry& geometry, const Part& part, const Formula& formula, Range range,
+            Out field) {
+  ProgramStore store;
+  const Program program = store.add(context, formula);
+  require(context, geometry, part, formula, program, range, 0);
+  for_each<set_to>(context, part.box, geometry.in(), part, program, field);
+  context.synchronize();
 }
 
 }  // namespace heptad

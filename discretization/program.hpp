@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "solvers/runtime/kernel.hpp"
+#include "discretization/cell_array.hpp"
 
 namespace heptad {
 
@@ -17,6 +17,7 @@ enum class Operation : std::uint8_t {
   y,
   z,
   t,
+  array,
   negate,
   logical_not,
   abs,
@@ -161,7 +162,8 @@ inline constexpr int max_stack_depth = 32;
 
 // One copy serves a whole kernel: inlined, the library functions would be repeated for every formula in it.
 [[gnu::noinline]] HEPTAD_KERNEL double interpret(const Instruction* code, int length,
-                                                 std::array<double, 4> xyzt) {
+                                                 std::array<double, 4> xyzt,
+                                                 const CellArrayView* array = nullptr) {
   std::array<double, max_stack_depth> stack;  // NOLINT(*-member-init): written before it is read
   int top = -1;
   stack[0] = 0;
@@ -172,6 +174,8 @@ inline constexpr int max_stack_depth = 32;
     double* const a = &stack[top];
     if (operation == Operation::constant) {
       *a = code[n].value;
+    } else if (operation == Operation::array) {
+      *a = (*array)({xyzt[0], xyzt[1], xyzt[2]});
     } else if (operands == 0) {
       *a = xyzt[static_cast<int>(operation) - static_cast<int>(Operation::x)];
     } else if (operands == 1) {
@@ -190,9 +194,10 @@ struct Program {
   const Instruction* code = nullptr;
   int length = 0;
   double constant = 0;
+  const CellArrayView* array = nullptr;  // if the code looks one up
 
   HEPTAD_KERNEL double operator()(const std::array<double, 3>& at, double t) const {
-    return length == 0 ? constant : interpret(code, length, {at[0], at[1], at[2], t});
+    return length == 0 ? constant : interpret(code, length, {at[0], at[1], at[2], t}, array);
   }
 };
 

@@ -13,6 +13,7 @@ add_library(heptad_miniapp STATIC
   inspect.cpp
   machine.cpp
   matrix_input.cpp
+  models.cpp
   progress_bar.cpp
   run.cpp
   schedule.cpp

@@ -19,13 +19,14 @@ struct Suite {
   void (*run)(Context&, const BenchRequest&, BenchReport&);
 };
 
-constexpr std::array suites{Suite{"ilu", bench_ilu}, Suite{"lines", bench_lines}, Suite{"adi", bench_adi},
-                            Suite{"spmv", bench_spmv}, Suite{"triangles", bench_triangles}};
+constexpr std::array suites{
+    Suite{"ilu", bench_ilu},   Suite{"lines", bench_lines},         Suite{"adi", bench_adi},
+    Suite{"spmv", bench_spmv}, Suite{"triangles", bench_triangles}, Suite{"wave", bench_wave}};
 constexpr const char* every_suite = "all";
 
 void refuse_unused_options(const BenchOptions& options) {
   const bool ilu = options.suite == "ilu";
-  if (options.matrix && (options.suite == "adi" || options.suite == "lines" || options.suite == every_suite))
+  if (options.matrix && !ilu && options.suite != "spmv" && options.suite != "triangles")
     throw InputError(fmt::format("bench {} takes no file; ilu, spmv and triangles do", options.suite));
   if (options.matrix && (options.grid || options.sweep || options.dense))
     throw InputError("--grid, --sweep and --dense are for generated grids, and do not go with a file");

@@ -35,8 +35,8 @@ std::string grid_phrase(const Grid& grid) {
   return extents.size() < 2 ? cells : fmt::format("{} = {}", fmt::join(extents, " x "), cells);
 }
 
-std::string steps_phrase(const Case& the_case) {
-  const std::optional<Schedule> schedule = schedule_of(the_case);
+std::string steps_phrase(const Outline& outline) {
+  const std::optional<Schedule>& schedule = outline.schedule;
   if (!schedule) return "steady";
   const OutputInterval last = schedule->interval(schedule->intervals() - 1);
   std::string dt = fmt::format("{:g}", schedule->interval(0).dt);
@@ -44,11 +44,12 @@ std::string steps_phrase(const Case& the_case) {
     dt += fmt::format(" (the last {} of {})", last.steps, last_dt);
   }
   return fmt::format("{} of {} to t = {:g}, by {}", count_text(schedule->steps(), "step"), dt, last.to,
-                     scheme_names[static_cast<std::size_t>(the_case.heat.scheme.value())]);
+                     outline.scheme);
 }
 
 std::string solver_phrase(const SolverReport& solver) {
   if (!solver.lines.empty()) return fmt::format("{} with lines by {}", solver.method, solver.lines);
+  if (solver.order > 0) return fmt::format("{} of order {}", solver.method, solver.order);
   if (solver.preconditioner == "none") return fmt::format("{} with no preconditioner", solver.method);
   const bool plain = solver.triangular.empty() || solver.triangular == name_of(TriangularMethod::grid);
   return fmt::format("{} with {}{}", solver.method, solver.preconditioner,
@@ -56,7 +57,7 @@ std::string solver_phrase(const SolverReport& solver) {
 }
 
 std::string solve_phrase(const SolverReport& solver) {
-  if (!solver.lines.empty()) return solver_phrase(solver);
+  if (!solver.lines.empty() || solver.order > 0) return solver_phrase(solver);
   return fmt::format("{}: {}, true residual {:.2g}", solver_phrase(solver),
                      count_text(solver.iterations, "iteration"), solver.residual);
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "miniapp/case/case.hpp"
+#include "miniapp/models.hpp"
 #include "postprocess/readings.hpp"
 #include "postprocess/summary.hpp"
 
@@ -14,7 +14,7 @@ namespace heptad {
 std::string grid_phrase(const Grid& grid);
 
 // "400 steps of 0.005 to t = 2, by adi", or "steady".
-std::string steps_phrase(const Case& the_case);
+std::string steps_phrase(const Outline& outline);
 
 // "pcg with ilu0".
 std::string solver_phrase(const SolverReport& solver);

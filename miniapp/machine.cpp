@@ -4,11 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
-
-#include "miniapp/schedule.hpp"
 #include "miniapp/text.hpp"
-#include "postprocess/run_output.hpp"
 #include "solvers/runtime/errors.hpp"
 
 namespace heptad {
@@ -22,12 +18,6 @@ Backend choose_backend(std::optional<Backend> wish, Console& console) {
   return Backend::cpu;
 }
 
-std::size_t frame_bytes_of(const Case& the_case) {
-  constexpr Count fields = 2;  // temperature and material
-  const Count frames = std::min(frame_count(the_case), RunOutput::max_frames_in_memory);
-  return frames * fields * the_case.heat.grid.cells() * sizeof(double);
-}
-
 void require_memory(const Context& context, MemoryNeed need, const Origin& grid_origin) {
   const auto require = [&](std::string_view where, std::size_t needed, std::size_t available) {
     if (needed <= available) return;
@@ -37,9 +27,9 @@ void require_memory(const Context& context, MemoryNeed need, const Origin& grid_
   };
   if (context.on_gpu()) {
     require("the GPU's", need.model_bytes, context.available_bytes());
-    require("the host's", need.frame_bytes, available_host_bytes());
+    require("the host's", need.output_bytes, available_host_bytes());
   } else {
-    require("the host's", need.model_bytes + need.frame_bytes, context.available_bytes());
+    require("the host's", need.model_bytes + need.output_bytes, context.available_bytes());
   }
 }
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "miniapp/case/case.hpp"
+#include "discretization/origin.hpp"
 #include "miniapp/console.hpp"
 #include "solvers/runtime/context.hpp"
 
@@ -18,12 +18,9 @@ namespace heptad {
 Backend choose_backend(std::optional<Backend> wish, Console& console);
 
 struct MemoryNeed {
-  std::size_t model_bytes = 0;  // in the back end's memory
-  std::size_t frame_bytes = 0;  // on the host, for frames on their way to the disk
+  std::size_t model_bytes = 0;   // in the back end's memory
+  std::size_t output_bytes = 0;  // on the host, for frames and gathers on their way to the disk
 };
-
-// The most that the frames of a run of the case take at once.
-std::size_t frame_bytes_of(const Case& the_case);
 
 // Throws a MachineError that points at the grid, where the memory is not there.
 void require_memory(const Context& context, MemoryNeed need, const Origin& grid_origin);

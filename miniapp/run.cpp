@@ -21,15 +21,20 @@ RunOutput open_output(Timers& timers, const Case& the_case, const fs::path& file
            .resolved_case = the_case.resolved,
            .columns = value_names(the_case.results),
            .vtk = the_case.output.vtk,
-           .hdf5 = the_case.output.hdf5},
-          the_case.heat.grid};
+           .hdf5 = the_case.output.hdf5,
+           .gathers = the_case.gathers.size(),
+           .data_files = the_case.data.paths},
+          the_case.grid()};
 }
 
 void check_exports(const RunOptions& options, const Case& the_case) {
   if (options.export_matrix)
     require_writable(*options.export_matrix, "--export-matrix", {options.file, options.export_rhs});
   if (options.export_rhs) require_writable(*options.export_rhs, "--export-rhs", {options.file});
-  if ((options.export_matrix || options.export_rhs) && the_case.heat.scheme == Scheme::adi) {
+  if (!options.export_matrix && !options.export_rhs) return;
+  const auto* const heat = std::get_if<HeatProblem>(&the_case.problem);
+  if (heat == nullptr) throw InputError("only the model heat assembles a matrix to export");
+  if (heat->scheme == Scheme::adi) {
     throw InputError("the scheme adi assembles no matrix to export; add --set time.scheme=crank_nicolson");
   }
 }
@@ -72,8 +77,8 @@ ExitStatus run_command(const RunOptions& options, Console& console, const Stopwa
   // In this order, a case that cannot start leaves the last run's output alone.
   Simulation simulation(context, the_case, console);
   RunOutput output = open_output(context.timers(), the_case, file, folder);
-  console.print(
-      fmt::format("{}: {}; {}\n", the_case.name, grid_phrase(the_case.heat.grid), steps_phrase(the_case)));
+  console.print(fmt::format("{}: {}; {}\n", the_case.name, grid_phrase(the_case.grid()),
+                            steps_phrase(simulation.outline())));
 
   auto [status, summary] = simulation.run(&output);
   // Said first, since what failed the run may fail the summary too.

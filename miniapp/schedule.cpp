@@ -12,7 +12,7 @@ namespace heptad {
 namespace {
 
 // Beyond this, the times of neighbouring steps would differ only in their last digits.
-constexpr double max_steps = 1e12;
+constexpr double most_steps = 1e12;
 
 // How far rounding may have moved a quotient from the whole number that the user meant.
 double slack(double quotient) { return std::max(1e-9, 1e-15 * quotient); }
@@ -35,10 +35,10 @@ double OutputInterval::time(Count n) const { return n == steps ? to : as_decimal
 
 Schedule::Schedule(TimeSpan span, std::optional<double> every)
     : end_(span.end), every_(std::min(every.value_or(end_), end_)) {
-  if (const double steps = end_ / std::min(span.step, every_); steps > max_steps) {
+  if (const double steps = end_ / std::min(span.step, every_); steps > most_steps) {
     throw InputError(
         fmt::format("time.end, time.step and output.every ask for {:.3g} steps; at most {:g} are accepted",
-                    steps, max_steps));
+                    steps, most_steps));
   }
   const double quotient = end_ / every_;
   whole_intervals_ = static_cast<Count>(quotient + slack(quotient));

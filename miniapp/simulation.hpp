@@ -1,14 +1,10 @@
 // A case on a back end, from its state at t = 0 to its summary: where a model meets the time loop.
 #pragma once
 
-#include <memory>
-#include <optional>
-
-#include "discretization/heat/heat_model.hpp"
 #include "miniapp/case/case.hpp"
 #include "miniapp/console.hpp"
 #include "miniapp/exit_status.hpp"
-#include "miniapp/schedule.hpp"
+#include "miniapp/models.hpp"
 #include "postprocess/run_output.hpp"
 #include "postprocess/summary.hpp"
 
@@ -27,16 +23,14 @@ class Simulation {
   // A failure on the way is part of the outcome. Without an output, nothing is written.
   Outcome run(RunOutput* output);
 
-  const Model& model() const { return model_; }
+  const Model& model() const { return *started_.model; }
+  const Outline& outline() const { return started_.outline; }
 
  private:
   Context& context_;
   const Case& case_;
   Console& console_;
-  std::optional<Schedule> schedule_;
-  HeatPlan plan_;
-  HeatModel model_;
-  std::unique_ptr<Results> results_;
+  Started started_;
 };
 
 }  // namespace heptad

@@ -18,7 +18,7 @@ void TimeLoop::run(const std::optional<Schedule>& schedule) {
     throw;
   }
   const auto timing = timers_.time(Phase::output);
-  if (output_) output_->wait_for_frames();
+  if (output_) output_->finish(results_.gathers());
 }
 
 void TimeLoop::settle() {

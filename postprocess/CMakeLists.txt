@@ -1,7 +1,8 @@
 # Without a list of components, VTK's package asks for Qt.
-find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel IOXML)
+find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel IOCore IOXML)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(nlohmann_json 3 REQUIRED)
+find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(heptad_postprocess STATIC
@@ -9,13 +10,15 @@ add_library(heptad_postprocess STATIC
   escape.cpp
   files.cpp
   frame_writer.cpp
+  gather_files.cpp
+  hdf5_file.cpp
   hdf5_series.cpp
   output_folder.cpp
   readings.cpp
   run_output.cpp
   summary.cpp
   vtk_series.cpp)
-heptad_kernel_sources(heptad_postprocess heat_results.cpp probe.cpp)
+heptad_kernel_sources(heptad_postprocess heat_results.cpp probe.cpp wave_results.cpp)
 target_link_libraries(heptad_postprocess
   PUBLIC heptad_discretization Threads::Threads
-  PRIVATE VTK::CommonCore VTK::CommonDataModel VTK::IOXML HDF5::HDF5 nlohmann_json::nlohmann_json)
+  PRIVATE VTK::CommonCore VTK::CommonDataModel VTK::IOCore VTK::IOXML HDF5::HDF5 PNG::PNG nlohmann_json::nlohmann_json)

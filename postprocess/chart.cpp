@@ -6,12 +6,16 @@
 #include <array>
 #include <cmath>
 
-#include "postprocess/escape.hpp"
+#include "postprocess/svg.hpp"
 
 namespace heptad {
 namespace {
 
-constexpr double width = 860;
+using svg::document;
+using svg::rectangle;
+using svg::text;
+using svg::width;
+
 constexpr double top = 44;
 constexpr double line_height = 24;
 
@@ -21,26 +25,8 @@ const char* colour(std::size_t n) {
   return colours[n % colours.size()];
 }
 
-std::string text(double x, double y, const char* anchor, const std::string& words) {
-  return fmt::format("<text x='{:.1f}' y='{:.1f}' text-anchor='{}'>{}</text>\n", x, y + 4, anchor,
-                     xml_text(words));
-}
-
-std::string rectangle(double x, double y, double across, double down, const char* fill) {
-  return fmt::format("<rect x='{:.1f}' y='{:.1f}' width='{:.1f}' height='{:.1f}' fill='{}'/>\n", x, y, across,
-                     down, fill);
-}
-
 std::string key(double x, double y, std::size_t n, const std::string& name) {
   return rectangle(x, y - 6, 12, 12, colour(n)) + text(x + 18, y, "start", name);
-}
-
-std::string document(const std::string& title, double height, const std::string& body) {
-  return fmt::format(
-      "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
-      "font-family='sans-serif' "
-      "font-size='13'>\n{2}<g font-weight='bold'>{3}</g>\n{4}</svg>\n",
-      width, height, rectangle(0, 0, width, height, "white"), text(width / 2, 18, "middle", title), body);
 }
 
 // Whole decades around the values.

@@ -27,7 +27,7 @@ HEPTAD_KERNEL Statistics of_face(Index c, Part part, BodyView body) {
 }
 
 // A boundary is gathered side by side.
-struct Gather {
+struct Collect {
   double* statistics;
   bool first;
 
@@ -36,13 +36,6 @@ struct Gather {
       statistics[n] = first ? part[n] : Statistics::combine(n, statistics[n], part[n]);
   }
 };
-
-std::vector<Point> points_of(const std::vector<ResultRequest>& requests) {
-  std::vector<Point> points;
-  for (const ResultRequest& request : requests)
-    points.insert(points.end(), request.points.begin(), request.points.end());
-  return points;
-}
 
 bool needs_statistics(ResultKind kind) {
   return kind == ResultKind::heat_flow || kind == ResultKind::minimum || kind == ResultKind::maximum ||
@@ -83,6 +76,8 @@ class HeatResults final : public Results {
     return values_;
   }
 
+  std::optional<EnergyBalance> energy_balance() const override { return model_.energy_balance(); }
+
  private:
   struct Place {
     std::size_t offset;
@@ -97,11 +92,11 @@ class HeatResults final : public Results {
     for (const auto& [boundary, place] : places_) {
       double* const to = record + place.offset;
       if (!boundary) {
-        reduce_then<of_cell>(context_, body().geometry.box(), Gather{to, true}, body().geometry.in(),
+        reduce_then<of_cell>(context_, body().geometry.box(), Collect{to, true}, body().geometry.in(),
                              body().temperature.in());
       }
       for (const Part& part : place.parts) {
-        reduce_then<of_face>(context_, part.box, Gather{to, &part == place.parts.data()}, part,
+        reduce_then<of_face>(context_, part.box, Collect{to, &part == place.parts.data()}, part,
                              BodyView(body(), t));
       }
     }

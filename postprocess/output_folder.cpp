@@ -92,8 +92,13 @@ void remove_all_but(const fs::path& list, const Paths& own) {
 }
 
 // Returns the path of the list.
-fs::path prepare(const fs::path& folder, const std::vector<std::string>& names) try {
+fs::path prepare(const fs::path& folder, const std::vector<std::string>& names,
+                 const std::vector<fs::path>& to_keep) try {
   const Paths own = own_files(folder);
+  for (const fs::path& file : to_keep) {
+    if (std::ranges::any_of(own, [&](const fs::path& old) { return fs::equivalent(old, file); }))
+      refuse(file, "is read by this case, but this run would remove it with the last run's output");
+  }
   refuse_collisions(folder / list_name, own);
   for (const std::string& name : names) refuse_collisions(folder / name, own);
 
@@ -106,8 +111,9 @@ fs::path prepare(const fs::path& folder, const std::vector<std::string>& names) 
 
 }  // namespace
 
-OutputFolder::OutputFolder(fs::path path, const std::vector<std::string>& names)
-    : path_(std::move(path)), list_(prepare(path_, names), fmt::format("{}\n", list_head)) {}
+OutputFolder::OutputFolder(fs::path path, const std::vector<std::string>& names,
+                           const std::vector<fs::path>& to_keep)
+    : path_(std::move(path)), list_(prepare(path_, names, to_keep), fmt::format("{}\n", list_head)) {}
 
 fs::path OutputFolder::claim(const std::string& name) {
   add_to_list(name);

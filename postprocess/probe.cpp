@@ -15,8 +15,7 @@ Octant octant_of(const Grid& grid, const Point& point) {
   octant.point = point;
   for (int a = 0; a < 3; ++a) {
     const Axis& axis = grid.axes[a];
-    const auto above = static_cast<int>(std::ranges::upper_bound(axis.faces, point[a]) - axis.faces.begin());
-    const int n = std::clamp(above - 1, 0, axis.cells() - 1);
+    const int n = axis.cell_at(point[a]);
     const int upward = point[a] > axis.centre(n) ? 1 : 0;
     const int next = n + 2 * upward - 1;
     const bool at_wall = !axis.periodic && (next < 0 || next == axis.cells());

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "discretization/grid.hpp"
+#include "discretization/model.hpp"
 
 namespace heptad {
 
@@ -36,6 +37,13 @@ struct ResultRequest {
   std::size_t value_count() const { return kind == ResultKind::probe ? points.size() : 1; }
 };
 
+// What a line of receivers recorded, at the end of every step.
+struct Gather {
+  std::vector<Point> receivers;
+  std::vector<double> times{};
+  std::vector<double> pressure{};  // [time][receiver]
+};
+
 // Measures a model, as many steps ahead as the model itself runs.
 class Results {
  public:
@@ -50,6 +58,18 @@ class Results {
   // The oldest, once the model has finished that step: the values of every request, one after another. They
   // stay valid until the next call.
   virtual std::span<const double> finish() = 0;
+
+  // Of the steps finished so far, where the model has such things.
+  virtual std::optional<EnergyBalance> energy_balance() const { return std::nullopt; }
+  virtual std::span<const Gather> gathers() const { return {}; }
 };
+
+// Those of all probes, one after another.
+inline std::vector<Point> points_of(const std::vector<ResultRequest>& requests) {
+  std::vector<Point> points;
+  for (const ResultRequest& request : requests)
+    points.insert(points.end(), request.points.begin(), request.points.end());
+  return points;
+}
 
 }  // namespace heptad

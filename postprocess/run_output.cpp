@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "postprocess/escape.hpp"
+#include "postprocess/gather_files.hpp"
 #include "solvers/runtime/errors.hpp"
 
 namespace heptad {
@@ -24,12 +25,18 @@ void protect_case_file(const OutputPlan& plan) {
       plan.case_file.string()));
 }
 
+std::string gather_name(std::size_t n, const char* extension) {
+  return fmt::format("gather_{}.{}", n, extension);
+}
+
 OutputFolder open_folder(const OutputPlan& plan) {
   protect_case_file(plan);
   std::vector<std::string> names{case_name, history_name, summary_name};
   if (plan.vtk) names.insert(names.end(), {vtk_names.index, std::string(vtk_names.frames)});
   if (plan.hdf5) names.insert(names.end(), {hdf5_names.index, std::string(hdf5_names.frames)});
-  return {plan.folder, names};
+  for (std::size_t n = 0; n < plan.gathers; ++n)
+    names.insert(names.end(), {gather_name(n, "h5"), gather_name(n, "svg")});
+  return {plan.folder, names, plan.data_files};
 }
 
 std::string history_head(const std::vector<std::string>& columns) {
@@ -60,8 +67,13 @@ void RunOutput::add_frame(double time, const Model& model) {
   if (writer_) writer_->add({frames_++, time, model.fields()});
 }
 
-void RunOutput::wait_for_frames() {
+void RunOutput::finish(std::span<const Gather> gathers) {
   if (writer_) writer_->drain();
+  for (std::size_t n = 0; n < gathers.size(); ++n) {
+    write_whole(folder_.claim(gather_name(n, "h5")),
+                [&](const auto& draft) { return write_gather(draft, gathers[n]); });
+    write_text(folder_.claim(gather_name(n, "svg")), gather_svg(gathers[n]));
+  }
 }
 
 void RunOutput::write_summary(const Summary& summary) { folder_.write(summary_name, json_of(summary)); }

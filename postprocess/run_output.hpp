@@ -1,4 +1,4 @@
-// Everything that a run writes: the case as run, the history, the series of fields and the summary.
+// Everything that a run writes: the case as run, the history, the series of fields, gathers and the summary.
 #pragma once
 
 #include <filesystem>
@@ -22,6 +22,8 @@ struct OutputPlan {
   std::vector<std::string> columns;  // of the history, after the time
   bool vtk = true;
   bool hdf5 = true;
+  std::size_t gathers = 0;
+  std::vector<std::filesystem::path> data_files{};  // that the case has read, and that must stay
 };
 
 class RunOutput {
@@ -36,7 +38,9 @@ class RunOutput {
 
   // Returns before the frame is written. With no format chosen, the model is not asked for its fields.
   void add_frame(double time, const Model& model);
-  void wait_for_frames();
+
+  // Waits for the frames, and writes the gathers.
+  void finish(std::span<const Gather> gathers = {});
 
   void write_summary(const Summary& summary);
 

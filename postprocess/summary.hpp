@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "discretization/heat/heat_model.hpp"
+#include "discretization/model.hpp"
 #include "postprocess/results.hpp"
 #include "solvers/runtime/context.hpp"
 

@@ -71,13 +71,10 @@ std::size_t DouglasStepper::bytes(const HeatProblem& problem, Backend backend) {
 }
 
 SolverReport DouglasStepper::plan(const HeatProblem& problem, Backend backend) {
-  std::vector<std::string> methods;
-  for (const LineSet& set : sets_of(problem, backend)) {
-    const char* name = name_of(plan_lines(set, problem.lines, backend).method);
-    const bool counts = conducts_along(problem, set.axis) || problem.grid.cells() == 1;
-    if (counts && std::ranges::count(methods, name) == 0) methods.emplace_back(name);
-  }
-  return {"adi", "none", fmt::format("{}", fmt::join(methods, ", "))};
+  std::vector<LineSet> sets = sets_of(problem, backend);
+  if (problem.grid.cells() > 1)
+    std::erase_if(sets, [&](const LineSet& set) { return !conducts_along(problem, set.axis); });
+  return {"adi", "none", method_names(sets, problem.lines, backend)};
 }
 
 bool DouglasStepper::may_diverge(const HeatProblem& problem) {

@@ -16,16 +16,6 @@
 
 namespace heptad {
 
-// Totals since the start, or rates in a steady state, where nothing is stored.
-struct EnergyBalance {
-  double stored = 0;
-  double from_sources = 0;
-  double through_boundaries = 0;
-
-  double supplied() const { return from_sources + through_boundaries; }
-  double imbalance() const { return supplied() - stored; }
-};
-
 // What a run would do, found without allocating a field.
 struct HeatPlan {
   SolverReport solver;    // with `auto` resolved

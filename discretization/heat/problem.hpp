@@ -17,9 +17,6 @@
 
 namespace heptad {
 
-// Materials, regions and boundaries are each numbered in 16 bits.
-inline constexpr int max_parts = 10000;
-
 struct Material {
   std::string name;
   std::array<Formula, 3> conductivity{1, 1, 1};

@@ -16,7 +16,7 @@ UniformMedium::UniformMedium(Context& context, const HeatProblem& problem, const
   const Material& material = problem.materials.front();
   const double heat_capacity = material.density() * material.specific_heat();
   const Grid& grid = problem.grid;
-  const auto width = [&](int axis, int n) { return grid.axes[axis].faces[n + 1] - grid.axes[axis].faces[n]; };
+  const auto width = [&](int axis, int n) { return grid.axes[axis].width(n); };
 
   for (int axis = 0; axis < 3; ++axis) {
     const int cells = grid.axes[axis].cells();

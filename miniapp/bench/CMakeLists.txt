@@ -1,6 +1,6 @@
 target_sources(heptad_miniapp PRIVATE
   adi.cpp contender.cpp generated.cpp ilu.cpp line_tables.cpp lines.cpp methods.cpp report.cpp sizes.cpp spmv.cpp
-  triangles.cpp)
+  triangles.cpp wave.cpp)
 
 # What the tests use too. A source is marked as CUDA only for the targets of its own folder.
 find_package(LAPACK REQUIRED)

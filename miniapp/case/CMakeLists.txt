@@ -1,6 +1,9 @@
+find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(yaml-cpp REQUIRED)
 
 add_library(heptad_case STATIC
+  array_file.cpp
+  arrays.cpp
   case.cpp
   grid_section.cpp
   heat_keys.cpp
@@ -9,15 +12,18 @@ add_library(heptad_case STATIC
   keys.cpp
   overrides.cpp
   results_section.cpp
+  sample_table.cpp
   text.cpp
   value.cpp
+  wave_keys.cpp
+  wave_problem.cpp
   yaml_reader.cpp
   yaml_slips.cpp
   yaml_writer.cpp)
 # The target has a namespace from yaml-cpp 0.8 on.
 target_link_libraries(heptad_case
   PUBLIC heptad_discretization
-  PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+  PRIVATE heptad_postprocess HDF5::HDF5 $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 # Reading a case takes milliseconds; optimising the reader would take far longer.
 target_compile_options(heptad_case PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 # A Type holds vectors of incomplete types, to which clang allows no default initialiser.

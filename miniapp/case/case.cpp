@@ -14,12 +14,30 @@ namespace input {
 namespace {
 
 constexpr int current_format = 1;
-constexpr double max_steps = 1e9;
 constexpr double max_frames = 1e6;
+
+struct ModelKind {
+  std::string_view name;
+  std::string_view title;  // in the reference
+  std::vector<Key> (*keys)();
+  void (*read)(const Value& root, Grid grid, Case& the_case);
+};
+
+constexpr std::array models{
+    ModelKind{"heat", "heat-case", heat_keys,
+              [](const Value& root, Grid grid, Case& the_case) {
+                the_case.problem = read_heat_problem(root, std::move(grid));
+              }},
+    ModelKind{"wave", "wave-case", wave_keys, [](const Value& root, Grid grid, Case& the_case) {
+                the_case.gathers = read_receivers(root["receivers"], grid);
+                the_case.problem = read_wave_problem(root, std::move(grid));
+              }}};
 
 Type format_type() { return whole_number({1}); }
 Type model_type() {
-  return choice({"heat"}, {"effective_conductivity", "flow", "wave", "option", "diffusion"});
+  Words names;
+  for (const ModelKind& model : models) names.push_back(model.name);
+  return choice(names, {"effective_conductivity", "flow", "option", "diffusion"});
 }
 
 Type output_type() {
@@ -32,20 +50,20 @@ Type output_type() {
 }
 
 // Keys are checked in this order, so `parameters` stands before every formula.
-Type case_type() {
+Type case_type(const ModelKind& model) {
   std::vector<Key> keys{
       defaulted("format", format_type(), std::to_string(current_format), "The version of the case format."),
       required("model", model_type(), "The equation to solve."),
       defaulted("parameters", constants(), "{}",
                 "Named constants for formulas. Each may use those before it."),
   };
-  for (const Key& key : heat_keys()) keys.push_back(key);
+  for (const Key& key : model.keys()) keys.push_back(key);
   keys.push_back(defaulted("output", output_type(), "{}", "When and how fields are written."));
-  return record("case", keys, {"contacts", "face_mean"});
+  return record(model.title, keys, {"contacts", "face_mean"});
 }
 
 // Another format or model has other keys, and calling those unknown would hide the cause.
-void check_format_and_model(const Node& root) {
+const ModelKind& model_of(const Node& root) {
   if (const Node* node = root.find("format")) {
     const Value format = check(*node, format_type(), "format");
     if (format.number() > current_format) {
@@ -53,7 +71,10 @@ void check_format_and_model(const Node& root) {
                                        format.text, current_format));
     }
   }
-  if (const Node* model = root.find("model")) check(*model, model_type(), "model");
+  if (const Node* model = root.find("model"))
+    return models[check(*model, model_type(), "model").whole_number()];
+  // So that the missing key is reported, and not the others.
+  return models[root.find("medium") != nullptr ? 1 : 0];
 }
 
 void check_count(const Value& interval, double end, double limit, std::string_view things) {
@@ -63,8 +84,9 @@ void check_count(const Value& interval, double end, double limit, std::string_vi
 }
 
 TimeSpan read_time(const Value& time) {
-  const TimeSpan span{time["end"].number(), time["step"].number()};
-  check_count(time["step"], span.end, max_steps, "steps");
+  const Value& step = time.find("step") != nullptr ? time["step"] : time["end"];
+  const TimeSpan span{time["end"].number(), step.number()};
+  check_count(step, span.end, max_steps, "steps");
   return span;
 }
 
@@ -88,32 +110,37 @@ Value read_values(const std::string& text, const std::string& file_name,
   if (root.shape == Shape::map) {
     for (const std::string& assignment : overrides) apply_override(root, assignment);
   }
-  check_format_and_model(root);
-  return check(root, case_type());
+  return check(root, case_type(model_of(root)));
 }
 
 }  // namespace
 
 std::string key_reference() {
+  std::vector<Type> records;
+  std::ranges::transform(models, std::back_inserter(records), case_type);
+  records.push_back(array_type());
   return "# Case keys\n\n"
-         "Every key of a case file. [Case files](cases.md) explains the format with examples.\n"
+         "Every key of a [heat case](#heat-case) and of a [wave case](#wave-case).\n[Case files](cases.md) "
+         "explains the format with examples.\n"
          "Wherever a number stands, a formula of the parameters may stand too.\n\n"
          "This page is generated from the declarations in `miniapp/case/`. To regenerate it, run the tests "
          "with\n"
          "`HEPTAD_UPDATE_DOCS=1` in the environment.\n" +
-         reference_sections(case_type());
+         reference_sections(records);
 }
 
 }  // namespace input
 
 Case parse_case(const std::string& text, const std::string& file_name,
                 const std::vector<std::string>& overrides) {
-  const input::Value root = input::read_values(text, file_name, overrides);
+  input::Value root = input::read_values(text, file_name, overrides);
   Case result;
   result.name = std::filesystem::path(file_name).stem().string();
-  result.heat = input::read_heat_problem(root);
+  Grid grid = input::read_grid(root["grid"]);
+  result.data = input::load_data(root, grid, std::filesystem::path(file_name).parent_path());
+  input::models[root["model"].whole_number()].read(root, std::move(grid), result);
   if (const input::Value* time = root.find("time")) result.time = input::read_time(*time);
-  result.results = input::read_results(root["results"], result.heat.grid, root["boundaries"]);
+  result.results = input::read_results(root["results"], result.grid(), root["boundaries"]);
   result.output = input::read_output(root["output"], result.time);
   result.resolved = input::to_yaml(root);
   result.grid_origin = root["grid"].origin;

@@ -5,17 +5,19 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "discretization/heat/problem.hpp"
 #include "discretization/origin.hpp"
+#include "discretization/wave/problem.hpp"
 #include "postprocess/results.hpp"
 
 namespace heptad {
 
 struct TimeSpan {
   double end;
-  double step;
+  double step;  // an upper limit: the end, where the model is left to choose
 };
 
 struct OutputRequest {
@@ -24,14 +26,26 @@ struct OutputRequest {
   bool hdf5 = true;
 };
 
+// What a case reads beside itself.
+struct DataFiles {
+  std::vector<std::filesystem::path> paths;
+  std::size_t array_bytes = 0;
+};
+
 struct Case {
   std::string name;  // the file's stem
-  HeatProblem heat;
+  std::variant<HeatProblem, wave::Problem> problem;
   std::optional<TimeSpan> time;        // none: steady
   std::vector<ResultRequest> results;  // in the file's order
+  std::vector<Gather> gathers;         // with their receivers alone
   OutputRequest output;
+  DataFiles data;
   std::string resolved;  // YAML that reads back to this case, with defaults filled in and overrides applied
   Origin grid_origin;
+
+  const Grid& grid() const {
+    return std::visit([](const auto& kind) -> const Grid& { return kind.grid; }, problem);
+  }
 };
 
 // Each override is KEY.PATH=VALUE, with the value in YAML.

@@ -147,4 +147,38 @@ double read_coordinate(const Value& coordinate, Interval span) {
   return inside;
 }
 
+Point read_point(const Value& point, const Grid& grid) {
+  const std::vector<int> axes = given_axes(grid);
+  const auto components = point.each();
+  if (components.size() != axes.size()) {
+    Words names;
+    for (const int a : axes) names.emplace_back(axis_names[a]);
+    point.origin.refuse(fmt::format("found {} coordinate{}; expected one for each axis of the grid: {}",
+                                    components.size(), components.size() == 1 ? "" : "s",
+                                    listing(names, "and")));
+  }
+  Point at{0.5, 0.5, 0.5};
+  for (std::size_t n = 0; n < axes.size(); ++n) {
+    const std::vector<double>& faces = grid.axes[axes[n]].faces;
+    at[axes[n]] = read_coordinate(components[n], {faces.front(), faces.back()});
+  }
+  return at;
+}
+
+std::vector<int> read_sides(const Value& list, const Grid& grid) {
+  std::vector<int> sides;
+  for (const Value& item : list.each()) {
+    const int side = item.whole_number();
+    if (grid.axes[side / 2].periodic) {
+      item.origin.refuse(
+          fmt::format("{} lies on the periodic axis {}; only an axis that is not periodic has sides",
+                      item.text, axis_names[side / 2]));
+    }
+    if (std::ranges::count(sides, side) > 0)
+      item.origin.refuse(item.text + " is repeated; name each side once");
+    sides.push_back(side);
+  }
+  return sides;
+}
+
 }  // namespace heptad::input

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "discretization/parts.hpp"
 #include "miniapp/case/sections.hpp"
 
 namespace heptad::input {
@@ -24,7 +25,7 @@ Type material_type() {
 
 Type region_type() {
   return record(
-      "region",
+      "heat-region",
       with_bounds({
           optional("material", name(), "The material of the region's cells."),
           optional("where", formula(), "Keeps only the cells where this formula of x, y and z is true."),
@@ -47,7 +48,7 @@ Type convection_type() {
 
 Type boundary_type() {
   return record(
-      "boundary",
+      "heat-boundary",
       with_bounds({
           required("side", one_or_list(choice(words_of(side_names))),
                    "The sides of the grid that it lies on."),
@@ -61,7 +62,7 @@ Type boundary_type() {
 
 Type time_type() {
   return record(
-      "time",
+      "heat-time",
       {
           required("end", number(positive), "The time at which the run ends; it starts at 0."),
           required("step", number(positive), "The time step."),
@@ -75,7 +76,7 @@ Type time_type() {
 
 Type solver_type() {
   const StoppingRule stopping;
-  return record("solver",
+  return record("heat-solver",
                 {
                     defaulted("method", choice({"auto", "pcg"}, {"direct"}), "auto",
                               "Both are preconditioned conjugate gradients."),
@@ -107,7 +108,7 @@ std::vector<Key> heat_keys() {
       optional("initial", formula(), "The temperature at the start, where no region sets one."),
       optional("time", time_type(), "Makes the case transient; without it, the case is steady."),
       defaulted("solver", solver_type(), "{}", "How linear systems are solved."),
-      defaulted("results", table(result_type()), "{}", "The numbers to report."),
+      defaulted("results", table(heat_result_type()), "{}", "The numbers to report."),
   };
 }
 

@@ -14,22 +14,6 @@ std::optional<Formula> optional_formula(const Value& record, std::string_view ke
   return value != nullptr ? std::optional(value->formula) : std::nullopt;
 }
 
-std::vector<int> read_sides(const Value& list, const Grid& grid) {
-  std::vector<int> sides;
-  for (const Value& item : list.each()) {
-    const int side = item.whole_number();
-    if (grid.axes[side / 2].periodic) {
-      item.origin.refuse(
-          fmt::format("{} lies on the periodic axis {}; only an axis that is not periodic has sides",
-                      item.text, axis_names[side / 2]));
-    }
-    if (std::ranges::count(sides, side) > 0)
-      item.origin.refuse(item.text + " is repeated; name each side once");
-    sides.push_back(side);
-  }
-  return sides;
-}
-
 void read_convection(const Value& convection, Boundary& boundary) {
   const Value* const resistance = convection.find("resistance");
   const Formula& h = resistance != nullptr ? resistance->formula : convection["h"].formula;
@@ -75,7 +59,7 @@ std::array<Formula, 3> read_conductivity(const Value& conductivity, const HeatPr
   const auto k = conductivity.each();
   if (k.size() == 3) return {k[0].formula, k[1].formula, k[2].formula};
   std::array components{k[0].formula, k[0].formula, k[0].formula};
-  if (conductivity.shape == Shape::scalar) return components;
+  if (conductivity.shape != Shape::list) return components;
 
   const std::vector<int> axes = given_axes(problem.grid);
   if (k.size() != axes.size()) {
@@ -144,12 +128,12 @@ void read_initial(const Value& root, HeatProblem& problem) {
 
 }  // namespace
 
-HeatProblem read_heat_problem(const Value& root) {
+HeatProblem read_heat_problem(const Value& root, Grid grid) {
   const Value& boundaries = root["boundaries"];
   const Value& materials = root["materials"];
   const Value& regions = root["regions"];
   HeatProblem problem;
-  problem.grid = read_grid(root["grid"]);
+  problem.grid = std::move(grid);
   problem.boundaries_origin = boundaries.origin;
   problem.regions_origin = regions.origin;
   read_numerics(root, problem);

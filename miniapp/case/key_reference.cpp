@@ -45,10 +45,10 @@ void add_sections(const Type& type, Words& titles, std::string& text) {
 
 }  // namespace
 
-std::string reference_sections(const Type& record) {
+std::string reference_sections(const std::vector<Type>& records) {
   Words titles;
   std::string text;
-  add_sections(record, titles, text);
+  for (const Type& record : records) add_sections(record, titles, text);
   return text;
 }
 

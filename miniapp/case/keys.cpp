@@ -35,6 +35,7 @@ Type whole_number(Range range) { return {Kind::whole_number, range}; }
 Type formula(Range range) { return {Kind::formula, range}; }
 Type flag() { return {Kind::flag}; }
 Type name() { return {Kind::name}; }
+Type path() { return {Kind::path}; }
 Type list(Type item, Range length) {
   return {.kind = Kind::list, .range = length, .item = {std::move(item)}};
 }
@@ -91,13 +92,17 @@ std::string describe(const Type& type, Markup markup) {
     case Kind::whole_number:
       return "a whole number" + describe(type.range);
     case Kind::formula:
-      return "a number or formula" + describe(type.range);
+      return (markup == Markup::markdown ? "a number, formula or [array](#array)"
+                                         : "a number, formula or array") +
+             describe(type.range);
     case Kind::flag:
       return "true or false";
     case Kind::choice:
       return listing(type.choices);
     case Kind::name:
       return "a name";
+    case Kind::path:
+      return "a path, absolute or from the case file's folder";
     case Kind::list:
       return fmt::format("a list{}, each {}", describe_length(type.range), item);
     case Kind::one_or_list:

@@ -29,10 +29,11 @@ inline constexpr Range not_negative{.from = 0};
 enum class Kind : std::uint8_t {
   number,  // or a constant formula
   whole_number,
-  formula,
+  formula,  // or an array
   flag,
   choice,
   name,
+  path,
   list,
   one_or_list,  // a list, or its only item bare
   table,        // a map from the user's names to values of one type
@@ -72,6 +73,7 @@ Type formula(Range range = {});
 Type flag();
 Type choice(Words choices, Words unavailable = {});
 Type name();
+Type path();
 Type list(Type item, Range length = {});
 Type one_or_list(Type item);
 Type table(Type item, Range length = {});
@@ -93,7 +95,10 @@ Words alternatives(const Type& record);
 enum class Markup : std::uint8_t { plain, markdown };
 std::string describe(const Type& type, Markup markup = Markup::plain);
 
-// A Markdown section for this record and for each one within it.
-std::string reference_sections(const Type& record);
+// The keys with which an array stands for a formula.
+Type array_type();
+
+// A Markdown section for each record and for each one within it.
+std::string reference_sections(const std::vector<Type>& records);
 
 }  // namespace heptad::input

@@ -22,24 +22,6 @@ ResultKind kind_of(const Value& result) {
   return result.find("maximum") != nullptr ? ResultKind::maximum : ResultKind::mean;
 }
 
-Point read_point(const Value& point, const Grid& grid) {
-  const std::vector<int> axes = given_axes(grid);
-  const auto components = point.each();
-  if (components.size() != axes.size()) {
-    Words names;
-    for (const int a : axes) names.emplace_back(axis_names[a]);
-    point.origin.refuse(fmt::format("found {} coordinate{}; expected one for each axis of the grid: {}",
-                                    components.size(), components.size() == 1 ? "" : "s",
-                                    listing(names, "and")));
-  }
-  Point at{0.5, 0.5, 0.5};
-  for (std::size_t n = 0; n < axes.size(); ++n) {
-    const std::vector<double>& faces = grid.axes[axes[n]].faces;
-    at[axes[n]] = read_coordinate(components[n], {faces.front(), faces.back()});
-  }
-  return at;
-}
-
 // On a grid of one axis, a number is a point, so several numbers are a list of points.
 bool is_list_of_points(const Value& at, const Grid& grid) {
   return std::ranges::count(at.items, Shape::list, &Value::shape) > 0 ||
@@ -86,33 +68,43 @@ void claim_columns(const ResultRequest& request, const Origin& origin, std::set<
   }
 }
 
+// The results of any field, and then the model's own.
+std::vector<Key> result_keys(const Type& field, const std::vector<Key>& own) {
+  std::vector<Key> keys{
+      alternative("probe", field, "The field's value at points."),
+      required("at", one_or_list(one_or_list(number())),
+               "A point, with a coordinate for each axis of the grid, or a list of points.")
+          .beside({"probe"}),
+      alternative("minimum", field, "The field's lowest value."),
+      alternative("maximum", field, "The field's highest value."),
+      alternative("mean", field, "The field's mean by volume."),
+  };
+  keys.insert(keys.end(), own.begin(), own.end());
+  keys.push_back(optional("expect", one_or_list(number()),
+                          "The right final value: one for all points, or one for each."));
+  keys.push_back(
+      required("within", number(not_negative), "The largest absolute error that meets the expectation.")
+          .beside({"expect"}));
+  return keys;
+}
+
 }  // namespace
 
-Type result_type() {
-  const Type field = choice({"temperature"});
-  return record(
-      "result",
-      {
-          alternative("probe", field, "The field's value at points."),
-          required("at", one_or_list(one_or_list(number())),
-                   "A point, with a coordinate for each axis of the grid, or a list of points.")
-              .beside({"probe"}),
-          alternative("heat_flow", name(),
-                      "The heat per unit time that enters the solid through this boundary."),
-          alternative("minimum", field, "The field's lowest value."),
-          alternative("maximum", field, "The field's highest value."),
-          alternative("mean", field, "The field's mean by volume, or by area on a boundary."),
-          optional("boundary", name(), "Measures over this boundary instead of the volume.")
-              .beside({"minimum", "maximum", "mean"}),
-          alternative("energy", choice(words_of(energy_names)),
-                      "The total since the start, or the rate in a steady case. The imbalance is supplied "
-                      "less stored."),
-          optional("expect", one_or_list(number()),
-                   "The right final value: one for all points, or one for each."),
-          required("within", number(not_negative), "The largest absolute error that meets the expectation.")
-              .beside({"expect"}),
-      },
-      {"integral"});
+Type heat_result_type() {
+  const std::vector own{
+      optional("boundary", name(), "Measures over this boundary, and by area, instead of the volume.")
+          .beside({"minimum", "maximum", "mean"}),
+      alternative("heat_flow", name(), "The heat per unit time that enters the solid through this boundary."),
+      alternative(
+          "energy", choice(words_of(energy_names)),
+          "The total since the start, or the rate in a steady case. The imbalance is supplied less stored."),
+  };
+  return record("heat-result", result_keys(choice({"temperature"}), own), {"integral"});
+}
+
+Type wave_result_type() {
+  const Key energy = alternative("energy", choice({energy_names[0]}), "The acoustic energy within the grid.");
+  return record("wave-result", result_keys(choice({"pressure"}), {energy}), {"integral"});
 }
 
 std::vector<ResultRequest> read_results(const Value& results, const Grid& grid, const Value& boundaries) {

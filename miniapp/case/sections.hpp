@@ -5,10 +5,9 @@
 #include <vector>
 
 #include "discretization/grid.hpp"
-#include "discretization/heat/problem.hpp"
+#include "miniapp/case/case.hpp"
 #include "miniapp/case/keys.hpp"
 #include "miniapp/case/value.hpp"
-#include "postprocess/results.hpp"
 
 namespace heptad::input {
 
@@ -25,12 +24,23 @@ Bounds read_bounds(const Value& record);
 // A coordinate on the span, onto which one that misses by rounding is moved.
 double read_coordinate(const Value& coordinate, Interval span);
 
-Type result_type();
+Point read_point(const Value& point, const Grid& grid);
+std::vector<int> read_sides(const Value& list, const Grid& grid);
+
+// Makes every path in the tree absolute, and gives each array its values.
+DataFiles load_data(Value& root, const Grid& grid, const std::filesystem::path& folder);
+
+Type heat_result_type();
+Type wave_result_type();
 std::vector<ResultRequest> read_results(const Value& results, const Grid& grid, const Value& boundaries);
 
-// The keys of a case with `model: heat`, apart from those that every model has.
+// The keys of each model, apart from those that every model has.
 std::vector<Key> heat_keys();
-HeatProblem read_heat_problem(const Value& root);
+HeatProblem read_heat_problem(const Value& root, Grid grid);
+
+std::vector<Key> wave_keys();
+wave::Problem read_wave_problem(const Value& root, Grid grid);
+std::vector<Gather> read_receivers(const Value& lines, const Grid& grid);
 
 // The text of docs/case-keys.md.
 std::string key_reference();

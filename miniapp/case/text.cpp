@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <fstream>
 #include <locale>
+#include <sstream>
 #include <system_error>
 
 #include "discretization/origin.hpp"
@@ -61,7 +62,7 @@ std::string_view checked_line(std::string_view line, const std::string& file_nam
 std::string read_bytes(const std::filesystem::path& file) {
   const Origin origin{file.string(), ""};
   std::error_code ignored;
-  if (std::filesystem::is_directory(file, ignored)) origin.refuse("this is a directory; name a case file");
+  if (std::filesystem::is_directory(file, ignored)) origin.refuse("this is a directory; name a file");
   std::ifstream stream(file, std::ios::binary);
   std::string bytes(max_case_bytes + 1, 0);
   stream.read(bytes.data(), std::ssize(bytes));
@@ -72,10 +73,10 @@ std::string read_bytes(const std::filesystem::path& file) {
   return bytes;
 }
 
-std::string plain_text(std::string_view bytes, const std::string& file_name) {
+std::string decoded_text(std::string_view bytes, const std::string& file_name) {
   const Origin file{file_name, ""};
   if (bytes.size() > max_case_bytes) {
-    file.refuse(fmt::format("the file is too large; a case may hold at most {} MiB", max_case_bytes >> 20U));
+    file.refuse(fmt::format("the file is too large; at most {} MiB are accepted", max_case_bytes >> 20U));
   }
   const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
   const std::string decoded = is_utf16 ? from_utf16(bytes, file) : std::string(bytes);
@@ -84,11 +85,20 @@ std::string plain_text(std::string_view bytes, const std::string& file_name) {
   std::string_view rest = decoded;
   while (rest.starts_with(byte_order_mark)) rest.remove_prefix(byte_order_mark.size());
   std::string text;
-  for (int number = 1; !rest.empty(); ++number) {
+  while (!rest.empty()) {
     const std::size_t length = std::min(rest.find_first_of("\r\n"), rest.size());
-    text.append(checked_line(rest.substr(0, length), file_name, number)).push_back('\n');
+    text.append(rest.substr(0, length)).push_back('\n');
     rest.remove_prefix(std::min(length + (rest.substr(length).starts_with("\r\n") ? 2 : 1), rest.size()));
   }
+  return text;
+}
+
+std::string plain_text(std::string_view bytes, const std::string& file_name) {
+  std::istringstream lines(decoded_text(bytes, file_name));
+  std::string text;
+  int number = 0;
+  for (std::string line; std::getline(lines, line);)
+    text.append(checked_line(line, file_name, ++number)).push_back('\n');
   return text;
 }
 

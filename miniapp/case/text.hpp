@@ -13,8 +13,10 @@ inline constexpr std::size_t max_case_bytes = 4 << 20;
 // Stops a little beyond `max_case_bytes`, so that an endless file is refused too.
 std::string read_bytes(const std::filesystem::path& file);
 
-// UTF-8 without a byte-order mark, each line ending in '\n'. Control characters and indentation by anything
-// but spaces are refused.
+// UTF-8 without a byte-order mark, each line ending in '\n'.
+std::string decoded_text(std::string_view bytes, const std::string& file_name);
+
+// The same, but control characters and indentation by anything but spaces are refused.
 std::string plain_text(std::string_view bytes, const std::string& file_name);
 
 bool is_utf8(std::string_view text);

@@ -93,7 +93,15 @@ class Checker {
  public:
   Value check(const Node& node, const Type& type, const std::string& path) {
     if (type.kind == Kind::one_or_list && node.shape != Shape::list) return check(node, type.item[0], path);
-    Value value{.shape = node.shape, .origin = {node.place, path}, .name = node.name, .text = node.text};
+    Value value{.shape = node.shape,
+                .origin = {node.place, path},
+                .name = node.name,
+                .text = node.text,
+                .kind = type.kind};
+    if (type.kind == Kind::formula && (node.find("file") != nullptr || node.find("dataset") != nullptr)) {
+      read_record(value, node, array_type());
+      return value;
+    }
     check_shape(node, type, value.origin);
     switch (type.kind) {
       case Kind::number:
@@ -108,7 +116,7 @@ class Checker {
         read_choice(value, type);
         break;
       case Kind::name:
-        value.is_name = true;
+      case Kind::path:
         break;
       case Kind::record:
         read_record(value, node, type);
@@ -121,9 +129,6 @@ class Checker {
 
  private:
   static void check_shape(const Node& node, const Type& type, const Origin& origin) {
-    if (type.kind == Kind::formula && node.find("file") != nullptr) {
-      origin.refuse("an array from a file is not available in this version; expected " + describe(type));
-    }
     const bool is_blank = node.shape == Shape::scalar && node.text.empty();
     if (node.shape != shape_of(type) || is_blank)
       refuse(origin, describe(node) + colon_advice(node.text), type);

@@ -19,9 +19,9 @@ namespace heptad::input {
 struct Value {
   Shape shape = Shape::scalar;
   Origin origin{};
-  std::string name{};          // the key, for an entry of a map
-  std::string text{};          // as written, but with plain numbers and flags in one spelling
-  bool is_name = false;        // as opposed to a number, formula or word of the format
+  std::string name{};  // the key, for an entry of a map
+  std::string text{};  // as written, but with plain numbers and flags in one spelling
+  Kind kind = Kind::number;
   Formula formula{};           // a flag is 1 or 0, and a choice its index
   std::vector<Value> items{};  // of a record, in the order declared; otherwise as written
 

@@ -16,7 +16,7 @@ void write_name(YAML::Emitter& out, const std::string& name) {
 }
 
 void write(YAML::Emitter& out, const Value& value, int depth) {
-  if (value.is_name) {
+  if (value.kind == Kind::name || value.kind == Kind::path) {
     write_name(out, value.text);
   } else if (value.shape == Shape::scalar) {
     out << value.text;

@@ -188,17 +188,18 @@ __device__ void deliver_rows(const L& lines, const LineJob& job, const Seat<L::a
   for (int n = 0; n < rows; ++n) size += magnitude(x[n]);
   job.check(seat.piece.line, size);
 
+  decltype(lines.result(Index{}, x[0], Needs{}, sums)) results[rows];
 #pragma unroll
   for (int n = 0; n < rows; ++n) {
     Needs given{};
     for (int value = 0; value < L::needs; ++value) given[value] = needed<L, rows>(n, value);
     LineSums with_row = sums;
-    x[n] = lines.result(seat.cell(n), x[n], given, with_row);
+    results[n] = lines.result(seat.cell(n), x[n], given, with_row);
     sums = seat.holds(n) ? with_row : sums;
   }
 #pragma unroll
   for (int n = 0; n < rows; ++n) {
-    if (seat.holds(n)) lines.store(seat.cell(n), x[n]);
+    if (seat.holds(n)) lines.store(seat.cell(n), results[n]);
   }
 }
 

@@ -46,7 +46,7 @@ HEPTAD_KERNEL Block operator+(const Block& m, const Block& n) { return {m.left +
 HEPTAD_KERNEL Block operator-(const Block& m, const Block& n) { return {m.left - n.left, m.right - n.right}; }
 HEPTAD_KERNEL Block operator*(double s, const Block& m) { return {s * m.left, s * m.right}; }
 HEPTAD_KERNEL Block operator-(const Block& m) { return -1.0 * m; }
-HEPTAD_KERNEL Pair operator*(const Block& m, Pair x) { return x.first * m.left + x.second * m.right; }
+HEPTAD_KERNEL Pair operator*(const Block& m, Pair x) { return x.second * m.right + x.first * m.left; }
 HEPTAD_KERNEL Block operator*(const Block& m, const Block& n) { return {m * n.left, m * n.right}; }
 HEPTAD_KERNEL double magnitude(const Block& m) { return magnitude(m.left) + magnitude(m.right); }
 

@@ -65,7 +65,7 @@ struct Lines {
   static void expect_row(Index /*c*/) {}
   static void expect_result(Index /*c*/) {}
 
-  // What to store, given the solution.
+  // What to store, given the solution. It may be of any type that `store` takes.
   HEPTAD_KERNEL static Value result(Index /*c*/, Value x, const Needs& /*given*/, LineSums& /*sums*/) {
     return x;
   }

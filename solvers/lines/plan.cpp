@@ -1,5 +1,6 @@
 #include "solvers/lines/plan.hpp"
 
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <bit>
@@ -193,6 +194,15 @@ bool can_be_factored(const LineSet& set, LineMethod method, Backend backend) {
   if (set.length() > 4096 && set.count() < 64) return false;
   const LineSet constant{set.box, set.axis, set.periodic, Bands::constant};
   return plan_lines(constant, method, backend).method == method_of_factors(backend);
+}
+
+std::string method_names(const std::vector<LineSet>& sets, LineMethod method, Backend backend) {
+  std::vector<std::string_view> names;
+  for (const LineSet& set : sets) {
+    const char* name = name_of(plan_lines(set, method, backend).method);
+    if (std::ranges::count(names, name) == 0) names.emplace_back(name);
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
 }
 
 std::vector<LineMethod> methods_for(const LineSet& set, Backend backend) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <string>
 #include <vector>
 
 #include "solvers/lines/method.hpp"
@@ -110,6 +111,9 @@ LinePlan plan_lines(LineSet set, LineMethod method, Backend backend);
 // Whether constant bands pay: the method would solve these lines whole, by elimination, and they are not a
 // few long ones.
 bool can_be_factored(const LineSet& set, LineMethod method, Backend backend);
+
+// Those that would solve the sets, as in "thomas, partitioned".
+std::string method_names(const std::vector<LineSet>& sets, LineMethod method, Backend backend);
 
 // The methods that take these lines, and do not pass them on to another.
 std::vector<LineMethod> methods_for(const LineSet& set, Backend backend);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "solvers/runtime/kernel.hpp"
 
@@ -31,6 +32,14 @@ HEPTAD_KERNEL Index operator+(Index a, Index b) { return {a.i + b.i, a.j + b.j, 
 HEPTAD_KERNEL Index operator-(Index a, Index b) { return {a.i - b.i, a.j - b.j, a.k - b.k}; }
 HEPTAD_KERNEL Index operator*(int n, Index a) { return {n * a.i, n * a.j, n * a.k}; }
 HEPTAD_KERNEL Index unit(int axis) { return Index{}.with(axis, 1); }
+
+// Calls use(axis) with a compile-time constant.
+template <class Use>
+void with_axis(int axis, Use use) {
+  if (axis == 0) use(std::integral_constant<int, 0>{});
+  if (axis == 1) use(std::integral_constant<int, 1>{});
+  if (axis == 2) use(std::integral_constant<int, 2>{});
+}
 
 struct Box {
   Index lo;

@@ -1,4 +1,5 @@
-// Values on a box in natural order, with one ghost layer. Kernels see them through views in global indices.
+// Values on a box in natural order, with up to four ghost layers. Kernels see them through views in global
+// indices.
 #pragma once
 
 #include <algorithm>
@@ -18,6 +19,11 @@ struct View {
   Count plane = 0;
 
   HEPTAD_KERNEL T& operator[](Index c) const { return data[offset + c.j * row + c.k * plane + c.i]; }
+
+  // The same values, indexed from another cell.
+  View from(Index origin) const {
+    return {data, offset + origin.j * row + origin.k * plane + origin.i, row, plane};
+  }
 };
 
 using In = View<const double>;
@@ -29,13 +35,13 @@ using Out = View<double>;
 class Layout {
  public:
   Layout() = default;
-  explicit Layout(Box box) : box_(box) {
+  explicit Layout(Box box, int ghosts = 1) : box_(box) {
     const Count alignment = box.extent(0) < 384 ? 4 : 16;
-    const auto stored = [&](int axis) { return box.extent(axis) == 1 ? 1 : box.extent(axis) + 2; };
-    const Count pitch = divide_up<Count>(box.extent(0) + 2, alignment) * alignment;
+    const auto stored = [&](int axis) { return box.extent(axis) == 1 ? 1 : box.extent(axis) + 2 * ghosts; };
+    const Count pitch = divide_up<Count>(box.extent(0) + 2 * ghosts, alignment) * alignment;
     row_ = box.extent(1) == 1 ? 0 : pitch;
     plane_ = box.extent(2) == 1 ? 0 : pitch * stored(1);
-    offset_ = alignment - box.lo.i + (1 - box.lo.j) * row_ + (1 - box.lo.k) * plane_;
+    offset_ = alignment - box.lo.i + (ghosts - box.lo.j) * row_ + (ghosts - box.lo.k) * plane_;
     size_ = alignment + pitch * stored(1) * stored(2);
   }
 
@@ -71,7 +77,8 @@ template <class T = double>
 class Field {
  public:
   Field() = default;
-  Field(Context& context, Box box) : layout_(box), values_(context, layout_.size()) {}
+  Field(Context& context, const Layout& layout) : layout_(layout), values_(context, layout_.size()) {}
+  Field(Context& context, Box box) : Field(context, Layout(box)) {}
   Field(Context& context, Box box, std::span<const T> cells) : Field(context, box) {
     std::vector<T> stored(layout_.size());
     for_each_row([&](Index first, Count n) {

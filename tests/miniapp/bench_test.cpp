@@ -24,7 +24,8 @@ TEST_P(BenchCommand, EveryRowIsNamedAndAgreesWithItsReference) {
                                             "ilu.csr_apply.21", "ilu.csr_short_solve.21", "adi.uniform.21",
                                             "adi.variable.21", "adi.uniform.21x21", "lines.contiguous.21x441",
                                             "lines.interleaved.21x441", "lines.contiguous.9261x1",
-                                            "lines.penta.21x441", "spmv.stencil.21", "triangles.power_law"}));
+                                            "lines.penta.21x441", "spmv.stencil.21", "triangles.power_law",
+                                            "wave.adi.21x21", "wave.leapfrog.21"}));
 }
 
 TEST_P(BenchCommand, ComparesMethodsOnAUsersMatrixWhoseNameStaysText) {

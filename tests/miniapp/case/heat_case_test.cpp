@@ -7,18 +7,20 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
+const HeatProblem& heat_of(const Case& read) { return std::get<HeatProblem>(read.problem); }
+
 TEST(HeatCase, ASteadyCaseTakesItsDefaults) {
   const Case read = parse(plate);
   EXPECT_EQ(read.name, "plate");
-  EXPECT_EQ(read.heat.grid.box().hi, (Index{48, 80, 1}));
-  EXPECT_FALSE(read.heat.grid.axes[2].given);
-  EXPECT_FALSE(read.time || read.heat.scheme || read.heat.initial || read.output.every);
+  EXPECT_EQ(heat_of(read).grid.box().hi, (Index{48, 80, 1}));
+  EXPECT_FALSE(heat_of(read).grid.axes[2].given);
+  EXPECT_FALSE(read.time || heat_of(read).scheme || heat_of(read).initial || read.output.every);
   EXPECT_TRUE(read.output.vtk && read.output.hdf5);
-  EXPECT_EQ(read.heat.stopping.tolerance, 1e-8);
-  EXPECT_EQ(read.heat.stopping.max_iterations, 20000);
-  EXPECT_EQ(read.heat.materials[0].conductivity[2](), 52);
+  EXPECT_EQ(heat_of(read).stopping.tolerance, 1e-8);
+  EXPECT_EQ(heat_of(read).stopping.max_iterations, 20000);
+  EXPECT_EQ(heat_of(read).materials[0].conductivity[2](), 52);
 
-  const Boundary& air = read.heat.boundaries[1];
+  const Boundary& air = heat_of(read).boundaries[1];
   EXPECT_THAT(air.sides, ElementsAre(1, 3));
   EXPECT_EQ(air.kind, BoundaryKind::convection);
   EXPECT_EQ(air.h(), 750);
@@ -29,7 +31,7 @@ TEST(HeatCase, ASteadyCaseTakesItsDefaults) {
 }
 
 TEST(HeatCase, GeometryAndPhysicsReachTheProblem) {
-  const HeatProblem heat = parse(spreader).heat;
+  const HeatProblem heat = heat_of(parse(spreader));
   EXPECT_EQ(heat.grid.axes[0].faces, stretched_faces({0, 0.05}, 10, std::array{0.0, 0.05}, 8));
   EXPECT_THAT(heat.grid.axes[2].faces, ElementsAre(0, 0.001, 0.004));
   EXPECT_THAT(heat.grid.periodic(), ElementsAre(false, true, false));
@@ -50,10 +52,10 @@ TEST(HeatCase, NumericsAndRequestsReachTheCase) {
   const Case read = parse(spreader);
   EXPECT_EQ(read.time->end, 2);
   EXPECT_EQ(read.time->step, 0.005);
-  EXPECT_EQ(read.heat.scheme, Scheme::adi);
-  EXPECT_EQ(read.heat.damped_steps, 0);
-  EXPECT_EQ(read.heat.preconditioner, PreconditionerKind::jacobi);
-  EXPECT_EQ(read.heat.lines, LineMethod::cr_pcr);
+  EXPECT_EQ(heat_of(read).scheme, Scheme::adi);
+  EXPECT_EQ(heat_of(read).damped_steps, 0);
+  EXPECT_EQ(heat_of(read).preconditioner, PreconditionerKind::jacobi);
+  EXPECT_EQ(heat_of(read).lines, LineMethod::cr_pcr);
   EXPECT_EQ(read.results[0].kind, ResultKind::maximum);
   EXPECT_EQ(read.results[0].boundary, 1);
   EXPECT_TRUE(read.results[1].is_list);
@@ -65,14 +67,14 @@ TEST(HeatCase, NumericsAndRequestsReachTheCase) {
 TEST(HeatCase, ValuesRememberWhereTheyWereWritten) {
   const Case read = parse(spreader);
   EXPECT_EQ(read.grid_origin.describe(""), "plate.yaml:3: grid: ");
-  EXPECT_EQ(read.heat.regions[1].where.origin().describe(""), "plate.yaml:12: regions[1].where: ");
-  EXPECT_EQ(read.heat.boundaries[1].h.origin().describe(""),
+  EXPECT_EQ(heat_of(read).regions[1].where.origin().describe(""), "plate.yaml:12: regions[1].where: ");
+  EXPECT_EQ(heat_of(read).boundaries[1].h.origin().describe(""),
             "plate.yaml:15: boundaries.sink.convection.resistance: ");
 }
 
 TEST(HeatCase, AResistanceIsKeptAndNoneFixesTheTemperature) {
   const auto sink = [](const std::string& resistance) {
-    return parse(spreader, {"boundaries.sink.convection.resistance=" + resistance}).heat.boundaries[1];
+    return heat_of(parse(spreader, {"boundaries.sink.convection.resistance=" + resistance})).boundaries[1];
   };
   EXPECT_EQ(sink("0.25").h(), 0.25);
   EXPECT_TRUE(sink("x + t").h_is_resistance);
@@ -83,9 +85,9 @@ TEST(HeatCase, AResistanceIsKeptAndNoneFixesTheTemperature) {
 TEST(HeatCase, ComponentsFollowTheAxesThatAreGiven) {
   const std::string slice = replaced(replaced(plate, "  y:", "  z:"), "y_m", "z_m");
   const Case read = parse(slice, {"materials.steel.conductivity=[1, 2]"});
-  EXPECT_EQ(read.heat.materials[0].conductivity[2](), 2);
+  EXPECT_EQ(heat_of(read).materials[0].conductivity[2](), 2);
   EXPECT_THAT(read.results[0].points, ElementsAre(Point{0.6, 0.5, 0.2}));
-  EXPECT_THAT(parse(slice, {"boundaries.air.side=y_max"}).heat.boundaries[1].sides, ElementsAre(3));
+  EXPECT_THAT(heat_of(parse(slice, {"boundaries.air.side=y_max"})).boundaries[1].sides, ElementsAre(3));
   EXPECT_THAT(refusal(slice, {"boundaries.air.side=y_max", "materials.steel.conductivity=[1, 2]"}),
               HasSubstr("no component along y"));
 }
@@ -136,26 +138,26 @@ TEST(HeatCase, ImpossibleGridsAreRefused) {
 }
 
 TEST(HeatCase, ImpossiblePhysicsIsRefused) {
-  expect_refusals(
-      spreader,
-      {
-          {"parameters.t=1", "reserved"},
-          {"parameters.L=λ", "unknown name"},
-          {"materials.plate.conductivity=L - 0.05", "'L - 0.05' = 0; expected a number or formula above 0"},
-          {"materials.plate.conductivity=[1, 2]", "[kx, ky, kz]"},
-          {"materials.plate={conductivity: 1}", "materials.plate.density: the key is missing"},
-          {"regions.0={x: [0, 1]}", "sets nothing"},
-          {"regions.0.material=Plate", "did you mean 'plate'"},
-          {"regions.0.x=[1, 0]", "lower end first"},
-          {"regions.1.where=x < t", "cannot move"},
-          {"regions.1.source=1", "source and power together"},
-          {"boundaries.chip.flux=1", "flux and power together"},
-          {"boundaries.chip={side: z_max}", "exactly one of"},
-          {"boundaries.chip.side=zmax", "did you mean 'z_max'"},
-          {"boundaries.chip.side=y_max", "periodic"},
-          {"boundaries.chip.side=[z_max, z_max]", "repeated"},
-          {"boundaries.sink.convection={h: -1, ambient: 0}", "0 or more"},
-      });
+  expect_refusals(spreader,
+                  {
+                      {"parameters.t=1", "reserved"},
+                      {"parameters.L=λ", "unknown name"},
+                      {"materials.plate.conductivity=L - 0.05",
+                       "'L - 0.05' = 0; expected a number, formula or array above 0"},
+                      {"materials.plate.conductivity=[1, 2]", "[kx, ky, kz]"},
+                      {"materials.plate={conductivity: 1}", "materials.plate.density: the key is missing"},
+                      {"regions.0={x: [0, 1]}", "sets nothing"},
+                      {"regions.0.material=Plate", "did you mean 'plate'"},
+                      {"regions.0.x=[1, 0]", "lower end first"},
+                      {"regions.1.where=x < t", "cannot move"},
+                      {"regions.1.source=1", "source and power together"},
+                      {"boundaries.chip.flux=1", "flux and power together"},
+                      {"boundaries.chip={side: z_max}", "exactly one of"},
+                      {"boundaries.chip.side=zmax", "did you mean 'z_max'"},
+                      {"boundaries.chip.side=y_max", "periodic"},
+                      {"boundaries.chip.side=[z_max, z_max]", "repeated"},
+                      {"boundaries.sink.convection={h: -1, ambient: 0}", "0 or more"},
+                  });
   EXPECT_THAT(refusal(replaced(spreader, "initial: 20", ""), {"regions=[]"}),
               HasSubstr("initial: the key is missing"));
 }
@@ -177,9 +179,9 @@ TEST(HeatCase, ImpossibleRequestsAreRefused) {
 }
 
 TEST(HeatCase, WhatThisVersionLacksIsNotCalledAMisspelling) {
-  for (const char* assignment : {"model=flow", "grid.fit={}", "contacts=[]", "face_mean=harmonic",
-                                 "results.a.integral=x", "regions.0.boundary=air", "initial={file: a.h5}",
-                                 "solver.method=direct", "solver.preconditioner=multigrid"}) {
+  for (const char* assignment :
+       {"model=flow", "grid.fit={}", "contacts=[]", "face_mean=harmonic", "results.a.integral=x",
+        "regions.0.boundary=air", "solver.method=direct", "solver.preconditioner=multigrid"}) {
     EXPECT_THAT(refusal(plate, {assignment}), HasSubstr("not available in this version")) << assignment;
   }
   EXPECT_THAT(refusal("format: 2\nmesh: a\n"), HasSubstr("newer version"));
@@ -188,12 +190,12 @@ TEST(HeatCase, WhatThisVersionLacksIsNotCalledAMisspelling) {
 TEST(Overrides, ReplaceAndAddValues) {
   const Case read = parse(spreader, {"parameters.L=0.1", "results.line.at[1][1]=0", "regions.2={source: 5}",
                                      "materials[1.4301].density=1", "output.formats=[]"});
-  EXPECT_EQ(read.heat.grid.axes[0].cells(), 20);
+  EXPECT_EQ(heat_of(read).grid.axes[0].cells(), 20);
   EXPECT_EQ(read.results[1].points[1], (Point{0.1, 0, 0.004}));
-  EXPECT_EQ((*read.heat.regions[2].source)(), 5);
-  EXPECT_EQ(read.heat.materials[1].density(), 1);
+  EXPECT_EQ((*heat_of(read).regions[2].source)(), 5);
+  EXPECT_EQ(heat_of(read).materials[1].density(), 1);
   EXPECT_FALSE(read.output.vtk || read.output.hdf5);
-  EXPECT_EQ(parse(plate, {"solver.max_iterations=3"}).heat.stopping.max_iterations, 3);
+  EXPECT_EQ(heat_of(parse(plate, {"solver.max_iterations=3"})).stopping.max_iterations, 3);
 }
 
 TEST(Overrides, TheirFaultsNameTheOption) {

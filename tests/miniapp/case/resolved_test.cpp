@@ -17,7 +17,7 @@ void expect_reads_back(const Case& first) {
   ASSERT_EQ(refusal(first.resolved), "accepted") << first.resolved;
   const Case second = parse(first.resolved);
   EXPECT_EQ(second.resolved, first.resolved);
-  for (int a = 0; a < 3; ++a) EXPECT_EQ(second.heat.grid.axes[a].faces, first.heat.grid.axes[a].faces);
+  for (int a = 0; a < 3; ++a) EXPECT_EQ(second.grid().axes[a].faces, first.grid().axes[a].faces);
   for (std::size_t n = 0; n < first.results.size(); ++n) {
     EXPECT_EQ(second.results.at(n).name, first.results[n].name);
     EXPECT_EQ(second.results.at(n).points, first.results[n].points);

@@ -1,0 +1,111 @@
+#include "discretization/wave/medium.hpp"
+
+#include "discretization/parts.hpp"
+#include "solvers/runtime/reduce.hpp"
+
+namespace heptad::wave {
+namespace {
+
+int positions_along(const Room& room, int axis) { return room.box().extent(axis) + 2 * ghost_layers; }
+
+// The three arrays of a Spacing, one after another.
+std::vector<double> spacing_along(const Room& room, int axis) {
+  const std::size_t count = positions_along(room, axis);
+  std::vector<double> values(3 * count);
+  for (std::size_t n = 0; n < count; ++n) {
+    const int cell = static_cast<int>(n) - ghost_layers;
+    values[n] = room.width(axis, cell);
+    values[count + n] = 1 / values[n];
+    values[2 * count + n] = 2 / (values[n] + room.width(axis, cell + 1));
+  }
+  return values;
+}
+
+HEPTAD_KERNEL void continue_outward(Index c, Box inner, Out field) {
+  Index nearest;
+  for (int axis = 0; axis < 3; ++axis)
+    nearest = nearest.with(axis, std::min(std::max(c[axis], inner.lo[axis]), inner.hi[axis] - 1));
+  field[c] = field[nearest];
+}
+
+HEPTAD_KERNEL void speed_to_stiffness(Index c, Materials materials, Out speed) {
+  speed[c] *= speed[c] * materials.density(c);
+}
+
+HEPTAD_KERNEL Tally<0, 1> speed_of(Index c, Materials materials) { return {materials.speed(c)}; }
+
+// Along the axis, `ghost` counts those before the first cell and then those after the last.
+template <int axis>
+HEPTAD_KERNEL void copy_image(Index ghost, int depth, Ends ends, Out field) {
+  const int n = ghost[axis] - depth + (ghost[axis] < depth ? 0 : ends.cells);
+  const Image image = ends.image(n);
+  field[ghost.with(axis, n)] = image.sign * field[ghost.with(axis, image.cell)];
+}
+
+}  // namespace
+
+Medium::Medium(Context& context, const Problem& problem)
+    : room_(problem), geometry_(context, problem.grid), stiffness_(context, room_.layout()) {
+  for (int axis = 0; axis < 3; ++axis) {
+    spacing_values_[axis] = Buffer<double>(context, spacing_along(room_, axis));
+    const double* const first = spacing_values_[axis].data() + ghost_layers;
+    const Count count = positions_along(room_, axis);
+    spacing_[axis] = {first, first + count, first + 2 * count};
+  }
+  if (problem.density_varies()) {
+    density_ = Field<>(context, room_.layout());
+    fill(context, problem.density, &Region::density, density_);
+    mirror(context, density_, Parity::even);
+  }
+  fill(context, problem.speed, &Region::speed, stiffness_);
+  for_each<speed_to_stiffness>(context, room_.box(), in(), stiffness_.out());
+}
+
+std::size_t Medium::bytes(const Room& room) {
+  const Count positions = positions_along(room, 0) + positions_along(room, 1) + positions_along(room, 2);
+  return (room.problem().density_varies() ? 2 : 1) * room.field_bytes() + 4 * positions * sizeof(double);
+}
+
+void Medium::fill(Context& context, const Formula& background, std::optional<Formula> Region::* property,
+                  Field<>& field) const {
+  const std::vector<Region>& regions = room_.problem().regions;
+  const Grid& grid = geometry_.grid();
+  Field<Label> labels(context, grid.box());
+  for (std::size_t n = 0; n < regions.size(); ++n) {
+    const Region& region = regions[n];
+    if (region.*property)
+      paint_region(context, geometry_, region.bounds, region.where, region.origin, label_of(n), labels);
+  }
+
+  const Out on_grid = room_.on_grid(field.out());
+  sample(context, geometry_, {grid.box(), labels.in(), no_part}, background, Range::positive, on_grid);
+  for (std::size_t n = 0; n < regions.size(); ++n) {
+    if (const std::optional<Formula>& value = regions[n].*property) {
+      const Part part{grid.cells_within(regions[n].bounds), labels.in(), label_of(n)};
+      sample(context, geometry_, part, *value, Range::positive, on_grid);
+    }
+  }
+  for (int side = 0; side < side_count; ++side)
+    for_each<continue_outward>(context, room_.layer(side), room_.inner(), field.out());
+}
+
+double Medium::fastest_speed(Context& context, const Box& box) const {
+  return reduce<speed_of>(context, box, in())[0];
+}
+
+// Kernels take differences along x even where it is one cell, and there a field has ghosts of its own.
+void Medium::mirror(Context& context, Field<>& field, Parity parity) const {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axis == 0 || room_.box().extent(axis) > 1) mirror_along(context, axis, field, parity);
+  }
+}
+
+void Medium::mirror_along(Context& context, int axis, Field<>& field, Parity parity) const {
+  const int depth = room_.order() / 2;
+  with_axis(axis, [&](auto along) {
+    for_each<copy_image<decltype(along)::value>>(context, room_.box().with(axis, 0, 2 * depth), depth,
+                                                 room_.ends(axis, parity), field.out());
+  });
+}
+
+}  // namespace heptad::wave

@@ -1,0 +1,40 @@
+// The strength of a point source over time.
+#pragma once
+
+#include <variant>
+#include <vector>
+
+#include "discretization/formula.hpp"
+
+namespace heptad::wave {
+
+// (1 - 2a) exp(-a),  a = (pi frequency (t - delay))^2
+struct Ricker {
+  double frequency;
+  double delay;
+};
+
+// Joined by straight lines, and 0 before the first and after the last. Times increase.
+struct Samples {
+  std::vector<double> times;
+  std::vector<double> values;
+};
+
+// A formula is of t alone.
+using Wavelet = std::variant<Ricker, Formula, Samples>;
+
+// Exact but for a formula, for which the interval should be short. One that is not finite is refused.
+double integral(const Wavelet& wavelet, double from, double to);
+
+// A Ricker wavelet's peak frequency, and the root mean square of any other's until the end. 0 if it is level.
+double dominant_frequency(const Wavelet& wavelet, double end);
+
+// Gauss's rule of three points, for an interval.
+template <class Function>
+HEPTAD_KERNEL double gauss_integral(const Function& f, double from, double to) {
+  const double middle = 0.5 * (from + to);
+  const double offset = 0.3872983346207417 * (to - from);  // sqrt(3/20)
+  return (to - from) * (5 * f(middle - offset) + 8 * f(middle) + 5 * f(middle + offset)) / 18;
+}
+
+}  // namespace heptad::wave

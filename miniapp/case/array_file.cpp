@@ -1,0 +1,184 @@
+#include "miniapp/case/array_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <fstream>
+#include <numeric>
+#include <regex>
+#include <system_error>
+
+#include "discretization/spelling.hpp"
+#include "postprocess/hdf5_file.hpp"
+
+namespace heptad::input {
+namespace {
+
+[[noreturn]] void refuse(const ArraySource& source, const std::string& fault) {
+  source.origin.refuse(fmt::format("{} {}", source.file.string(), fault));
+}
+
+// In a double, which no product of extents wraps around.
+double count_of(const Extents& shape) {
+  return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies{});
+}
+
+struct NumberType {
+  std::string_view code;  // NumPy's
+  std::size_t bytes;
+  double (*read)(const char* bytes, bool swap);
+};
+
+template <class T>
+constexpr NumberType number_type(std::string_view code) {
+  return {code, sizeof(T), [](const char* bytes, bool swap) {
+            std::array<char, sizeof(T)> copy{};
+            swap ? std::reverse_copy(bytes, bytes + sizeof(T), copy.data())
+                 : std::copy_n(bytes, sizeof(T), copy.data());
+            return static_cast<double>(std::bit_cast<T>(copy));
+          }};
+}
+
+// In the order of their names.
+constexpr std::array number_types{number_type<float>("f4"),         number_type<double>("f8"),
+                                  number_type<std::int8_t>("i1"),   number_type<std::int16_t>("i2"),
+                                  number_type<std::int32_t>("i4"),  number_type<std::int64_t>("i8"),
+                                  number_type<std::uint8_t>("u1"),  number_type<std::uint16_t>("u2"),
+                                  number_type<std::uint32_t>("u4"), number_type<std::uint64_t>("u8")};
+
+std::vector<double> read_numbers(const ArraySource& source, const RawLayout& layout, std::size_t skipped) {
+  const NumberType& type = number_types[layout.type];
+  const bool swap = layout.big_endian != (std::endian::native == std::endian::big);
+  std::ifstream stream(source.file, std::ios::binary);
+  stream.seekg(static_cast<std::streamoff>(skipped));
+  std::vector<double> values(static_cast<std::size_t>(count_of(layout.shape)));
+  constexpr std::size_t batch = 1 << 16;
+  std::vector<char> bytes(batch * type.bytes);
+  for (std::size_t first = 0; first < values.size(); first += batch) {
+    const std::size_t count = std::min(batch, values.size() - first);
+    if (!stream.read(bytes.data(), static_cast<std::streamsize>(count * type.bytes)))
+      refuse(source, "is cut short");
+    for (std::size_t n = 0; n < count; ++n) values[first + n] = type.read(&bytes[n * type.bytes], swap);
+  }
+  return values;
+}
+
+ArrayFile open_numbers(const ArraySource& source, const RawLayout& layout, std::size_t skipped) {
+  const double needed = count_of(layout.shape) * static_cast<double>(number_types[layout.type].bytes);
+  const std::size_t held = std::filesystem::file_size(source.file) - skipped;
+  if (needed != static_cast<double>(held)) {
+    refuse(source, fmt::format("holds {} bytes of numbers, but {} of {} takes {:.0f}", held,
+                               shape_text(layout.shape), number_type_names[layout.type], needed));
+  }
+  return {layout.shape, false, [&source, layout, skipped] { return read_numbers(source, layout, skipped); }};
+}
+
+// After the signature come two bytes of version, the length of the header, and a Python dictionary.
+ArrayFile open_numpy(const ArraySource& source, const std::string& start) {
+  const auto byte = [&](std::size_t n) {
+    return n < start.size() ? static_cast<unsigned char>(start[n]) : 0;
+  };
+  const std::size_t before = byte(6) == 1 ? 10 : 12;
+  const std::size_t data = before + byte(8) + 256 * byte(9);
+  if (data > start.size()) refuse(source, "is cut short, or is no plain array");
+  const std::string header = start.substr(before, data - before);
+  const auto entry = [&](const std::string& key, const std::string& pattern) {
+    std::smatch found;
+    if (!std::regex_search(header, found, std::regex("['\"]" + key + "['\"] *: *" + pattern)))
+      refuse(source, "is no plain array of numbers: its header has no such " + key);
+    return found.str(1);
+  };
+
+  const std::string code = entry("descr", "['\"]([<>|=][^'\"]+)");
+  const auto* const type =
+      std::ranges::find(number_types, code == "|b1" ? "u1" : code.substr(1), &NumberType::code);
+  if (type == number_types.end()) {
+    refuse(source, fmt::format("holds NumPy's type {}; expected {}", excerpt(code),
+                               listing({number_type_names.begin(), number_type_names.end()})));
+  }
+  RawLayout layout{static_cast<int>(type - number_types.begin()), code[0] == '>', {}};
+  const std::string extents = entry("shape", "\\(([0-9L, ]*)\\)");
+  const std::regex digits("[0-9]{1,18}");
+  for (std::sregex_iterator found(extents.begin(), extents.end(), digits), end; found != end; ++found)
+    layout.shape.push_back(std::stoll(found->str()));
+
+  ArrayFile array = open_numbers(source, layout, data);
+  array.first_axis_fastest = entry("fortran_order", "(True|False)") == "True";
+  return array;
+}
+
+std::vector<std::string> datasets_in(hid_t file) {
+  std::vector<std::string> names;
+  const auto visit = [](hid_t group, const char* name, const H5L_info_t* /*link*/, void* found) {
+    if (*hdf5::Handle(H5Dopen2(group, name, H5P_DEFAULT)) >= 0)
+      static_cast<std::vector<std::string>*>(found)->push_back(std::string("/") + name);
+    return herr_t{0};
+  };
+  H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, visit, &names);
+  return names;
+}
+
+hid_t open_dataset(const ArraySource& source) {
+  const hdf5::Handle file(H5Fopen(source.file.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+  if (*file < 0) refuse(source, "is damaged HDF5, or another program is still writing it");
+  if (source.dataset) {
+    if (const hid_t named = H5Dopen2(*file, source.dataset->c_str(), H5P_DEFAULT); named >= 0) return named;
+  }
+  const std::vector<std::string> names = datasets_in(*file);
+  if (!source.dataset && names.size() == 1) return H5Dopen2(*file, names[0].c_str(), H5P_DEFAULT);
+  refuse(source,
+         fmt::format("{}; it holds {}",
+                     source.dataset ? "has no dataset " + excerpt(*source.dataset) : "needs `dataset`",
+                     names.empty() ? "none" : listing({names.begin(), names.end()}, "and")));
+}
+
+ArrayFile open_hdf5(const ArraySource& source) {
+  const auto dataset = std::make_shared<hdf5::Handle>(open_dataset(source));
+  const hdf5::Handle space(H5Dget_space(**dataset));
+  hdf5::Shape shape(std::max(H5Sget_simple_extent_ndims(*space), 0));
+  H5Sget_simple_extent_dims(*space, shape.data(), nullptr);
+  const Extents extents(shape.begin(), shape.end());
+  return {extents, false, [&source, dataset, extents] {
+            std::vector<double> values(static_cast<std::size_t>(count_of(extents)));
+            if (H5Dread(**dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()) < 0) {
+              refuse(source,
+                     "cannot be read: the dataset is damaged, holds no real numbers, or is compressed by a "
+                     "filter that HDF5 lacks here");
+            }
+            return values;
+          }};
+}
+
+std::string start_of(const ArraySource& source) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(source.file, error))
+    refuse(source, "cannot be read: " + (error ? error.message() : "it is no plain file"));
+  std::ifstream stream(source.file, std::ios::binary);
+  if (!stream) refuse(source, "cannot be read: " + std::generic_category().message(errno));
+  std::string start(4096, 0);
+  start.resize(stream.read(start.data(), std::ssize(start)).gcount());
+  return start;
+}
+
+}  // namespace
+
+std::string shape_text(const Extents& shape) { return fmt::format("[{}]", fmt::join(shape, "][")); }
+
+ArrayFile open_array(const ArraySource& source) {
+  const std::string start = start_of(source);
+  hdf5::prepare();
+  const bool is_hdf5 = H5Fis_hdf5(source.file.c_str()) > 0;
+  const bool is_numpy = start.starts_with("\x93NUMPY");
+  if (source.dataset && !is_hdf5) refuse(source, "is not HDF5, and so has no `dataset`");
+  if (source.raw && (is_hdf5 || is_numpy)) refuse(source, "states its own type and shape; leave `type` out");
+  if (is_hdf5) return open_hdf5(source);
+  if (is_numpy) return open_numpy(source, start);
+  if (source.raw) return open_numbers(source, *source.raw, 0);
+  if (start.starts_with("PK\x03\x04"))
+    refuse(source, "is an archive; unpack it, or save the array with numpy.save");
+  refuse(source, "is neither HDF5 nor .npy; for raw numbers, give their `type`, such as float32");
+}
+
+}  // namespace heptad::input

@@ -1,0 +1,178 @@
+// Arrays that stand for physical values: their keys, and how their axes are laid on the grid's.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "miniapp/case/array_file.hpp"
+#include "miniapp/case/sections.hpp"
+#include "solvers/runtime/context.hpp"
+
+namespace heptad::input {
+namespace {
+
+// Of the grid, in the order of an array's.
+using Axes = std::vector<int>;
+
+Axes stated_axes(const Value& list) {
+  Axes axes;
+  for (const Value& item : list.items) {
+    if (std::ranges::count(axes, item.whole_number()) > 0)
+      item.origin.refuse(item.text + " is repeated; name each axis once");
+    axes.push_back(item.whole_number());
+  }
+  return axes;
+}
+
+std::string axes_text(const Axes& axes) {
+  std::string text;
+  for (const int axis : axes) text += fmt::format("[{}]", axis_names[axis]);
+  return text;
+}
+
+class Loader {
+ public:
+  Loader(const Grid& grid, std::filesystem::path folder, DataFiles& files)
+      : grid_(grid), folder_(std::move(folder)), files_(files) {}
+
+  // Within a boundary on one side, an array may lack the axis normal to it.
+  void visit(Value& value, std::optional<int> normal) {
+    const Value* const side = value.find("side");
+    if (side != nullptr && side->each().size() == 1 && side->each()[0].shape == Shape::scalar)
+      normal = side->each()[0].whole_number() / 2;
+    for (Value& item : value.items) visit(item, normal);
+    if (value.kind == Kind::path) {
+      value.text = std::filesystem::absolute(folder_ / value.text).string();
+      files_.paths.emplace_back(value.text);
+    }
+    if (value.kind == Kind::formula && value.shape == Shape::map)
+      value.formula = {load(value, normal), value.origin};
+  }
+
+ private:
+  Extents cells_along(const Axes& axes) const {
+    Extents shape;
+    for (const int axis : axes) shape.push_back(grid_.axes[axis].cells());
+    return shape;
+  }
+
+  // Without a rank, those of a raw file that fills the grid or the side.
+  Axes axes_of(const Value& keys, std::optional<int> normal, std::optional<std::size_t> rank) const {
+    if (const Value* stated = keys.find("axes")) return stated_axes(*stated);
+    Axes axes = given_axes(grid_);
+    std::ranges::reverse(axes);
+    if (normal && rank != axes.size()) std::erase(axes, *normal);
+    return rank == 3 ? Axes{2, 1, 0} : axes;
+  }
+
+  ArraySource source_of(const Value& keys, std::optional<int> normal) const {
+    ArraySource source{keys["file"].text, std::nullopt, std::nullopt, keys.origin};
+    if (const Value* dataset = keys.find("dataset")) source.dataset = dataset->text;
+    if (const Value* type = keys.find("type")) {
+      Extents shape = cells_along(axes_of(keys, normal, std::nullopt));
+      if (const Value* stated = keys.find("shape")) {
+        shape.clear();
+        for (const Value& extent : stated->items) shape.push_back(extent.whole_number());
+      }
+      source.raw = {type->whole_number(), keys["byte_order"].text == "big", shape};
+    }
+    return source;
+  }
+
+  void check_shape(const Value& keys, const Extents& shape, const Axes& axes,
+                   std::optional<int> normal) const {
+    const Extents needed = cells_along(axes);
+    bool fits = shape.size() == axes.size();
+    double size = 1;
+    for (std::size_t n = 0; fits && n < axes.size(); ++n) {
+      fits = shape[n] == needed[n] || (shape[n] == 1 && axes[n] == normal) ||
+             (shape[n] > 0 && keys["resample"].flag());
+      size *= static_cast<double>(shape[n]);
+    }
+    if (!fits) {
+      const bool is_transposed = std::ranges::equal(shape, Extents(needed.rbegin(), needed.rend()));
+      keys.origin.refuse(fmt::format("{} has the shape {}; expected {}, the grid's cells as {}; {}",
+                                     keys["file"].text, shape_text(shape), shape_text(needed),
+                                     axes_text(axes),
+                                     is_transposed || shape.size() != axes.size()
+                                         ? "`axes` names the axes that it has, in its own order"
+                                         : "`resample: true` spreads another shape over the grid"));
+    }
+    if (2 * size * sizeof(double) > static_cast<double>(available_host_bytes()))
+      throw MachineError(
+          keys.origin.describe(fmt::format("{:.0f} numbers are too many for the host's memory", size)));
+  }
+
+  std::shared_ptr<const CellArray> load(const Value& keys, std::optional<int> normal) {
+    const ArraySource source = source_of(keys, normal);
+    ArrayFile file = open_array(source);
+    Axes axes = axes_of(keys, normal, file.shape.size());
+    check_shape(keys, file.shape, axes, normal);
+
+    // From the fastest axis on.
+    if (!file.first_axis_fastest) {
+      std::ranges::reverse(axes);
+      std::ranges::reverse(file.shape);
+    }
+    auto array = std::make_shared<CellArray>(CellArray{{1, 1, 1}, {}});
+    std::array<Count, 3> strides{};
+    Count size = 1;
+    for (std::size_t n = 0; n < axes.size(); ++n) {
+      array->cells = array->cells.with(axes[n], static_cast<int>(file.shape[n]));
+      strides[axes[n]] = std::exchange(size, size * file.shape[n]);
+    }
+    for (int axis = 0; axis < 3; ++axis)
+      std::ranges::copy(faces_of(axis, array->cells[axis]), std::back_inserter(array->data));
+
+    const std::vector<double> values = file.read();
+    const double scale = keys["scale"].number();
+    array->data.reserve(array->data.size() + values.size());
+    for (Count k = 0; k < array->cells.k; ++k) {
+      for (Count j = 0; j < array->cells.j; ++j) {
+        for (Count i = 0; i < array->cells.i; ++i)
+          array->data.push_back(scale * values[i * strides[0] + j * strides[1] + k * strides[2]]);
+      }
+    }
+    files_.array_bytes += array->data.size() * sizeof(double);
+    return array;
+  }
+
+  std::vector<double> faces_of(int axis, int cells) const {
+    const Axis& given = grid_.axes[axis];
+    return cells == given.cells() ? given.faces
+                                  : uniform_faces({given.faces.front(), given.faces.back()}, cells);
+  }
+
+  const Grid& grid_;
+  std::filesystem::path folder_;
+  DataFiles& files_;
+};
+
+}  // namespace
+
+Type array_type() {
+  return record(
+      "array",
+      {
+          required("file", path(), "HDF5, NumPy's `.npy`, or raw numbers."),
+          optional("dataset", name(), "Of an HDF5 file that has several."),
+          optional("type", choice(words_of(number_type_names)), "Of the numbers in a raw file."),
+          defaulted("byte_order", choice({"little", "big"}), "little", "Of those numbers.").beside({"type"}),
+          optional("shape", list(whole_number({1, max_cells}), {1, 3}),
+                   "Its extents, slowest first; by default the grid's.")
+              .beside({"type"}),
+          optional("axes", list(choice(words_of(axis_names)), {1, 3}),
+                   "The array's axes in its own order, by default z, y, x. It is the same along any other."),
+          defaulted("scale", number(), "1", "Multiplies every number."),
+          defaulted("resample", flag(), "false",
+                    "Whether an extent other than the grid's is spread evenly over the axis."),
+      });
+}
+
+DataFiles load_data(Value& root, const Grid& grid, const std::filesystem::path& folder) {
+  DataFiles files;
+  Loader(grid, folder, files).visit(root, std::nullopt);
+  return files;
+}
+
+}  // namespace heptad::input

@@ -1,0 +1,104 @@
+#include "miniapp/models.hpp"
+
+#include <fmt/format.h>
+
+#include "postprocess/heat_results.hpp"
+#include "postprocess/run_output.hpp"
+#include "postprocess/wave_results.hpp"
+
+namespace heptad {
+namespace {
+
+MemoryNeed memory_for(const Case& the_case, std::size_t model_bytes, Count fields) {
+  const Count frames = std::min(frame_count(the_case), RunOutput::max_frames_in_memory);
+  return {model_bytes + the_case.data.array_bytes,
+          frames * fields * the_case.grid().cells() * sizeof(double)};
+}
+
+Outline outline_of(Context& context, const Case& the_case, const HeatProblem& problem) {
+  HeatPlan plan = plan_heat(problem, context.backend());
+  return {.schedule = schedule_of(the_case),
+          .scheme = problem.scheme ? scheme_names[static_cast<std::size_t>(*problem.scheme)] : "",
+          .solver = plan.solver,
+          .memory = memory_for(the_case, plan.bytes, 2),
+          .facts = {},
+          .warnings = std::move(plan.warnings)};
+}
+
+Started start(Context& context, const Case& the_case, const HeatProblem& problem) {
+  Outline outline = outline_of(context, the_case, problem);
+  require_memory(context, outline.memory, the_case.grid_origin);
+  auto model = std::make_unique<HeatModel>(context, problem);
+  auto results = make_heat_results(context, *model, the_case.results);
+  return {std::move(outline), std::move(model), std::move(results)};
+}
+
+// The step follows from the medium, so that must fit before there is an outline.
+MemoryNeed memory_that_fits(const Context& context, const Case& the_case, const wave::Problem& problem) {
+  const Count fields = 1 + (problem.speed_varies() ? 1 : 0) + (problem.density_varies() ? 1 : 0);
+  const MemoryNeed need = memory_for(the_case, wave::bytes_of(problem, context.backend()), fields);
+  require_memory(context, need, the_case.grid_origin);
+  return need;
+}
+
+std::vector<TableRow> facts_of(const wave::Plan& plan, double end) {
+  std::vector<TableRow> facts{{"limit", fmt::format("leapfrog of order {} is stable up to a step of {:.4g}",
+                                                    plan.solver.order, plan.explicit_limit)}};
+  if (const std::optional<wave::Resolution>& found = plan.resolution) {
+    facts.push_back(
+        {"resolution", fmt::format("{:.3g} points per wavelength and {:.0f} steps per period, at the "
+                                   "frequency {:.3g}",
+                                   found->points_per_wavelength, found->steps_per_period, found->frequency)});
+    facts.push_back(
+        {"phase error", fmt::format("up to {:.2g} % of the speed, or {:.2g} periods by the end",
+                                    100 * found->speed_error, found->speed_error * found->frequency * end)});
+  }
+  return facts;
+}
+
+Outline outline_from(const wave::Plan& plan, const Case& the_case, MemoryNeed memory) {
+  const Schedule schedule({the_case.time->end, plan.step}, the_case.output.every);
+  // A growing vector may hold twice its values, and a third copy while it moves.
+  for (const Gather& gather : the_case.gathers)
+    memory.output_bytes += 3 * schedule.steps() * (gather.receivers.size() + 1) * sizeof(double);
+  return {schedule,     plan.solver.method, plan.solver, memory, facts_of(plan, the_case.time->end),
+          plan.warnings};
+}
+
+Outline outline_of(Context& context, const Case& the_case, const wave::Problem& problem) {
+  const MemoryNeed memory = memory_that_fits(context, the_case, problem);
+  return outline_from(wave::plan_of(context, problem), the_case, memory);
+}
+
+Started start(Context& context, const Case& the_case, const wave::Problem& problem) {
+  const MemoryNeed memory = memory_that_fits(context, the_case, problem);
+  auto model = std::make_unique<wave::WaveModel>(context, problem);
+  Outline outline = outline_from(model->plan(), the_case, memory);
+  require_memory(context, {.output_bytes = outline.memory.output_bytes},
+                 {the_case.grid_origin.place, "receivers"});
+  auto results = make_wave_results(context, *model, the_case.results, the_case.gathers);
+  return {std::move(outline), std::move(model), std::move(results)};
+}
+
+}  // namespace
+
+Outline outline_of(Context& context, const Case& the_case) {
+  return std::visit([&](const auto& problem) { return outline_of(context, the_case, problem); },
+                    the_case.problem);
+}
+
+void survey(const Case& the_case, Console& console) {
+  const auto* const heat = std::get_if<HeatProblem>(&the_case.problem);
+  if (heat == nullptr) return;
+  // A survey of this many takes a few seconds and 1.3 GB.
+  if (heat->grid.cells() > Count{1} << 25)
+    return console.note("on a grid this large, the cell-by-cell checks are left to the run");
+  Context host(Backend::cpu);
+  survey_heat(host, *heat);
+}
+
+Started start(Context& context, const Case& the_case) {
+  return std::visit([&](const auto& problem) { return start(context, the_case, problem); }, the_case.problem);
+}
+
+}  // namespace heptad

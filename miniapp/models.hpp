@@ -1,0 +1,42 @@
+// What the commands need of each kind of model. A new model adds its overloads to models.cpp.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "discretization/model.hpp"
+#include "miniapp/case/case.hpp"
+#include "miniapp/console.hpp"
+#include "miniapp/machine.hpp"
+#include "miniapp/schedule.hpp"
+#include "miniapp/text.hpp"
+
+namespace heptad {
+
+// What a run would do.
+struct Outline {
+  std::optional<Schedule> schedule;  // none: steady
+  std::string scheme;
+  SolverReport solver;
+  MemoryNeed memory;
+  std::vector<TableRow> facts;  // the model's own
+  std::vector<std::string> warnings;
+};
+
+struct Started {
+  Outline outline;
+  std::unique_ptr<Model> model;
+  std::unique_ptr<Results> results;
+};
+
+Outline outline_of(Context& context, const Case& the_case);
+
+// Refuses, cell by cell, what `start` would refuse and the outline has not.
+void survey(const Case& the_case, Console& console);
+
+// The state at t = 0, if it fits in memory. The context and the case must outlive it.
+Started start(Context& context, const Case& the_case);
+
+}  // namespace heptad

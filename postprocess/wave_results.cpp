@@ -1,0 +1,122 @@
+#include "postprocess/wave_results.hpp"
+
+#include <queue>
+
+#include "discretization/wave/footprint.hpp"
+#include "solvers/runtime/readback.hpp"
+#include "solvers/runtime/reduce.hpp"
+#include "solvers/runtime/team.hpp"
+
+namespace heptad {
+namespace {
+
+using wave::Footprint;
+using wave::Pressure;
+
+// A record begins with these. The probes follow, and then the receivers.
+enum Statistic : std::uint8_t { integral, negated_minimum, maximum, energy, statistic_count };
+using Statistics = Tally<1, 2>;
+
+HEPTAD_KERNEL Statistics of_cell(Index c, Coordinates x, Index corner, Pressure pressure) {
+  const double p = pressure[c + corner];
+  return {p * x.volume(c), -p, p};
+}
+
+HEPTAD_KERNEL void receive(Count thread, int team_size, const Footprint* footprints, Pressure pressure,
+                           double* values) {
+  const Team team = Team::of(team_size);
+  const Footprint& footprint = footprints[thread / team_size];
+  double value = 0;
+  for (int n = team.member; n < footprint.size(); n += team.size) {
+    const auto [cell, weight] = footprint[n];
+    value += weight * pressure[cell];
+  }
+  value = team.total(value);
+  if (team.member == 0) values[thread / team_size] = value;
+}
+
+class WaveResults final : public Results {
+ public:
+  WaveResults(Context& context, const wave::WaveModel& model, const std::vector<ResultRequest>& requests,
+              std::vector<Gather> gathers)
+      : context_(context),
+        model_(model),
+        requests_(requests),
+        gathers_(std::move(gathers)),
+        footprints_(lay_footprints()),
+        measured_(context, statistic_count + footprints_.size(), model.steps_ahead()) {}
+
+  void begin(double t) override {
+    times_.push(t);
+    double* const record = measured_.begin();
+    const int team_size = context_.on_gpu() ? 32 : 1;
+    for_each<receive>(context_, team_size * footprints_.size(), team_size, footprints_.data(),
+                      model_.pressure(), record + statistic_count);
+    if (asks_for(ResultKind::minimum) || asks_for(ResultKind::maximum) || asks_for(ResultKind::mean)) {
+      const Geometry& geometry = model_.medium().geometry();
+      reduce_into<of_cell>(context_, geometry.box(), reinterpret_cast<Statistics*>(record), geometry.in(),
+                           model_.medium().room().inner().lo, model_.pressure());
+    }
+    if (asks_for(ResultKind::energy_stored)) model_.measure_energy(record + energy);
+  }
+
+  std::span<const double> finish() override {
+    const std::span<const double> record = measured_.take();
+    auto at_point = record.begin() + statistic_count;
+    values_.clear();
+    for (const ResultRequest& request : requests_) {
+      for (std::size_t n = 0; n < request.value_count(); ++n)
+        values_.push_back(request.kind == ResultKind::probe ? *at_point++ : value_of(request.kind, record));
+    }
+    for (Gather& gather : gathers_) {
+      gather.times.push_back(times_.front());
+      gather.pressure.insert(gather.pressure.end(), at_point, at_point + std::ssize(gather.receivers));
+      at_point += std::ssize(gather.receivers);
+    }
+    times_.pop();
+    return values_;
+  }
+
+  std::span<const Gather> gathers() const override { return gathers_; }
+
+ private:
+  Buffer<Footprint> lay_footprints() const {
+    std::vector<Footprint> footprints;
+    const auto add = [&](const std::vector<Point>& points) {
+      for (const Point& point : points) footprints.push_back(footprint_of(model_.medium().room(), point));
+    };
+    add(points_of(requests_));
+    for (const Gather& gather : gathers_) add(gather.receivers);
+    return footprints.empty() ? Buffer<Footprint>() : Buffer<Footprint>(context_, footprints);
+  }
+
+  bool asks_for(ResultKind kind) const {
+    return std::ranges::count(requests_, kind, &ResultRequest::kind) > 0;
+  }
+
+  double value_of(ResultKind kind, std::span<const double> record) const {
+    if (kind == ResultKind::minimum) return -record[negated_minimum];
+    if (kind == ResultKind::maximum) return record[maximum];
+    if (kind == ResultKind::mean) return record[integral] / model_.medium().geometry().grid().volume();
+    return record[energy];
+  }
+
+  Context& context_;
+  const wave::WaveModel& model_;
+  std::vector<ResultRequest> requests_;
+  std::vector<Gather> gathers_;
+  Buffer<Footprint> footprints_;
+  Readback<double> measured_;
+  std::queue<double> times_;  // of the records begun
+  std::vector<double> values_;
+};
+
+}  // namespace
+
+std::unique_ptr<Results> make_wave_results(Context& context, const wave::WaveModel& model,
+                                           const std::vector<ResultRequest>& requests,
+                                           std::vector<Gather> gathers) {
+  return std::make_unique<WaveResults>(context, model, requests, std::move(gathers));
+}
+
+}  // namespace heptad

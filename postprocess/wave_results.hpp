@@ -1,0 +1,17 @@
+// Probes, extremes, the mean, the energy and the gathers of a wave model.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "discretization/wave/wave_model.hpp"
+#include "postprocess/results.hpp"
+
+namespace heptad {
+
+// The context and the model must outlive the results. The gathers come with their receivers alone.
+std::unique_ptr<Results> make_wave_results(Context& context, const wave::WaveModel& model,
+                                           const std::vector<ResultRequest>& requests,
+                                           std::vector<Gather> gathers);
+
+}  // namespace heptad
