@@ -1,9 +1,9 @@
 add_library(heptad_discretization STATIC formula.cpp formula_tokens.cpp grid.cpp spelling.cpp
   heat/advice.cpp heat/douglas.cpp heat/regions.cpp heat/switches.cpp heat/uniform_medium.cpp
-  wave/footprint.cpp wave/plan.cpp wave/wavelet.cpp)
+  wave/plan.cpp wave/wavelet.cpp)
 target_link_libraries(heptad_discretization PUBLIC heptad_solvers)
 heptad_kernel_sources(heptad_discretization
   parts.cpp heat/body.cpp heat/heat_model.cpp heat/medium.cpp heat/sources.cpp heat/sweeps.cpp heat/unsplit.cpp
   heat/walls.cpp
-  wave/layers.cpp wave/leapfrog.cpp wave/medium.cpp wave/sources.cpp wave/stepper.cpp wave/strang.cpp
-  wave/survey.cpp wave/sweep.cpp wave/wave_model.cpp)
+  wave/footprint.cpp wave/layers.cpp wave/leapfrog.cpp wave/medium.cpp wave/sources.cpp wave/stepper.cpp
+  wave/strang.cpp wave/survey.cpp wave/sweep.cpp wave/wave_model.cpp)

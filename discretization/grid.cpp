@@ -64,7 +64,7 @@ int Axis::cell_at(double coordinate) const {
 bool Grid::is_uniform() const {
   return std::ranges::all_of(axes, [](const Axis& axis) {
     return std::ranges::all_of(std::views::iota(0, axis.cells()), [&](int n) {
-      return std::fabs(axis.width(n) - axis.mean_width()) <= 1e-7 * axis.mean_width();
+      return std::fabs(axis.width(n) - axis.mean_width()) <= 2e-4 * axis.mean_width();
     });
   });
 }

@@ -48,7 +48,7 @@ struct Grid {
   double volume() const { return axes[0].length() * axes[1].length() * axes[2].length(); }
   std::array<bool, 3> periodic() const { return {axes[0].periodic, axes[1].periodic, axes[2].periodic}; }
 
-  // Whether the widths along each axis are equal, but for the rounding of their faces.
+  // Whether the widths along each axis are equal, but for faces that were rounded to single precision.
   bool is_uniform() const;
 
   // The cells whose centres lie within the bounds, ends included. It may be empty.

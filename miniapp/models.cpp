@@ -42,15 +42,16 @@ MemoryNeed memory_that_fits(const Context& context, const Case& the_case, const 
 }
 
 std::vector<TableRow> facts_of(const wave::Plan& plan, double end) {
-  std::vector<TableRow> facts{{"limit", fmt::format("leapfrog of order {} is stable up to a step of {:.4g}",
-                                                    plan.solver.order, plan.explicit_limit)}};
+  std::vector<TableRow> facts{
+      {"limit", fmt::format("leapfrog of order {} is stable up to a step of {:.4g}", plan.solver.order,
+                            wave::rounded_down(plan.explicit_limit, 4))}};
   if (const std::optional<wave::Resolution>& found = plan.resolution) {
     facts.push_back(
         {"resolution", fmt::format("{:.3g} points per wavelength and {:.0f} steps per period, at the "
                                    "frequency {:.3g}",
                                    found->points_per_wavelength, found->steps_per_period, found->frequency)});
     facts.push_back(
-        {"phase error", fmt::format("up to {:.2g} % of the speed, or {:.2g} periods by the end",
+        {"phase error", fmt::format("up to {:.3g} % of the speed, or {:.3g} periods by the end",
                                     100 * found->speed_error, found->speed_error * found->frequency * end)});
   }
   return facts;

@@ -34,10 +34,13 @@ Raster raster_of(const Gather& gather) {
   const std::size_t times = gather.times.size();
   Raster raster{std::min(receivers, most_pixels), std::min(times, most_pixels), {}};
   raster.values.resize(raster.columns * raster.rows);
-  for (std::size_t n = 0; n < gather.pressure.size(); ++n) {
-    double& pixel = raster.values[n / receivers * raster.rows / times * raster.columns +
-                                  n % receivers * raster.columns / receivers];
-    if (std::fabs(gather.pressure[n]) > std::fabs(pixel)) pixel = gather.pressure[n];
+  for (std::size_t time = 0; time < times; ++time) {
+    double* const row = &raster.values[time * raster.rows / times * raster.columns];
+    for (std::size_t n = 0; n < receivers; ++n) {
+      double& pixel = row[receivers == raster.columns ? n : n * raster.columns / receivers];
+      const double sample = gather.pressure[time * receivers + n];
+      pixel = std::fabs(sample) > std::fabs(pixel) ? sample : pixel;
+    }
   }
   return raster;
 }

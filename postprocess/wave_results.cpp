@@ -81,13 +81,10 @@ class WaveResults final : public Results {
 
  private:
   Buffer<Footprint> lay_footprints() const {
-    std::vector<Footprint> footprints;
-    const auto add = [&](const std::vector<Point>& points) {
-      for (const Point& point : points) footprints.push_back(footprint_of(model_.medium().room(), point));
-    };
-    add(points_of(requests_));
-    for (const Gather& gather : gathers_) add(gather.receivers);
-    return footprints.empty() ? Buffer<Footprint>() : Buffer<Footprint>(context_, footprints);
+    std::vector<Point> points = points_of(requests_);
+    for (const Gather& gather : gathers_)
+      points.insert(points.end(), gather.receivers.begin(), gather.receivers.end());
+    return footprints_of(context_, model_.medium(), points);
   }
 
   bool asks_for(ResultKind kind) const {

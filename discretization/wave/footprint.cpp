@@ -1,22 +1,41 @@
 #include "discretization/wave/footprint.hpp"
 
-#include <algorithm>
-#include <cmath>
+#include "solvers/runtime/for_each.hpp"
 
 namespace heptad::wave {
 namespace {
 
-// `offset` is from the centre of the cell `home` to the point, and `count` is even.
-Footprint::Along interpolation(const Room& room, int axis, int home, double offset, int count) {
+struct Place {
+  Index home;
+  Point offset;  // from its centre
+};
+
+// The line of cells through a place's home.
+struct Through {
+  Index home;
+  int axis;
+  Ends ends;
+  const double* widths;
+  Materials materials;
+
+  HEPTAD_KERNEL double inertia(int n) const {
+    const int cell = ends.image(n).cell;
+    return widths[cell] * materials.density(home.with(axis, cell));
+  }
+};
+
+// `count` is even.
+HEPTAD_KERNEL Footprint::Along interpolation(const Through& line, double offset, int count) {
+  const int home = line.home[line.axis];
   const int first = home - count / 2 + (offset < 0 ? 0 : 1);
   std::array<double, highest_order> centres{};
   for (int n = 1; n < count; ++n)
-    centres[n] = centres[n - 1] + 0.5 * (room.width(axis, first + n - 1) + room.width(axis, first + n));
-  const double at = centres[home - first] + offset;
+    centres[n] = centres[n - 1] + 0.5 * (line.inertia(first + n - 1) + line.inertia(first + n));
+  const double at = centres[home - first] + offset * line.materials.density(line.home);
 
-  Footprint::Along along{.count = count, .cells = {}, .weights = {}};
+  Footprint::Along along{count, {}, {}};
   for (int n = 0; n < count; ++n) {
-    const Image image = room.ends(axis).image(first + n);
+    const Image image = line.ends.image(first + n);
     along.cells[n] = image.cell;
     along.weights[n] = image.sign;
     for (int m = 0; m < count; ++m) {
@@ -26,29 +45,50 @@ Footprint::Along interpolation(const Room& room, int axis, int home, double offs
   return along;
 }
 
-// Where widths change abruptly a polynomial overshoots, and would magnify errors.
-bool overshoots(const Footprint::Along& along) {
+// Where widths or densities change abruptly a polynomial overshoots, and would magnify errors.
+HEPTAD_KERNEL bool overshoots(const Footprint::Along& along) {
   double sum = 0;
-  for (const double weight : along.weights) sum += std::fabs(weight);
-  return sum > 2;
+  for (int n = 0; n < along.count; ++n) sum += std::fabs(along.weights[n]);
+  return sum > 1.6;
+}
+
+HEPTAD_KERNEL void lay(Count n, const Place* places, std::array<Through, 3> lines, int most,
+                       Footprint* footprints) {
+  Footprint& footprint = footprints[n];
+  footprint.home = places[n].home;
+  for (int axis = 0; axis < 3; ++axis) {
+    Through line = lines[axis];
+    line.home = places[n].home;
+    Footprint::Along& along = footprint.axes[axis];
+    along = {1, {0}, {1}};
+    for (int count = most; line.ends.cells > 1 && count >= 2; count -= 2) {
+      along = interpolation(line, places[n].offset[axis], count);
+      if (!overshoots(along)) break;
+    }
+  }
 }
 
 }  // namespace
 
-Footprint footprint_of(const Room& room, const Point& point) {
-  Footprint footprint{};
-  footprint.axes.fill({.count = 1, .cells = {0}, .weights = {1}});
-  for (const int axis : room.axes()) {
+Buffer<Footprint> footprints_of(Context& context, const Medium& medium, const std::vector<Point>& points) {
+  if (points.empty()) return {};
+  const Room& room = medium.room();
+  std::vector<Place> places(points.size());
+  std::array<Through, 3> lines{};
+  for (int axis = 0; axis < 3; ++axis) {
+    lines[axis] = {{}, axis, room.ends(axis), medium.spacing(axis).width, medium.in()};
     const Axis& given = room.problem().grid.axes[axis];
-    const int cell = given.cell_at(point[axis]);
-    const int home = cell + room.inner().lo[axis];
-    const double offset = point[axis] - given.centre(cell);
-    // Two points would lose a percent of the amplitude at twenty to the wavelength.
-    const Footprint::Along along = interpolation(room, axis, home, offset, std::max(room.order(), 4));
-    footprint.axes[axis] = overshoots(along) ? interpolation(room, axis, home, offset, 2) : along;
-    footprint.home = footprint.home.with(axis, home);
+    for (std::size_t n = 0; n < points.size(); ++n) {
+      const int cell = given.cell_at(points[n][axis]);
+      places[n].home = places[n].home.with(axis, cell + room.inner().lo[axis]);
+      places[n].offset[axis] = points[n][axis] - given.centre(cell);
+    }
   }
-  return footprint;
+  const Buffer<Place> placed(context, places);
+  Buffer<Footprint> footprints(context, placed.size());
+  for_each<lay>(context, placed.size(), placed.data(), lines, footprint_width(room), footprints.data());
+  context.synchronize();
+  return footprints;
 }
 
 }  // namespace heptad::wave

@@ -1,11 +1,13 @@
 // The cells that stand for a point: Lagrange's interpolation between centres along each axis, continued
-// beyond the walls by images. A receiver is the weighted sum over them, and a source is spread with the same
-// weights, so the two may change places.
+// beyond the walls by images. Its coordinate is the integral of density, in which pressure has no kink at an
+// interface. A receiver is the weighted sum over the cells, and a source is spread with the same weights, so
+// the two may change places.
 #pragma once
 
 #include <array>
+#include <vector>
 
-#include "discretization/wave/room.hpp"
+#include "discretization/wave/medium.hpp"
 
 namespace heptad::wave {
 
@@ -38,7 +40,10 @@ struct Footprint {
   }
 };
 
-// For a point within the grid.
-Footprint footprint_of(const Room& room, const Point& point);
+// The most cells along an axis. Two would lose a percent of the amplitude at twenty to the wavelength.
+inline int footprint_width(const Room& room) { return std::max(room.order(), 4); }
+
+// For points within the grid.
+Buffer<Footprint> footprints_of(Context& context, const Medium& medium, const std::vector<Point>& points);
 
 }  // namespace heptad::wave

@@ -13,7 +13,7 @@ namespace {
 template <int reach>
 void leap_plain_cells(Context& context, const Room& room, double dt, PlainLeap<reach> leap) {
   for (const int axis : room.axes()) {
-    const double width = room.problem().grid.axes[axis].mean_width();
+    const double width = room.width(axis, 0);
     for (int m = 1; m <= reach; ++m)
       leap.weights[axis][m - 1] = central_weight(reach, m) * std::pow(dt / width, 2);
   }
@@ -40,7 +40,6 @@ HEPTAD_KERNEL void leap_cell(Index c, D differences, In stiffness, double dt, In
 
 Leapfrog::Leapfrog(Context& context, const Medium& medium)
     : medium_(medium),
-      plain_(!medium.is_graded() && medium.geometry().grid().is_uniform()),
       layers_(context, medium, LayerKind::matched),
       now_(initial_pressure(context, medium)),
       before_(context, medium.room().layout()) {
@@ -62,7 +61,7 @@ void Leapfrog::step(Context& context, double dt, const Sources& sources) {
 void Leapfrog::leap(Context& context) {
   const Room& room = medium_.room();
   const In stiffness = medium_.in().stiffness;
-  if (plain_) {
+  if (room.is_uniform() && !medium_.is_graded()) {
     return with_reach(room.order(), [&](auto reach) {
       leap_plain_cells<decltype(reach)::value>(context, room, dt_, {{}, stiffness, now_.in(), before_.out()});
     });

@@ -23,7 +23,6 @@ class Leapfrog final : public Stepper {
   void leap(Context& context);
 
   const Medium& medium_;
-  bool plain_;  // equal widths and one density
   Layers layers_;
   Field<> now_;
   Field<> before_;

@@ -18,6 +18,8 @@ double highest_frequency(const Problem& problem, const Survey& survey) {
   double frequency = survey.initial_frequency;
   for (const PointSource& source : problem.point_sources)
     frequency = std::max(frequency, dominant_frequency(source.wavelet, problem.end));
+  for (const VolumeSource& source : problem.volume_sources)
+    frequency = std::max(frequency, dominant_frequency(source.density, problem.grid, problem.end));
   return frequency;
 }
 
@@ -30,34 +32,31 @@ double accurate_step(const Room& room, const Survey& survey, double frequency) {
   return angle_of_error(room.problem().scheme, error) / omega;
 }
 
-// To two digits, downward.
-double rounded(double step) {
-  const double unit = std::pow(10, std::floor(std::log10(step)) - 1);
-  return std::floor(step / unit) * unit;
+double interval_of(const Problem& problem) {
+  return std::min(problem.every.value_or(problem.end), problem.end);
 }
 
 double chosen_step(const Room& room, const Survey& survey, double frequency) {
   const Problem& problem = room.problem();
   double step = problem.end;
   if (frequency > 0) step = std::min(step, accurate_step(room, survey, frequency));
-  // Nothing is known of what a volume source will do, short of the grid's own limit.
-  if (problem.scheme == Scheme::leapfrog || frequency == 0 || !problem.volume_sources.empty())
+  if (problem.scheme == Scheme::leapfrog || frequency == 0)
     step = std::min(step, 0.9 * survey.explicit_limit);
   if (problem.end / step > max_steps) {
     problem.step_origin.refuse(fmt::format(
         "stability and accuracy ask for a step of {:.3g}, which makes over {:g} steps; check the units", step,
         max_steps));
   }
-  return rounded(step);
+  return rounded_down(step, 2);
 }
 
 double given_step(const Problem& problem, double asked, const Survey& survey) {
-  const double step = std::min(asked, problem.end);
+  const double step = std::min(asked, interval_of(problem));
   if (problem.scheme == Scheme::leapfrog && step > survey.explicit_limit * (1 + 1e-10)) {
     problem.step_origin.refuse(
         fmt::format("{} is unstable: the limit of leapfrog of order {} on this grid is {:.4g}; expected a "
                     "shorter step, none so that one is chosen, or the scheme adi",
-                    asked, problem.order_used(), survey.explicit_limit));
+                    asked, problem.order_used(), rounded_down(survey.explicit_limit, 4)));
   }
   return step;
 }
@@ -105,6 +104,19 @@ void advise_on_resolution(const Room& room, const Resolution& found, std::vector
   }
 }
 
+const char* fault_of_timing(const Wavelet& wavelet, double end) {
+  if (const auto* ricker = std::get_if<Ricker>(&wavelet)) {
+    if (ricker->delay * ricker->frequency < 0.9)
+      return "a Ricker wavelet is cut off at t = 0; a delay of 1.5 / frequency keeps it whole";
+    if (ricker->delay > end) return "the run ends before the peak of a Ricker wavelet";
+  }
+  const auto* samples = std::get_if<Samples>(&wavelet);
+  const auto within_run = [&](double t) { return t > 0 && t <= end; };
+  if (samples != nullptr && std::ranges::none_of(samples->times, within_run))
+    return "no sample of a table lies within the run; check the unit of its times";
+  return nullptr;
+}
+
 std::vector<std::string> advice_on(const Room& room, const Plan& plan) {
   const Problem& problem = room.problem();
   std::vector<std::string> advice;
@@ -117,19 +129,23 @@ std::vector<std::string> advice_on(const Room& room, const Plan& plan) {
       room.box().size() > room.inner().size()) {
     advice.emplace_back(
         "a step crosses over two cells along all three axes, so the absorbing sides are sponges, which "
-        "reflect "
-        "part of a wave that comes at a slant; a shorter step gives matched layers");
+        "reflect part of a wave that comes at a slant; a shorter step gives matched layers");
   }
-  const auto starts_abruptly = [](const PointSource& source) {
-    const auto* ricker = std::get_if<Ricker>(&source.wavelet);
-    return ricker != nullptr && ricker->delay * ricker->frequency < 0.9;
-  };
-  if (std::ranges::any_of(problem.point_sources, starts_abruptly))
-    advice.emplace_back("a Ricker wavelet is cut off at t = 0; a delay of 1.5 / frequency keeps it whole");
+  if (!plan.resolution && problem.point_sources.empty() && problem.volume_sources.empty())
+    advice.emplace_back("there is no source, and the initial fields are level");
+  for (const PointSource& source : problem.point_sources) {
+    const char* const fault = fault_of_timing(source.wavelet, problem.end);
+    if (fault != nullptr && std::ranges::count(advice, fault) == 0) advice.emplace_back(fault);
+  }
   return advice;
 }
 
 }  // namespace
+
+double rounded_down(double value, int digits) {
+  const double unit = std::pow(10, std::floor(std::log10(value)) + 1 - digits);
+  return std::floor(value / unit * (1 + 1e-12)) * unit;
+}
 
 Plan plan_run(const Room& room, const Survey& survey, Backend backend) {
   const Problem& problem = room.problem();
@@ -140,12 +156,13 @@ Plan plan_run(const Room& room, const Survey& survey, Backend backend) {
   plan.explicit_limit = survey.explicit_limit;
   if (frequency > 0) {
     const double cell = frequency * survey.longest_crossing;
-    const double step = frequency * plan.step;
+    const double interval = interval_of(problem);
+    const double step = frequency * interval / std::ceil(interval / plan.step - 1e-9);
     const int dimensions = static_cast<int>(room.axes().size());
     plan.resolution = {frequency, 1 / cell, 1 / step,
                        speed_error(problem.scheme, room.order(), dimensions, two_pi * cell, two_pi * step)};
   }
-  plan.splitting = splitting_of(room, survey, plan.step);
+  plan.splitting = splitting_of(room, survey, std::min(plan.step, interval_of(problem)));
   plan.solver = solver_of(room, backend);
   plan.warnings = advice_on(room, plan);
   return plan;

@@ -28,6 +28,9 @@ struct Plan {
   std::vector<std::string> warnings;
 };
 
+// So that a limit, once printed, is itself accepted.
+double rounded_down(double value, int digits);
+
 // Refuses a step at which leapfrog would be unstable.
 Plan plan_run(const Room& room, const Survey& survey, Backend backend);
 

@@ -65,6 +65,7 @@ struct Problem {
 
   double end = 1;
   std::optional<double> step;
+  std::optional<double> every;  // steps are shortened to land on its multiples
   Origin step_origin;
   Scheme scheme = Scheme::leapfrog;
   std::optional<int> order;  // of leapfrog, and above 2 only on a uniform grid

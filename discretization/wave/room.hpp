@@ -47,7 +47,11 @@ class Room {
  public:
   // The problem must outlive it.
   explicit Room(const Problem& problem)
-      : problem_(problem), order_(problem.order_used()), inner_(problem.grid.box()), box_(inner_) {
+      : problem_(problem),
+        order_(problem.order_used()),
+        uniform_(problem.grid.is_uniform()),
+        inner_(problem.grid.box()),
+        box_(inner_) {
     for (int axis = 0; axis < 3; ++axis) {
       const int before = problem.sides[2 * axis].layer;
       const int through = before + problem.grid.axes[axis].cells();
@@ -59,6 +63,7 @@ class Room {
 
   const Problem& problem() const { return problem_; }
   int order() const { return order_; }
+  bool is_uniform() const { return uniform_; }
   const Box& box() const { return box_; }
 
   // Where the grid lies in it.
@@ -90,6 +95,7 @@ class Room {
   // Of any cell, a ghost too. A layer repeats the grid's outermost one.
   double width(int axis, int n) const {
     const Axis& given = problem_.grid.axes[axis];
+    if (uniform_) return given.mean_width();
     return given.width(std::clamp(ends(axis).image(n).cell - inner_.lo[axis], 0, given.cells() - 1));
   }
 
@@ -105,6 +111,7 @@ class Room {
  private:
   const Problem& problem_;
   int order_;
+  bool uniform_;
   Box inner_;
   Box box_;
   std::vector<int> axes_;

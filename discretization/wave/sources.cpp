@@ -52,7 +52,8 @@ Sources::Sources(Context& context, const Medium& medium)
 
 std::size_t Sources::bytes(const Room& room) {
   const Problem& problem = room.problem();
-  const std::size_t shares = footprint_of(room, {}).size() * problem.point_sources.size();
+  const auto shares = static_cast<std::size_t>(std::pow(footprint_width(room), room.axes().size())) *
+                      problem.point_sources.size();
   return shares * (sizeof(Feed) + sizeof(Fed)) +
          (has_spread_sources(problem) ? Layout(problem.grid.box()).size() * sizeof(double) : 0);
 }
@@ -61,9 +62,12 @@ std::size_t Sources::bytes(const Room& room) {
 void Sources::spread_points(Context& context) {
   const Room& room = medium_.room();
   const std::vector<PointSource>& sources = room.problem().point_sources;
+  std::vector<Point> points(sources.size());
+  std::ranges::transform(sources, points.begin(), &PointSource::at);
+  const std::vector<Footprint> footprints = footprints_of(context, medium_, points).to_host();
   std::map<std::array<int, 3>, std::vector<Feed>> by_cell;
   for (int source = 0; source < std::ssize(sources); ++source) {
-    const Footprint footprint = footprint_of(room, sources[source].at);
+    const Footprint& footprint = footprints[source];
     for (int n = 0; n < footprint.size(); ++n) {
       const auto [c, weight] = footprint[n];
       const double volume = room.width(0, c.i) * room.width(1, c.j) * room.width(2, c.k);

@@ -66,16 +66,16 @@ Survey survey(Context& context, const Medium& medium) {
   const auto crossed =
       reduce<crossings>(context, room.inner(), medium.in(),
                         std::array{medium.spacing(0), medium.spacing(1), medium.spacing(2)}, moves);
+  double frequency =
+      std::max(frequency_of(context, medium, problem.pressure), frequency_of(context, medium, problem.rate));
   for (const VolumeSource& source : problem.volume_sources) {
-    ProgramStore store;
-    require(context, medium.geometry(), {problem.grid.box()}, source.density,
-            store.add(context, source.density), Range::finite, 0);
+    const double of_shape = frequency_of(context, medium, source.density);
+    if (!source.density.varies_in_time()) frequency = std::max(frequency, of_shape);
   }
   return {.explicit_limit = 2 / std::sqrt(eigenvalue),
           .crossing_rates = {crossed[0], crossed[1], crossed[2]},
           .longest_crossing = crossed[3],
-          .initial_frequency = std::max(frequency_of(context, medium, problem.pressure),
-                                        frequency_of(context, medium, problem.rate))};
+          .initial_frequency = frequency};
 }
 
 }  // namespace heptad::wave

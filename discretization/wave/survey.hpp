@@ -11,7 +11,7 @@ struct Survey {
   double explicit_limit;                 // the longest step at which leapfrog is sure to be stable
   std::array<double, 3> crossing_rates;  // the most cells that a wave crosses in unit time, along each axis
   double longest_crossing;               // of one cell, along any axis
-  double initial_frequency;              // the root mean square, or 0 where the initial fields are level
+  double initial_frequency;              // of the shapes of initial fields and steady sources, or 0
 };
 
 // Refuses initial fields, and sources at t = 0, that are not finite.

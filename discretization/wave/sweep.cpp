@@ -25,6 +25,12 @@ struct Couplings {
   HEPTAD_KERNEL Pair& operator[](Index c) const {
     return values[c.i * strides[0] + c.j * strides[1] + c.k * strides[2]];
   }
+
+  // The same, in a form that the CPU loads in vectors along x.
+  template <int axis>
+  HEPTAD_KERNEL const Pair& along(Index c) const {
+    return axis == 0 ? (&(*this)[c.with(0, 0)])[c.i] : (*this)[c];
+  }
 };
 
 template <class D>
@@ -53,7 +59,7 @@ struct PressureLines : Lines<axis> {
   }
 
   HEPTAD_KERNEL Row<> row(Index c) const {
-    const auto [lower, upper] = at<axis>(stiffness, c) * couplings[c];
+    const auto [lower, upper] = at<axis>(stiffness, c) * couplings.along<axis>(c);
     return {-tau * lower, 1 + tau * (lower + upper), -tau * upper,
             at<axis>(pressure, c) + lower * (phi(c, -1) - phi(c)) + upper * (phi(c, 1) - phi(c))};
   }

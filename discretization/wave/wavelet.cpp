@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numbers>
+#include <random>
 
 namespace heptad::wave {
 namespace {
@@ -18,8 +20,8 @@ double integral_of(const Ricker& ricker, double from, double to) {
   return primitive(to) - primitive(from);
 }
 
-double integral_of(const Formula& formula, double from, double to) {
-  const double sum = gauss_integral([&](double t) { return formula({}, t); }, from, to);
+double integral_of(const Formula& formula, double from, double to, const Point& at = {}) {
+  const double sum = gauss_integral([&](double t) { return formula(at, t); }, from, to);
   if (!std::isfinite(sum)) formula.origin().refuse(fmt::format("is not a finite number near t = {:g}", to));
   return sum;
 }
@@ -37,12 +39,48 @@ double integral_of(const Samples& samples, double from, double to) {
   return sum;
 }
 
+using Integral = std::function<double(double from, double to)>;
+
 constexpr int slices = 8192;
 
-std::vector<double> sliced(const Wavelet& wavelet, double end) {
+std::vector<double> sliced(const Integral& integral, double end) {
   std::vector<double> parts(slices);
-  for (int n = 0; n < slices; ++n) parts[n] = integral(wavelet, end * n / slices, end * (n + 1) / slices);
+  for (int n = 0; n < slices; ++n) parts[n] = integral(end * n / slices, end * (n + 1) / slices);
   return parts;
+}
+
+double rms_frequency(const Integral& integral, double end) {
+  // A short pulse in a long run is sliced again, up to where it has died away.
+  std::vector<double> parts = sliced(integral, end);
+  const auto magnitude = [](double part) { return std::fabs(part); };
+  const double peak = magnitude(std::ranges::max(parts, {}, magnitude));
+  if (peak == 0) return 0;
+  while (magnitude(parts.back()) < 1e-6 * peak) parts.pop_back();
+  const double span = end * static_cast<double>(parts.size()) / slices;
+  parts = sliced(integral, span);
+
+  double size = 0;
+  double change = 0;
+  for (int n = 1; n < slices; ++n) {
+    size += std::pow(parts[n] / peak, 2);
+    change += std::pow((parts[n] - parts[n - 1]) / peak, 2);
+  }
+  return change > 1e-18 * size && size > 0 ? std::sqrt(change / size) * slices / (2 * pi * span) : 0;
+}
+
+// Among random cells and times, the same in every run.
+Point strongest_place(const Formula& density, const Grid& grid, double end) {
+  const Box box = grid.box();
+  std::minstd_rand random;
+  Point strongest{};
+  double most = -1;
+  for (int trial = 0; trial < 1 << 17; ++trial) {
+    const Index c = box.cell(random() % box.size());
+    const Point at{grid.axes[0].centre(c.i), grid.axes[1].centre(c.j), grid.axes[2].centre(c.k)};
+    const double size = std::fabs(density(at, end * std::fmod(trial * std::numbers::phi, 1)));
+    if (size > most) std::tie(strongest, most) = std::pair(at, size);
+  }
+  return strongest;
 }
 
 }  // namespace
@@ -53,23 +91,13 @@ double integral(const Wavelet& wavelet, double from, double to) {
 
 double dominant_frequency(const Wavelet& wavelet, double end) {
   if (const auto* ricker = std::get_if<Ricker>(&wavelet)) return ricker->frequency;
+  return rms_frequency([&](double from, double to) { return integral(wavelet, from, to); }, end);
+}
 
-  // A short pulse in a long run is sliced again, up to where it has died away.
-  std::vector<double> parts = sliced(wavelet, end);
-  const auto magnitude = [](double part) { return std::fabs(part); };
-  const double peak = magnitude(std::ranges::max(parts, {}, magnitude));
-  if (peak == 0) return 0;
-  while (magnitude(parts.back()) < 1e-6 * peak) parts.pop_back();
-  const double span = end * static_cast<double>(parts.size()) / slices;
-  parts = sliced(wavelet, span);
-
-  double size = 0;
-  double change = 0;
-  for (int n = 1; n < slices; ++n) {
-    size += std::pow(parts[n] / peak, 2);
-    change += std::pow((parts[n] - parts[n - 1]) / peak, 2);
-  }
-  return change > 1e-18 * size && size > 0 ? std::sqrt(change / size) * slices / (2 * pi * span) : 0;
+double dominant_frequency(const Formula& density, const Grid& grid, double end) {
+  if (!density.varies_in_time()) return 0;
+  const Point at = strongest_place(density, grid, end);
+  return rms_frequency([&](double from, double to) { return integral_of(density, from, to, at); }, end);
 }
 
 }  // namespace heptad::wave

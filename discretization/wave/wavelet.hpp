@@ -29,6 +29,9 @@ double integral(const Wavelet& wavelet, double from, double to);
 // A Ricker wavelet's peak frequency, and the root mean square of any other's until the end. 0 if it is level.
 double dominant_frequency(const Wavelet& wavelet, double end);
 
+// The same for a formula of position too, at about the place where it is strongest.
+double dominant_frequency(const Formula& density, const Grid& grid, double end);
+
 // Gauss's rule of three points, for an interval.
 template <class Function>
 HEPTAD_KERNEL double gauss_integral(const Function& f, double from, double to) {

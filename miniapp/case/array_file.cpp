@@ -125,13 +125,21 @@ hid_t open_dataset(const ArraySource& source) {
   if (*file < 0) refuse(source, "is damaged HDF5, or another program is still writing it");
   if (source.dataset) {
     if (const hid_t named = H5Dopen2(*file, source.dataset->c_str(), H5P_DEFAULT); named >= 0) return named;
+    if (H5Lexists(*file, source.dataset->c_str(), H5P_DEFAULT) > 0) {
+      refuse(
+          source,
+          fmt::format("has {}, but as a group, or in a layout too new for this HDF5; h5py writes the older "
+                      "one unless given `libver`",
+                      excerpt(*source.dataset)));
+    }
   }
   const std::vector<std::string> names = datasets_in(*file);
   if (!source.dataset && names.size() == 1) return H5Dopen2(*file, names[0].c_str(), H5P_DEFAULT);
   refuse(source,
-         fmt::format("{}; it holds {}",
-                     source.dataset ? "has no dataset " + excerpt(*source.dataset) : "needs `dataset`",
-                     names.empty() ? "none" : listing({names.begin(), names.end()}, "and")));
+         fmt::format(
+             "{}; it holds {}",
+             source.dataset ? "has no dataset " + excerpt(*source.dataset) : "needs `dataset`",
+             names.empty() ? "none that this HDF5 can open" : listing({names.begin(), names.end()}, "and")));
 }
 
 ArrayFile open_hdf5(const ArraySource& source) {

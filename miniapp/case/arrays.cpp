@@ -85,6 +85,11 @@ class Loader {
     bool fits = shape.size() == axes.size();
     double size = 1;
     for (std::size_t n = 0; fits && n < axes.size(); ++n) {
+      if (shape[n] > 1 && !grid_.axes[axes[n]].given) {
+        keys.origin.refuse(
+            fmt::format("{} has the shape {} as {}, but the grid has no axis {}; correct `axes`",
+                        keys["file"].text, shape_text(shape), axes_text(axes), axis_names[axes[n]]));
+      }
       fits = shape[n] == needed[n] || (shape[n] == 1 && axes[n] == normal) ||
              (shape[n] > 0 && keys["resample"].flag());
       size *= static_cast<double>(shape[n]);

@@ -44,8 +44,11 @@ void add_sample(const Words& cells, std::size_t column, const Origin& line, wave
   const auto number = [&](std::size_t n) {
     if (n > cells.size()) line.refuse(fmt::format("the line has no column {}", n));
     if (const std::optional<double> value = number_in(cells[n - 1])) return *value;
-    line.refuse(fmt::format("found {}; expected a finite number{}", excerpt(cells[n - 1]),
-                            cells[n - 1].find(',') < cells[n - 1].size() ? ", with no decimal comma" : ""));
+    if (cells[n - 1].empty())
+      line.refuse(fmt::format("column {} is empty; put one separator between columns", n));
+    line.refuse(
+        fmt::format("found {}; expected a finite number{}", excerpt(cells[n - 1]),
+                    cells[n - 1].find_first_of(", ") < cells[n - 1].size() ? ", with no decimal comma" : ""));
   };
   const double time = number(1);
   if (!samples.times.empty() && time <= samples.times.back()) {
@@ -68,9 +71,11 @@ wave::Samples read_samples(const std::filesystem::path& file, int column, const 
     const std::string_view content = trimmed(std::string_view(line).substr(0, line.find('#')), " \t");
     if (trimmed(content, ",;").empty()) continue;
     const Words cells = cells_of(content);
+    const Origin place{fmt::format("{}:{}", file.string(), number), ""};
+    if (may_be_headings && cells[0].empty())
+      place.refuse("the first column has no heading, as an index has none; the times must come first");
     const bool is_word = cells[0].find_first_of("0123456789+-.") != 0;
-    if (!std::exchange(may_be_headings, false) || !is_word)
-      add_sample(cells, column, {fmt::format("{}:{}", file.string(), number), ""}, samples);
+    if (!std::exchange(may_be_headings, false) || !is_word) add_sample(cells, column, place, samples);
   }
   if (samples.times.size() < 2)
     Origin{file.string(), ""}.refuse("expected two or more lines of a time and a value");

@@ -40,9 +40,7 @@ wave::Wavelet read_wavelet(const Value& source) {
   const Value& formula = source["formula"];
   if (formula.formula.varies_in_space()) {
     formula.origin.refuse(
-        "the source is at a point, but varies with position; expected a formula of t, or no `at` for a "
-        "source "
-        "per volume");
+        "the formula uses x, y or z; expected one of t alone, or no `at` for a source per volume");
   }
   return formula.formula;
 }
@@ -92,6 +90,7 @@ void read_numerics(const Value& root, wave::Problem& problem) {
   const Value* const step = time.find("step");
   problem.end = time["end"].number();
   if (step != nullptr) problem.step = step->number();
+  if (const Value* every = root["output"].find("every")) problem.every = every->number();
   problem.step_origin = step != nullptr ? step->origin : time.origin;
   problem.scheme = time["scheme"].choice<wave::Scheme>();
   problem.lines = root["solver"]["lines"].choice<LineMethod>();

@@ -68,6 +68,27 @@ TEST_P(WaveCommand, AnUnderResolvedWaveGetsAWarningWithItsPointsPerWavelength) {
   EXPECT_THAT(check({"time={end: 1, step: 0.01, scheme: adi}"}), exits(0, "5 steps per period"));
 }
 
+TEST_P(WaveCommand, TheStepThatIsJudgedIsTheOneTaken) {
+  EXPECT_THAT(check({"time={end: 1, step: 0.5}", "output.every=0.001"}),
+              testing::FieldsAre(0, HasSubstr("50 steps per period"), ""));
+  const std::string report = check({}).out;
+  const std::size_t limit = report.find("a step of ") + 10;
+  EXPECT_THAT(check({"time.step=" + report.substr(limit, report.find('\n', limit) - limit)}), exits(0));
+}
+
+TEST_P(WaveCommand, ASourcePerVolumeHasAFrequencyToo) {
+  EXPECT_THAT(check({"sources.0={formula: exp(-(x - 70)^2)*sin(2*pi*100*t)}"}),
+              exits(0, "3 points per wavelength"));
+}
+
+TEST_P(WaveCommand, ARunInWhichNothingHappensGetsAWarning) {
+  scratch.write("milliseconds.csv", "0,0\n1,1\n2,0\n");
+  EXPECT_THAT(check({"sources.0={at: [1, 1], table: {file: milliseconds.csv}}"}),
+              exits(0, "unit of its times"));
+  EXPECT_THAT(check({"sources.0.ricker.delay=75"}), exits(0, "ends before the peak"));
+  EXPECT_THAT(check({"sources=[]"}), exits(0, "no source"));
+}
+
 TEST_P(WaveCommand, AnUnstableExplicitStepIsRefusedAndWritesNothing) {
   EXPECT_THAT(check({"time.step=0.002"}), exits(2, "time.step: 0.002 is unstable"));
   EXPECT_THAT(run({"medium.speed=3000"}), exits(2, "shot.yaml:11: time.step"));
@@ -83,7 +104,7 @@ TEST_P(WaveCommand, BadInputIsNamed) {
            {"regions.0={x: [0, 50]}", "sets nothing"},
            {"sources.0.at=[100, 151]", "outside the grid"},
            {"sources.0={ricker: {frequency: 1}}", "sources[0].at: the key is missing"},
-           {"sources.0={at: [1, 1], formula: x*t}", "varies with position"},
+           {"sources.0={at: [1, 1], formula: x*t}", "uses x, y or z"},
            {"boundaries.top.pressure=1", "expected 0"},
            {"boundaries.top.side=z_max", "one cell along z"},
            {"grid.x.periodic=true", "periodic axis"},

@@ -98,6 +98,26 @@ TEST_P(Receivers, SeeTheImageOfASourceBesideAWallOnAnyGrid) {
   }
 }
 
+// Water below 0.5 and air above. The pulse that goes on is weaker by 2 Z2 / (Z1 + Z2), whichever way it goes.
+TEST_P(Receivers, AreRightBesideAJumpOfDensity) {
+  for (const Scheme scheme : both_schemes) {
+    for (const double cells_away : {0.1, 0.75, 1.0, 2.0, 3.0}) {
+      Problem problem = unit_box(scheme, {300, 0, 0});
+      add_region(problem, "x < 0.5", 4, 800);
+      absorb_all_round(problem);
+      const Point in_water{0.2, 0.5, 0.5};
+      const Point in_air{0.5 + cells_away / 300, 0.5, 0.5};
+      const auto exact = [&](double t) {
+        return 4 * 2.0 / 3201 * in_open_space(1, {}, {0.3 / 4 + cells_away / 300}, t);
+      };
+      problem.point_sources = {{in_water, pulse}};
+      EXPECT_LT(error_at(problem, in_air, exact), 0.01) << name_of(scheme) << ", " << cells_away;
+      problem.point_sources = {{in_air, pulse, 1.0 / 800}};
+      EXPECT_LT(error_at(problem, in_water, exact), 0.01) << name_of(scheme) << ", " << cells_away;
+    }
+  }
+}
+
 TEST_P(Receivers, MayChangePlacesWithTheSource) {
   for (const Scheme scheme : both_schemes) {
     Problem problem = unit_box(scheme, {23, 19, 0});

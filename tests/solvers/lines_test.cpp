@@ -98,9 +98,12 @@ TEST_P(LineMethods, MatchLapackOnRandomShapes) {
   }
 }
 
-// Pieces of one row, and joints that need joints themselves.
+// With pieces of one row.
 TEST_P(LineMethods, MatchLapackOnLinesLongerThanABlock) {
   for (const int length : {2049, 4096, 4097, 8193}) expect_every_kind_as_lapack(length, 5);
+}
+
+TEST_P(LineMethods, MatchLapackWhereJointsNeedJointsThemselves) {
   expect_as_lapack(RandomLines::interleaved(1'200'001, 1, Bands::three, true));
 }
 

@@ -101,7 +101,7 @@ TEST_P(Wave, ThePhaseErrorIsForetold) {
 
 TEST_P(Wave, APressureThatIsNotFiniteStopsTheRun) {
   Problem problem = unit_box(Scheme::adi, {8, 8, 0});
-  problem.volume_sources.push_back({Formula::parse("sqrt(0.5 - t)")});
+  problem.volume_sources.push_back({Formula::parse("1e300*t"), 1e300});
   EXPECT_THROW(final_pressure(context(), problem, 1, 10), NumericalError);
 }
 

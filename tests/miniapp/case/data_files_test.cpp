@@ -130,6 +130,7 @@ TEST_F(DataFile, AFaultOfAnArrayIsNamed) {
   scratch.write("cut.h5", scratch.read("rock.h5").substr(0, 900));
   EXPECT_THAT(fault("{file: turned.npy}"),
               AllOf(HasSubstr("medium.speed"), HasSubstr("[3][2]; expected [2][3]")));
+  EXPECT_THAT(fault("{file: turned.npy, axes: [x, y], resample: true}"), HasSubstr("no axis y"));
   EXPECT_THAT(fault("{file: absent.npy}"), HasSubstr("absent.npy cannot be read: No such file"));
   EXPECT_THAT(fault("{file: rock.h5, dataset: /k}"), HasSubstr("it holds /flat and /frame"));
   EXPECT_THAT(fault("{file: rock.h5}"), HasSubstr("needs `dataset`"));
@@ -162,6 +163,8 @@ TEST_F(DataFile, AFaultOfATableNamesBothLines) {
   EXPECT_THAT(fault("0;1\n0,1;2\n"),
               AllOf(HasSubstr("shot.yaml:7: table:"), HasSubstr("pulse.csv:2"), HasSubstr("decimal comma")));
   EXPECT_THAT(fault("0,1\n1,nan\n"), HasSubstr("'nan'"));
+  EXPECT_THAT(fault(",t,q\n0,0,1\n1,0.1,2\n"), HasSubstr("an index"));
+  EXPECT_THAT(fault("0,0 1,5\n0,1 2,5\n"), HasSubstr("decimal comma"));
   EXPECT_THAT(fault("0,1\n0,2\n"), HasSubstr("must increase"));
   EXPECT_THAT(fault("1\n2\n"), HasSubstr("no column 2"));
   EXPECT_THAT(fault("t,q\n"), HasSubstr("two or more lines"));
