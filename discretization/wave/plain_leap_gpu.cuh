@@ -40,13 +40,23 @@ __global__ void __launch_bounds__(columns* rows, 2)
     column[2 * reach] = now[reach * up];
     const double old = __ldcs(before);
     const double k = __ldcs(stiffness);
+
+    // Every load is on its way before the first is waited for.
+    std::array<double, 3> behind[reach];
+    std::array<double, 3> ahead[reach];
+    for (int m = 1; m <= reach; ++m) {
+      behind[m - 1] = {now[-m], now[-m * row], column[reach - m]};
+      ahead[m - 1] = {now[m], now[m * row], column[reach + m]};
+    }
+    __syncwarp();
+
     const double centre = column[reach];
     double sum = 0;
     for (int m = 1; m <= reach; ++m) {
-      sum += leap.term(0, m, now[-m], centre, now[m]) + leap.term(1, m, now[-m * row], centre, now[m * row]) +
-             leap.term(2, m, column[reach - m], centre, column[reach + m]);
+      for (int axis = 0; axis < 3; ++axis)
+        sum += leap.term(axis, m, behind[m - 1][axis], centre, ahead[m - 1][axis]);
     }
-    __stcs(before, 2 * centre - old + k * sum);
+    *before = 2 * centre - old + k * sum;
   }
 }
 

@@ -10,7 +10,7 @@
 #include "discretization/heat/heat_model.hpp"
 #include "miniapp/bench/bench.hpp"
 #include "miniapp/bench/cusparse_lines.hpp"
-#include "miniapp/bench/measure.hpp"
+#include "miniapp/bench/steps.hpp"
 
 namespace heptad {
 namespace {
@@ -106,13 +106,7 @@ BenchRow time_step(Context& context, int size, int dimensions, bool variable, do
   const std::vector<double> before = model.body().temperature.to_host();
   model.advance(0, dt);
   row.error = StepCheck(problem, dt).error(before, model.body().temperature.to_host());
-  int steps = 1;
-  const int run = model.steps_ahead();
-  const auto take_steps = [&] {
-    for (int n = 0; n < run; ++n) model.begin_step(dt * steps++, dt);
-    for (int n = 0; n < run; ++n) model.finish_step();
-  };
-  row.ms = median_ms(context, take_steps) / run;
+  row.ms = step_ms(context, model, dt, 1);
   return row;
 }
 

@@ -7,7 +7,7 @@
 
 #include "discretization/wave/wave_model.hpp"
 #include "miniapp/bench/bench.hpp"
-#include "miniapp/bench/measure.hpp"
+#include "miniapp/bench/steps.hpp"
 
 namespace heptad {
 namespace {
@@ -106,13 +106,7 @@ BenchRow time_step(Context& context, int size, int dimensions, wave::Scheme sche
   const std::vector<int>& axes = model.plan().splitting.axes;
   row.error =
       split ? StepCheck(problem, model).of_adi(axes[0], axes[1]) : StepCheck(problem, model).of_leapfrog();
-  int steps = 3;
-  const int run = model.steps_ahead();
-  const auto take_steps = [&] {
-    for (int n = 0; n < run; ++n) model.begin_step(dt * steps++, dt);
-    for (int n = 0; n < run; ++n) model.finish_step();
-  };
-  row.ms = median_ms(context, take_steps) / run;
+  row.ms = step_ms(context, model, dt, 3);
   return row;
 }
 

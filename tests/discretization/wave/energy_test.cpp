@@ -82,7 +82,7 @@ TEST_P(WaveEnergy, IsConservedInAnyClosedBox) {
   const auto pick = [&](unsigned count) { return static_cast<int>(random() % count); };
   for (int trial = 0; trial < 60; ++trial) {
     const Index cells = Index{pick(10), pick(10), pick(6)}.with(pick(3), 2 + pick(20));
-    Problem problem = unit_box(both_schemes[trial % 2], cells, 1 + 5 * (pick(3) / 2));
+    Problem problem = unit_box(both_schemes[trial % 2], cells, pick(3) == 0 ? 6 : 1);
     if (problem.grid.is_uniform()) problem.order = 2 + 2 * pick(4);
     for (int axis = 0; axis < 3; ++axis) {
       if (cells[axis] < 2) continue;
