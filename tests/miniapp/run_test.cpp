@@ -168,8 +168,9 @@ TEST_P(RunCommand, EveryShippedCaseRunsShortened) {
     ++cases;
     if (const std::optional<TimeSpan> time = read_case(entry).time) {
       // What it expects at its real end does not hold so early.
-      const Reply reply = run_file(
-          entry.path(), {"--set", "time.end=" + Json(std::min(3 * time->step, time->end / 100)).dump()});
+      const bool chooses_its_step = time->step == time->end;
+      const double end = chooses_its_step ? time->end / 100 : 3 * time->step;
+      const Reply reply = run_file(entry.path(), {"--set", "time.end=" + Json(end).dump()});
       ASSERT_THAT(reply, testing::AnyOf(exits(0), exits(1)));
     } else {
       ASSERT_THAT(run_file(entry.path()), exits(0));
