@@ -20,7 +20,7 @@ HEPTAD_KERNEL Statistics of_cell(Index c, Coordinates x, In temperature) {
 }
 
 HEPTAD_KERNEL Statistics of_face(Index c, Part part, BodyView body) {
-  if (part.labels[c] != part.label) return Statistics::empty();
+  if (!part.holds(c)) return Statistics::empty();
   const double temperature = body.surface_temperature(c, part.side);
   return {temperature * body.medium.x.area(c, part.side / 2), body.heat_in(c, part.side), -temperature,
           temperature};

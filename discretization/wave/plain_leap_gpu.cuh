@@ -33,7 +33,7 @@ __global__ void __launch_bounds__(columns* rows, 2)
   double column[2 * reach + 1];
   for (int m = 1; m <= 2 * reach; ++m) column[m] = now[(m - reach - 1) * up];
 
-  // Unrolled in part, this loop loses its remainder under nvcc 13.0.
+  // nvcc 13.0 has dropped the remainder of such a loop when unrolling it in part.
 #pragma unroll 1
   for (int left = min(planes, box.hi.k - c.k); left > 0; --left, now += up, stiffness += up, before += up) {
     for (int m = 0; m < 2 * reach; ++m) column[m] = column[m + 1];

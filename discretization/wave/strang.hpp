@@ -4,7 +4,6 @@
 //   outer (half, once);   then   [doubled (half)]  inner  [doubled (half)]  outer,   again and again.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "discretization/wave/stepper.hpp"

@@ -97,7 +97,8 @@ Sweep::Sweep(Context& context, const Medium& medium, Layers& layers, int axis)
       layers_(layers),
       axis_(axis),
       potential_(context, medium.room().layout()),
-      couplings_(context, coupled_cells(medium.room(), axis).size()) {}
+      coupled_(coupled_cells(medium.room(), axis)),
+      couplings_(context, coupled_.size()) {}
 
 std::size_t Sweep::bytes(const Room& room, int axis) {
   return room.field_bytes() + coupled_cells(room, axis).size() * sizeof(Pair);
@@ -105,11 +106,10 @@ std::size_t Sweep::bytes(const Room& room, int axis) {
 
 void Sweep::take(Context& context, LineSolver& solver, double dt, Field<>& pressure, Field<>& spare) {
   const double tau = dt / 2;
-  const Box coupled = coupled_cells(medium_.room(), axis_);
-  const Couplings couplings(couplings_.data(), coupled);
+  const Couplings couplings(couplings_.data(), coupled_);
   if (std::exchange(tau_, tau) != tau) {
     medium_.with_differences_of<1>([&]<class D>(const D& differences) {
-      for_each<couple<D>>(context, coupled, differences, axis_, layers_.damping(axis_), tau, couplings);
+      for_each<couple<D>>(context, coupled_, differences, axis_, layers_.damping(axis_), tau, couplings);
     });
   }
 

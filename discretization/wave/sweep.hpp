@@ -28,6 +28,7 @@ class Sweep {
   Layers& layers_;
   int axis_;
   Field<> potential_;
+  Box coupled_;             // the cells that have couplings of their own
   Buffer<Pair> couplings_;  // tau L / K to the two neighbours
   double tau_ = 0;          // of those
 };

@@ -73,9 +73,7 @@ class StepCheck {
     const auto centre = [&](Index at) {
       return Point{grid_.axes[0].centre(at.i), grid_.axes[1].centre(at.j), grid_.axes[2].centre(at.k)};
     };
-    const auto width = [&](Index at) {
-      return grid_.axes[axis].faces[at[axis] + 1] - grid_.axes[axis].faces[at[axis]];
-    };
+    const auto width = [&](Index at) { return grid_.axes[axis].width(at[axis]); };
     const auto resistance = [&](Index at) {
       return 0.5 * width(at) / material_.conductivity[axis](centre(at));
     };

@@ -56,18 +56,8 @@ class DataFile : public testing::Test {
     return values;
   }
 
-  template <class Attempt>
-  static std::string fault_of(Attempt attempt) {
-    try {
-      attempt();
-    } catch (const InputError& error) {
-      return error.what();
-    }
-    return "accepted";
-  }
-
   std::string fault(const std::string& array) const {
-    return fault_of([&] { speeds(array); });
+    return refusal_of([&] { speeds(array); });
   }
 
   wave::Samples table(const std::string& text, int column = 2) const {
@@ -159,7 +149,7 @@ TEST_F(DataFile, ATableReadsTheSameHoweverItWasSaved) {
 }
 
 TEST_F(DataFile, AFaultOfATableNamesBothLines) {
-  const auto fault = [&](const char* text) { return fault_of([&] { table(text); }); };
+  const auto fault = [&](const char* text) { return refusal_of([&] { table(text); }); };
   EXPECT_THAT(fault("0;1\n0,1;2\n"),
               AllOf(HasSubstr("shot.yaml:7: table:"), HasSubstr("pulse.csv:2"), HasSubstr("decimal comma")));
   EXPECT_THAT(fault("0,1\n1,nan\n"), HasSubstr("'nan'"));

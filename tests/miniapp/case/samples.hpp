@@ -54,13 +54,18 @@ inline Case parse(const std::string& text, const std::vector<std::string>& overr
   return parse_case(text, "plate.yaml", overrides);
 }
 
-inline std::string refusal(const std::string& text, const std::vector<std::string>& overrides = {}) {
+template <class Attempt>
+std::string refusal_of(Attempt attempt) {
   try {
-    parse(text, overrides);
+    attempt();
   } catch (const InputError& error) {
     return error.what();
   }
   return "accepted";
+}
+
+inline std::string refusal(const std::string& text, const std::vector<std::string>& overrides = {}) {
+  return refusal_of([&] { parse(text, overrides); });
 }
 
 inline std::string replaced(std::string text, const std::string& from, const std::string& to) {
