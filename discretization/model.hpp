@@ -21,13 +21,17 @@ struct NamedField {
 };
 
 struct SolverReport {
-  std::string method;          // "pcg", "adi" or "leapfrog"
+  std::string method;          // "pcg", "adi", "leapfrog" or an option's scheme
   std::string preconditioner;  // "none" unless it iterates
   std::string lines;           // the line methods of adi; empty otherwise
   Count iterations = 0;        // over all solves
   double residual = 0;         // the largest true relative residual that an iterative solve ended with
   std::string triangular{};    // how an incomplete factorisation is solved with; empty if there is none
   int order = 0;               // in space, where the model offers a choice
+
+  // Of the finest solve, where the model chooses its own meshes and steps. The box is empty before any.
+  std::optional<Box> nodes{};
+  Count steps = 0;
 };
 
 // Totals since the start, or rates in a steady state, where nothing is stored.
@@ -55,6 +59,9 @@ class Model {
   virtual ~Model() = default;
 
   virtual void solve_steady() { throw std::logic_error("this model has no steady state"); }
+
+  // Throws if the results, which are written by then, are less accurate than was asked.
+  virtual void require_accuracy() const {}
 
   // A step is begun, which queues its work, and then finished, which waits for it and may fail. So that small
   // grids are not bound by waiting, up to `steps_ahead` may be begun before the oldest is finished.

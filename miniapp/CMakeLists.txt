@@ -14,6 +14,7 @@ add_library(heptad_miniapp STATIC
   machine.cpp
   matrix_input.cpp
   models.cpp
+  price.cpp
   progress_bar.cpp
   run.cpp
   schedule.cpp

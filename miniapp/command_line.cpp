@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "discretization/spelling.hpp"
+#include "miniapp/case/option_types.hpp"
 #include "miniapp/commands.hpp"
 #include "solvers/runtime/errors.hpp"
 
@@ -88,6 +89,7 @@ class CommandLine {
     add_run(since_launch);
     add_check();
     add_verify();
+    add_price();
     add_solve(since_launch);
     add_inspect();
     add_bench();
@@ -155,6 +157,19 @@ class CommandLine {
     verify.callback([this] { status_ = verify_command({paths_.begin(), paths_.end()}, options_, console_); });
   }
 
+  void add_price() {
+    CLI::App& price = *app_.add_subcommand("price", "Value a book of options, and print CSV");
+    add_path(price, "book", price_.book, "CSV with an option in each row")->required();
+    add_number<double>(price, "--tolerance", price_.tolerance, input::tolerance_range.from,
+                       input::tolerance_range.to,
+                       "The error allowed in each price, absolute; 1e-3 by default");
+    price.add_flag("--skip-vega-and-rho", price_.skip_vega_and_rho,
+                   "Leave out the results that take further solves");
+    add_backend_option(price, price_.backend);
+    price.footer("Example: heptad price cases/option/book.csv --tolerance 1e-4 > prices.csv");
+    price.callback([this] { status_ = price_command(price_, console_); });
+  }
+
   void add_solve(const Stopwatch& since_launch) {
     CLI::App& solve = *app_.add_subcommand("solve", "Solve A x = b for a matrix in a file");
     SparseOptions& solver = solve_.solver;
@@ -215,6 +230,7 @@ class CommandLine {
   std::vector<std::string> paths_;
   CaseOptions options_;
   RunOptions run_;
+  PriceOptions price_;
   SolveOptions solve_;
   InspectOptions inspect_;
   BenchOptions bench_;

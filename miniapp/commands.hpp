@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "discretization/options/problem.hpp"
 #include "miniapp/console.hpp"
 #include "miniapp/exit_status.hpp"
 #include "miniapp/stopwatch.hpp"
@@ -34,6 +35,15 @@ ExitStatus check_command(const std::filesystem::path& file, const CaseOptions& o
 // Each path is a case file, or a folder with case files anywhere below it.
 ExitStatus verify_command(const std::vector<std::filesystem::path>& paths, const CaseOptions& options,
                           Console& console);
+
+struct PriceOptions {
+  std::filesystem::path book;
+  std::optional<Backend> backend;
+  double tolerance = option::default_tolerance;
+  bool skip_vega_and_rho = false;
+};
+
+ExitStatus price_command(const PriceOptions& options, Console& console);
 
 struct SolveOptions {
   std::filesystem::path matrix;

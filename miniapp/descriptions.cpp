@@ -37,7 +37,7 @@ std::string grid_phrase(const Grid& grid) {
 
 std::string steps_phrase(const Outline& outline) {
   const std::optional<Schedule>& schedule = outline.schedule;
-  if (!schedule) return "steady";
+  if (!schedule) return outline.own_steps.empty() ? "steady" : outline.own_steps;
   const OutputInterval last = schedule->interval(schedule->intervals() - 1);
   std::string dt = fmt::format("{:g}", schedule->interval(0).dt);
   if (const std::string last_dt = fmt::format("{:g}", last.dt); last_dt != dt) {
@@ -48,6 +48,7 @@ std::string steps_phrase(const Outline& outline) {
 }
 
 std::string solver_phrase(const SolverReport& solver) {
+  if (solver.nodes) return solver.method;
   if (!solver.lines.empty()) return fmt::format("{} with lines by {}", solver.method, solver.lines);
   if (solver.order > 0) return fmt::format("{} of order {}", solver.method, solver.order);
   if (solver.preconditioner == "none") return fmt::format("{} with no preconditioner", solver.method);
@@ -57,6 +58,13 @@ std::string solver_phrase(const SolverReport& solver) {
 }
 
 std::string solve_phrase(const SolverReport& solver) {
+  if (solver.nodes && solver.steps == 0) return "none was needed";
+  if (solver.nodes) {
+    std::vector<int> counts;
+    for (int a = 0; a < 3 && solver.nodes->extent(a) > 1; ++a) counts.push_back(solver.nodes->extent(a));
+    return fmt::format("{}, at the finest on {} nodes in {}", solver.method, fmt::join(counts, " x "),
+                       count_text(solver.steps, "step"));
+  }
   if (!solver.lines.empty() || solver.order > 0) return solver_phrase(solver);
   return fmt::format("{}: {}, true residual {:.2g}", solver_phrase(solver),
                      count_text(solver.iterations, "iteration"), solver.residual);

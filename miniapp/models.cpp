@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "postprocess/heat_results.hpp"
+#include "postprocess/option_results.hpp"
 #include "postprocess/run_output.hpp"
 #include "postprocess/wave_results.hpp"
 
@@ -78,6 +79,27 @@ Started start(Context& context, const Case& the_case, const wave::Problem& probl
   require_memory(context, {.output_bytes = outline.memory.output_bytes},
                  {the_case.grid_origin.place, "receivers"});
   auto results = make_wave_results(context, *model, the_case.results, the_case.gathers);
+  return {std::move(outline), std::move(model), std::move(results)};
+}
+
+Outline outline_of(Context& /*context*/, const Case& the_case, const option::Problem& problem) {
+  const SolverReport solver = option::solver_of(problem);
+  return {.schedule = std::nullopt,
+          .scheme = solver.method,
+          .solver = solver,
+          .memory = memory_for(the_case, option::bytes_of(problem), option::OptionModel::field_count),
+          .facts = {},
+          .warnings = {},
+          .own_steps = problem.steps
+                           ? count_text(*problem.steps, "step") + " back from maturity"
+                           : fmt::format("solved on meshes of its own, to within {:g}", problem.tolerance)};
+}
+
+Started start(Context& context, const Case& the_case, const option::Problem& problem) {
+  Outline outline = outline_of(context, the_case, problem);
+  require_memory(context, outline.memory, the_case.grid_origin);
+  auto model = std::make_unique<option::OptionModel>(context, problem);
+  auto results = make_option_results(*model, the_case.results);
   return {std::move(outline), std::move(model), std::move(results)};
 }
 

@@ -17,12 +17,13 @@ namespace heptad {
 
 // What a run would do.
 struct Outline {
-  std::optional<Schedule> schedule;  // none: steady
+  std::optional<Schedule> schedule;  // none: steady, or the model takes its own steps
   std::string scheme;
   SolverReport solver;
   MemoryNeed memory;
   std::vector<TableRow> facts;  // the model's own
   std::vector<std::string> warnings;
+  std::string own_steps{};  // in words, if the model takes its own
 };
 
 struct Started {

@@ -32,13 +32,13 @@ Outcome Simulation::run(RunOutput* output) {
 
   summary.backend = context_.backend();
   summary.device = context_.device_name();
-  summary.cells = case_.grid().cells();
-  summary.steps = loop.steps();
+  summary.solver = model->solver_report();
+  summary.cells = summary.solver.nodes.value_or(case_.grid().box()).size();
+  summary.steps = loop.steps() + summary.solver.steps;
   summary.time = loop.time();
   summary.requests = case_.results;
   summary.values = loop.values();
   summary.values.resize(value_names(case_.results).size(), std::numeric_limits<double>::quiet_NaN());
-  summary.solver = model->solver_report();
   summary.memory_bytes = context_.peak_bytes();
   summary.warnings = outline.warnings;
   summary.warnings.insert(summary.warnings.end(), loop.warnings().begin(), loop.warnings().end());

@@ -19,10 +19,11 @@ void TimeLoop::run(const std::optional<Schedule>& schedule) {
   }
   const auto timing = timers_.time(Phase::output);
   if (output_) output_->finish(results_.gathers());
+  model_.require_accuracy();
 }
 
 void TimeLoop::settle() {
-  console_.show_status("solving for the steady state");
+  console_.show_status("solving");
   model_.solve_steady();
   console_.clear_status();
   results_.begin(time_);

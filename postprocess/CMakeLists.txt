@@ -13,6 +13,7 @@ add_library(heptad_postprocess STATIC
   gather_files.cpp
   hdf5_file.cpp
   hdf5_series.cpp
+  option_results.cpp
   output_folder.cpp
   readings.cpp
   run_output.cpp

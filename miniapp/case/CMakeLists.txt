@@ -4,15 +4,20 @@ find_package(yaml-cpp REQUIRED)
 add_library(heptad_case STATIC
   array_file.cpp
   arrays.cpp
+  book.cpp
+  book_row.cpp
   case.cpp
   grid_section.cpp
   heat_keys.cpp
   heat_problem.cpp
   key_reference.cpp
   keys.cpp
+  option_keys.cpp
+  option_problem.cpp
   overrides.cpp
   results_section.cpp
   sample_table.cpp
+  spreadsheet.cpp
   text.cpp
   value.cpp
   wave_keys.cpp

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "miniapp/case/book.hpp"
 #include "miniapp/case/sections.hpp"
 #include "miniapp/case/text.hpp"
 
@@ -23,21 +24,48 @@ struct ModelKind {
   void (*read)(const Value& root, Grid grid, Case& the_case);
 };
 
+void check_count(const Value& interval, double end, double limit, std::string_view things) {
+  if (end / interval.number() <= limit) return;
+  interval.origin.refuse(fmt::format("{} makes {:.3g} {} until the end at {}; at most {} are accepted",
+                                     interval.number(), end / interval.number(), things, end, limit));
+}
+
+TimeSpan read_time(const Value& time) {
+  const Value& step = time.find("step") != nullptr ? time["step"] : time["end"];
+  const TimeSpan span{time["end"].number(), step.number()};
+  check_count(step, span.end, max_steps, "steps");
+  return span;
+}
+
+// For the models that the time loop steps.
+void read_time_and_results(const Value& root, Case& the_case) {
+  if (const Value* time = root.find("time")) the_case.time = read_time(*time);
+  the_case.results = read_results(root["results"], the_case.grid(), root["boundaries"]);
+}
+
 constexpr std::array models{
     ModelKind{"heat", "heat-case", heat_keys,
               [](const Value& root, Grid grid, Case& the_case) {
                 the_case.problem = read_heat_problem(root, std::move(grid));
+                read_time_and_results(root, the_case);
               }},
-    ModelKind{"wave", "wave-case", wave_keys, [](const Value& root, Grid grid, Case& the_case) {
+    ModelKind{"wave", "wave-case", wave_keys,
+              [](const Value& root, Grid grid, Case& the_case) {
                 the_case.gathers = read_receivers(root["receivers"], grid);
                 the_case.problem = read_wave_problem(root, std::move(grid));
+                read_time_and_results(root, the_case);
+              }},
+    ModelKind{"option", "option-case", option_keys, [](const Value& root, Grid grid, Case& the_case) {
+                option::Problem problem = read_option_problem(root, std::move(grid));
+                the_case.results = read_option_results(root["results"], problem);
+                the_case.problem = std::move(problem);
               }}};
 
 Type format_type() { return whole_number({1}); }
 Type model_type() {
   Words names;
   for (const ModelKind& model : models) names.push_back(model.name);
-  return choice(names, {"effective_conductivity", "flow", "option", "diffusion"});
+  return choice(names, {"effective_conductivity", "flow", "diffusion"});
 }
 
 Type output_type() {
@@ -74,20 +102,8 @@ const ModelKind& model_of(const Node& root) {
   if (const Node* model = root.find("model"))
     return models[check(*model, model_type(), "model").whole_number()];
   // So that the missing key is reported, and not the others.
+  if (root.find("market") != nullptr) return models[2];
   return models[root.find("medium") != nullptr ? 1 : 0];
-}
-
-void check_count(const Value& interval, double end, double limit, std::string_view things) {
-  if (end / interval.number() <= limit) return;
-  interval.origin.refuse(fmt::format("{} makes {:.3g} {} until the end at {}; at most {} are accepted",
-                                     interval.number(), end / interval.number(), things, end, limit));
-}
-
-TimeSpan read_time(const Value& time) {
-  const Value& step = time.find("step") != nullptr ? time["step"] : time["end"];
-  const TimeSpan span{time["end"].number(), step.number()};
-  check_count(step, span.end, max_steps, "steps");
-  return span;
 }
 
 OutputRequest read_output(const Value& output, const std::optional<TimeSpan>& time) {
@@ -119,8 +135,10 @@ std::string key_reference() {
   std::vector<Type> records;
   std::ranges::transform(models, std::back_inserter(records), case_type);
   records.push_back(array_type());
+  records.push_back(book_row_type());
   return "# Case keys\n\n"
-         "Every key of a [heat case](#heat-case) and of a [wave case](#wave-case).\n[Case files](cases.md) "
+         "Every key of a [heat case](#heat-case), a [wave case](#wave-case) and an [option "
+         "case](#option-case), and\nevery column of a [book](#book). [Case files](cases.md) "
          "explains the format with examples.\n"
          "Wherever a number stands, a formula of the parameters may stand too.\n\n"
          "This page is generated from the declarations in `miniapp/case/`. To regenerate it, run the tests "
@@ -136,14 +154,13 @@ Case parse_case(const std::string& text, const std::string& file_name,
   input::Value root = input::read_values(text, file_name, overrides);
   Case result;
   result.name = std::filesystem::path(file_name).stem().string();
-  Grid grid = input::read_grid(root["grid"]);
+  const input::Value* const given = root.find("grid");
+  Grid grid = given != nullptr ? input::read_grid(*given) : Grid{};
   result.data = input::load_data(root, grid, std::filesystem::path(file_name).parent_path());
   input::models[root["model"].whole_number()].read(root, std::move(grid), result);
-  if (const input::Value* time = root.find("time")) result.time = input::read_time(*time);
-  result.results = input::read_results(root["results"], result.grid(), root["boundaries"]);
   result.output = input::read_output(root["output"], result.time);
   result.resolved = input::to_yaml(root);
-  result.grid_origin = root["grid"].origin;
+  result.grid_origin = (given != nullptr ? *given : root).origin;
   return result;
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "discretization/heat/problem.hpp"
+#include "discretization/options/problem.hpp"
 #include "discretization/origin.hpp"
 #include "discretization/wave/problem.hpp"
 #include "postprocess/results.hpp"
@@ -34,8 +35,8 @@ struct DataFiles {
 
 struct Case {
   std::string name;  // the file's stem
-  std::variant<HeatProblem, wave::Problem> problem;
-  std::optional<TimeSpan> time;        // none: steady
+  std::variant<HeatProblem, wave::Problem, option::Problem> problem;
+  std::optional<TimeSpan> time;        // none: steady, or the model takes its own steps
   std::vector<ResultRequest> results;  // in the file's order
   std::vector<Gather> gathers;         // with their receivers alone
   OutputRequest output;

@@ -33,6 +33,7 @@ Key Key::beside(Words keys) const {
 Type number(Range range) { return {Kind::number, range}; }
 Type whole_number(Range range) { return {Kind::whole_number, range}; }
 Type formula(Range range) { return {Kind::formula, range}; }
+Type schedule(Range range) { return {Kind::schedule, range}; }
 Type flag() { return {Kind::flag}; }
 Type name() { return {Kind::name}; }
 Type path() { return {Kind::path}; }
@@ -47,6 +48,10 @@ Type constants() { return {.kind = Kind::constants, .item = {number()}}; }
 
 Type choice(Words choices, Words unavailable) {
   return {.kind = Kind::choice, .choices = std::move(choices), .unavailable = std::move(unavailable)};
+}
+
+Type choice_or_formula(Words choices) {
+  return {.kind = Kind::choice_or_formula, .choices = std::move(choices)};
 }
 
 Type record(std::string_view title, std::vector<Key> keys, Words unavailable) {
@@ -95,10 +100,14 @@ std::string describe(const Type& type, Markup markup) {
       return (markup == Markup::markdown ? "a number, formula or [array](#array)"
                                          : "a number, formula or array") +
              describe(type.range);
+    case Kind::schedule:
+      return "a number or formula of t" + describe(type.range);
     case Kind::flag:
       return "true or false";
     case Kind::choice:
       return listing(type.choices);
+    case Kind::choice_or_formula:
+      return listing(type.choices) + ", or a formula";
     case Kind::name:
       return "a name";
     case Kind::path:

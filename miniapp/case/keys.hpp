@@ -29,9 +29,11 @@ inline constexpr Range not_negative{.from = 0};
 enum class Kind : std::uint8_t {
   number,  // or a constant formula
   whole_number,
-  formula,  // or an array
+  formula,   // or an array
+  schedule,  // a formula of the time
   flag,
   choice,
+  choice_or_formula,
   name,
   path,
   list,
@@ -70,8 +72,10 @@ struct Key {
 Type number(Range range = {});
 Type whole_number(Range range);
 Type formula(Range range = {});
+Type schedule(Range range);
 Type flag();
 Type choice(Words choices, Words unavailable = {});
+Type choice_or_formula(Words choices);
 Type name();
 Type path();
 Type list(Type item, Range length = {});

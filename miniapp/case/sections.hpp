@@ -42,6 +42,10 @@ std::vector<Key> wave_keys();
 wave::Problem read_wave_problem(const Value& root, Grid grid);
 std::vector<Gather> read_receivers(const Value& lines, const Grid& grid);
 
+std::vector<Key> option_keys();
+option::Problem read_option_problem(const Value& root, Grid grid);
+std::vector<ResultRequest> read_option_results(const Value& results, const option::Problem& problem);
+
 // The text of docs/case-keys.md.
 std::string key_reference();
 

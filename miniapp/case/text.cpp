@@ -59,24 +59,24 @@ std::string_view checked_line(std::string_view line, const std::string& file_nam
 
 }  // namespace
 
-std::string read_bytes(const std::filesystem::path& file) {
+std::string read_bytes(const std::filesystem::path& file, std::size_t limit) {
   const Origin origin{file.string(), ""};
   std::error_code ignored;
   if (std::filesystem::is_directory(file, ignored)) origin.refuse("this is a directory; name a file");
   std::ifstream stream(file, std::ios::binary);
-  std::string bytes(max_case_bytes + 1, 0);
-  stream.read(bytes.data(), std::ssize(bytes));
+  std::string bytes;
+  for (std::string part(1 << 16, 0); stream && bytes.size() <= limit; bytes.append(part, 0, stream.gcount()))
+    stream.read(part.data(), std::ssize(part));
   if (!stream.is_open() || stream.bad()) {
     origin.refuse("the file cannot be read: " + std::generic_category().message(errno));
   }
-  bytes.resize(stream.gcount());
   return bytes;
 }
 
-std::string decoded_text(std::string_view bytes, const std::string& file_name) {
+std::string decoded_text(std::string_view bytes, const std::string& file_name, std::size_t limit) {
   const Origin file{file_name, ""};
-  if (bytes.size() > max_case_bytes) {
-    file.refuse(fmt::format("the file is too large; at most {} MiB are accepted", max_case_bytes >> 20U));
+  if (bytes.size() > limit) {
+    file.refuse(fmt::format("the file is too large; at most {} MiB are accepted", limit >> 20U));
   }
   const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
   const std::string decoded = is_utf16 ? from_utf16(bytes, file) : std::string(bytes);

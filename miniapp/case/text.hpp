@@ -10,11 +10,12 @@ namespace heptad::input {
 
 inline constexpr std::size_t max_case_bytes = 4 << 20;
 
-// Stops a little beyond `max_case_bytes`, so that an endless file is refused too.
-std::string read_bytes(const std::filesystem::path& file);
+// Stops a little beyond the limit, so that an endless file is refused too.
+std::string read_bytes(const std::filesystem::path& file, std::size_t limit = max_case_bytes);
 
 // UTF-8 without a byte-order mark, each line ending in '\n'.
-std::string decoded_text(std::string_view bytes, const std::string& file_name);
+std::string decoded_text(std::string_view bytes, const std::string& file_name,
+                         std::size_t limit = max_case_bytes);
 
 // The same, but control characters and indentation by anything but spaces are refused.
 std::string plain_text(std::string_view bytes, const std::string& file_name);

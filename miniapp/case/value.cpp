@@ -107,6 +107,7 @@ class Checker {
       case Kind::number:
       case Kind::whole_number:
       case Kind::formula:
+      case Kind::schedule:
         read_formula(value, type);
         break;
       case Kind::flag:
@@ -114,6 +115,11 @@ class Checker {
         break;
       case Kind::choice:
         read_choice(value, type);
+        break;
+      case Kind::choice_or_formula:
+        // A single word is no formula that anyone means, unless it is a variable.
+        value.kind = is_parameter_name(value.text) ? Kind::choice : Kind::formula;
+        value.kind == Kind::choice ? read_choice(value, type) : read_formula(value, type);
         break;
       case Kind::name:
       case Kind::path:
@@ -142,7 +148,7 @@ class Checker {
   void read_formula(Value& value, const Type& type) const {
     value.formula = Formula::parse(value.text, parameters_, value.origin);
     if (!value.formula.is_constant()) {
-      if (type.kind == Kind::formula) return;
+      if (type.kind != Kind::number && type.kind != Kind::whole_number) return;
       refuse(value.origin, excerpt(value.text) + ", which varies with x, y, z or t", type);
     }
     const double found = value.number();

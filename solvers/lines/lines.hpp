@@ -52,6 +52,9 @@ struct Lines {
   using Value = ValueOf<Coefficient>;
   static constexpr bool constant_bands = is_number<Equation>;
 
+  // False if only `auto` will be asked for, which spares compiling the other methods.
+  static constexpr bool any_method = true;
+
   // How many of the LineSums it adds to, and how many Needs it has.
   static constexpr int sums = 0;
   static constexpr int needs = 0;

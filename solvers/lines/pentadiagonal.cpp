@@ -1,6 +1,4 @@
-// Two rows of a pentadiagonal line make one row of blocks. With bands 0 to 4, and primes for the second row:
-//   | b0  b1  |          | b2  b3  |     | b4  0   |
-//   | 0   b0' | before + | b1' b2' | x + | b3' b4' | after = rhs
+#include "solvers/lines/paired.hpp"
 #include "solvers/lines/solve.hpp"
 #include "solvers/lines/stored.hpp"
 
@@ -8,56 +6,25 @@ namespace heptad {
 namespace {
 
 template <int axis>
-struct PairedLines : Lines<axis, Row<Block>, Block> {
-  Box box;  // of the single rows
+struct StoredBands {
   std::array<In, 5> bands;
-  In rhs;
-  Out x;
 
-  HEPTAD_KERNEL Row<Block> row(Index pair) const {
-    const auto first = [&](int band) { return at<axis>(bands[band], cell(pair, 0)); };
-    const auto second = [&](int band) { return at<axis>(bands[band], cell(pair, 1)); };
-    // This alone can reach past the end from a pair that is not the last.
-    const double furthest = second(4);
-    return {{{first(0), 0}, {first(1), second(0)}},
-            {{first(2), second(1)}, {first(3), second(2)}},
-            {{first(4), second(3)}, {0, 2 * pair[axis] + 3 < box.extent(axis) ? furthest : 0}},
-            {at<axis>(rhs, cell(pair, 0)), at<axis>(rhs, cell(pair, 1))}};
-  }
+  HEPTAD_KERNEL double operator()(Index c, int band) const { return at<axis>(bands[band], c); }
 
-  // A line of odd length ends in a row that says x = 0.
-  HEPTAD_KERNEL void amend(Index pair, Row<Block>& row) const {
-    const int rows_left = box.extent(axis) - 2 * pair[axis];
-    if (pair[axis] == 0) row.lower = {};
-    if (rows_left <= 2) row.upper = {};
-    if (rows_left == 1)
-      row.lower.right.second = row.diagonal.left.second = row.diagonal.right.first = row.rhs.second = 0;
-  }
-
-  // The first is stored last, since the second of an odd line's last pair is the same cell.
-  HEPTAD_KERNEL void store(Index pair, Pair value) const {
-    at<axis>(x, cell(pair, 1)) = value.second;
-    at<axis>(x, cell(pair, 0)) = value.first;
-  }
-
-  void expect_row(Index pair) const {
-    for (int row = 0; row < 2; ++row) {
-      for (const In& band : bands) prefetch(band[cell(pair, row)]);
-      prefetch(rhs[cell(pair, row)]);
-    }
-  }
-
-  HEPTAD_KERNEL Index cell(Index pair, int row) const {
-    return pair.with(axis, std::min(box.lo[axis] + 2 * pair[axis] + row, box.hi[axis] - 1));
+  void expect(Index c) const {
+    for (const In& band : bands) prefetch(band[c]);
   }
 };
+
+template <int axis>
+using StoredPairs = PairedLines<axis, StoredBands<axis>>;
 
 }  // namespace
 
 void solve_pentadiagonal(Context& context, LineSolver& solver, const LineSet& set,
                          const std::array<In, 5>& bands, In rhs, Out x) {
-  if (set.axis == 0) return solver.solve(context, PairedLines<0>{{}, set.box, bands, rhs, x});
-  solver.solve(context, PairedLines<1>{{}, set.box, bands, rhs, x});
+  if (set.axis == 0) return solver.solve(context, StoredPairs<0>{{}, set.box, {bands}, rhs, x});
+  solver.solve(context, StoredPairs<1>{{}, set.box, {bands}, rhs, x});
 }
 
 }  // namespace heptad

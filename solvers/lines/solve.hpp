@@ -34,9 +34,11 @@ template <class L>
 void pass_over_pieces([[maybe_unused]] Context& context, const L& lines, const LineJob& job, Pass pass) {
 #ifdef __CUDACC__
   if (context.on_gpu()) {
-    return has_chunks(job.plan.method)
-               ? gpu_lines::pass_over_chunks(context, lines, job, pass)
-               : gpu_lines::pass_over_pieces<Kernel::levels>(context, lines, job, pass);
+    if constexpr (L::any_method) {
+      if (!has_chunks(job.plan.method))
+        return gpu_lines::pass_over_pieces<Kernel::levels>(context, lines, job, pass);
+    }
+    return gpu_lines::pass_over_chunks(context, lines, job, pass);
   }
 #endif
   cpu_lines::pass_over_pieces(lines, job, pass);

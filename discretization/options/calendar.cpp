@@ -1,0 +1,103 @@
+#include "discretization/options/calendar.hpp"
+
+#include <cmath>
+#include <numeric>
+
+namespace heptad::option {
+namespace {
+
+// The share of the maturity between each date and the next, as a count of steps.
+template <class CountOf>
+std::vector<Count> counts_by_share(const Problem& problem, CountOf count_of) {
+  const std::vector<double> dates = dates_of(problem);
+  std::vector<Count> counts;
+  for (std::size_t n = 1; n < dates.size(); ++n)
+    counts.push_back(count_of((dates[n] - dates[n - 1]) / problem.contract.maturity));
+  return counts;
+}
+
+void add_events(const Problem& problem, double t, Action& action, Step& step) {
+  action.exercise_date = problem.contract.has_date_at(t) && t < problem.contract.maturity;
+  for (int a = 0; a < problem.market.asset_count(); ++a) {
+    step.dividend[a] = dividend_at(problem.market.assets[a], t);
+    action.dividend[a] = step.dividend[a] > 0;
+    action.exercise_before_dividend |=
+        action.dividend[a] && problem.contract.is_american_at(std::nextafter(t, 0.0));
+  }
+}
+
+}  // namespace
+
+std::vector<double> dates_of(const Problem& problem) {
+  const Contract& contract = problem.contract;
+  std::vector<double> dates = contract.exercise_dates;
+  dates.insert(dates.end(), {0, contract.exercise_from, contract.maturity});
+  for (const Asset& asset : problem.market.assets) {
+    for (const Dividend& dividend : asset.dividends)
+      dates.push_back(std::min(dividend.time, contract.maturity));
+  }
+  std::ranges::sort(dates);
+  dates.erase(std::unique(dates.begin(), dates.end()), dates.end());
+  return dates;
+}
+
+double dividend_at(const Asset& asset, double t) {
+  double amount = 0;
+  for (const Dividend& dividend : asset.dividends) amount += dividend.time == t ? dividend.amount : 0;
+  return amount;
+}
+
+std::vector<Count> steps_at_fineness(const Problem& problem, int fineness) {
+  const Market& market = problem.market;
+  // Jumps are explicit, so a step must be shorter than the time between two.
+  const double base = (problem.contract.exercise == Exercise::american ? 3 : 2) +
+                      std::floor(0.5 * market.jumps.intensity * problem.contract.maturity);
+  // The error of a first-order scheme then falls as that of the mesh does.
+  const bool second_order =
+      problem.stepping.splitting(market.axes()).is_second_order(market.axes() > 1 || market.has_jumps());
+  const Count factor = second_order ? fineness : Count{fineness} * fineness;
+  return counts_by_share(problem,
+                         [&](double share) { return factor * static_cast<Count>(std::ceil(base * share)); });
+}
+
+std::vector<Count> steps_in_total(const Problem& problem, int total) {
+  return counts_by_share(problem,
+                         [&](double share) { return std::max<Count>(std::llround(total * share), 2); });
+}
+
+Calendar calendar_of(const Problem& problem, const std::vector<Count>& counts, const Shift& shift) {
+  const std::vector<double> dates = dates_of(problem);
+  const bool varies = varies_in_time(problem.market);
+  const Rates constant = varies ? Rates{} : mean_rates(problem.market, {0, 0}, shift);
+  Calendar calendar;
+  auto& [actions, steps] = calendar;
+  const auto add = [&](const Action& action, double from, double to) {
+    actions.push_back(action);
+    steps.push_back({to - from, varies ? mean_rates(problem.market, {from, to}, shift) : constant});
+  };
+
+  // A dividend at maturity takes a step of no length.
+  Action last{.damped = true};
+  Step none;
+  add_events(problem, dates.back(), last, none);
+  if (last != Action{.damped = true}) calendar = {{last}, {none}};
+
+  for (std::size_t part = counts.size(); part-- > 0;) {
+    const bool american = problem.contract.is_american_at(dates[part]);
+    // Kinks widen, and the exercise boundary moves, as the root of the time left.
+    const auto time = [&](Count n) {
+      const double share = static_cast<double>(n) / static_cast<double>(counts[part]);
+      return std::lerp(dates[part + 1], dates[part], problem.stepping.graded ? std::pow(share, 1.5) : share);
+    };
+    for (Count n = 0; n < counts[part]; ++n) {
+      const Action action{.damped = n < problem.stepping.damped_steps, .american = american};
+      const double middle = action.damped ? std::midpoint(time(n), time(n + 1)) : time(n);
+      if (action.damped) add(action, middle, time(n));
+      add(action, time(n + 1), middle);
+    }
+    if (part > 0) add_events(problem, dates[part], actions.back(), steps.back());
+  }
+  return calendar;
+}
+
+}  // namespace heptad::option

@@ -1,0 +1,65 @@
+// The pricing of one option: it says what to solve next, and takes the solutions.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "discretization/options/legs.hpp"
+#include "discretization/options/pricer.hpp"
+#include "discretization/options/refinement.hpp"
+#include "discretization/options/task.hpp"
+
+namespace heptad::option {
+
+// No solve is larger.
+struct Limits {
+  Count nodes;
+  Count steps;
+  double work;  // nodes times steps
+
+  static Limits of(Backend backend);
+};
+
+class Job {
+ public:
+  // The problem must outlive the job, and the job its tasks.
+  Job(const Problem& problem, Limits limits, bool keep_surfaces);
+
+  // There are none once the quote is complete.
+  std::vector<Task> next_tasks() const;
+  void take(std::span<const Task> tasks, std::span<Solution> solutions);
+
+  Quote& quote() { return quote_; }
+
+ private:
+  enum class Stage : std::uint8_t { refining, shifting, done };
+
+  struct Sensitivity {
+    int place;
+    Shift shift;
+  };
+
+  Task task_for(std::size_t leg, int level, const Shift& shift) const;
+  Figures sum_over_legs(std::span<const Solution> solutions) const;
+  std::vector<Sensitivity> sensitivities() const;
+  std::vector<int> levels_to_shift() const;
+
+  void take_level(std::span<const Task> tasks, std::span<Solution> solutions);
+  void keep_surfaces(std::span<const Task> tasks, std::span<Solution> solutions);
+  void take_sensitivities(std::span<const Solution> solutions);
+  bool may_refine_to(int level) const;
+  bool should_refine(double error) const;
+  void conclude(double error);
+
+  const Problem& problem_;
+  Limits limits_;
+  bool keeps_surfaces_;
+  std::vector<Leg> legs_;
+  std::vector<Mesh> meshes_;  // of each leg, unless the grid is given
+  Refinement refinement_;
+  Stage stage_ = Stage::refining;
+  Quote quote_;
+};
+
+}  // namespace heptad::option

@@ -1,0 +1,177 @@
+#include "discretization/options/mesh.hpp"
+
+#include <cmath>
+
+#include "discretization/options/reach.hpp"
+
+namespace heptad::option {
+namespace {
+
+// At a fineness of 1: along each axis for one, two and three assets, and along Heston's two. These, the
+// widths of the clusters and the counts of steps gave the least error for the work on some hundred random
+// options.
+constexpr std::array asset_cells{8, 4, 3};
+constexpr std::array heston_cells{6, 2};
+
+// A bound by Doob's inequality is a hundred times the error that it bounds, or more.
+double rarity_for(const Problem& problem) {
+  const Point spots = problem.market.today();
+  const double size =
+      std::max({spots[0], spots[problem.market.asset_count() - 1], problem.contract.strike.value_or(0),
+                std::abs(problem.contract.payoff(spots))});
+  return std::clamp(std::log(size / problem.tolerance), 9.0, 30.0);
+}
+
+bool holds(Interval span, double x) { return span.from < x && x < span.to; }
+
+}  // namespace
+
+Mesh::Mesh(const Problem& problem) {
+  const double rarity = rarity_for(problem);
+  for (int a = 0; a < problem.market.asset_count(); ++a) axes_.push_back(of_asset(problem, a, rarity));
+  if (problem.market.heston) axes_.push_back(of_variance(problem, rarity));
+  if (!problem.follows_ridge() || problem.contract.barrier) return;
+
+  // So that the ridge passes through nodes.
+  Mapping shared = axes_[0];
+  for (int a = 1; a < problem.market.asset_count(); ++a) {
+    shared.span = {std::min(shared.span.from, axes_[a].span.from),
+                   std::max(shared.span.to, axes_[a].span.to)};
+    shared.clusters.insert(shared.clusters.end(), axes_[a].clusters.begin(), axes_[a].clusters.end());
+  }
+  std::fill_n(axes_.begin(), problem.market.asset_count(), shared);
+}
+
+Mesh::Mapping Mesh::of_asset(const Problem& problem, int asset, double rarity) {
+  const Market& market = problem.market;
+  const Contract& contract = problem.contract;
+  const Spread spread = spread_of(problem, asset);
+  const double spot = market.assets[asset].spot;
+  const int cells = market.heston ? heston_cells[0] : asset_cells[market.asset_count() - 1];
+  Mapping axis{.span = reach_along(problem, asset, rarity), .anchor = spot, .cells = cells};
+
+  // Kinks are carried along by the drift, and widened by diffusion.
+  const double width =
+      std::max({std::sqrt(spread.diffusion * spread.total), spread.total / 4, std::abs(spread.drift) / 2});
+  // Against a drift, the value leaves a barrier or the payoff within a thinner layer.
+  const double layer =
+      std::clamp(std::pow(spread.diffusion, 2) / (std::abs(spread.drift) + 1e-300), width / 100, width);
+  axis.clusters.push_back({std::log(spot), width});
+
+  if (contract.strike) {
+    const double kink =
+        kink_near(contract.kind, market.asset_count(), *contract.strike, market.today())[asset];
+    if (holds(axis.span, kink)) {
+      const double narrow = contract.exercise == Exercise::american ? layer : width;
+      axis.clusters.push_back({std::log(kink), (market.heston ? 0.3 : 0.7) * narrow});
+      axis.anchor = kink;
+    }
+  }
+  if (asset == 0 && contract.barrier && holds(axis.span, contract.barrier->level)) {
+    axis.anchor = (contract.barrier->is_up() ? axis.span.to : axis.span.from) = contract.barrier->level;
+    axis.clusters.push_back({std::log(axis.anchor), 0.5 * layer});
+  }
+  return axis;
+}
+
+Mesh::Mapping Mesh::of_variance(const Problem& problem, double rarity) {
+  const Heston& heston = *problem.market.heston;
+  const Interval span = reach_along(problem, 1, rarity);
+  const double usual =
+      std::max(std::pow(spread_of(problem, 0).total, 2) / problem.contract.maturity, span.to * 1e-5);
+  return {.logarithmic = false,
+          .span = span,
+          .anchor = 0,
+          .clusters = {{0, 0.3 * usual}, {heston.v0, std::max(usual, heston.v0)}},
+          .cells = heston_cells[1]};
+}
+
+Box Mesh::box(int fineness) const {
+  Box box = heptad::box_of(1);
+  for (int a = 0; a < std::ssize(axes_); ++a) box = box.with(a, 0, axes_[a].cells * fineness + 2);
+  return box;
+}
+
+Nodes Mesh::nodes(int fineness) const {
+  Nodes nodes{{{0}, {0}, {0}}};
+  for (std::size_t a = 0; a < axes_.size(); ++a) nodes[a] = axes_[a].nodes(fineness);
+  return nodes;
+}
+
+// One cell more than the span needs lets the anchor be a node.
+std::vector<double> Mesh::Mapping::nodes(int fineness) const {
+  struct Place {
+    double x;
+    double xi = 0;
+    double slope = 0;
+  };
+  const auto place_of = [&](double x) {
+    Place place{x};
+    for (const auto [centre, width] : clusters) {
+      const double root = std::sqrt(width * width + (x - centre) * (x - centre));
+      place.xi += std::copysign(std::log((std::abs(x - centre) + root) / width), x - centre);
+      place.slope += 1 / root;
+    }
+    return place;
+  };
+  const auto place_at = [&](double value) { return place_of(logarithmic ? std::log(value) : value); };
+
+  const int count = cells * fineness + 2;
+  const double lowest = place_at(span.from).xi;
+  const double spacing = (place_at(span.to).xi - lowest) / (count - 2);
+  const Place fixed = place_at(anchor);
+  const int anchored =
+      anchor == span.to ? count - 1 : static_cast<int>(std::ceil((fixed.xi - lowest) / spacing));
+
+  std::vector<double> nodes(count, anchor);
+  for (const int way : {-1, 1}) {
+    Place place = fixed;
+    for (int n = anchored + way; n >= 0 && n < count; n += way) {
+      // Newton's method, kept between the nearest places known on either side.
+      const double xi = fixed.xi + (n - anchored) * spacing;
+      Interval bracket;
+      for (int trial = 0; trial < 100 && std::abs(xi - place.xi) > 1e-9 * spacing; ++trial) {
+        (place.xi < xi ? bracket.from : bracket.to) = place.x;
+        const double x = place.x + (xi - place.xi) / place.slope;
+        place = place_of(holds(bracket, x) ? x : (bracket.from + bracket.to) / 2);
+      }
+      nodes[n] = logarithmic ? std::exp(place.x) : place.x;
+    }
+  }
+  return nodes;
+}
+
+Nodes given_nodes(const Problem& problem, bool coarsened) {
+  Nodes nodes{{{0}, {0}, {0}}};
+  for (int a = 0; a < problem.market.axes(); ++a) {
+    std::vector<double> faces = problem.grid.axes[a].faces;
+    if (const std::optional<Barrier>& barrier = problem.contract.barrier; barrier && a == 0) {
+      // Less than half a cell is not worth keeping.
+      const Axis& axis = problem.grid.axes[0];
+      const double margin = (barrier->is_up() ? 0.5 : -0.5) * axis.width(axis.cell_at(barrier->level));
+      if (std::erase_if(faces, [&](double face) { return barrier->is_hit_at(face + margin); }) > 0)
+        faces.insert(barrier->is_up() ? faces.end() : faces.begin(), barrier->level);
+    }
+    nodes[a].clear();
+    for (std::size_t n = 0; n + 1 < faces.size(); n += coarsened ? 2 : 1) nodes[a].push_back(faces[n]);
+    nodes[a].push_back(faces.back());
+  }
+  return nodes;
+}
+
+Grid display_grid(const Problem& problem) {
+  constexpr std::array cells{400, 160, 48};
+  const Point today = problem.market.today();
+  Grid grid;
+  for (int a = 0; a < problem.market.axes(); ++a) {
+    Interval span = reach_along(problem, a, 3);
+    if (a < problem.market.asset_count()) {
+      span.to = std::min(span.to, 3 * today[a]);
+      if (problem.contract.maturity == 0) span = {today[a] / 2, 1.5 * today[a]};
+    }
+    grid.axes[a] = {.faces = uniform_faces(span, cells[problem.market.axes() - 1]), .given = true};
+  }
+  return grid;
+}
+
+}  // namespace heptad::option

@@ -1,0 +1,62 @@
+// The nodes on which an option is solved. Along each axis they are evenly spaced in one smooth coordinate,
+//   xi(x) = sum of asinh((x - centre) / width),
+// where x is the log price or the variance, and the centres are the spot, the strike and the barrier.
+// Refining only divides the spacing, so errors fall regularly and can be extrapolated.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "discretization/options/problem.hpp"
+
+namespace heptad::option {
+
+// An axis that the problem lacks has a single node.
+using Nodes = std::array<std::vector<double>, 3>;
+
+inline Box box_of(const Nodes& nodes) {
+  const auto count = [&](int axis) { return static_cast<int>(nodes[axis].size()); };
+  return heptad::box_of(count(0), count(1), count(2));
+}
+
+// The fineness is a whole number to which the counts of cells and of steps are proportional.
+inline constexpr int least_fineness = 4;
+
+class Mesh {
+ public:
+  // The barrier, which knocks out, ends the first axis.
+  explicit Mesh(const Problem& problem);
+
+  Box box(int fineness) const;
+  Nodes nodes(int fineness) const;
+
+ private:
+  struct Cluster {
+    double centre;
+    double width;
+  };
+
+  struct Mapping {
+    bool logarithmic = true;
+    Interval span{};
+    double anchor = 0;  // a price or variance that is always a node
+    std::vector<Cluster> clusters{};
+    int cells = 0;  // at a fineness of 1
+
+    std::vector<double> nodes(int fineness) const;
+  };
+
+  static Mapping of_asset(const Problem& problem, int asset, double rarity);
+  static Mapping of_variance(const Problem& problem, double rarity);
+
+  std::vector<Mapping> axes_;
+};
+
+// The faces of the user's grid, or about every second one, ended at the barrier.
+Nodes given_nodes(const Problem& problem, bool coarsened);
+
+// Even cells over the prices that matter, on which to show the value.
+Grid display_grid(const Problem& problem);
+
+}  // namespace heptad::option

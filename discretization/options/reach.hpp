@@ -1,0 +1,23 @@
+// How far the market can move before maturity. For a log price X with cumulants K(p) = log E exp(p X), Doob's
+// inequality bounds the chance that it ever rises by a: P <= exp(K(p) - p a), for any p > 0. That holds for
+// the fat tails of jumps and of Heston's model too.
+#pragma once
+
+#include "discretization/options/problem.hpp"
+
+namespace heptad::option {
+
+// Of an asset's log price, by maturity.
+struct Spread {
+  double diffusion;  // the standard deviation without jumps
+  double total;      // and with them
+  Interval carry;    // the least and the most that rate less yield adds up to, on the way
+  double drift;      // between jumps
+};
+
+Spread spread_of(const Problem& problem, int asset);
+
+// The prices, or variances, beyond which paths add less than exp(-rarity) of the option's size to its value.
+Interval reach_along(const Problem& problem, int axis, double rarity);
+
+}  // namespace heptad::option

@@ -1,0 +1,178 @@
+// From the cells of a sheet to text that the declarations of the columns can check.
+#include "miniapp/case/book.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "miniapp/case/spreadsheet.hpp"
+#include "miniapp/case/text.hpp"
+
+namespace heptad::input {
+namespace {
+
+// "Dividend Yield1" is dividend_yield1, and "Up-and-out" is up_and_out.
+std::string as_word(std::string text) {
+  for (char& letter : text) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+    if (letter == ' ' || letter == '-') letter = '_';
+  }
+  return text;
+}
+
+std::string without_underscores(std::string_view word) {
+  std::string letters(word);
+  std::erase(letters, '_');
+  return letters;
+}
+
+bool has_only(std::string_view text, std::string_view allowed) {
+  return text.find_first_not_of(allowed) == std::string_view::npos;
+}
+
+// As in 1.250 or 12.500.000.
+bool may_group_thousands(std::string_view text) {
+  const std::size_t point = text.find('.');
+  return point >= 1 && point <= 3 && text[0] != '0' && has_only(text, "0123456789.") &&
+         (text.size() - point) % 4 == 0;
+}
+
+class RowReader {
+ public:
+  RowReader(const Sheet& sheet, const std::string& file_name, std::vector<std::string>& warnings)
+      : file_name_(file_name), commas_separate_(sheet.separator == ',') {
+    read_head(sheet.rows[0], warnings);
+    for (const SheetRow& row : std::span(sheet.rows).subspan(1)) {
+      for (std::size_t n = 0; n < std::min(row.cells.size(), keys_.size()); ++n) {
+        const std::string& cell = row.cells[n];
+        has_decimal_commas_ |= !commas_separate_ && keys_[n] != nullptr &&
+                               keys_[n]->type.kind == Kind::number && cell.find(',') != std::string::npos;
+      }
+    }
+  }
+
+  BookRow read(const SheetRow& cells) const {
+    BookRow row{std::to_string(cells.line), place_of(cells)};
+    if (id_column_ < cells.cells.size()) row.id = cells.cells[id_column_];
+    try {
+      row.problem = read_book_row(check(node_of(cells), type_));
+    } catch (const InputError& error) {
+      row.fault = error.what();
+    }
+    return row;
+  }
+
+ private:
+  std::string place_of(const SheetRow& row) const { return fmt::format("{}:{}", file_name_, row.line); }
+
+  void read_head(const SheetRow& head, std::vector<std::string>& warnings) {
+    const Origin origin{place_of(head), ""};
+    for (const std::string& cell : head.cells) {
+      const std::string letters = without_underscores(as_word(cell));
+      const auto key =
+          std::ranges::find(type_.keys, letters, [](const Key& k) { return without_underscores(k.name); });
+      if (key != type_.keys.end() && std::ranges::count(keys_, &*key) > 0)
+        origin.refuse(fmt::format("the column {} is there twice; remove one", key->name));
+      if (letters == "id") id_column_ = keys_.size();
+      keys_.push_back(key == type_.keys.end() ? nullptr : &*key);
+    }
+
+    Words absent;
+    for (const Key& key : type_.keys) {
+      if (std::ranges::count(keys_, &key) > 0) continue;
+      absent.push_back(key.name);
+      if (key.presence != Presence::required) continue;
+      origin.refuse(fmt::format(
+          "the column {} is missing; the first line must name the columns, as docs/case-keys.md lists them",
+          key.name));
+    }
+    for (std::size_t n = 0; n < keys_.size(); ++n) {
+      const std::string advice = keys_[n] == nullptr ? suggestion(as_word(head.cells[n]), absent) : "";
+      if (!advice.empty())
+        warnings.push_back(
+            origin.describe(fmt::format("the column {} is ignored{}", excerpt(head.cells[n]), advice)));
+    }
+  }
+
+  Node node_of(const SheetRow& row) const {
+    Node node{.shape = Shape::map, .place = place_of(row)};
+    const Origin origin{node.place, ""};
+    if (row.unclosed_quote) origin.refuse("a quote opens a cell and does not close it");
+    for (std::size_t n = 0; n < row.cells.size(); ++n) {
+      if (row.cells[n].empty()) continue;
+      if (n >= keys_.size()) {
+        origin.refuse(
+            fmt::format("found {} cells under {} column names{}", row.cells.size(), keys_.size(),
+                        commas_separate_ ? "; is there a decimal comma, or a comma outside quotes?" : ""));
+      }
+      if (keys_[n] == nullptr) continue;
+      const std::string name(keys_[n]->name);
+      node.items.push_back(
+          {Shape::scalar, node.place, name, text_of(row.cells[n], keys_[n]->type, {node.place, name})});
+    }
+    return node;
+  }
+
+  std::string text_of(const std::string& cell, const Type& type, const Origin& origin) const {
+    if (type.kind == Kind::number) return number_in(cell, type, origin);
+    const std::string word = as_word(cell);
+    return std::ranges::count(type.choices, word) > 0 ? word : cell;
+  }
+
+  // Not a formula, as a case would have it: that would take a date for a subtraction.
+  std::string number_in(const std::string& cell, const Type& type, const Origin& origin) const {
+    const auto refuse = [&](std::string_view advice) {
+      origin.refuse(fmt::format("found {}; expected {}{}", excerpt(cell), describe(type), advice));
+    };
+    if (has_decimal_commas_ && may_group_thousands(cell))
+      refuse(", and since the book has decimal commas, no point between thousands");
+    const bool is_percentage = cell.ends_with('%');
+    std::string text = cell.substr(0, cell.find_last_not_of(is_percentage ? "% \u00A0\u202F" : "") + 1);
+    if (text.starts_with('+')) text.erase(0, 1);
+    if (has_decimal_commas_) std::ranges::replace(text, ',', '.');
+    double value = 0;
+    const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (fault != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) {
+      if (cell.find(',') == std::string::npos) refuse("");
+      refuse(commas_separate_ ? ", with a decimal point and no separator of thousands"
+                              : ", with no separator of thousands");
+    }
+    return is_percentage ? fmt::format("{:.15g}", value / 100) : text;
+  }
+
+  const Type type_ = book_row_type();
+  const std::string& file_name_;
+  bool commas_separate_;
+  bool has_decimal_commas_ = false;
+  std::vector<const Key*> keys_;  // of each column; null for one that is ignored
+  std::size_t id_column_ = std::string::npos;
+};
+
+}  // namespace
+
+Book parse_book(const std::string& bytes, const std::string& file_name) {
+  const Origin file{file_name, ""};
+  if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xD0\xCF\x11\xE0"))
+    file.refuse("this is a workbook; save the sheet as CSV");
+  const std::string text = decoded_text(bytes, file_name, max_book_bytes);
+  if (text.find('\0') != std::string::npos)
+    file.refuse("this is not text; a book is CSV, in UTF-8 or in UTF-16 with a byte-order mark");
+  if (static_cast<std::size_t>(std::ranges::count(text, '\n')) > 10 * max_book_rows)
+    file.refuse(fmt::format("the file has too many lines; at most {} rows are accepted", max_book_rows));
+  const Sheet sheet = read_sheet(text);
+  if (sheet.rows.empty()) file.refuse("the file is empty; a book starts with a line of column names");
+  if (sheet.rows.size() - 1 > max_book_rows)
+    file.refuse(fmt::format("found {} rows; at most {} are accepted", sheet.rows.size() - 1, max_book_rows));
+
+  Book book;
+  const RowReader reader(sheet, file_name, book.warnings);
+  for (const SheetRow& row : std::span(sheet.rows).subspan(1)) book.rows.push_back(reader.read(row));
+  return book;
+}
+
+Book read_book(const std::filesystem::path& file) {
+  return parse_book(read_bytes(file, max_book_bytes), file.string());
+}
+
+}  // namespace heptad::input
