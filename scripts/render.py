@@ -32,6 +32,7 @@ def parse_arguments() -> argparse.Namespace:
         metavar="MATERIAL",
         help="materials to leave out, counted from 0 in the order of the case",
     )
+    parser.add_argument("--square", action="store_true", help="stretch the axes to one length")
     parser.add_argument("--label", help="the title of the colour bar; the field's name by default")
     parser.add_argument("--size", type=int, nargs=2, default=[1400, 900], metavar=("W", "H"))
     return parser.parse_args()
@@ -64,6 +65,13 @@ def without_material(source: Proxy, material: int) -> Proxy:
         UpperThreshold=material + 0.5,
         Invert=1,
     )
+
+
+def squared(source: Proxy) -> Proxy:
+    bounds = source.GetDataInformation().GetBounds()
+    stretched = simple.Transform(Input=source)
+    stretched.Transform.Scale = [1 / (bounds[2 * axis + 1] - bounds[2 * axis]) for axis in range(3)]
+    return stretched
 
 
 def make_view(size: list[int], time: float) -> Proxy:
@@ -127,6 +135,10 @@ def main() -> None:
     shown.UpdatePipeline(time)
     if shown.GetDataInformation().GetNumberOfCells() == 0:
         sys.exit("error: every cell is hidden")
+
+    if arguments.square:
+        shown = squared(shown)
+        shown.UpdatePipeline(time)
 
     flat_axis = flat_axis_of(series)
     view = make_view(arguments.size, time)

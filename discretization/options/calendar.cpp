@@ -49,13 +49,20 @@ double dividend_at(const Asset& asset, double t) {
 
 std::vector<Count> steps_at_fineness(const Problem& problem, int fineness) {
   const Market& market = problem.market;
-  // Jumps are explicit, so a step must be shorter than the time between two.
-  const double base = (problem.contract.exercise == Exercise::american ? 3 : 2) +
-                      std::floor(0.5 * market.jumps.intensity * problem.contract.maturity);
-  // The error of a first-order scheme then falls as that of the mesh does.
-  const bool second_order =
-      problem.stepping.splitting(market.axes()).is_second_order(market.axes() > 1 || market.has_jumps());
-  const Count factor = second_order ? fineness : Count{fineness} * fineness;
+  const bool american = problem.contract.exercise == Exercise::american;
+  // A step must be shorter than the time between jumps, which are explicit, or than that in which a variance
+  // changes much.
+  const double jumps = market.jumps.intensity * problem.contract.maturity;
+  const double swings =
+      market.heston ? std::min(market.heston->vol_of_var * problem.contract.maturity, 20.0) : 0;
+  const double base = (american ? 3 : 2) + std::floor(jumps / 2 + swings / 3);
+
+  // So that the error of the steps falls as that of the mesh does. With steps as long as cells, splitting off
+  // early exercise has an order of about 3/2.
+  double growth = american ? std::max(std::cbrt(fineness / 14.0), 1.0) : 1;
+  if (!problem.stepping.splitting(market.axes()).is_second_order(market.axes() > 1 || market.has_jumps()))
+    growth = fineness;
+  const Count factor = std::llround(growth * fineness);
   return counts_by_share(problem,
                          [&](double share) { return factor * static_cast<Count>(std::ceil(base * share)); });
 }

@@ -18,13 +18,16 @@ constexpr double bump = 1e-6;
 // The share of the tolerance that is set aside for the ends of the mesh, which refining does not move.
 constexpr double truncation = 0.02;
 
+// Relative to the price, after thousands of steps.
+constexpr double rounding = 1e-13;
+
 // Whether to upwind is decided as at this fineness, so that every level has the same scheme.
 constexpr int upwinding_fineness = 9;
 
 bool is_erratic(const Leg& leg) {
   const Contract& contract = leg.problem.contract;
   return contract.exercise != Exercise::european || (contract.barrier && leg.problem.market.has_jumps()) ||
-         (contract.kind == PayoffKind::formula && contract.payoff.may_jump());
+         (contract.payoff.may_jump() && (contract.barrier || contract.kind == PayoffKind::formula));
 }
 
 Count total(const std::vector<Count>& counts) { return std::reduce(counts.begin(), counts.end()); }
@@ -132,7 +135,7 @@ void Job::take_level(std::span<const Task> tasks, std::span<Solution> solutions)
     return conclude(std::abs(quote_.figures[Figures::price] - refinement_.solved(0)[Figures::price]) / 2);
   }
   quote_.figures = refinement_.best();
-  const double error = refinement_.error(Figures::price) + truncation * problem_.tolerance;
+  const double error = refinement_.error(Figures::price) + least_error();
   if (!should_refine(error)) conclude(error);
 }
 
@@ -165,11 +168,16 @@ void Job::take_sensitivities(std::span<const Solution> solutions) {
   }
 }
 
-bool Job::may_refine_to(int level) const {
+bool Job::may_refine_to(int level, double share_of_work) const {
   const Count nodes = meshes_[0].box(fineness_at(level)).size();
   const Count steps = total(steps_at_fineness(legs_[0].problem, fineness_at(level)));
   return nodes <= limits_.nodes && steps <= limits_.steps &&
-         static_cast<double>(nodes) * static_cast<double>(steps) <= limits_.work;
+         static_cast<double>(nodes) * static_cast<double>(steps) <= share_of_work * limits_.work;
+}
+
+// What refining does not lessen.
+double Job::least_error() const {
+  return truncation * problem_.tolerance + rounding * std::abs(quote_.figures[Figures::price]);
 }
 
 bool Job::should_refine(double error) const {
@@ -178,9 +186,12 @@ bool Job::should_refine(double error) const {
   int levels_left = 0;
   while (may_refine_to(next + levels_left)) ++levels_left;
   if (levels_left == 0 || !std::isfinite(error)) return false;
-  // At fourth order a level gains a factor of 5. The last two would take most of the time.
-  if (error > problem_.tolerance)
-    return levels_left > 2 || error < problem_.tolerance * std::pow(20, levels_left);
+  if (error > problem_.tolerance) {
+    // At fourth order a level gains a factor of 5. A tolerance out of reach is not worth a long wait.
+    const bool within_reach =
+        least_error() < problem_.tolerance && error < problem_.tolerance * std::pow(8, levels_left);
+    return within_reach || may_refine_to(next, 0.005);
+  }
 
   // Where that is cheap, the price should also hold for a move of the spots by a hundredth.
   if (levels_left < 4 || legs_[0].problem.contract.exercise != Exercise::european) return false;

@@ -48,7 +48,8 @@ class Job {
   void take_level(std::span<const Task> tasks, std::span<Solution> solutions);
   void keep_surfaces(std::span<const Task> tasks, std::span<Solution> solutions);
   void take_sensitivities(std::span<const Solution> solutions);
-  bool may_refine_to(int level) const;
+  bool may_refine_to(int level, double share_of_work = 1) const;
+  double least_error() const;
   bool should_refine(double error) const;
   void conclude(double error);
 

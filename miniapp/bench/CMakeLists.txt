@@ -1,10 +1,21 @@
 target_sources(heptad_miniapp PRIVATE
-  adi.cpp contender.cpp generated.cpp ilu.cpp line_tables.cpp lines.cpp methods.cpp report.cpp sizes.cpp spmv.cpp
-  triangles.cpp wave.cpp)
+  adi.cpp contender.cpp generated.cpp ilu.cpp line_tables.cpp lines.cpp methods.cpp options.cpp report.cpp sizes.cpp
+  spmv.cpp triangles.cpp wave.cpp)
 
 # What the tests use too. A source is marked as CUDA only for the targets of its own folder.
 find_package(LAPACK REQUIRED)
 add_library(heptad_measure STATIC cusparse_lines.cpp lapack.cpp)
 heptad_kernel_sources(heptad_measure measure.cpp random_lines.cpp)
 target_link_libraries(heptad_measure PUBLIC heptad_solvers PRIVATE LAPACK::LAPACK)
-target_link_libraries(heptad_miniapp PRIVATE heptad_measure)
+target_link_libraries(heptad_miniapp PRIVATE heptad_measure ${CMAKE_DL_LIBS})
+
+find_library(QUANTLIB_LIBRARY QuantLib)
+find_path(QUANTLIB_INCLUDE_DIR ql/version.hpp)
+if(QUANTLIB_LIBRARY AND QUANTLIB_INCLUDE_DIR)
+  add_library(heptad_quantlib MODULE quantlib.cpp)
+  target_include_directories(heptad_quantlib PRIVATE ${PROJECT_SOURCE_DIR} ${QUANTLIB_INCLUDE_DIR})
+  # The engines are in the library, so this needs no optimising.
+  target_compile_options(heptad_quantlib PRIVATE -O0)
+  target_link_libraries(heptad_quantlib PRIVATE ${QUANTLIB_LIBRARY})
+  set_target_properties(heptad_quantlib PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

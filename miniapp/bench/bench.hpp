@@ -33,7 +33,7 @@ struct BenchRow {
   std::string peer;  // empty if there is none
   std::optional<double> peer_ms;
   std::optional<double> floor_ms;  // the bytes that must move, at the measured copy rate
-  double error = 0;                // relative, against an independent result
+  double error = 0;                // against an independent result; relative, but for a price
 };
 
 struct BenchTable {
@@ -72,6 +72,7 @@ void bench_ilu(Context& context, const BenchRequest& request, BenchReport& repor
 void bench_lines(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_adi(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_wave(Context& context, const BenchRequest& request, BenchReport& report);
+void bench_options(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_spmv(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_triangles(Context& context, const BenchRequest& request, BenchReport& report);
 

@@ -17,15 +17,16 @@ TEST_P(BenchCommand, EveryRowIsNamedAndAgreesWithItsReference) {
   Words names;
   for (const auto& row : report["rows"]) {
     names.push_back(row["name"]);
-    EXPECT_LT(row["error"].get<double>(), 1e-12);
+    // A price is as good as the tolerance that was asked for.
+    EXPECT_LT(row["error"].get<double>(), names.back().starts_with("options.") ? 1e-2 : 1e-12);
     for (const char* key : {"ms", "peer", "peer_ms", "floor_ms"}) EXPECT_TRUE(row.contains(key)) << key;
   }
-  EXPECT_THAT(names, testing::IsSupersetOf({"ilu.apply.21", "ilu.iteration.21", "ilu.short_solve.21",
-                                            "ilu.csr_apply.21", "ilu.csr_short_solve.21", "adi.uniform.21",
-                                            "adi.variable.21", "adi.uniform.21x21", "lines.contiguous.21x441",
-                                            "lines.interleaved.21x441", "lines.contiguous.9261x1",
-                                            "lines.penta.21x441", "spmv.stencil.21", "triangles.power_law",
-                                            "wave.adi.21x21", "wave.leapfrog.21"}));
+  EXPECT_THAT(names, testing::IsSupersetOf(
+                         {"ilu.apply.21", "ilu.iteration.21", "ilu.short_solve.21", "ilu.csr_apply.21",
+                          "ilu.csr_short_solve.21", "adi.uniform.21", "adi.variable.21", "adi.uniform.21x21",
+                          "lines.contiguous.21x441", "lines.interleaved.21x441", "lines.contiguous.9261x1",
+                          "lines.penta.21x441", "spmv.stencil.21", "triangles.power_law", "wave.adi.21x21",
+                          "wave.leapfrog.21", "options.merton_american", "options.heston_book"}));
 }
 
 TEST_P(BenchCommand, ComparesMethodsOnAUsersMatrixWhoseNameStaysText) {

@@ -4,6 +4,7 @@
 #include "miniapp/case/array_file.hpp"
 #include "miniapp/case/sample_table.hpp"
 #include "tests/miniapp/invoke.hpp"
+#include "tests/reference.hpp"
 
 namespace heptad {
 namespace {
@@ -46,10 +47,7 @@ class WaveCommand : public CommandTest {
     return input::open_array({scratch.path(file), name, std::nullopt, {}}).read();
   }
 
-  static fs::path reference(const char* name) {
-    const char* folder = std::getenv("HEPTAD_REFERENCE");
-    return fs::absolute(folder != nullptr ? folder : "../shared/reference") / "wave" / name;
-  }
+  static fs::path reference(const char* name) { return reference_folder() / "wave" / name; }
 };
 INSTANTIATE_TEST_SUITE_P(On, WaveCommand, each_backend(), backend_label);
 

@@ -1,0 +1,213 @@
+// bench options: the time that `heptad price` takes to reach an error, estimate included, without vega and
+// rho. Errors are absolute. The reference prices are rows of the project's reference set, found by Stulz's
+// formula and by Fourier methods.
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <cmath>
+#include <filesystem>
+
+#include "discretization/options/pricer.hpp"
+#include "miniapp/bench/bench.hpp"
+#include "miniapp/bench/quantlib.hpp"
+#include "miniapp/stopwatch.hpp"
+
+namespace heptad {
+namespace {
+
+using namespace option;
+
+struct Sample {
+  const char* name;
+  Problem problem;
+  double value;
+  double accuracy;  // of that value
+
+  // The cheapest steps and nodes that were found to bring QuantLib within 1e-3.
+  std::optional<PeerOption> peer{};
+  int peer_steps = 0;
+  std::array<int, 2> peer_nodes{};
+};
+
+Problem put_on(Market market, PayoffKind kind, Exercise exercise, double strike, double maturity) {
+  const Formula payoff = named_payoff(kind, market.asset_count(), strike);
+  return {.market = std::move(market),
+          .contract = {kind, payoff, strike, maturity, exercise},
+          .vega_and_rho = false};
+}
+
+Problem heston_put(double strike, double maturity) {
+  return put_on({.rate = 0.04, .assets = {{100}}, .heston = Heston{0.0348, 1.15, 0.0348, 0.39, -0.64}},
+                PayoffKind::put, Exercise::american, strike, maturity);
+}
+
+Sample heston_sample() {
+  return {"heston_american", heston_put(100, 0.25), 3.209117, 4e-4, PeerOption::american_heston_put, 400,
+          {200, 100}};
+}
+
+Sample merton_sample() {
+  const Market market{0.05, {{100, 0.12}, {100, 0.15}}, {0.3}, {}, {0.6, {-0.1, 0.1}, {0.17, 0.13}, -0.2}};
+  return {"merton_american", put_on(market, PayoffKind::put_min, Exercise::american, 100, 1), 9.619970, 3e-4};
+}
+
+std::vector<Sample> samples() {
+  const Market two{0.05, {{100, 0.2}, {100, 0.3}}, {0.5}};
+  return {{"put_min",
+           put_on(two, PayoffKind::put_min, Exercise::european, 100, 1),
+           11.5003492955,
+           0,
+           PeerOption::european_put_min,
+           100,
+           {200, 200}},
+          {"put_average_american",
+           put_on(two, PayoffKind::put_average, Exercise::american, 100, 1),
+           6.758354,
+           1e-4,
+           PeerOption::american_put_average,
+           1600,
+           {200, 200}},
+          heston_sample(),
+          merton_sample()};
+}
+
+class OneThread {
+ public:
+  OneThread() { omp_set_num_threads(1); }
+  ~OneThread() { omp_set_num_threads(before_); }
+  OneThread(const OneThread&) = delete;
+  OneThread& operator=(const OneThread&) = delete;
+
+ private:
+  int before_ = omp_get_max_threads();
+};
+
+struct Timed {
+  double ms;
+  std::vector<Quote> quotes{};
+
+  double figure(int place, std::size_t row = 0) const { return quotes[row].figures[place]; }
+};
+
+// By the host's clock, since the host chooses the meshes. What takes seconds needs no repeat.
+Timed time_prices(Context& context, std::vector<Problem> problems, double tolerance) {
+  for (Problem& problem : problems) problem.tolerance = tolerance;
+  Timed timed{};
+  std::vector<double> times;
+  for (const Stopwatch all;
+       times.size() < 9 && (times.empty() || all.seconds() < (context.on_gpu() ? 3 : 0.3));) {
+    const Stopwatch one;
+    timed.quotes = price(context, problems);
+    times.push_back(1e3 * one.seconds());
+  }
+  std::ranges::sort(times);
+  timed.ms = times[(times.size() - 1) / 2];
+  return timed;
+}
+
+struct PeerResult {
+  double ms;
+  double error;
+};
+
+std::optional<PeerResult> time_quantlib(const Sample& sample) {
+  std::error_code absent;
+  const auto module =
+      std::filesystem::read_symlink("/proc/self/exe", absent).replace_filename("heptad_quantlib.so");
+  void* const library = sample.peer ? dlopen(module.c_str(), RTLD_LAZY) : nullptr;
+  if (library == nullptr) return std::nullopt;
+  const auto peer_price =
+      reinterpret_cast<decltype(&heptad_quantlib_price)>(dlsym(library, "heptad_quantlib_price"));
+
+  const Market& market = sample.problem.market;
+  const Contract& contract = sample.problem.contract;
+  const auto [v0, kappa, theta, xi, rho] = market.heston.value_or(Heston{});
+  const PeerRequest request{*sample.peer,
+                            contract.strike.value_or(0),
+                            contract.maturity,
+                            market.rate(),
+                            {market.assets[0].spot, market.assets.back().spot},
+                            {market.assets[0].volatility(), market.assets.back().volatility()},
+                            market.correlation[0],
+                            {v0, kappa, theta, xi, rho},
+                            sample.peer_steps,
+                            sample.peer_nodes};
+  const Stopwatch watch;
+  const double error = std::abs(peer_price(&request) - sample.value);
+  return PeerResult{1e3 * watch.seconds(), error};
+}
+
+// Strikes from 100 up to 119 and then from 80, and maturities from 0.25 up to 1.25 and then from 0.05. The
+// first has a reference price, and about every hundredth is solved again, three times as accurately.
+BenchRow time_book(Context& context, int count, double tolerance, std::optional<double> peer_ms) {
+  std::vector<Problem> book;
+  book.reserve(count);
+  for (int n = 0; n < count; ++n)
+    book.push_back(heston_put(80 + (n + 20) % 40, 0.05 * (1 + (n / 40 + 4) % 25)));
+  const Timed timed = time_prices(context, book, tolerance);
+  double error = std::abs(timed.figure(Figures::price) - heston_sample().value);
+  for (int n = 103; n < count; n += 103) {
+    book[n].tolerance = tolerance / 3;
+    error = std::max(error, std::abs(timed.figure(Figures::price, n) -
+                                     price(context, {&book[n], 1})[0].figures[Figures::price]));
+  }
+  for (const Quote& quote : timed.quotes)
+    error = quote.failure ? std::numeric_limits<double>::infinity() : error;
+  if (peer_ms) *peer_ms *= count;
+  return {"options.heston_book",
+          timed.ms,
+          peer_ms ? fmt::format("{} times QuantLib on one CPU thread", count) : "",
+          peer_ms,
+          {},
+          error};
+}
+
+}  // namespace
+
+void bench_options(Context& context, const BenchRequest& request, BenchReport& report) {
+  const double headline = request.grid ? 1e-2 : 1e-3;
+  BenchTable table{"options",
+                   "Time to a given error: the scheme on one CPU thread, and then the back end",
+                   {{"name", "option"},
+                    {"tolerance", "tolerance", "{:.0e}"},
+                    {"error", "error", "{:.1e}"},
+                    {"error_estimate", "estimate", "{:.1e}"},
+                    {"one_thread_ms", "one thread", "{:.1f}"},
+                    {"ms", "back end", "{:.1f}"},
+                    {"peer_ms", "QuantLib", "{:.0f}"},
+                    {"peer_error", "its error", "{:.1e}"}}};
+  Context cpu(Backend::cpu);
+  std::optional<double> heston_peer_ms;
+  for (const Sample& sample : samples()) {
+    for (const double tolerance : {10 * headline, headline}) {
+      const Timed timed = time_prices(context, {sample.problem}, tolerance);
+      const OneThread one_thread;
+      const Timed alone = time_prices(cpu, {sample.problem}, tolerance);
+      const auto error_of = [&](const Timed& found) {
+        return std::abs(found.figure(Figures::price) - sample.value);
+      };
+      table.rows.push_back({sample.name, tolerance, error_of(timed), timed.figure(Figures::error_estimate),
+                            alone.ms, timed.ms});
+      if (tolerance != headline) continue;
+
+      const std::string name = fmt::format("options.{}", sample.name);
+      BenchRow row{sample.peer ? name + ".one_thread" : name, (sample.peer ? alone : timed).ms, "", {}, {},
+                   std::max(error_of(timed), error_of(alone))};
+      if (const std::optional<PeerResult> peer = request.grid ? std::nullopt : time_quantlib(sample)) {
+        table.rows.back().insert(table.rows.back().end(), {peer->ms, peer->error});
+        row.peer = "QuantLib";
+        row.peer_ms = peer->ms;
+      }
+      if (sample.problem.market.heston) heston_peer_ms = row.peer_ms;
+      report.add(row, tolerance + sample.accuracy);
+    }
+  }
+  report.add(time_book(context, request.grid.value_or(1000), headline, heston_peer_ms),
+             headline + heston_sample().accuracy);
+  if (!heston_peer_ms && !request.grid)
+    table.notes.emplace_back("No QuantLib: install libquantlib0-dev, and build again.");
+  report.tables.push_back(table);
+}
+
+}  // namespace heptad

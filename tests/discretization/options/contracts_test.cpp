@@ -1,0 +1,185 @@
+// Each kind of market and contract against a closed form or a quadrature.
+#include "tests/discretization/options/problems.hpp"
+
+namespace heptad::option {
+namespace {
+
+using enum PayoffKind;
+using enum Exercise;
+using Options = OptionTest;
+INSTANTIATE_TEST_SUITE_P(On, Options, each_backend(), backend_label);
+
+constexpr Plain usual{100, 105, 1.5, 0.04, 0.01, 0.25};
+
+TEST_P(Options, GreeksAreThoseOfBlackAndScholes) {
+  Problem problem = problem_of(usual, call);
+  problem.vega_and_rho = true;
+  const Figures found = figures(problem, 1e-6);
+  EXPECT_NEAR(found[Figures::price], usual.call(), 1e-6);
+  EXPECT_NEAR(found[Figures::delta], usual.slope(&Plain::S), 1e-6);
+  EXPECT_NEAR(found[Figures::gamma], usual.slope(&Plain::sigma) / (1e4 * usual.sigma * usual.T), 1e-6);
+  EXPECT_NEAR(found[Figures::theta], -usual.slope(&Plain::T), 1e-4);
+  EXPECT_NEAR(found[Figures::vega], usual.slope(&Plain::sigma), 1e-4);
+  EXPECT_NEAR(found[Figures::rho], usual.slope(&Plain::r), 1e-3);
+}
+
+TEST_P(Options, AnExchangeHasMargrabesPriceAndGreeks) {
+  Problem problem = problem_of({0.03, {{100, 0.3, 0.02}, {90, 0.2, 0.05}}, {-0.6}}, exchange, 1, 2);
+  problem.vega_and_rho = true;
+  const Plain one{100, 90, 2, 0.05, 0.02, std::sqrt(0.09 + 0.04 + 2 * 0.6 * 0.06)};
+  const Figures found = figures(problem);
+  EXPECT_NEAR(found[Figures::price], one.call(), 1e-4);
+  EXPECT_NEAR(found[Figures::delta + 1], one.slope(&Plain::K), 1e-5);
+  EXPECT_NEAR(found[Figures::cross_gamma], -one.slope(&Plain::sigma) / (9000 * one.sigma * 2), 1e-6);
+  EXPECT_NEAR(found[Figures::vega + 1], one.slope(&Plain::sigma) * (0.2 + 0.6 * 0.3) / one.sigma, 1e-2);
+  EXPECT_NEAR(found[Figures::rho], 0, 1e-2);
+}
+
+TEST_P(Options, ThreeAssetsGeometricMeanIsOneAsset) {
+  const Market market{0.03, {{90, 0.2}, {100, 0.3}, {110, 0.4}}, {0.6, -0.3, 0.2}};
+  const double variance = (0.04 + 0.09 + 0.16 + 2 * (0.6 * 0.06 - 0.3 * 0.08 + 0.2 * 0.12)) / 9;
+  const Plain one{std::cbrt(990000), 100, 1, 0.03, 0.29 / 6 - variance / 2, std::sqrt(variance)};
+  EXPECT_NEAR(value(problem_of(market, put_geometric, 100, 1), 3e-3), one.put(), 3e-3);
+  EXPECT_NEAR(value(problem_of(market, put_geometric, 100, 1, american), 2e-2),
+              value(problem_of(one, put, american)), 2e-2);
+}
+
+TEST_P(Options, HestonsPriceAndVegaHoldWhereFellersConditionFails) {
+  Heston heston{0.03, 0.8, 0.05, 0.9, -0.7};
+  Problem problem = problem_of({usual.r, {{usual.S, 0, usual.q}}, {}, heston}, call, usual.K, usual.T);
+  problem.vega_and_rho = true;
+  const Figures found = figures(problem, 1e-3);
+  const double exact = usual.heston_call(heston);
+  EXPECT_NEAR(found[Figures::price], exact, 1e-3);
+  heston.v0 = std::pow(std::sqrt(heston.v0) + 1e-6, 2);
+  EXPECT_NEAR(found[Figures::vega], (usual.heston_call(heston) - exact) / 1e-6, 1e-2);
+}
+
+TEST_P(Options, JumpsOfAnyWidthFollowMertonsSeries) {
+  for (const double sd : {0.0, 0.01, 0.5}) {
+    Problem problem = problem_of(usual, call);
+    problem.market.jumps = {3, {-0.15}, {sd}};
+    EXPECT_NEAR(value(problem), usual.call_with_jumps(3, -0.15, sd), 1e-4) << sd;
+  }
+}
+
+TEST_P(Options, TwoAssetsThatJumpHaveAGeometricMeanThatJumps) {
+  const Jumps jumps{1.5, {-0.2, 0.1}, {0.3, 0.1}, -0.5};
+  const double sd = std::sqrt(0.09 + 0.01 - 0.03) / 2;
+  const double variance = (0.04 + 0.09 + 2 * 0.4 * 0.06) / 4;
+  const double yield =
+      0.13 / 4 - variance / 2 +
+      1.5 * ((std::expm1(-0.2 + 0.045) + std::expm1(0.1 + 0.005)) / 2 - std::expm1(-0.05 + sd * sd / 2));
+  const Plain one{100, 95, 1, 0.05, yield, std::sqrt(variance)};
+  EXPECT_NEAR(
+      value(problem_of({0.05, {{100, 0.2}, {100, 0.3}}, {0.4}, {}, jumps}, call_geometric, 95, 1), 1e-3),
+      one.call_with_jumps(1.5, -0.05, sd), 1e-3);
+}
+
+TEST_P(Options, RatesThatVaryInTimeActAsTheirMeans) {
+  Problem problem = problem_of(usual, call);
+  problem.market.rate = Formula::parse("0.04 + 0.1 * (t - 0.75)");
+  problem.market.assets[0].yield = Formula::parse("if(t < 0.3, 0.05, 0)");
+  problem.market.assets[0].volatility = Formula::parse("if(t < 0.4, 0.4, 0.1)");
+  EXPECT_NEAR(value(problem), usual.with(&Plain::sigma, std::sqrt((0.16 * 0.4 + 0.01 * 1.1) / 1.5)).call(),
+              1e-4);
+}
+
+TEST_P(Options, BarriersAndTheirRebatesFollowTheReflectionPrinciple) {
+  Problem problem = problem_of(usual, call);
+  problem.contract.barrier = {BarrierKind::down_and_out, 83.7, 3};
+  EXPECT_NEAR(value(problem), usual.call() - usual.down_and_in(83.7) + 3 * usual.first_passage(83.7, usual.r),
+              1e-4);
+  problem.contract.barrier->kind = BarrierKind::down_and_in;
+  EXPECT_NEAR(value(problem),
+              usual.down_and_in(83.7) + 3 * std::exp(-usual.r * usual.T) * (1 - usual.first_passage(83.7, 0)),
+              1e-4);
+}
+
+// Without interest, a rebate and a payoff of 5 are worth 5 wherever a jump lands.
+TEST_P(Options, AJumpOverABarrierPaysTheRebate) {
+  Problem problem = with_formula(problem_of(usual.with(&Plain::r, 0), call), "5");
+  problem.market.jumps = {2, {0.2}, {0.2}};
+  problem.contract.barrier = {BarrierKind::up_and_out, 120, 5};
+  EXPECT_NEAR(value(problem), 5, 1e-9);
+
+  // Every jump lands beyond, so only paths without one survive, and they drift as if there were a yield.
+  problem = problem_of(usual, call);
+  problem.market.jumps = {0.2, {-3}, {0}};
+  problem.contract.barrier = {BarrierKind::down_and_out, 90};
+  const Plain between = usual.with(&Plain::q, usual.q + 0.2 * std::expm1(-3));
+  EXPECT_NEAR(value(problem), std::exp(-0.2 * usual.T) * (between.call() - between.down_and_in(90)), 1e-4);
+}
+
+TEST_P(Options, AnAmericanDigitalIsPaidAtTheFirstPassage) {
+  const Plain plain = usual.with(&Plain::K, 88);
+  EXPECT_NEAR(value(problem_of(plain, digital_put, american)), plain.first_passage(88, plain.r), 1e-4);
+}
+
+TEST_P(Options, ABermudanTakesTheBetterOnItsDate) {
+  Problem problem = problem_of(usual, put, bermudan);
+  problem.contract.exercise_dates = {0.6};
+  const Plain rest = usual.with(&Plain::T, 0.9);
+  EXPECT_NEAR(
+      value(problem),
+      usual.expected(0.6, [&](double S) { return std::max(usual.K - S, rest.with(&Plain::S, S).put()); }),
+      1e-4);
+}
+
+TEST_P(Options, ACashDividendLowersThePriceAndInvitesExercise) {
+  const Plain plain = usual.with(&Plain::q, 0);
+  const auto held = [&](double S) {
+    return S > 8 ? plain.with(&Plain::T, 0.4).with(&Plain::S, S - 8).call() : 0;
+  };
+  Problem problem = problem_of(plain, call);
+  problem.market.assets[0].dividends = {{1.1, 8}, {2, 50}};
+  EXPECT_NEAR(value(problem), plain.expected(1.1, held), 1e-4);
+  problem.contract.exercise = american;
+  EXPECT_NEAR(value(problem), plain.expected(1.1, [&](double S) { return std::max(S - plain.K, held(S)); }),
+              1e-4);
+
+  problem.market.assets[0].dividends = {{plain.T, 8}};
+  EXPECT_NEAR(value(problem), plain.call(), 1e-4);
+  problem.contract.exercise = european;
+  EXPECT_NEAR(value(problem), plain.with(&Plain::K, plain.K + 8).call(), 1e-4);
+}
+
+TEST_P(Options, APayoffMayBeAnyFormula) {
+  Problem problem = problem_of(usual, call);
+  problem.contract.strike.reset();
+  const auto digital = [](double strike) { return usual.with(&Plain::K, strike).digital(); };
+  EXPECT_NEAR(value(with_formula(problem, "10 * (131 < x < 132)")), 10 * (digital(131) - digital(132)), 1e-4);
+  EXPECT_NEAR(value(with_formula(problem, "x^3 / 1e4")),
+              usual.expected(usual.T, [](double S) { return S * S * S / 1e4; }), 1e-4);
+}
+
+TEST_P(Options, DriftThatDominatesIsUpwinded) {
+  const Plain plain{100, 110.4, 1, 0.1, 0, 0.002};
+  EXPECT_NEAR(value(problem_of(plain, call)), plain.call(), 1e-4);
+
+  // An asset with no volatility is a strike, on whichever axis it stands.
+  const Asset risky{usual.S, usual.sigma, usual.q};
+  const Asset certain{usual.K * std::exp(-usual.r * usual.T)};
+  EXPECT_NEAR(value(problem_of({usual.r, {risky, certain}}, exchange, 1, usual.T), 1e-3), usual.call(), 1e-3);
+  const Problem third = problem_of({usual.r, {risky, risky, certain}}, call_max, 100, usual.T);
+  EXPECT_NEAR(value(with_formula(third, "max(x - z, 0)"), 1e-2), usual.call(), 1e-2);
+}
+
+TEST_P(Options, NoTimeOrNoVolatilityHasADefinedPrice) {
+  const Figures expired = figures(problem_of(usual.with(&Plain::T, 0), put));
+  EXPECT_EQ(expired[Figures::price], 5);
+  EXPECT_NEAR(expired[Figures::delta], -1, 1e-9);
+
+  const Plain still = usual.with(&Plain::sigma, 0).with(&Plain::K, 90);
+  EXPECT_NEAR(value(problem_of(still, call)), still.forward(), 1e-12);
+  // S exp(-q t) - K exp(-r t) is greatest where q S exp(-q t) = r K exp(-r t).
+  const Plain patient{100, 80, 30, 0.1, 0.05, 0};
+  EXPECT_NEAR(value(problem_of(patient, call, american)),
+              patient.with(&Plain::T, std::log(1.6) / 0.05).forward(), 1e-6);
+  Problem knocked = problem_of(still, call);
+  knocked.contract.barrier = {BarrierKind::up_and_out, 103, 2};
+  EXPECT_NEAR(value(knocked), 2 * std::exp(-still.r * std::log(1.03) / 0.03), 1e-8);
+}
+
+}  // namespace
+}  // namespace heptad::option

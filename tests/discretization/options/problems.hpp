@@ -1,0 +1,49 @@
+// Options that the tests share, and their fixture.
+#pragma once
+
+#include "discretization/options/pricer.hpp"
+#include "tests/backends.hpp"
+#include "tests/discretization/options/closed_forms.hpp"
+
+namespace heptad::option {
+
+inline Problem problem_of(Market market, PayoffKind kind, double strike, double maturity,
+                          Exercise exercise = Exercise::european) {
+  const Formula payoff = named_payoff(kind, market.asset_count(), strike);
+  return {.market = std::move(market),
+          .contract = {kind, payoff, strike, maturity, exercise},
+          .vega_and_rho = false};
+}
+
+inline Problem problem_of(const Plain& plain, PayoffKind kind, Exercise exercise = Exercise::european) {
+  return problem_of({plain.r, {{plain.S, plain.sigma, plain.q}}}, kind, plain.K, plain.T, exercise);
+}
+
+inline Problem with_formula(Problem problem, const char* payoff) {
+  problem.contract.kind = PayoffKind::formula;
+  problem.contract.payoff = Formula::parse(payoff);
+  return problem;
+}
+
+inline Problem on_grid(Problem problem, Interval span, int cells, int steps) {
+  for (int a = 0; a < problem.market.axes(); ++a)
+    problem.grid.axes[a] = {uniform_faces(span, cells), false, true};
+  problem.steps = steps;
+  return problem;
+}
+
+class OptionTest : public OnEachBackend {
+ protected:
+  Figures figures(Problem problem, double tolerance = 1e-4) {
+    problem.tolerance = tolerance;
+    const Quote quote = price(context(), {&problem, 1})[0];
+    EXPECT_EQ(quote.failure, std::nullopt);
+    return quote.figures;
+  }
+
+  double value(const Problem& problem, double tolerance = 1e-4) {
+    return figures(problem, tolerance)[Figures::price];
+  }
+};
+
+}  // namespace heptad::option
