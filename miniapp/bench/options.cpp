@@ -90,13 +90,13 @@ struct Timed {
   double figure(int place, std::size_t row = 0) const { return quotes[row].figures[place]; }
 };
 
-// By the host's clock, since the host chooses the meshes. What takes seconds needs no repeat.
-Timed time_prices(Context& context, std::vector<Problem> problems, double tolerance) {
+// By the host's clock, since the host chooses the meshes. Repeats stop once they have taken so many seconds.
+Timed time_prices(Context& context, std::vector<Problem> problems, double tolerance, double seconds) {
   for (Problem& problem : problems) problem.tolerance = tolerance;
   Timed timed{};
   std::vector<double> times;
   for (const Stopwatch all;
-       times.size() < 9 && (times.empty() || all.seconds() < (context.on_gpu() ? 3 : 0.3));) {
+       times.size() < 9 && (times.empty() || all.seconds() < seconds);) {
     const Stopwatch one;
     timed.quotes = price(context, problems);
     times.push_back(1e3 * one.seconds());
@@ -140,12 +140,12 @@ std::optional<PeerResult> time_quantlib(const Sample& sample) {
 
 // Strikes from 100 up to 119 and then from 80, and maturities from 0.25 up to 1.25 and then from 0.05. The
 // first has a reference price, and about every hundredth is solved again, three times as accurately.
-BenchRow time_book(Context& context, int count, double tolerance, std::optional<double> peer_ms) {
+BenchRow time_book(Context& context, int count, double tolerance, double seconds, std::optional<double> peer_ms) {
   std::vector<Problem> book;
   book.reserve(count);
   for (int n = 0; n < count; ++n)
     book.push_back(heston_put(80 + (n + 20) % 40, 0.05 * (1 + (n / 40 + 4) % 25)));
-  const Timed timed = time_prices(context, book, tolerance);
+  const Timed timed = time_prices(context, book, tolerance, seconds);
   double error = std::abs(timed.figure(Figures::price) - heston_sample().value);
   for (int n = 103; n < count; n += 103) {
     book[n].tolerance = tolerance / 3;
@@ -167,6 +167,7 @@ BenchRow time_book(Context& context, int count, double tolerance, std::optional<
 
 void bench_options(Context& context, const BenchRequest& request, BenchReport& report) {
   const double headline = request.grid ? 1e-2 : 1e-3;
+  const double seconds = request.grid ? 0 : 2;
   BenchTable table{"options",
                    "Time to a given error: the scheme on one CPU thread, and then the back end",
                    {{"name", "option"},
@@ -181,9 +182,9 @@ void bench_options(Context& context, const BenchRequest& request, BenchReport& r
   std::optional<double> heston_peer_ms;
   for (const Sample& sample : samples()) {
     for (const double tolerance : {10 * headline, headline}) {
-      const Timed timed = time_prices(context, {sample.problem}, tolerance);
+      const Timed timed = time_prices(context, {sample.problem}, tolerance, seconds);
       const OneThread one_thread;
-      const Timed alone = time_prices(cpu, {sample.problem}, tolerance);
+      const Timed alone = time_prices(cpu, {sample.problem}, tolerance, seconds);
       const auto error_of = [&](const Timed& found) {
         return std::abs(found.figure(Figures::price) - sample.value);
       };
@@ -203,7 +204,7 @@ void bench_options(Context& context, const BenchRequest& request, BenchReport& r
       report.add(row, tolerance + sample.accuracy);
     }
   }
-  report.add(time_book(context, request.grid.value_or(1000), headline, heston_peer_ms),
+  report.add(time_book(context, request.grid.value_or(1000), headline, seconds, heston_peer_ms),
              headline + heston_sample().accuracy);
   if (!heston_peer_ms && !request.grid)
     table.notes.emplace_back("No QuantLib: install libquantlib0-dev, and build again.");

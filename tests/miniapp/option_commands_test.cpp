@@ -129,12 +129,9 @@ TEST_P(OptionCommand, TheFieldsAreTheValueSurfaceAndTheExerciseRegion) {
 }
 
 TEST_P(OptionCommand, AToleranceThatCannotBeMetFailsButKeepsTheBestPrice) {
-  // The many steps of these dates and jumps soon reach the limit.
-  EXPECT_THAT(run({"market.jumps={intensity: 1000, log_mean: 0, log_sd: 0}", "contract.maturity=20",
-                   "tolerance=1e-12", "solver.vega_and_rho=false"}),
-              exits(3, "tolerance 1e-12 cannot be met"));
+  EXPECT_THAT(run({"tolerance=1e-13", "solver.vega_and_rho=false"}), exits(3, "tolerance 1e-13 cannot be met"));
   EXPECT_EQ(summary()["status"], "failed");
-  EXPECT_NEAR(result("price"), (option::Plain{100, 100, 20, 0.05, 0, 0.2}.put()), result("error_estimate"));
+  EXPECT_NEAR(result("price"), (option::Plain{100, 100, 1, 0.05, 0, 0.2}.put()), result("error_estimate"));
 }
 
 TEST_P(OptionCommand, TheResolvedCaseRunsAgainAndCheckComputesNothing) {

@@ -117,9 +117,9 @@ TEST_P(OptionProperties, EachSchemeHasItsOrderInTimeWithMixedDerivativesAndJumps
   const Market market{0.05, {{100, 0.2}, {100, 0.3}}, {0.6}, {}, {0.5, {-0.1, 0.1}, {0.2, 0.1}, 0.3}};
   for (std::size_t n = 0; n < scheme_names.size(); ++n) {
     Problem problem = problem_of(market, put_min, 100, 1);
-    problem.stepping.scheme = static_cast<Scheme>(n);
+    problem.stepping = {.scheme = static_cast<Scheme>(n), .damped_steps = 0};
     const double order =
-        observed_order([&](int finer) { return on_grid(problem, {20, 300}, 28, 40 * finer); });
+        observed_order([&](int finer) { return on_grid(problem, {20, 300}, 28, 100 * finer); });
     EXPECT_NEAR(order, problem.stepping.scheme == Scheme::douglas ? 1 : 2, 0.15) << scheme_names[n];
   }
 }
@@ -134,12 +134,11 @@ TEST_P(OptionProperties, EachSchemeMeetsTheTolerance) {
 }
 
 TEST_P(OptionProperties, SpaceIsOfSecondOrderWithCentralOrUpwindDifferences) {
-  const Problem digital = problem_of(Plain{100, 103.3, 1, 0.03, 0, 0.2}, digital_call);
-  EXPECT_NEAR(observed_order([&](int finer) { return on_grid(digital, {0, 400}, 400 * finer, 200); }), 2,
-              0.3);
+  const Problem plain = problem_of(Plain{97.3, 100, 1, 0.03, 0, 0.2}, call);
+  EXPECT_NEAR(observed_order([&](int finer) { return on_grid(plain, {0, 400}, 200 * finer, 200); }), 2, 0.1);
   const Problem drifting =
       with_formula(problem_of(Plain{100, 100, 1, 0.2, 0, 1e-3}, call), "exp(-(x / 20 - 6)^2)");
-  EXPECT_NEAR(observed_order([&](int finer) { return on_grid(drifting, {50, 200}, 300 * finer, 200); }), 2,
+  EXPECT_NEAR(observed_order([&](int finer) { return on_grid(drifting, {50, 200}, 900 * finer, 200); }), 2,
               0.1);
 }
 
