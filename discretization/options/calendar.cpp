@@ -55,7 +55,7 @@ std::vector<Count> steps_at_fineness(const Problem& problem, int fineness) {
   const double jumps = market.jumps.intensity * problem.contract.maturity;
   const double swings =
       market.heston ? std::min(market.heston->vol_of_var * problem.contract.maturity, 20.0) : 0;
-  const double base = (american ? 3 : 2) + std::floor(jumps / 2 + swings / 3);
+  const double base = (american ? 4 : 2) + std::floor(jumps / 2 + swings / 3);
 
   // So that the error of the steps falls as that of the mesh does. With steps as long as cells, splitting off
   // early exercise has an order of about 3/2.

@@ -18,8 +18,8 @@ constexpr double bump = 1e-6;
 // The share of the tolerance that is set aside for the ends of the mesh, which refining does not move.
 constexpr double truncation = 0.02;
 
-// Relative to the price, after thousands of steps.
-constexpr double rounding = 1e-13;
+// Of the price, per square of the count of nodes along an axis: second differences cancel that badly.
+constexpr double rounding = 2e-17;
 
 // Whether to upwind is decided as at this fineness, so that every level has the same scheme.
 constexpr int upwinding_fineness = 9;
@@ -177,7 +177,7 @@ bool Job::may_refine_to(int level, double share_of_work) const {
 
 // What refining does not lessen.
 double Job::least_error() const {
-  return truncation * problem_.tolerance + rounding * std::abs(quote_.figures[Figures::price]);
+  return truncation * problem_.tolerance + rounding * std::pow(quote_.nodes.extent(0), 2) * std::abs(quote_.figures[Figures::price]);
 }
 
 bool Job::should_refine(double error) const {
@@ -190,7 +190,7 @@ bool Job::should_refine(double error) const {
     // At fourth order a level gains a factor of 5. A tolerance out of reach is not worth a long wait.
     const bool within_reach =
         least_error() < problem_.tolerance && error < problem_.tolerance * std::pow(8, levels_left);
-    return within_reach || may_refine_to(next, 0.005);
+    return within_reach || (may_refine_to(next, 0.005) && error > 2 * least_error());
   }
 
   // Where that is cheap, the price should also hold for a move of the spots by a hundredth.

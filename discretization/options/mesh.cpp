@@ -56,7 +56,7 @@ Mesh::Mapping Mesh::of_asset(const Problem& problem, int asset, double rarity) {
   // Against a drift, the value leaves a barrier or the payoff within a thinner layer.
   const double layer =
       std::clamp(std::pow(spread.diffusion, 2) / (std::abs(spread.drift) + 1e-300), width / 100, width);
-  axis.clusters.push_back({std::log(spot), width});
+  axis.clusters.push_back({std::log(spot), 0.6 * width});
 
   if (contract.strike) {
     const double kink =
@@ -82,7 +82,7 @@ Mesh::Mapping Mesh::of_variance(const Problem& problem, double rarity) {
   return {.logarithmic = false,
           .span = span,
           .anchor = 0,
-          .clusters = {{0, 0.3 * usual}, {heston.v0, std::max(usual, heston.v0)}},
+          .clusters = {{0, 0.3 * usual}, {heston.v0, 0.5 * std::max(usual, heston.v0)}},
           .cells = heston_cells[1]};
 }
 

@@ -85,6 +85,7 @@ class OneThread {
 
 struct Timed {
   double ms;
+  double stepping_ms;  // of the last repeat
   std::vector<Quote> quotes{};
 
   double figure(int place, std::size_t row = 0) const { return quotes[row].figures[place]; }
@@ -95,12 +96,13 @@ Timed time_prices(Context& context, std::vector<Problem> problems, double tolera
   for (Problem& problem : problems) problem.tolerance = tolerance;
   Timed timed{};
   std::vector<double> times;
-  for (const Stopwatch all;
-       times.size() < 9 && (times.empty() || all.seconds() < seconds);) {
+  for (const Stopwatch all; times.size() < 9 && (times.empty() || all.seconds() < seconds);) {
+    context.timers().reset();
     const Stopwatch one;
     timed.quotes = price(context, problems);
     times.push_back(1e3 * one.seconds());
   }
+  timed.stepping_ms = 1e3 * context.timers().seconds(Phase::solve);
   std::ranges::sort(times);
   timed.ms = times[(times.size() - 1) / 2];
   return timed;
@@ -140,7 +142,8 @@ std::optional<PeerResult> time_quantlib(const Sample& sample) {
 
 // Strikes from 100 up to 119 and then from 80, and maturities from 0.25 up to 1.25 and then from 0.05. The
 // first has a reference price, and about every hundredth is solved again, three times as accurately.
-BenchRow time_book(Context& context, int count, double tolerance, double seconds, std::optional<double> peer_ms) {
+BenchRow time_book(Context& context, int count, double tolerance, double seconds,
+                   std::optional<double> peer_ms, BenchTable& table) {
   std::vector<Problem> book;
   book.reserve(count);
   for (int n = 0; n < count; ++n)
@@ -154,6 +157,7 @@ BenchRow time_book(Context& context, int count, double tolerance, double seconds
   }
   for (const Quote& quote : timed.quotes)
     error = quote.failure ? std::numeric_limits<double>::infinity() : error;
+  table.rows.push_back({"heston_book", tolerance, error, {}, {}, timed.ms, timed.stepping_ms});
   if (peer_ms) *peer_ms *= count;
   return {"options.heston_book",
           timed.ms,
@@ -176,6 +180,7 @@ void bench_options(Context& context, const BenchRequest& request, BenchReport& r
                     {"error_estimate", "estimate", "{:.1e}"},
                     {"one_thread_ms", "one thread", "{:.1f}"},
                     {"ms", "back end", "{:.1f}"},
+                    {"stepping_ms", "its steps", "{:.1f}"},
                     {"peer_ms", "QuantLib", "{:.0f}"},
                     {"peer_error", "its error", "{:.1e}"}}};
   Context cpu(Backend::cpu);
@@ -189,7 +194,7 @@ void bench_options(Context& context, const BenchRequest& request, BenchReport& r
         return std::abs(found.figure(Figures::price) - sample.value);
       };
       table.rows.push_back({sample.name, tolerance, error_of(timed), timed.figure(Figures::error_estimate),
-                            alone.ms, timed.ms});
+                            alone.ms, timed.ms, timed.stepping_ms});
       if (tolerance != headline) continue;
 
       const std::string name = fmt::format("options.{}", sample.name);
@@ -204,7 +209,7 @@ void bench_options(Context& context, const BenchRequest& request, BenchReport& r
       report.add(row, tolerance + sample.accuracy);
     }
   }
-  report.add(time_book(context, request.grid.value_or(1000), headline, seconds, heston_peer_ms),
+  report.add(time_book(context, request.grid.value_or(1000), headline, seconds, heston_peer_ms, table),
              headline + heston_sample().accuracy);
   if (!heston_peer_ms && !request.grid)
     table.notes.emplace_back("No QuantLib: install libquantlib0-dev, and build again.");
