@@ -22,6 +22,13 @@ double rarity_for(const Problem& problem) {
   return std::clamp(std::log(size / problem.tolerance), 9.0, 30.0);
 }
 
+// The width of the cluster at today's point. The exercise boundary may pass close to one that is in the money, and
+// the error there is erratic.
+double focus_of(const Problem& problem) {
+  const Contract& contract = problem.contract;
+  return contract.is_american_at(0) && contract.payoff(problem.market.today()) > 0 ? 0.2 : 0.6;
+}
+
 bool holds(Interval span, double x) { return span.from < x && x < span.to; }
 
 }  // namespace
@@ -56,7 +63,7 @@ Mesh::Mapping Mesh::of_asset(const Problem& problem, int asset, double rarity) {
   // Against a drift, the value leaves a barrier or the payoff within a thinner layer.
   const double layer =
       std::clamp(std::pow(spread.diffusion, 2) / (std::abs(spread.drift) + 1e-300), width / 100, width);
-  axis.clusters.push_back({std::log(spot), 0.6 * width});
+  axis.clusters.push_back({std::log(spot), focus_of(problem) * width});
 
   if (contract.strike) {
     const double kink =
@@ -82,7 +89,7 @@ Mesh::Mapping Mesh::of_variance(const Problem& problem, double rarity) {
   return {.logarithmic = false,
           .span = span,
           .anchor = 0,
-          .clusters = {{0, 0.3 * usual}, {heston.v0, 0.5 * std::max(usual, heston.v0)}},
+          .clusters = {{0, 0.3 * usual}, {heston.v0, focus_of(problem) * std::max(usual, heston.v0)}},
           .cells = heston_cells[1]};
 }
 
