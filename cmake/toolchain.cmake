@@ -54,6 +54,14 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 # Under nvcc, fmt 9 turns constexpr off for half of itself, and the other half then fails to compile as C++20.
 add_compile_definitions($<$<COMPILE_LANGUAGE:CUDA>:FMT_USE_CONSTEXPR=1>)
 
+# Parsing these is a third of the time that a C++ source takes. Lint goes without, and so finds a missing include.
+function(heptad_precompile target)
+  foreach(header algorithm cmath filesystem functional map memory optional span sstream string variant vector
+                 fmt/format.h ${ARGN})
+    target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+  endforeach()
+endfunction()
+
 # Adds sources that launch kernels: CUDA where it is on, plain C++ otherwise.
 function(heptad_kernel_sources target)
   target_sources(${target} PRIVATE ${ARGN})

@@ -31,6 +31,7 @@ add_subdirectory(bench)
 # Parsing a command line is not worth the optimiser's time.
 set_source_files_properties(command_line.cpp PROPERTIES
   COMPILE_OPTIONS -O0
+  SKIP_PRECOMPILE_HEADERS ON
   COMPILE_DEFINITIONS HEPTAD_VERSION="${PROJECT_VERSION}")
 
 add_executable(heptad main.cpp)

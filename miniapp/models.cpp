@@ -88,7 +88,10 @@ Outline outline_of(Context& /*context*/, const Case& the_case, const option::Pro
           .scheme = solver.method,
           .solver = solver,
           .memory = memory_for(the_case, option::bytes_of(problem), option::OptionModel::field_count),
-          .facts = {},
+          .facts = problem.steps ? std::vector<TableRow>{}
+                                 : std::vector<TableRow>{{"meshes",
+                                                          "chosen during the run; the grid and the memory "
+                                                          "here are those of the fields"}},
           .warnings = {},
           .own_steps = problem.steps
                            ? count_text(*problem.steps, "step") + " back from maturity"

@@ -20,5 +20,6 @@ foreach(folder solvers discretization postprocess miniapp)
     PRIVATE heptad_${folder} ${${folder}_readers} GTest::gmock GTest::gtest_main)
   # The tests' own code is not worth the optimiser's time.
   target_compile_options(${folder}_tests PRIVATE -Og)
+  heptad_precompile(${folder}_tests gmock/gmock.h random)
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()

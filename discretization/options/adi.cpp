@@ -26,7 +26,7 @@ HEPTAD_KERNEL double crossed(Index c, const Operator& equation, int column, cons
 }
 
 // Which stencils a batch needs. Each includes those before it.
-enum class Stencils : std::uint8_t { central, upwinded, along_ridge };
+enum class Stencils : std::uint8_t { central, upwinded, one_diagonal };
 
 template <int axes>
 HEPTAD_KERNEL double all_crossed(Index c, const Operator& equation, int column, const In& u) {
@@ -45,7 +45,7 @@ HEPTAD_KERNEL double change(Index c, const Operator& equation, double mixed, dou
   if constexpr (axes > 1) sum += along<1, upwinded>(c, equation, u);
   if constexpr (axes > 2) sum += along<2, upwinded>(c, equation, u);
   double across = all_crossed<axes>(c, equation, AxisTable::slope, u);
-  if constexpr (stencils == Stencils::along_ridge)
+  if constexpr (stencils == Stencils::one_diagonal)
     across += all_crossed<axes>(c, equation, AxisTable::back_slope, u);
   return equation.step(c).dt * (mixed * across + split * sum);
 }
@@ -104,7 +104,7 @@ void with_shape(const Shape& shape, Use use) {
   using enum Stencils;
   with_axis(shape.axes - 1, [&](auto last) {
     const std::integral_constant<int, last + 1> axes;
-    if (shape.follows_ridge) return use(axes, std::integral_constant<Stencils, along_ridge>{});
+    if (shape.one_diagonal) return use(axes, std::integral_constant<Stencils, one_diagonal>{});
     if (std::ranges::count(shape.upwinded, true) > 0)
       return use(axes, std::integral_constant<Stencils, upwinded>{});
     use(axes, std::integral_constant<Stencils, central>{});

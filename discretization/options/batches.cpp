@@ -21,7 +21,7 @@ auto kind_of(const Task& task) {
 // On the CPU, a batch stays in the cache.
 std::size_t most_members(const Context& context, const Task& task) {
   if (task.problem->market.axes() == 3) return 1;
-  const Count nodes = context.on_gpu() ? 1 << 23 : omp_get_max_threads() * 8192;
+  const Count nodes = context.on_gpu() ? 1 << 22 : omp_get_max_threads() * 8192;
   const Count steps = 1 << 21;
   return std::max<Count>(std::min(nodes / box_of(task.nodes).size(), steps / std::ssize(task.calendar.steps)),
                          1);

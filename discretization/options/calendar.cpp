@@ -16,6 +16,44 @@ std::vector<Count> counts_by_share(const Problem& problem, CountOf count_of) {
   return counts;
 }
 
+// Reads from 0 today to 1 at maturity, and runs fast while the variance is high, so that steps are short
+// then.
+class Clock {
+ public:
+  explicit Clock(const Problem& problem) {
+    const double T = problem.contract.maturity;
+    const int parts =
+        varies_in_time(problem.market) ? std::clamp(static_cast<int>(T / time_resolution), 256, 16384) : 1;
+    std::vector<double> variances{0};
+    for (int n = 0; n < parts; ++n) {
+      const Rates rates = mean_rates(problem.market, {T * n / parts, T * (n + 1) / parts});
+      variances.push_back(
+          std::reduce(rates.variance.begin(), rates.variance.end(), variances.back() + 1e-12));
+    }
+    for (int n = 0; n <= parts; ++n) {
+      const double share = static_cast<double>(n) / parts;
+      times_.push_back(T * share);
+      readings_.push_back((share + variances[n] / variances.back()) / 2);
+    }
+  }
+
+  // The time at which it has gone this share of the way.
+  double between(double from, double to, double share) const {
+    if (times_.size() == 2 || share == 0 || share == 1) return std::lerp(from, to, share);
+    return look_up(readings_, times_,
+                   std::lerp(look_up(times_, readings_, from), look_up(times_, readings_, to), share));
+  }
+
+ private:
+  static double look_up(const std::vector<double>& xs, const std::vector<double>& ys, double x) {
+    const auto n = std::upper_bound(xs.begin() + 1, xs.end() - 1, x) - xs.begin() - 1;
+    return std::lerp(ys[n], ys[n + 1], (x - xs[n]) / (xs[n + 1] - xs[n]));
+  }
+
+  std::vector<double> times_;
+  std::vector<double> readings_;
+};
+
 void add_events(const Problem& problem, double t, Action& action, Step& step) {
   action.exercise_date = problem.contract.has_date_at(t) && t < problem.contract.maturity;
   for (int a = 0; a < problem.market.asset_count(); ++a) {
@@ -55,7 +93,10 @@ std::vector<Count> steps_at_fineness(const Problem& problem, int fineness) {
   const double jumps = market.jumps.intensity * problem.contract.maturity;
   const double swings =
       market.heston ? std::min(market.heston->vol_of_var * problem.contract.maturity, 20.0) : 0;
-  const double base = (american ? 4 : 2) + std::floor(jumps / 2 + swings / 3);
+  // Splitting the axes costs the more, the less diffusion is left across their diagonal.
+  const double ties =
+      market.close_correlation() != 0 ? 0.25 / (1.005 - std::abs(market.close_correlation())) : 0;
+  const double base = (american ? 4 : 2) + std::floor(jumps / 2 + swings / 3 + ties);
 
   // So that the error of the steps falls as that of the mesh does. With steps as long as cells, splitting off
   // early exercise has an order of about 3/2.
@@ -76,6 +117,7 @@ Calendar calendar_of(const Problem& problem, const std::vector<Count>& counts, c
   const std::vector<double> dates = dates_of(problem);
   const bool varies = varies_in_time(problem.market);
   const Rates constant = varies ? Rates{} : mean_rates(problem.market, {0, 0}, shift);
+  const Clock clock(problem);
   Calendar calendar;
   auto& [actions, steps] = calendar;
   const auto add = [&](const Action& action, double from, double to) {
@@ -94,7 +136,8 @@ Calendar calendar_of(const Problem& problem, const std::vector<Count>& counts, c
     // Kinks widen, and the exercise boundary moves, as the root of the time left.
     const auto time = [&](Count n) {
       const double share = static_cast<double>(n) / static_cast<double>(counts[part]);
-      return std::lerp(dates[part + 1], dates[part], problem.stepping.graded ? std::pow(share, 1.5) : share);
+      return clock.between(dates[part + 1], dates[part],
+                           problem.stepping.graded ? share * std::sqrt(share) : share);
     };
     for (Count n = 0; n < counts[part]; ++n) {
       const Action action{.damped = n < problem.stepping.damped_steps, .american = american};

@@ -8,7 +8,8 @@
 namespace heptad::option {
 namespace {
 
-// At a kink, a delta is the mean of the slopes on either side. The gamma there is infinite, and given as 0.
+// At a kink, a delta is the mean of the slopes on either side. What is infinite, as the gamma there, is given
+// as 0.
 template <class Value>
 Figures differenced(const Market& market, Value value) {
   const Point spots = market.today();
@@ -23,17 +24,20 @@ Figures differenced(const Market& market, Value value) {
     return (moved(sum, share) + moved(sum, -share) - moved(difference, share) - moved(difference, -share)) /
            (4 * share * share * spots[a] * spots[b]);
   };
-  const auto where_smooth = [&](int a, int b) {
-    const double fine = curvature(a, b, 1e-4);
-    return std::abs(fine - curvature(a, b, 2e-4)) < 0.01 * std::abs(fine) ? fine : 0;
+  const auto slope = [&](int a, double share) {
+    return (moved(unit(a), share) - moved(unit(a), -share)) / (2 * share * spots[a]);
   };
+  const auto if_finite = [](double fine, double coarse) {
+    return std::abs(fine - coarse) < 0.01 * std::abs(fine) ? fine : 0;
+  };
+  const auto gamma = [&](int a, int b) { return if_finite(curvature(a, b, 1e-4), curvature(a, b, 2e-4)); };
 
   Figures figures;
   figures[Figures::price] = value(spots);
   for (int a = 0; a < market.asset_count(); ++a) {
-    figures[Figures::delta + a] = (moved(unit(a), 1e-5) - moved(unit(a), -1e-5)) / (2e-5 * spots[a]);
-    figures[Figures::gamma + a] = where_smooth(a, a);
-    for (int b = 0; b < a; ++b) figures[Figures::cross_gamma + pair_of(b, a)] = where_smooth(a, b);
+    figures[Figures::delta + a] = if_finite(slope(a, 1e-6), slope(a, 2e-6));
+    figures[Figures::gamma + a] = gamma(a, a);
+    for (int b = 0; b < a; ++b) figures[Figures::cross_gamma + pair_of(b, a)] = gamma(a, b);
   }
   return figures;
 }

@@ -1,4 +1,3 @@
-// On a grid that is given there are two levels: half of it, for the estimate, and itself.
 #include "discretization/options/job.hpp"
 
 #include <fmt/core.h>
@@ -26,7 +25,8 @@ constexpr int upwinding_fineness = 9;
 
 bool is_erratic(const Leg& leg) {
   const Contract& contract = leg.problem.contract;
-  return contract.exercise != Exercise::european || (contract.barrier && leg.problem.market.has_jumps()) ||
+  return contract.exercise != Exercise::european || varies_in_time(leg.problem.market) ||
+         (contract.barrier && leg.problem.market.has_jumps()) ||
          (contract.payoff.may_jump() && (contract.barrier || contract.kind == PayoffKind::formula));
 }
 
@@ -84,6 +84,7 @@ Task Job::task_for(std::size_t leg, int level, const Shift& shift) const {
             .calendar = {},
             .keeps_surface = keeps_surfaces_ && stage_ == Stage::refining};
   if (problem.steps) {
+    // There are two levels: half of the grid, for the estimate, and then all of it.
     task.nodes = given_nodes(problem, level == 0);
     task.calendar = calendar_of(problem, steps_in_total(problem, *problem.steps / (2 - level)), shift);
     task.central_limit = central_limits(problem, task.nodes, 1);
@@ -177,7 +178,8 @@ bool Job::may_refine_to(int level, double share_of_work) const {
 
 // What refining does not lessen.
 double Job::least_error() const {
-  return truncation * problem_.tolerance + rounding * std::pow(quote_.nodes.extent(0), 2) * std::abs(quote_.figures[Figures::price]);
+  return truncation * problem_.tolerance +
+         rounding * std::pow(quote_.nodes.extent(0), 2) * std::abs(quote_.figures[Figures::price]);
 }
 
 bool Job::should_refine(double error) const {

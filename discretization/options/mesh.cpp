@@ -13,17 +13,45 @@ namespace {
 constexpr std::array asset_cells{8, 4, 3};
 constexpr std::array heston_cells{6, 2};
 
-// A bound by Doob's inequality is a hundred times the error that it bounds, or more.
-double rarity_for(const Problem& problem) {
+constexpr double most_rarity = 36;
+
+// Of what may be paid within reach. Growth in proportion to the prices does not count, since the ends allow
+// for it.
+double size_of(const Problem& problem) {
+  const Contract& contract = problem.contract;
+  const int assets = problem.market.asset_count();
   const Point spots = problem.market.today();
-  const double size =
-      std::max({spots[0], spots[problem.market.asset_count() - 1], problem.contract.strike.value_or(0),
-                std::abs(problem.contract.payoff(spots))});
-  return std::clamp(std::log(size / problem.tolerance), 9.0, 30.0);
+  double size = std::max({*std::max_element(spots.begin(), spots.begin() + assets),
+                          contract.strike.value_or(0), contract.barrier ? contract.barrier->rebate : 0});
+  if (contract.kind != PayoffKind::formula) return size;
+
+  // A formula may hold a notional.
+  const int samples = std::array{401, 41, 15}[assets - 1];
+  Box probes = heptad::box_of(1);
+  Bounds spans;
+  for (int a = 0; a < assets; ++a) {
+    probes = probes.with(a, 0, samples);
+    spans[a] = reach_along(problem, a, most_rarity);
+  }
+  for (int n = 0; n < probes.size(); ++n) {
+    Point prices{};
+    double growth = 1;
+    for (int a = 0; a < assets; ++a) {
+      prices[a] = spans[a].from * std::pow(spans[a].to / spans[a].from, probes.cell(n)[a] / (samples - 1.0));
+      growth = std::max(growth, prices[a] / spots[a]);
+    }
+    size = std::max(size, std::abs(contract.payoff(prices)) / growth);
+  }
+  return size;
 }
 
-// The width of the cluster at today's point. The exercise boundary may pass close to one that is in the money, and
-// the error there is erratic.
+// The bound by Doob's inequality is a hundred times the error that it bounds, or more.
+double rarity_for(const Problem& problem) {
+  return std::clamp(std::log(size_of(problem) / problem.tolerance), 9.0, most_rarity);
+}
+
+// The width of the cluster at today's point. If exercise would pay there, its boundary may be near, and
+// errors near that are erratic.
 double focus_of(const Problem& problem) {
   const Contract& contract = problem.contract;
   return contract.is_american_at(0) && contract.payoff(problem.market.today()) > 0 ? 0.2 : 0.6;

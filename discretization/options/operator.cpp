@@ -57,10 +57,11 @@ class TableWriter {
     const double width = (nodes_[n + 1] - nodes_[n - 1]) / 2;
     const double diffusion = (heston_ != nullptr ? 1 : nodes_[n]) * nodes_[n] / 2;
     add(AxisTable::diffusion, n, diffusion, central, 2);
-    if (task_.problem->follows_ridge()) {
+    if (const int diagonal = task_.problem->diagonal(); diagonal != 0) {
       const double half = nodes_[n] * std::sqrt(0.5);
-      add(AxisTable::slope, n, half, Lagrange<2>(nodes_.data(), n, nodes_[n]), 1);
-      add(AxisTable::back_slope, n, half, Lagrange<2>(nodes_.data(), n - 1, nodes_[n]), 1);
+      const int back = axis_ == 1 && diagonal < 0 ? 1 : 0;
+      add(AxisTable::slope, n, half, Lagrange<2>(nodes_.data(), n - back, nodes_[n]), 1);
+      add(AxisTable::back_slope, n, half, Lagrange<2>(nodes_.data(), n - 1 + back, nodes_[n]), 1);
     } else {
       add(AxisTable::slope, n, nodes_[n], central, 1);
     }
@@ -99,7 +100,7 @@ bool drifts_one_way(const Problem& problem, int asset, double drift) {
 }  // namespace
 
 Shape Shape::of(const Task& task) {
-  Shape shape{task.problem->market.axes(), {}, {}, task.problem->follows_ridge()};
+  Shape shape{task.problem->market.axes(), {}, {}, task.problem->diagonal() != 0};
   for (int a = 0; a < 3; ++a) {
     shape.counts[a] = static_cast<int>(task.nodes[a].size());
     shape.upwinded[a] = task.central_limit[a] > 0;

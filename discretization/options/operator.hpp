@@ -22,8 +22,8 @@ struct AxisTable {
   static constexpr int diffusion = 4;  // S^2 / 2 d2/dS2, or v / 2 d2/dv2
   static constexpr int drift = 8;      // S d/dS, or (theta - v) d/dv, on five nodes
 
-  // A mixed derivative is the product of two axes' slopes, S d/dS. So that it does not reach across a ridge,
-  // it may be the mean of two products instead: of slopes ahead, and of slopes behind.
+  // A mixed derivative is the product of two axes' slopes, S d/dS. Along one diagonal it is the mean of two
+  // products: of slopes ahead, and of slopes behind.
   static constexpr int slope = 12;
   static constexpr int back_slope = 15;
   static constexpr int columns = 17;
@@ -67,7 +67,7 @@ struct Shape {
   int axes;
   std::array<int, 3> counts;     // of nodes
   std::array<bool, 3> upwinded;  // such an axis has five bands
-  bool follows_ridge;
+  bool one_diagonal;
 
   static Shape of(const Task& task);
   auto operator<=>(const Shape&) const = default;

@@ -29,7 +29,6 @@ class SurfaceReader {
   Jet operator()(Index cell) const {
     if (surface_.barrier && surface_.barrier->is_hit_at(grid_.axes[0].centre(cell.i)))
       return {surface_.barrier->rebate};
-    const In values = Layout::plain(box_).view(surface_.values.data());
     Jet jet{};
     for (int n = 0; n < patch_.size(); ++n) {
       const Index offset = patch_.cell(n);
@@ -40,12 +39,28 @@ class SurfaceReader {
         if (a > 0) weight *= cubics_[a][cell[a]].weights[0][offset[a]];
       }
       for (int order = 0; order < 3; ++order)
-        jet[order] += weight * cubics_[0][cell.i].weights[order][offset.i] * values[node];
+        jet[order] += weight * cubics_[0][cell.i].weights[order][offset.i] * values()[node];
     }
     return jet;
   }
 
+  // At the nearest node. Between nodes, a cubic across the edge of the region would miss the payoff by a
+  // little.
+  bool is_exercised(Index cell, const Formula& payoff) const {
+    Index node;
+    Point prices{};
+    for (int a = 0; a < 3 && !cubics_[a].empty(); ++a) {
+      const std::array<double, 4>& weights = cubics_[a][cell[a]].weights[0];
+      node = node.with(a, cubics_[a][cell[a]].first +
+                              static_cast<int>(std::ranges::max_element(weights) - weights.begin()));
+      prices[a] = surface_.nodes[a][node[a]];
+    }
+    return values()[node] <= payoff(prices) * (1 + 1e-12);
+  }
+
  private:
+  In values() const { return Layout::plain(box_).view(surface_.values.data()); }
+
   const Surface& surface_;
   const Grid& grid_;
   Box box_;
@@ -113,10 +128,8 @@ std::vector<NamedField> OptionModel::fields() const {
     const Point prices = centre_of(grid, cell);
     Jet jet{is_dead ? quote_.figures[Figures::price] : 0};
     if (path) jet = certain_jet(*path, prices, grid.axes[0].width(cell.i) / 2);
-    double finest = jet[0];
     for (std::size_t r = 0; r < readers.size(); ++r) {
       const Jet term = readers[r](cell);
-      if (r == 0) finest = term[0];
       for (int order = 0; order < 3; ++order) jet[order] += quote_.surfaces[r].weight * term[order];
     }
     const double payoff = contract.payoff(prices);
@@ -124,8 +137,8 @@ std::vector<NamedField> OptionModel::fields() const {
         contract.may_exercise_at(0) && !is_dead &&
         !(contract.barrier && !contract.barrier->knocks_in() && contract.barrier->is_hit_at(prices[0]));
     if (may_exercise) jet[0] = std::max(jet[0], payoff);
-    // Cubics across the edge of the region miss the payoff by a little.
-    const bool exercises = may_exercise && payoff > 0 && finest <= payoff * (1 + 1e-5);
+    const bool exercises = may_exercise && payoff > 0 &&
+                           (path ? jet[0] <= payoff : readers[0].is_exercised(cell, contract.payoff));
     const std::array<double, field_count> values{jet[0], jet[1], jet[2], payoff, truth(exercises)};
     for (int f = 0; f < field_count; ++f) fields[f].values[n] = values[f];
   }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -63,6 +64,13 @@ struct Market {
 
   int asset_count() const { return static_cast<int>(assets.size()); }
   int axes() const { return heston ? 2 : asset_count(); }
+
+  // Of the pair that is the least tied, if all are tied closely; otherwise 0. Three cannot all be opposed.
+  double close_correlation() const {
+    const double least = asset_count() == 3 ? std::max(std::ranges::min(correlation), 0.0) : correlation[0];
+    return std::abs(least) >= 0.8 ? least : 0;
+  }
+
   bool has_jumps() const { return jumps.intensity > 0; }
 
   // Today's place on the axes.
@@ -123,6 +131,13 @@ struct Problem {
   bool follows_ridge() const {
     return contract.exercise == Exercise::american && market.asset_count() > 1 &&
            (contract.kind == PayoffKind::call_min || contract.kind == PayoffKind::put_max);
+  }
+
+  // The diagonal along which mixed derivatives are taken: 1 rising, -1 falling, or 0 both. One alone does not
+  // reach across a ridge, nor smear what closely tied assets leave sharp.
+  int diagonal() const {
+    if (follows_ridge() || market.close_correlation() > 0) return 1;
+    return market.close_correlation() < 0 ? -1 : 0;
   }
 };
 

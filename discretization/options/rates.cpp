@@ -21,6 +21,16 @@ double mean_of(const Function& f, Interval span, double allowed = 1e-10, int hal
          2;
 }
 
+// Equal samples of a long span would hide a short event, such as a day of earnings.
+template <class Function>
+double mean_by_panels(const Function& f, Interval span) {
+  const double panels = std::max(std::ceil((span.to - span.from) / time_resolution), 1.0);
+  const auto edge = [&](int n) { return std::lerp(span.from, span.to, n / panels); };
+  double sum = 0;
+  for (int n = 0; n < panels; ++n) sum += mean_of(f, {edge(n), edge(n + 1)});
+  return sum / panels;
+}
+
 }  // namespace
 
 bool varies_in_time(const Market& market) {
@@ -31,7 +41,7 @@ bool varies_in_time(const Market& market) {
 
 Rates mean_rates(const Market& market, Interval span, const Shift& shift) {
   const bool varies = varies_in_time(market);
-  const auto mean = [&](const auto& f) { return varies ? mean_of(f, span) : f(0); };
+  const auto mean = [&](const auto& f) { return varies ? mean_by_panels(f, span) : f(0); };
   const auto volatility = [&](int a, double t) {
     return market.assets[a].volatility({}, t) + shift.volatility[a];
   };

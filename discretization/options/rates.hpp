@@ -23,7 +23,9 @@ struct Shift {
 
 bool varies_in_time(const Market& market);
 
-// A formula may jump within the span.
+// In years. A formula is sampled at least five times in so long, and may jump anywhere between.
+inline constexpr double time_resolution = 1e-3;
+
 Rates mean_rates(const Market& market, Interval span, const Shift& shift = {});
 
 // lambda k, by which the jumps alone would make the asset grow.

@@ -33,13 +33,13 @@ double Refinement::error(int place) const {
   const double correction = std::abs(result(0) - plain(0));
 
   // Two results may agree by chance, so their difference alone will not do. With these weights the error was
-  // larger for one in fifty of some hundred random options, at tolerances from 1e-2 to 1e-5.
+  // larger for under one in fifty of 270 random options, at tolerances from 1e-2 to 1e-5.
   if (!erratic_) return std::max({1.5 * last_change, 0.2 * change_before, 0.03 * correction});
 
   // Changes that fall more slowly than at second order add up to more than the correction.
   const double fall = (plain(1) - plain(2)) / (plain(0) - plain(1));
   const double rest = fall > 0 ? std::abs(plain(0) - plain(1)) / (std::max(fall, 1.3) - 1) : 0;
-  return std::max({2 * last_change, 0.45 * change_before, 0.3 * correction, 1.5 * (rest - correction)});
+  return std::max({2 * last_change, 0.45 * change_before, 0.15 * correction, 1.5 * (rest - correction)});
 }
 
 }  // namespace heptad::option

@@ -31,11 +31,25 @@ bool has_only(std::string_view text, std::string_view allowed) {
   return text.find_first_not_of(allowed) == std::string_view::npos;
 }
 
-// As in 1.250 or 12.500.000.
-bool may_group_thousands(std::string_view text) {
-  const std::size_t point = text.find('.');
-  return point >= 1 && point <= 3 && text[0] != '0' && has_only(text, "0123456789.") &&
-         (text.size() - point) % 4 == 0;
+// As in 1.250 or 12,500,000.
+bool may_group_thousands(std::string_view text, char mark) {
+  const std::size_t first = text.find(mark);
+  return first >= 1 && first <= 3 && text[0] != '0' && has_only(text, std::string("0123456789") + mark) &&
+         (text.size() - first) % 4 == 0;
+}
+
+// Whether a column that is not ours sounds as if it would change a price.
+bool sounds_meant(const std::string& word) {
+  return std::ranges::any_of(
+      Words{"exercise", "dividend", "barrier", "rebate", "jump", "heston", "tolerance"},
+      [&](std::string_view part) { return word.find(part) != std::string::npos; });
+}
+
+// Where 0 cannot be meant.
+bool stands_for_blank(const std::string& text, const Key& key) {
+  if (key.presence == Presence::required) return false;
+  return key.type.kind == Kind::number ? !key.type.range.holds(0) && has_only(text, "0.")
+                                       : text == "0" || as_word(text) == "none";
 }
 
 class RowReader {
@@ -45,9 +59,7 @@ class RowReader {
     read_head(sheet.rows[0], warnings);
     for (const SheetRow& row : std::span(sheet.rows).subspan(1)) {
       for (std::size_t n = 0; n < std::min(row.cells.size(), keys_.size()); ++n) {
-        const std::string& cell = row.cells[n];
-        has_decimal_commas_ |= !commas_separate_ && keys_[n] != nullptr &&
-                               keys_[n]->type.kind == Kind::number && cell.find(',') != std::string::npos;
+        if (keys_[n] != nullptr && keys_[n]->type.kind == Kind::number) learn_decimal_marks(row.cells[n]);
       }
     }
   }
@@ -65,6 +77,16 @@ class RowReader {
 
  private:
   std::string place_of(const SheetRow& row) const { return fmt::format("{}:{}", file_name_, row.line); }
+
+  void learn_decimal_marks(const std::string& cell) {
+    for (const char mark : {'.', ','}) {
+      if (commas_separate_ || decimal_marks_.find(mark) != std::string::npos ||
+          may_group_thousands(cell, mark))
+        continue;
+      if (has_only(cell, std::string("0123456789+-eE% ") + mark) && std::ranges::count(cell, mark) == 1)
+        decimal_marks_ += mark;
+    }
+  }
 
   void read_head(const SheetRow& head, std::vector<std::string>& warnings) {
     const Origin origin{place_of(head), ""};
@@ -88,8 +110,10 @@ class RowReader {
           key.name));
     }
     for (std::size_t n = 0; n < keys_.size(); ++n) {
-      const std::string advice = keys_[n] == nullptr ? suggestion(as_word(head.cells[n]), absent) : "";
-      if (!advice.empty())
+      if (keys_[n] != nullptr) continue;
+      const std::string word = as_word(head.cells[n]);
+      const std::string advice = suggestion(word, absent);
+      if (!advice.empty() || sounds_meant(word))
         warnings.push_back(
             origin.describe(fmt::format("the column {} is ignored{}", excerpt(head.cells[n]), advice)));
     }
@@ -108,8 +132,8 @@ class RowReader {
       }
       if (keys_[n] == nullptr) continue;
       const std::string name(keys_[n]->name);
-      node.items.push_back(
-          {Shape::scalar, node.place, name, text_of(row.cells[n], keys_[n]->type, {node.place, name})});
+      const std::string text = text_of(row.cells[n], keys_[n]->type, {node.place, name});
+      if (!stands_for_blank(text, *keys_[n])) node.items.push_back({Shape::scalar, node.place, name, text});
     }
     return node;
   }
@@ -125,12 +149,16 @@ class RowReader {
     const auto refuse = [&](std::string_view advice) {
       origin.refuse(fmt::format("found {}; expected {}{}", excerpt(cell), describe(type), advice));
     };
-    if (has_decimal_commas_ && may_group_thousands(cell))
-      refuse(", and since the book has decimal commas, no point between thousands");
+    for (const char mark : {'.', ','}) {
+      if (may_group_thousands(cell, mark) && decimal_marks_ != std::string{mark})
+        refuse(fmt::format(", in which '{}' cannot be taken for a separator of thousands", mark));
+    }
     const bool is_percentage = cell.ends_with('%');
     std::string text = cell.substr(0, cell.find_last_not_of(is_percentage ? "% \u00A0\u202F" : "") + 1);
     if (text.starts_with('+')) text.erase(0, 1);
-    if (has_decimal_commas_) std::ranges::replace(text, ',', '.');
+    if (constexpr std::string_view minus = "\u2212"; text.starts_with(minus))
+      text.replace(0, minus.size(), "-");
+    if (!commas_separate_) std::ranges::replace(text, ',', '.');
     double value = 0;
     const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (fault != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) {
@@ -144,8 +172,8 @@ class RowReader {
   const Type type_ = book_row_type();
   const std::string& file_name_;
   bool commas_separate_;
-  bool has_decimal_commas_ = false;
-  std::vector<const Key*> keys_;  // of each column; null for one that is ignored
+  std::string decimal_marks_ = commas_separate_ ? "." : "";  // those that some cell proves
+  std::vector<const Key*> keys_;                             // of each column; null for one that is ignored
   std::size_t id_column_ = std::string::npos;
 };
 

@@ -88,6 +88,10 @@ Contract read_contract(const Value& row, Cells& cells, int assets) {
   Contract contract{.maturity = row["maturity_years"].number()};
   if (const Value* exercise = row.find("exercise")) contract.exercise = exercise->choice<Exercise>();
   read_payoff(row, assets, contract);
+  if (contract.payoff.is_constant())
+    row["payoff"].origin.refuse(
+        fmt::format("found {}; expected {} of the prices", row["payoff"].text, describe(payoff_type())));
+  if (row.find("barrier_level") != nullptr) cells.need("barrier_type", "barrier_level");
   if (const Value* type = row.find("barrier_type")) {
     contract.barrier = {type->choice<BarrierKind>(), cells.need("barrier_level", "a barrier").number(),
                         cells.or_zero("barrier_rebate")()};

@@ -14,6 +14,9 @@ using namespace option;
 // So that every second node still gives a price.
 constexpr int least_cells = 12;
 
+// As a share of the maturity.
+constexpr double same_time = 1e-10;
+
 // A key that is needed in some cases, and has no use in the others.
 const Value* find_if_needed(const Value& record, std::string_view key, bool needed, std::string_view when) {
   const Value* const value = record.find(key);
@@ -103,9 +106,7 @@ Contract read_contract(const Value& value, int assets) {
   Contract contract{.maturity = value["maturity"].number(), .exercise = value["exercise"].choice<Exercise>()};
   read_payoff(value, assets, contract);
   const auto time_of = [&](const Value& time) {
-    // A formula such as 3 * 0.1 misses by rounding.
-    if (std::abs(time.number() - contract.maturity) <= 1e-12 * contract.maturity) return contract.maturity;
-    if (time.number() > contract.maturity)
+    if (time.number() > contract.maturity * (1 + same_time))
       time.origin.refuse(fmt::format("found {}; expected a time from 0 to the maturity, {}", time.number(),
                                      contract.maturity));
     return time.number();
@@ -123,6 +124,31 @@ Contract read_contract(const Value& value, int assets) {
     require_supported_barrier(contract, (*barrier)["type"].origin);
   }
   return contract;
+}
+
+// A formula such as 3 * 0.1 misses the date that it means by rounding, and the order of events matters.
+void merge_dates(Problem& problem) {
+  Contract& contract = problem.contract;
+  std::vector<double> dates{contract.maturity};
+  const auto merge = [&](double& time) {
+    const auto same = std::ranges::find_if(
+        dates, [&](double date) { return std::abs(date - time) <= same_time * contract.maturity; });
+    time = same == dates.end() ? dates.emplace_back(time) : *same;
+  };
+  for (Asset& asset : problem.market.assets) {
+    for (Dividend& dividend : asset.dividends) merge(dividend.time);
+  }
+  dates.push_back(0);
+  merge(contract.exercise_from);
+  std::ranges::for_each(contract.exercise_dates, merge);
+}
+
+void check_steps(const Value& steps, const Problem& problem) {
+  // The longest step of the estimate's solve is three times the mean.
+  const double least = std::ceil(3 * problem.market.jumps.intensity * problem.contract.maturity);
+  if (steps.number() >= least) return;
+  steps.origin.refuse(fmt::format("{} steps would be unstable, since jumps are explicit; expected {} or more",
+                                  steps.number(), least));
 }
 
 void check_grid(const Value& grid, const Problem& problem) {
@@ -172,6 +198,7 @@ void read_payoff(const Value& record, int assets, Contract& contract) {
 option::Problem read_option_problem(const Value& root, Grid grid) {
   Problem problem{.market = read_market(root["market"]), .contract = {}};
   problem.contract = read_contract(root["contract"], problem.market.asset_count());
+  merge_dates(problem);
   require_sound_formulas(problem);
 
   const Value& time = root["time"];
@@ -193,7 +220,10 @@ option::Problem read_option_problem(const Value& root, Grid grid) {
   if (const Value* steps = find_if_needed(time, "steps", given != nullptr, "beside a grid"))
     problem.steps = steps->whole_number();
   problem.grid = given != nullptr ? std::move(grid) : display_grid(problem);
-  if (given != nullptr) check_grid(*given, problem);
+  if (given != nullptr) {
+    check_grid(*given, problem);
+    check_steps(time["steps"], problem);
+  }
   return problem;
 }
 

@@ -7,7 +7,7 @@
 namespace heptad::input {
 
 // Far wider than any market's, and narrow enough for squares of the prices on a mesh to be finite.
-inline constexpr Range price_range{1e-12, 1e15};
+inline constexpr Range price_range{1e-12, 1e16};
 inline constexpr Range amount_range{0, price_range.to};
 inline constexpr Range tolerance_range{1e-14, price_range.to};
 inline constexpr Range maturity_range{0, option::max_maturity};

@@ -35,6 +35,15 @@ TEST_P(Options, AnExchangeHasMargrabesPriceAndGreeks) {
   EXPECT_NEAR(found[Figures::rho], 0, 1e-2);
 }
 
+TEST_P(Options, CloselyTiedOrOpposedAssetsKeepTheirSharpKinks) {
+  const Plain across{100, 100, 1, 0, 0, 0.2 * std::sqrt(2 - 2 * 0.95)};
+  EXPECT_NEAR(value(problem_of({0.05, {{100, 0.2}, {100, 0.2}}, {0.95}}, exchange, 1, 1), 1e-3),
+              across.call(), 1e-3);
+  const Plain mean{100, 100, 1, 0.02, 0.02 - 0.0005, std::sqrt(0.001)};
+  EXPECT_NEAR(value(problem_of({0.02, {{100, 0.2}, {100, 0.2}}, {-0.95}}, call_geometric, 100, 1), 1e-3),
+              mean.call(), 1e-3);
+}
+
 TEST_P(Options, ThreeAssetsGeometricMeanIsOneAsset) {
   const Market market{0.03, {{90, 0.2}, {100, 0.3}, {110, 0.4}}, {0.6, -0.3, 0.2}};
   const double variance = (0.04 + 0.09 + 0.16 + 2 * (0.6 * 0.06 - 0.3 * 0.08 + 0.2 * 0.12)) / 9;
@@ -83,6 +92,22 @@ TEST_P(Options, RatesThatVaryInTimeActAsTheirMeans) {
   problem.market.assets[0].volatility = Formula::parse("if(t < 0.4, 0.4, 0.1)");
   EXPECT_NEAR(value(problem), usual.with(&Plain::sigma, std::sqrt((0.16 * 0.4 + 0.01 * 1.1) / 1.5)).call(),
               1e-4);
+}
+
+TEST_P(Options, ASingleVolatileDayCounts) {
+  Problem problem = problem_of(usual, call);
+  problem.market.assets[0].volatility = Formula::parse("if(30 < 365 * t < 31, 3, 0.25)");
+  EXPECT_NEAR(value(problem), usual.with(&Plain::sigma, std::sqrt(0.0625 + (9 - 0.0625) / 365 / 1.5)).call(),
+              1e-4);
+}
+
+TEST_P(Options, TheDomainReachesWhatIsRareButLarge) {
+  Problem problem = problem_of(usual, call);
+  problem.contract.strike.reset();
+  EXPECT_NEAR(value(with_formula(problem, "1e6 * max(x - 600, 0)"), 1e-3),
+              1e6 * usual.with(&Plain::K, 600).call(), 1e-3);
+  problem.contract.barrier = {BarrierKind::down_and_out, 18, 1e6};
+  EXPECT_NEAR(value(with_formula(problem, "0"), 1e-3), 1e6 * usual.first_passage(18, usual.r), 1e-3);
 }
 
 TEST_P(Options, BarriersAndTheirRebatesFollowTheReflectionPrinciple) {
@@ -169,6 +194,8 @@ TEST_P(Options, NoTimeOrNoVolatilityHasADefinedPrice) {
   const Figures expired = figures(problem_of(usual.with(&Plain::T, 0), put));
   EXPECT_EQ(expired[Figures::price], 5);
   EXPECT_NEAR(expired[Figures::delta], -1, 1e-9);
+
+  EXPECT_EQ(figures(problem_of(Plain{100, 100, 0, 0, 0, 0.2}, digital_call))[Figures::delta], 0);
 
   const Plain still = usual.with(&Plain::sigma, 0).with(&Plain::K, 90);
   EXPECT_NEAR(value(problem_of(still, call)), still.forward(), 1e-12);

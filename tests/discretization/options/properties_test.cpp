@@ -116,7 +116,7 @@ TEST_P(OptionProperties, ABatchGivesWhatEachOptionWouldAlone) {
 TEST_P(OptionProperties, EachSchemeHasItsOrderInTimeWithMixedDerivativesAndJumps) {
   const Market market{0.05, {{100, 0.2}, {100, 0.3}}, {0.6}, {}, {0.5, {-0.1, 0.1}, {0.2, 0.1}, 0.3}};
   for (std::size_t n = 0; n < scheme_names.size(); ++n) {
-    Problem problem = problem_of(market, put_min, 100, 1);
+    Problem problem = problem_of(market, put_average, 100, 1);
     problem.stepping = {.scheme = static_cast<Scheme>(n), .damped_steps = 0};
     const double order =
         observed_order([&](int finer) { return on_grid(problem, {20, 300}, 28, 100 * finer); });

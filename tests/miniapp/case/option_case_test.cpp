@@ -32,6 +32,12 @@ TEST(OptionCase, CorrelationsAreANumberAListOrAMatrix) {
   EXPECT_THAT(read("[[1, 0.1, 0.2], [0.1, 1, 0.3], [0.2, 0.3, 1]]"), testing::ElementsAre(0.1, 0.2, 0.3));
 }
 
+TEST(OptionCase, DatesThatDifferByRoundingAreOne) {
+  const Case the_case =
+      parse(single, {"contract.maturity=0.3", "market.assets.0.dividends=[{time: 3*0.1, amount: 5}]"});
+  EXPECT_EQ(std::get<option::Problem>(the_case.problem).market.assets[0].dividends[0].time, 0.3);
+}
+
 TEST(OptionCase, RefusesWhatCannotBePriced) {
   expect_refusals(basket, {{"market.correlation=[0.9, 0.9, -0.9]", "not positive semi-definite"},
                            {"market.correlation=-0.6", "not positive semi-definite"},
@@ -59,6 +65,7 @@ TEST(OptionCase, RefusesWhatCannotBePriced) {
                   {{"tolerance=1e-3", "only without a grid"},
                    {"grid.x.to=90", "holds today's 100"},
                    {"grid.x.cells=5", "12 or more"},
+                   {"market.jumps={intensity: 50, log_mean: 0, log_sd: 0.1}", "expected 150 or more"},
                    {"contract.barrier={type: up_and_out, level: 500}", "must reach the barrier"}});
 }
 
@@ -106,9 +113,21 @@ TEST(Book, ABadRowNamesItsLineAndColumnAndSparesTheNext) {
 TEST(Book, NothingThatMattersIsGuessedOrIgnoredInSilence) {
   const auto fault = [](const std::string& text) { return parse_book(text, "book.csv").rows[0].fault; };
   EXPECT_THAT(fault(replaced(head, ",", ";") + "a;put;1.250;1;0,05;1300;0,2"),
-              HasSubstr("no point between thousands"));
+              HasSubstr("separator of thousands"));
+  EXPECT_THAT(fault(replaced(head, ",", ";") + "a;put;1.250;1;5%;1300;20%"),
+              HasSubstr("separator of thousands"));
+  EXPECT_THAT(fault(replaced(head, ",", "\t") + "a\tput\t1,250\t1\t0.05\t1300\t0.2"),
+              HasSubstr("separator of thousands"));
+  EXPECT_EQ(fault(replaced(head, ",", ";") + "a;put;1,250;1;0,05;1,3;0,2"), "");
+  EXPECT_EQ(fault("spot2,barrier_type,barrier_level," + head + "0,none,0,a,put,100,1,\u22120.01,100,0.2"),
+            "");
   EXPECT_THAT(fault("barrier_level," + head + "90,a,put,100,1,0.05,100,0.2"),
-              HasSubstr("barrier_level: found 90, which has no use"));
+              HasSubstr("barrier_type: the cell is blank"));
+  EXPECT_THAT(fault(head + "a,1,100,1,0.05,100,0.2"), HasSubstr("payoff: found 1"));
+  EXPECT_THAT(parse_book("exercise_from,desk," + head, "book.csv").warnings,
+              testing::ElementsAre(HasSubstr("'exercise_from' is ignored")));
+  EXPECT_THAT(fault("vol2," + head + "0.3,a,put,100,1,0.05,100,0.2"),
+              HasSubstr("vol2: found 0.3, which has no use"));
   EXPECT_THAT(parse_book("dividend_yield," + head, "book.csv").warnings,
               testing::ElementsAre(HasSubstr("did you mean 'dividend_yield1'")));
   for (const auto& [text, cause] :
