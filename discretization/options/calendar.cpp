@@ -21,18 +21,19 @@ std::vector<Count> counts_by_share(const Problem& problem, CountOf count_of) {
 class Clock {
  public:
   explicit Clock(const Problem& problem) {
-    const double T = problem.contract.maturity;
-    const int parts =
-        varies_in_time(problem.market) ? std::clamp(static_cast<int>(T / time_resolution), 256, 16384) : 1;
+    const double maturity = problem.contract.maturity;
+    const int parts = varies_in_time(problem.market)
+                          ? std::clamp(static_cast<int>(maturity / time_resolution), 256, 16384)
+                          : 1;
     std::vector<double> variances{0};
     for (int n = 0; n < parts; ++n) {
-      const Rates rates = mean_rates(problem.market, {T * n / parts, T * (n + 1) / parts});
+      const Rates rates = mean_rates(problem.market, {maturity * n / parts, maturity * (n + 1) / parts});
       variances.push_back(
           std::reduce(rates.variance.begin(), rates.variance.end(), variances.back() + 1e-12));
     }
     for (int n = 0; n <= parts; ++n) {
       const double share = static_cast<double>(n) / parts;
-      times_.push_back(T * share);
+      times_.push_back(maturity * share);
       readings_.push_back((share + variances[n] / variances.back()) / 2);
     }
   }
@@ -75,7 +76,7 @@ std::vector<double> dates_of(const Problem& problem) {
       dates.push_back(std::min(dividend.time, contract.maturity));
   }
   std::ranges::sort(dates);
-  dates.erase(std::unique(dates.begin(), dates.end()), dates.end());
+  dates.erase(std::ranges::unique(dates).begin(), dates.end());
   return dates;
 }
 

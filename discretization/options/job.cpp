@@ -159,6 +159,7 @@ void Job::take_sensitivities(std::span<const Solution> solutions) {
   const std::vector<int> levels = levels_to_shift();
   for (const Sensitivity& sensitivity : sensitivities()) {
     std::vector<double> slopes;
+    slopes.reserve(levels.size());
     for (const int level : levels) {
       slopes.push_back(
           (sum_over_legs(solutions)[Figures::price] - refinement_.solved(level)[Figures::price]) / bump);

@@ -15,33 +15,33 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double least_spread = 1e-5;
 constexpr double most_reach = 60;
 
-// The integral of exp(-kappa t) up to T.
-double memory_of(const Heston& heston, double T) {
-  return heston.kappa > 0 ? -std::expm1(-heston.kappa * T) / heston.kappa : T;
+// The integral of exp(-kappa t) up to maturity.
+double memory_of(const Heston& heston, double maturity) {
+  return heston.kappa > 0 ? -std::expm1(-heston.kappa * maturity) / heston.kappa : maturity;
 }
 
 // K = A + B v0, where B' = (p^2 - p) / 2 - b B + xi^2 B^2 / 2 and A' = kappa theta B. B only grows, so
 // kappa theta T B bounds A. It is infinite once the moment has exploded.
-double heston_cumulant(const Heston& heston, double T, double p) {
+double heston_cumulant(const Heston& heston, double maturity, double p) {
   const double source = p * (p - 1);
   if (source <= 0) return 0;
   const double b = heston.kappa - heston.rho * heston.vol_of_var * p;
   const double discriminant = b * b - heston.vol_of_var * heston.vol_of_var * source;
   const double d = std::max(std::sqrt(std::abs(discriminant)), 1e-9);
-  if (discriminant < 0 && d * T / 2 >= std::numbers::pi) return infinity;
-  const double below = b + d / (discriminant < 0 ? std::tan(d * T / 2) : std::tanh(d * T / 2));
-  return below > 0 ? source / below * (heston.v0 + heston.kappa * heston.theta * T) : infinity;
+  if (discriminant < 0 && d * maturity / 2 >= std::numbers::pi) return infinity;
+  const double below = b + d / (discriminant < 0 ? std::tan(d * maturity / 2) : std::tanh(d * maturity / 2));
+  return below > 0 ? source / below * (heston.v0 + heston.kappa * heston.theta * maturity) : infinity;
 }
 
 // Without the carry.
 double cumulant(const Problem& problem, int asset, const Spread& spread, double p) {
-  const double T = problem.contract.maturity;
+  const double maturity = problem.contract.maturity;
   const Jumps& jumps = problem.market.jumps;
   double sum = p * (p - 1) * spread.diffusion * spread.diffusion / 2;
-  if (problem.market.heston) sum = std::max(sum, heston_cumulant(*problem.market.heston, T, p));
+  if (problem.market.heston) sum = std::max(sum, heston_cumulant(*problem.market.heston, maturity, p));
   if (problem.market.has_jumps()) {
     const double exponent = p * jumps.log_mean[asset] + std::pow(p * jumps.log_sd[asset], 2) / 2;
-    sum += T * (jumps.intensity * std::expm1(exponent) - p * jump_growth(jumps, asset));
+    sum += maturity * (jumps.intensity * std::expm1(exponent) - p * jump_growth(jumps, asset));
   }
   return std::max(sum, 0.0);
 }
@@ -76,22 +76,22 @@ double distance(const Problem& problem, int asset, const Spread& spread, int sid
 
 Spread spread_of(const Problem& problem, int asset) {
   const Market& market = problem.market;
-  const double T = problem.contract.maturity;
+  const double maturity = problem.contract.maturity;
   const int parts = varies_in_time(market) ? 32 : 1;
   Spread spread{0, 0, {0, 0}, 0};
   double variance = 0;
   for (int n = 1; n <= parts; ++n) {
-    const Rates rates = mean_rates(market, {T * (n - 1) / parts, T * n / parts});
-    variance += rates.variance[asset] * T / parts;
-    spread.drift += rates.drift[asset] * T / parts;
-    const double carry = spread.drift + jump_growth(market.jumps, asset) * T * n / parts;
+    const Rates rates = mean_rates(market, {maturity * (n - 1) / parts, maturity * n / parts});
+    variance += rates.variance[asset] * maturity / parts;
+    spread.drift += rates.drift[asset] * maturity / parts;
+    const double carry = spread.drift + jump_growth(market.jumps, asset) * maturity * n / parts;
     spread.carry = {std::min(spread.carry.from, carry), std::max(spread.carry.to, carry)};
   }
   if (const std::optional<Heston>& heston = market.heston)
-    variance = heston->theta * T + (heston->v0 - heston->theta) * memory_of(*heston, T);
+    variance = heston->theta * maturity + (heston->v0 - heston->theta) * memory_of(*heston, maturity);
   spread.diffusion = std::sqrt(std::max(variance, 0.0));
   const Jumps& jumps = market.jumps;
-  const double jumped = market.has_jumps() ? std::sqrt(jumps.intensity * T) *
+  const double jumped = market.has_jumps() ? std::sqrt(jumps.intensity * maturity) *
                                                  std::hypot(jumps.log_mean[asset], jumps.log_sd[asset])
                                            : 0;
   spread.total = std::max({std::hypot(spread.diffusion, jumped), std::abs(spread.drift) / 50, least_spread});
@@ -99,10 +99,10 @@ Spread spread_of(const Problem& problem, int asset) {
 }
 
 Interval reach_along(const Problem& problem, int axis, double rarity) {
-  const double T = problem.contract.maturity;
+  const double maturity = problem.contract.maturity;
   if (const std::optional<Heston>& heston = problem.market.heston; heston && axis == 1) {
     // The variance is a scaled, non-central chi-square.
-    const double tail = heston->vol_of_var * heston->vol_of_var * memory_of(*heston, T) / 2;
+    const double tail = heston->vol_of_var * heston->vol_of_var * memory_of(*heston, maturity) / 2;
     const double usual = std::max({heston->v0, heston->theta, least_spread});
     return {0, std::pow(std::sqrt(usual) * 1.2 + std::sqrt(tail * rarity), 2)};
   }
@@ -111,7 +111,7 @@ Interval reach_along(const Problem& problem, int axis, double rarity) {
   const double lowest =
       asset.spot * std::exp(spread.carry.from - distance(problem, axis, spread, -1, rarity));
   double paid = 0;
-  for (const Dividend& dividend : asset.dividends) paid += dividend.time <= T ? dividend.amount : 0;
+  for (const Dividend& dividend : asset.dividends) paid += dividend.time <= maturity ? dividend.amount : 0;
   return {std::max(lowest - paid, lowest / 50),
           asset.spot * std::exp(spread.carry.to + distance(problem, axis, spread, 1, rarity))};
 }

@@ -10,6 +10,7 @@
 #include <cmath>
 #include <compare>
 #include <cstdint>
+#include <numbers>
 #include <optional>
 
 namespace heptad::option {
@@ -45,12 +46,12 @@ inline double least_theta(Scheme scheme, int axes) {
   if (scheme == Scheme::craig_sneyd) return 0.5;
   if (axes == 1) return 0.25;
   if (scheme == Scheme::modified_craig_sneyd) return axes == 3 ? 6.0 / 13 : 1.0 / 3;
-  return axes == 3 ? 1.5 * (2 - std::sqrt(3)) : 1 - std::sqrt(0.5);
+  return axes == 3 ? 1.5 * (2 - std::numbers::sqrt3) : 1 - std::sqrt(0.5);
 }
 
 // That of Hundsdorfer and Verwer is also stable where drift dominates.
 inline double usual_theta(Scheme scheme, int axes) {
-  if (scheme == Scheme::hundsdorfer_verwer) return 0.5 + std::sqrt(3) / 6;
+  if (scheme == Scheme::hundsdorfer_verwer) return 0.5 + std::numbers::sqrt3 / 6;
   return least_theta(scheme, axes == 3 ? 3 : 2);
 }
 

@@ -24,7 +24,7 @@ struct Sample {
   double value;
   double accuracy;  // of that value
 
-  // The cheapest steps and nodes that were found to bring QuantLib within 1e-3.
+  // The cheapest steps and nodes, of those tried, that bring QuantLib within 1e-3.
   std::optional<PeerOption> peer{};
   int peer_steps = 0;
   std::array<int, 2> peer_nodes{};

@@ -129,7 +129,8 @@ TEST_P(OptionCommand, TheFieldsAreTheValueSurfaceAndTheExerciseRegion) {
 }
 
 TEST_P(OptionCommand, AToleranceThatCannotBeMetFailsButKeepsTheBestPrice) {
-  EXPECT_THAT(run({"tolerance=1e-13", "solver.vega_and_rho=false"}), exits(3, "tolerance 1e-13 cannot be met"));
+  EXPECT_THAT(run({"tolerance=1e-13", "solver.vega_and_rho=false"}),
+              exits(3, "tolerance 1e-13 cannot be met"));
   EXPECT_EQ(summary()["status"], "failed");
   EXPECT_NEAR(result("price"), (option::Plain{100, 100, 1, 0.05, 0, 0.2}.put()), result("error_estimate"));
 }

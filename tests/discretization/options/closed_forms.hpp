@@ -23,18 +23,18 @@ inline double integral(const std::function<double(double)>& f, double from, doub
 }
 
 struct Plain {
-  double S;
-  double K;
-  double T;
+  double spot;
+  double strike;
+  double years;
   double r;
   double q;
   double sigma;
 
-  double deviation() const { return sigma * std::sqrt(T); }
-  double d1() const { return (std::log(S / K) + (r - q) * T) / deviation() + deviation() / 2; }
-  double digital() const { return std::exp(-r * T) * normal(d1() - deviation()); }
-  double call() const { return S * std::exp(-q * T) * normal(d1()) - K * digital(); }
-  double forward() const { return S * std::exp(-q * T) - K * std::exp(-r * T); }
+  double deviation() const { return sigma * std::sqrt(years); }
+  double d1() const { return (std::log(spot / strike) + (r - q) * years) / deviation() + deviation() / 2; }
+  double digital() const { return std::exp(-r * years) * normal(d1() - deviation()); }
+  double call() const { return spot * std::exp(-q * years) * normal(d1()) - strike * digital(); }
+  double forward() const { return spot * std::exp(-q * years) - strike * std::exp(-r * years); }
   double put() const { return call() - forward(); }
 
   Plain with(double Plain::* member, double value) const {
@@ -50,28 +50,30 @@ struct Plain {
 
   // Of a call whose strike is above the barrier, by reflection.
   double down_and_in(double barrier) const {
-    return std::pow(barrier / S, 2 * (r - q) / (sigma * sigma) - 1) *
-           with(&Plain::S, barrier * barrier / S).call();
+    return std::pow(barrier / spot, 2 * (r - q) / (sigma * sigma) - 1) *
+           with(&Plain::spot, barrier * barrier / spot).call();
   }
 
   // The chance of falling to the barrier by maturity, discounted from that time at some rate.
   double first_passage(double barrier, double rate) const {
-    const double depth = std::log(S / barrier);
+    const double depth = std::log(spot / barrier);
     const auto density = [&](double t) {
       const double z = (depth + (r - q - sigma * sigma / 2) * t) / (sigma * std::sqrt(t));
       return depth / (sigma * t * std::sqrt(2 * std::numbers::pi * t)) * std::exp(-z * z / 2 - rate * t);
     };
-    return integral(density, 1e-9, T, 20000);
+    return integral(density, 1e-9, years, 20000);
   }
 
   // Merton's series.
   double call_with_jumps(double intensity, double mean, double sd) const {
     double sum = 0;
-    double chance = std::exp(-intensity * T);
-    for (int n = 0; n < 80; chance *= intensity * T / ++n) {
-      const double growth = n * (mean + sd * sd / 2) - intensity * T * std::expm1(mean + sd * sd / 2);
+    double chance = std::exp(-intensity * years);
+    for (int n = 0; n < 80; chance *= intensity * years / ++n) {
+      const double growth = n * (mean + sd * sd / 2) - intensity * years * std::expm1(mean + sd * sd / 2);
       sum +=
-          chance * Plain{S * std::exp(growth), K, T, r, q, std::sqrt(sigma * sigma + n * sd * sd / T)}.call();
+          chance *
+          Plain{spot * std::exp(growth), strike, years, r, q, std::sqrt(sigma * sigma + n * sd * sd / years)}
+              .call();
     }
     return sum;
   }
@@ -84,20 +86,20 @@ struct Plain {
       const auto b = h.kappa - h.rho * h.vol_of_var * p;
       const auto d = std::sqrt(b * b - xi2 * p * (p - 1.0));
       const auto g = (b - d) / (b + d);
-      const auto decay = std::exp(-d * T);
+      const auto decay = std::exp(-d * years);
       const auto exponent =
-          h.kappa * h.theta / xi2 * ((b - d) * T - 2.0 * std::log((1.0 - g * decay) / (1.0 - g))) +
+          h.kappa * h.theta / xi2 * ((b - d) * years - 2.0 * std::log((1.0 - g * decay) / (1.0 - g))) +
           h.v0 / xi2 * (b - d) * (1.0 - decay) / (1.0 - g * decay);
-      return std::exp(p * (std::log(S / K) + (r - q) * T) + exponent).real() / (u * u + 0.25);
+      return std::exp(p * (std::log(spot / strike) + (r - q) * years) + exponent).real() / (u * u + 0.25);
     };
-    return S * std::exp(-q * T) -
-           K * std::exp(-r * T) / std::numbers::pi * integral(integrand, 0, 400, 20000);
+    return spot * std::exp(-q * years) -
+           strike * std::exp(-r * years) / std::numbers::pi * integral(integrand, 0, 400, 20000);
   }
 
   // The value today of something that is worth f(price) at time t.
   double expected(double t, const std::function<double(double)>& f) const {
     const auto weighted = [&](double z) {
-      return f(S * std::exp((r - q - sigma * sigma / 2) * t + sigma * std::sqrt(t) * z)) *
+      return f(spot * std::exp((r - q - sigma * sigma / 2) * t + sigma * std::sqrt(t) * z)) *
              std::exp(-z * z / 2);
     };
     return std::exp(-r * t) * integral(weighted, -8, 8, 40000) / std::sqrt(2 * std::numbers::pi);

@@ -16,9 +16,9 @@ TEST_P(Options, GreeksAreThoseOfBlackAndScholes) {
   problem.vega_and_rho = true;
   const Figures found = figures(problem, 1e-6);
   EXPECT_NEAR(found[Figures::price], usual.call(), 1e-6);
-  EXPECT_NEAR(found[Figures::delta], usual.slope(&Plain::S), 1e-6);
-  EXPECT_NEAR(found[Figures::gamma], usual.slope(&Plain::sigma) / (1e4 * usual.sigma * usual.T), 1e-6);
-  EXPECT_NEAR(found[Figures::theta], -usual.slope(&Plain::T), 1e-4);
+  EXPECT_NEAR(found[Figures::delta], usual.slope(&Plain::spot), 1e-6);
+  EXPECT_NEAR(found[Figures::gamma], usual.slope(&Plain::sigma) / (1e4 * usual.sigma * usual.years), 1e-6);
+  EXPECT_NEAR(found[Figures::theta], -usual.slope(&Plain::years), 1e-4);
   EXPECT_NEAR(found[Figures::vega], usual.slope(&Plain::sigma), 1e-4);
   EXPECT_NEAR(found[Figures::rho], usual.slope(&Plain::r), 1e-3);
 }
@@ -29,7 +29,7 @@ TEST_P(Options, AnExchangeHasMargrabesPriceAndGreeks) {
   const Plain one{100, 90, 2, 0.05, 0.02, std::sqrt(0.09 + 0.04 + 2 * 0.6 * 0.06)};
   const Figures found = figures(problem);
   EXPECT_NEAR(found[Figures::price], one.call(), 1e-4);
-  EXPECT_NEAR(found[Figures::delta + 1], one.slope(&Plain::K), 1e-5);
+  EXPECT_NEAR(found[Figures::delta + 1], one.slope(&Plain::strike), 1e-5);
   EXPECT_NEAR(found[Figures::cross_gamma], -one.slope(&Plain::sigma) / (9000 * one.sigma * 2), 1e-6);
   EXPECT_NEAR(found[Figures::vega + 1], one.slope(&Plain::sigma) * (0.2 + 0.6 * 0.3) / one.sigma, 1e-2);
   EXPECT_NEAR(found[Figures::rho], 0, 1e-2);
@@ -55,7 +55,8 @@ TEST_P(Options, ThreeAssetsGeometricMeanIsOneAsset) {
 
 TEST_P(Options, HestonsPriceAndVegaHoldWhereFellersConditionFails) {
   Heston heston{0.03, 0.8, 0.05, 0.9, -0.7};
-  Problem problem = problem_of({usual.r, {{usual.S, 0, usual.q}}, {}, heston}, call, usual.K, usual.T);
+  Problem problem =
+      problem_of({usual.r, {{usual.spot, 0, usual.q}}, {}, heston}, call, usual.strike, usual.years);
   problem.vega_and_rho = true;
   const Figures found = figures(problem, 1e-3);
   const double exact = usual.heston_call(heston);
@@ -105,7 +106,7 @@ TEST_P(Options, TheDomainReachesWhatIsRareButLarge) {
   Problem problem = problem_of(usual, call);
   problem.contract.strike.reset();
   EXPECT_NEAR(value(with_formula(problem, "1e6 * max(x - 600, 0)"), 1e-3),
-              1e6 * usual.with(&Plain::K, 600).call(), 1e-3);
+              1e6 * usual.with(&Plain::strike, 600).call(), 1e-3);
   problem.contract.barrier = {BarrierKind::down_and_out, 18, 1e6};
   EXPECT_NEAR(value(with_formula(problem, "0"), 1e-3), 1e6 * usual.first_passage(18, usual.r), 1e-3);
 }
@@ -116,9 +117,10 @@ TEST_P(Options, BarriersAndTheirRebatesFollowTheReflectionPrinciple) {
   EXPECT_NEAR(value(problem), usual.call() - usual.down_and_in(83.7) + 3 * usual.first_passage(83.7, usual.r),
               1e-4);
   problem.contract.barrier->kind = BarrierKind::down_and_in;
-  EXPECT_NEAR(value(problem),
-              usual.down_and_in(83.7) + 3 * std::exp(-usual.r * usual.T) * (1 - usual.first_passage(83.7, 0)),
-              1e-4);
+  EXPECT_NEAR(
+      value(problem),
+      usual.down_and_in(83.7) + 3 * std::exp(-usual.r * usual.years) * (1 - usual.first_passage(83.7, 0)),
+      1e-4);
 }
 
 // Without interest, a rebate and a payoff of 5 are worth 5 wherever a jump lands.
@@ -133,49 +135,53 @@ TEST_P(Options, AJumpOverABarrierPaysTheRebate) {
   problem.market.jumps = {0.2, {-3}, {0}};
   problem.contract.barrier = {BarrierKind::down_and_out, 90};
   const Plain between = usual.with(&Plain::q, usual.q + 0.2 * std::expm1(-3));
-  EXPECT_NEAR(value(problem), std::exp(-0.2 * usual.T) * (between.call() - between.down_and_in(90)), 1e-4);
+  EXPECT_NEAR(value(problem), std::exp(-0.2 * usual.years) * (between.call() - between.down_and_in(90)),
+              1e-4);
 }
 
 TEST_P(Options, AnAmericanDigitalIsPaidAtTheFirstPassage) {
-  const Plain plain = usual.with(&Plain::K, 88);
+  const Plain plain = usual.with(&Plain::strike, 88);
   EXPECT_NEAR(value(problem_of(plain, digital_put, american)), plain.first_passage(88, plain.r), 1e-4);
 }
 
 TEST_P(Options, ABermudanTakesTheBetterOnItsDate) {
   Problem problem = problem_of(usual, put, bermudan);
   problem.contract.exercise_dates = {0.6};
-  const Plain rest = usual.with(&Plain::T, 0.9);
-  EXPECT_NEAR(
-      value(problem),
-      usual.expected(0.6, [&](double S) { return std::max(usual.K - S, rest.with(&Plain::S, S).put()); }),
-      1e-4);
+  const Plain rest = usual.with(&Plain::years, 0.9);
+  EXPECT_NEAR(value(problem),
+              usual.expected(0.6,
+                             [&](double spot) {
+                               return std::max(usual.strike - spot, rest.with(&Plain::spot, spot).put());
+                             }),
+              1e-4);
 }
 
 TEST_P(Options, ACashDividendLowersThePriceAndInvitesExercise) {
   const Plain plain = usual.with(&Plain::q, 0);
-  const auto held = [&](double S) {
-    return S > 8 ? plain.with(&Plain::T, 0.4).with(&Plain::S, S - 8).call() : 0;
+  const auto held = [&](double spot) {
+    return spot > 8 ? plain.with(&Plain::years, 0.4).with(&Plain::spot, spot - 8).call() : 0;
   };
   Problem problem = problem_of(plain, call);
   problem.market.assets[0].dividends = {{1.1, 8}, {2, 50}};
   EXPECT_NEAR(value(problem), plain.expected(1.1, held), 1e-4);
   problem.contract.exercise = american;
-  EXPECT_NEAR(value(problem), plain.expected(1.1, [&](double S) { return std::max(S - plain.K, held(S)); }),
+  EXPECT_NEAR(value(problem),
+              plain.expected(1.1, [&](double spot) { return std::max(spot - plain.strike, held(spot)); }),
               1e-4);
 
-  problem.market.assets[0].dividends = {{plain.T, 8}};
+  problem.market.assets[0].dividends = {{plain.years, 8}};
   EXPECT_NEAR(value(problem), plain.call(), 1e-4);
   problem.contract.exercise = european;
-  EXPECT_NEAR(value(problem), plain.with(&Plain::K, plain.K + 8).call(), 1e-4);
+  EXPECT_NEAR(value(problem), plain.with(&Plain::strike, plain.strike + 8).call(), 1e-4);
 }
 
 TEST_P(Options, APayoffMayBeAnyFormula) {
   Problem problem = problem_of(usual, call);
   problem.contract.strike.reset();
-  const auto digital = [](double strike) { return usual.with(&Plain::K, strike).digital(); };
+  const auto digital = [](double strike) { return usual.with(&Plain::strike, strike).digital(); };
   EXPECT_NEAR(value(with_formula(problem, "10 * (131 < x < 132)")), 10 * (digital(131) - digital(132)), 1e-4);
   EXPECT_NEAR(value(with_formula(problem, "x^3 / 1e4")),
-              usual.expected(usual.T, [](double S) { return S * S * S / 1e4; }), 1e-4);
+              usual.expected(usual.years, [](double spot) { return spot * spot * spot / 1e4; }), 1e-4);
 }
 
 TEST_P(Options, DriftThatDominatesIsUpwinded) {
@@ -183,26 +189,27 @@ TEST_P(Options, DriftThatDominatesIsUpwinded) {
   EXPECT_NEAR(value(problem_of(plain, call)), plain.call(), 1e-4);
 
   // An asset with no volatility is a strike, on whichever axis it stands.
-  const Asset risky{usual.S, usual.sigma, usual.q};
-  const Asset certain{usual.K * std::exp(-usual.r * usual.T)};
-  EXPECT_NEAR(value(problem_of({usual.r, {risky, certain}}, exchange, 1, usual.T), 1e-3), usual.call(), 1e-3);
-  const Problem third = problem_of({usual.r, {risky, risky, certain}}, call_max, 100, usual.T);
+  const Asset risky{usual.spot, usual.sigma, usual.q};
+  const Asset certain{usual.strike * std::exp(-usual.r * usual.years)};
+  EXPECT_NEAR(value(problem_of({usual.r, {risky, certain}}, exchange, 1, usual.years), 1e-3), usual.call(),
+              1e-3);
+  const Problem third = problem_of({usual.r, {risky, risky, certain}}, call_max, 100, usual.years);
   EXPECT_NEAR(value(with_formula(third, "max(x - z, 0)"), 1e-2), usual.call(), 1e-2);
 }
 
 TEST_P(Options, NoTimeOrNoVolatilityHasADefinedPrice) {
-  const Figures expired = figures(problem_of(usual.with(&Plain::T, 0), put));
+  const Figures expired = figures(problem_of(usual.with(&Plain::years, 0), put));
   EXPECT_EQ(expired[Figures::price], 5);
   EXPECT_NEAR(expired[Figures::delta], -1, 1e-9);
 
   EXPECT_EQ(figures(problem_of(Plain{100, 100, 0, 0, 0, 0.2}, digital_call))[Figures::delta], 0);
 
-  const Plain still = usual.with(&Plain::sigma, 0).with(&Plain::K, 90);
+  const Plain still = usual.with(&Plain::sigma, 0).with(&Plain::strike, 90);
   EXPECT_NEAR(value(problem_of(still, call)), still.forward(), 1e-12);
   // S exp(-q t) - K exp(-r t) is greatest where q S exp(-q t) = r K exp(-r t).
   const Plain patient{100, 80, 30, 0.1, 0.05, 0};
   EXPECT_NEAR(value(problem_of(patient, call, american)),
-              patient.with(&Plain::T, std::log(1.6) / 0.05).forward(), 1e-6);
+              patient.with(&Plain::years, std::log(1.6) / 0.05).forward(), 1e-6);
   Problem knocked = problem_of(still, call);
   knocked.contract.barrier = {BarrierKind::up_and_out, 103, 2};
   EXPECT_NEAR(value(knocked), 2 * std::exp(-still.r * std::log(1.03) / 0.03), 1e-8);

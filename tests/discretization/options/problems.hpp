@@ -16,7 +16,8 @@ inline Problem problem_of(Market market, PayoffKind kind, double strike, double 
 }
 
 inline Problem problem_of(const Plain& plain, PayoffKind kind, Exercise exercise = Exercise::european) {
-  return problem_of({plain.r, {{plain.S, plain.sigma, plain.q}}}, kind, plain.K, plain.T, exercise);
+  return problem_of({plain.r, {{plain.spot, plain.sigma, plain.q}}}, kind, plain.strike, plain.years,
+                    exercise);
 }
 
 inline Problem with_formula(Problem problem, const char* payoff) {

@@ -57,7 +57,7 @@ TEST_P(OptionProperties, TheEstimateBoundsTheErrorAndTheToleranceBoundsBoth) {
 
 TEST_P(OptionProperties, CallLessPutIsTheForwardInEveryModel) {
   for (int n = 0; n < 9; ++n) {
-    const Plain plain = any_plain().with(&Plain::T, between(0.1, 2));
+    const Plain plain = any_plain().with(&Plain::years, between(0.1, 2));
     std::vector pair{problem_of(plain, call), problem_of(plain, put)};
     if (n % 3 == 1) pair[0].market.jumps = {between(0.1, 3), {between(-0.3, 0.2)}, {between(0, 0.4)}};
     if (n % 3 == 2)
@@ -77,13 +77,13 @@ TEST_P(OptionProperties, MoreRightsAreWorthMoreAndAnAmericanAtLeastItsPayoff) {
     const PayoffKind kind = n % 2 == 0 ? put : call;
     std::vector problems{problem_of(plain, kind), problem_of(plain, kind, bermudan),
                          problem_of(plain, kind, american)};
-    problems[1].contract.exercise_dates = {0.3 * plain.T, 0.7 * plain.T};
+    problems[1].contract.exercise_dates = {0.3 * plain.years, 0.7 * plain.years};
     const std::vector<Figures> found = all_figures(problems);
     for (const int more : {1, 2}) {
       const double slack = found[more][Figures::error_estimate] + found[more - 1][Figures::error_estimate];
       EXPECT_GE(found[more][Figures::price], found[more - 1][Figures::price] - slack) << n;
     }
-    EXPECT_GE(found[2][Figures::price], problems[2].contract.payoff({plain.S})) << n;
+    EXPECT_GE(found[2][Figures::price], problems[2].contract.payoff({plain.spot})) << n;
   }
 }
 
@@ -91,7 +91,7 @@ TEST_P(OptionProperties, MoreRightsAreWorthMoreAndAnAmericanAtLeastItsPayoff) {
 TEST_P(OptionProperties, AnAmericanCallIsAPutInAnotherCurrency) {
   for (int n = 0; n < 10; ++n) {
     const Plain plain = any_plain();
-    const Plain swapped{plain.K, plain.S, plain.T, plain.q, plain.r, plain.sigma};
+    const Plain swapped{plain.strike, plain.spot, plain.years, plain.q, plain.r, plain.sigma};
     EXPECT_NEAR(value(problem_of(plain, call, american), 5e-4),
                 value(problem_of(swapped, put, american), 5e-4), 1e-3)
         << n;
@@ -101,7 +101,7 @@ TEST_P(OptionProperties, AnAmericanCallIsAPutInAnotherCurrency) {
 TEST_P(OptionProperties, ABatchGivesWhatEachOptionWouldAlone) {
   std::vector<Problem> problems;
   for (int n = 0; n < 12; ++n) {
-    problems.push_back(problem_of(any_plain().with(&Plain::T, 0.5), put, american));
+    problems.push_back(problem_of(any_plain().with(&Plain::years, 0.5), put, american));
     Market& market = problems.back().market;
     if (n % 3 == 0) market.heston = {between(0.01, 0.2), 2, 0.04, 0.5, between(-0.9, 0)};
     if (n % 3 == 1) market.jumps = {between(0.1, 1), {between(-0.3, 0)}, {0.2}};

@@ -103,7 +103,8 @@ TEST(Book, ABadRowNamesItsLineAndColumnAndSparesTheNext) {
            {"a,put,100,1,0,05,100,0.2", "found 8 cells under 7 column names"},
            {"a,putt,100,1,0.05,100,0.2", "payoff: found 'putt' (did you mean 'put'?)"},
            {"\"a,put,100,1,0.05,100,0.2", "a quote opens a cell"}}) {
-    const input::Book book = parse_book(head + '\n' + row + "\n\"b\",call,100,1,0.05,100,0.2\n", "book.csv");
+    const input::Book book =
+        parse_book((head + '\n').append(row) + "\n\"b\",call,100,1,0.05,100,0.2\n", "book.csv");
     ASSERT_EQ(book.rows.size(), 2) << row;
     EXPECT_THAT(book.rows[0].fault, HasSubstr("book.csv:3: " + fault));
     EXPECT_TRUE(book.rows[1].problem) << row;
