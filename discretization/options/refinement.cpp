@@ -39,7 +39,7 @@ double Refinement::error(int place) const {
   // Changes that fall more slowly than at second order add up to more than the correction.
   const double fall = (plain(1) - plain(2)) / (plain(0) - plain(1));
   const double rest = fall > 0 ? std::abs(plain(0) - plain(1)) / (std::max(fall, 1.3) - 1) : 0;
-  return std::max({2 * last_change, 0.45 * change_before, 0.15 * correction, 1.5 * (rest - correction)});
+  return std::max({2 * last_change, 0.45 * change_before, 0.3 * correction, 1.5 * (rest - correction)});
 }
 
 }  // namespace heptad::option
