@@ -89,6 +89,7 @@ double dividend_at(const Asset& asset, double t) {
 std::vector<Count> steps_at_fineness(const Problem& problem, int fineness) {
   const Market& market = problem.market;
   const bool american = problem.contract.exercise == Exercise::american;
+  const double american_steps = market.axes() == 1 ? 8 : 4;
   // A step must be shorter than the time between jumps, which are explicit, or than that in which a variance
   // changes much.
   const double jumps = market.jumps.intensity * problem.contract.maturity;
@@ -97,7 +98,8 @@ std::vector<Count> steps_at_fineness(const Problem& problem, int fineness) {
   // Splitting the axes costs the more, the less diffusion is left across their diagonal.
   const double ties =
       market.close_correlation() != 0 ? 0.25 / (1.005 - std::abs(market.close_correlation())) : 0;
-  const double base = (american ? 4 : 2) + std::floor(jumps / 2 + swings / 3 + ties);
+  const double least = american ? american_steps : 2;
+  const double base = std::floor(std::max(least, jumps / 2) + swings / 3 + ties);
 
   // So that the error of the steps falls as that of the mesh does. With steps as long as cells, splitting off
   // early exercise has an order of about 3/2.

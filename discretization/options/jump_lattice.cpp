@@ -63,7 +63,7 @@ void share_out(const Outcome& outcome, int count, Use use) {
 Box JumpLattice::box_for(const Task& task) {
   const auto length = [&](int axis) {
     const auto nodes = static_cast<int>(task.nodes[axis].size());
-    return nodes == 1 ? 1 : fast_length(std::max((task.nodes[1].size() == 1 ? 4 : 2) * nodes, 32));
+    return nodes == 1 ? 1 : fast_length(std::max(4 * (nodes - 2) / (task.nodes[1].size() == 1 ? 1 : 3), 32));
   };
   return heptad::box_of(length(0), length(1));
 }

@@ -11,6 +11,7 @@ namespace {
 // widths of the clusters and the counts of steps gave the least error for the work on some hundred random
 // options.
 constexpr std::array asset_cells{8, 4, 3};
+constexpr std::array merton_cells{8, 6};
 constexpr std::array heston_cells{6, 2};
 
 constexpr double most_rarity = 36;
@@ -82,12 +83,17 @@ Mesh::Mapping Mesh::of_asset(const Problem& problem, int asset, double rarity) {
   const Contract& contract = problem.contract;
   const Spread spread = spread_of(problem, asset);
   const double spot = market.assets[asset].spot;
-  const int cells = market.heston ? heston_cells[0] : asset_cells[market.asset_count() - 1];
+  const int asset_count = market.asset_count();
+  const int cells = market.heston
+                        ? heston_cells[0]
+                        : (market.has_jumps() ? merton_cells[asset_count - 1] : asset_cells[asset_count - 1]);
   Mapping axis{.span = reach_along(problem, asset, rarity), .anchor = spot, .cells = cells};
 
-  // Kinks are carried along by the drift, and widened by diffusion.
+  // Kinks are carried along by the drift, and widened by diffusion, and by jumps on the paths that have any.
+  const double unjumped = std::exp(-market.jumps.intensity * contract.maturity);
   const double width =
-      std::max({std::sqrt(spread.diffusion * spread.total), spread.total / 4, std::abs(spread.drift) / 2});
+      std::max({spread.total * std::pow(spread.diffusion / spread.total, std::sqrt(unjumped) / 2),
+                spread.total / 4, std::abs(spread.drift) / 2});
   // Against a drift, the value leaves a barrier or the payoff within a thinner layer.
   const double layer =
       std::clamp(std::pow(spread.diffusion, 2) / (std::abs(spread.drift) + 1e-300), width / 100, width);
