@@ -47,17 +47,15 @@ UnsplitStepper::UnsplitStepper(Context& context, const HeatProblem& problem, int
       rhs_(context, faces_.box()),
       x_(context, faces_.box()),
       sums_(context, side_count + 1, solves_ahead),
-      solver_(context, matrix_, problem.preconditioner, problem.triangular),
-      report_(plan(problem, context.backend())) {
-  solver_.analyse(context);
-}
+      solver_(matrix_, {GridMethod::automatic, problem.preconditioner, problem.triangular}),
+      report_(plan(problem, context.backend())) {}
 
 std::size_t UnsplitStepper::bytes(const HeatProblem& problem, Backend backend) {
   const Box box = problem.grid.box();
   const std::size_t fields = problem.scheme ? 7 : 6;
-  return fields * sizeof(double) * Layout(box).size() + StencilSolver::bytes(box, problem.grid.periodic(),
-                                                                             problem.preconditioner,
-                                                                             problem.triangular, backend);
+  return fields * sizeof(double) * Layout(box).size() +
+         StencilSolver::bytes(box, problem.grid.periodic(),
+                              {GridMethod::automatic, problem.preconditioner, problem.triangular}, backend);
 }
 
 SolverReport UnsplitStepper::plan(const HeatProblem& problem, Backend backend) {

@@ -18,7 +18,7 @@ class GridContender final : public Contender {
       : context_(context),
         problem_(context, given),
         ilu_(context, problem_.matrix),
-        solver_(context, problem_.matrix, PreconditionerKind::ilu0) {
+        solver_(problem_.matrix, {.preconditioner = PreconditionerKind::ilu0}) {
     ilu_.analyse(context);
     ilu_.factor(context);
   }

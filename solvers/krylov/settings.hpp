@@ -13,10 +13,16 @@ enum class KrylovMethod : std::uint8_t { automatic, pcg, bicgstab };
 
 inline constexpr std::array krylov_names{"auto", "pcg", "bicgstab"};
 
-// On a grid, IC0 and ILU0 are the same.
-enum class PreconditionerKind : std::uint8_t { automatic, none, jacobi, ilu0, ic0 };
+// For a stencil.
+enum class GridMethod : std::uint8_t { automatic, pcg, direct };
+
+inline constexpr std::array grid_method_names{"auto", "pcg", "direct"};
+
+// On a grid, IC0 and ILU0 are the same. Multigrid needs one.
+enum class PreconditionerKind : std::uint8_t { automatic, none, jacobi, ilu0, ic0, multigrid };
 
 inline constexpr std::array preconditioner_names{"auto", "none", "jacobi", "ilu0", "ic0"};
+inline constexpr std::array grid_preconditioner_names{"auto", "none", "jacobi", "ilu0", "ic0", "multigrid"};
 
 // How the triangular solves of an incomplete factorisation find their order.
 enum class TriangularMethod : std::uint8_t {
@@ -33,8 +39,9 @@ inline constexpr std::array triangular_names{
     "auto", "grid", "sequential", "levels", "sync_free", "sync_free_sorted", "cusparse"};
 
 inline const char* name_of(KrylovMethod method) { return krylov_names[static_cast<std::size_t>(method)]; }
+inline const char* name_of(GridMethod method) { return grid_method_names[static_cast<std::size_t>(method)]; }
 inline const char* name_of(PreconditionerKind kind) {
-  return preconditioner_names[static_cast<std::size_t>(kind)];
+  return grid_preconditioner_names[static_cast<std::size_t>(kind)];
 }
 inline const char* name_of(TriangularMethod method) {
   return triangular_names[static_cast<std::size_t>(method)];
@@ -45,7 +52,8 @@ inline PreconditionerKind resolved(PreconditionerKind kind) {
 }
 
 inline bool is_factorisation(PreconditionerKind kind) {
-  return kind != PreconditionerKind::none && kind != PreconditionerKind::jacobi;
+  return kind != PreconditionerKind::none && kind != PreconditionerKind::jacobi &&
+         kind != PreconditionerKind::multigrid;
 }
 
 inline bool wishes_grid(TriangularMethod method) {
@@ -59,6 +67,12 @@ inline std::optional<std::string> substitution_warning(TriangularMethod wish, Tr
   return std::string("the triangular method ") + name_of(wish) + " needs " + need + ", so " + name_of(used) +
          " is used";
 }
+
+struct SolverWish {
+  GridMethod method = GridMethod::automatic;
+  PreconditionerKind preconditioner = PreconditionerKind::automatic;
+  TriangularMethod triangular = TriangularMethod::automatic;
+};
 
 struct StoppingRule {
   double tolerance = 1e-8;  // of the residual's 2-norm, relative to that of the right-hand side

@@ -60,8 +60,18 @@ TriangularMethod stencil_method(TriangularMethod wish, Backend backend) {
   return wishes_grid(wish) ? TriangularMethod::grid : general_method(wish, backend);
 }
 
-StencilSolver::StencilSolver(Context& context, const Stencil& matrix, PreconditionerKind kind,
-                             TriangularMethod triangular) {
+SolverChoice choose_solver(Context& context, const Stencil& /*matrix*/, const SolverWish& wish) {
+  const bool open = wish.preconditioner == PreconditionerKind::multigrid;
+  return {{GridMethod::pcg, open ? PreconditionerKind::ilu0 : resolved(wish.preconditioner),
+           stencil_method(wish.triangular, context.backend())},
+          "it suits any matrix"};
+}
+
+void StencilSolver::build(Context& context) {
+  const Stencil& matrix = matrix_;
+  choice_ = choose_solver(context, matrix, wish_);
+  const PreconditionerKind kind = choice_->preconditioner;
+  const TriangularMethod triangular = wish_.triangular;
   if (is_factorisation(kind) && wishes_grid(triangular)) {
     auto ilu = std::make_unique<Ilu0>(context, matrix);
     if (fuses(matrix.faces().box(), matrix.faces().periodic()))
@@ -78,8 +88,10 @@ StencilSolver::StencilSolver(Context& context, const Stencil& matrix, Preconditi
   krylov_ = std::make_unique<Krylov>(context, matrix, *recurrence_);
 }
 
-std::size_t StencilSolver::bytes(const Box& box, const Periodicity& periodic, PreconditionerKind kind,
-                                 TriangularMethod triangular, Backend backend) {
+std::size_t StencilSolver::bytes(const Box& box, const Periodicity& periodic, const SolverWish& wish,
+                                 Backend backend) {
+  const PreconditionerKind kind = wish.preconditioner;
+  const TriangularMethod triangular = wish.triangular;
   const std::size_t vector = Layout(box).size() * sizeof(double);
   const std::size_t plain = PlainCg::vector_count * vector;
   if (!is_factorisation(kind)) return plain + (kind == PreconditionerKind::jacobi ? vector : 0);
@@ -93,6 +105,10 @@ void StencilSolver::analyse(Context& context) {
 }
 
 void StencilSolver::factor(Context& context) {
+  if (!choice_) {
+    build(context);
+    analyse(context);
+  }
   const auto timed = context.timers().time(Phase::factorization);
   if (preconditioner_) preconditioner_->factor(context);
 }

@@ -3,31 +3,40 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 
+#include "solvers/krylov/choice.hpp"
 #include "solvers/krylov/krylov.hpp"
 #include "solvers/krylov/preconditioner.hpp"
 #include "solvers/matrix/stencil.hpp"
 
 namespace heptad {
 
-// The method that will run.
-TriangularMethod stencil_method(TriangularMethod wish, Backend backend);
-
 class StencilSolver {
  public:
-  // Allocates all that it will need. The matrix must outlive it.
-  StencilSolver(Context& context, const Stencil& matrix, PreconditionerKind kind,
-                TriangularMethod triangular = TriangularMethod::automatic);
+  // The matrix must outlive it.
+  StencilSolver(const Stencil& matrix, const SolverWish& wish) : matrix_(matrix), wish_(wish) {}
 
-  // An estimate, unless the triangular solves are the grid's.
-  static std::size_t bytes(const Box& box, const Periodicity& periodic, PreconditionerKind kind,
-                           TriangularMethod triangular, Backend backend);
+  // The most that it is likely to take, whatever it chooses.
+  static std::size_t bytes(const Box& box, const Periodicity& periodic, const SolverWish& wish,
+                           Backend backend);
 
-  void analyse(Context& context);
+  // Whenever the matrix has changed. The first call chooses, allocates and analyses, and may throw
+  // NotSeparable.
   void factor(Context& context);
+  void analyse(Context& context);
+
+  // Empty before `factor`.
+  const std::optional<SolverChoice>& choice() const { return choice_; }
+
   SolveReport solve(Context& context, Field<>& b, Field<>& x, const StoppingRule& rule);
 
  private:
+  void build(Context& context);
+
+  const Stencil& matrix_;
+  SolverWish wish_;
+  std::optional<SolverChoice> choice_;
   std::unique_ptr<Preconditioner> preconditioner_;
   std::unique_ptr<Recurrence> recurrence_;
   std::unique_ptr<Krylov> krylov_;

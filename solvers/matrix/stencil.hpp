@@ -2,6 +2,7 @@
 //   (A x)(c) = excess(c) x(c) + sum over neighbours n of G(c, n) (x(c) - x(n)).
 // The excess is the row sum: capacity and walls. Kept apart from the conductances G, it is not lost to
 // rounding beside them, and a constant x gives no spurious flow.
+// A cell with no conductance and no excess is inactive: its right-hand side must be 0, and so is its x.
 #pragma once
 
 #include <array>
@@ -63,7 +64,7 @@ class Stencil final : public Operator {
   const Field<>& excess() const { return excess_; }
   Field<>& excess() { return excess_; }
 
-  // Declares that the excess is 0 throughout, so that constants are the null space.
+  // Declares that the excess is 0 throughout, so that constants on the active cells are the null space.
   void set_singular(bool singular) { singular_ = singular; }
 
   Count size() const override { return layout().size(); }

@@ -21,8 +21,7 @@ class Pcg : public OnEachBackend {
                  bool singular = false) {
     StencilProblem problem(context(), given);
     problem.matrix.set_singular(singular);
-    StencilSolver solver(context(), problem.matrix, kind);
-    solver.analyse(context());
+    StencilSolver solver(problem.matrix, {.preconditioner = kind});
     solver.factor(context());
     context().fill(problem.x.data(), 0xff, problem.matrix.size() * sizeof(double));
     const SolveReport report = solver.solve(context(), problem.b, problem.x, rule);

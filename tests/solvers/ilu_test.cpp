@@ -56,8 +56,7 @@ TEST_P(Ilu, IterationsAreWithinTwoOfSequentialCsr) {
     const int iterations = reference.solve(given.b, expected, 1e-8, 1000);
 
     StencilProblem problem(context(), given);
-    StencilSolver solver(context(), problem.matrix, PreconditionerKind::ilu0);
-    solver.analyse(context());
+    StencilSolver solver(problem.matrix, {.preconditioner = PreconditionerKind::ilu0});
     solver.factor(context());
     const SolveReport report = solver.solve(context(), problem.b, problem.x, {});
     EXPECT_EQ(report.status, SolveStatus::converged) << describe(box);

@@ -61,8 +61,7 @@ TEST(Threads, DoNotChangeASingleBit) {
       omp_set_num_threads(threads);
       Context context(Backend::cpu);
       StencilProblem problem(context, given);
-      StencilSolver solver(context, problem.matrix, kind);
-      solver.analyse(context);
+      StencilSolver solver(problem.matrix, {.preconditioner = kind});
       solver.factor(context);
       EXPECT_EQ(solver.solve(context, problem.b, problem.x, {1e-3}).status, SolveStatus::converged);
       solutions.push_back(problem.x.to_host());
