@@ -1,25 +1,29 @@
 find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
 find_library(FFTW_LIBRARY fftw3 REQUIRED)
+find_package(LAPACK REQUIRED)
 
 add_library(heptad_solvers STATIC
   formats/survey.cpp fourier/fftw_transform.cpp ilu/tiling.cpp krylov/stencil_solver.cpp lines/factors.cpp
-  lines/plan.cpp matrix/grid_matrix.cpp matrix/structure.cpp runtime/context.cpp runtime/timers.cpp sparse/sparse_solver.cpp)
+  lines/plan.cpp matrix/grid_matrix.cpp matrix/structure.cpp multigrid/coarsening.cpp runtime/context.cpp
+  runtime/timers.cpp separable/modes.cpp sparse/sparse_solver.cpp)
 heptad_kernel_sources(heptad_solvers
   formats/blocked.cpp formats/coo.cpp formats/csr_product.cpp formats/sliced.cpp formats/stencil_product.cpp
   fourier/circulant.cpp
   ilu/eisenstat_cg.cpp ilu/ilu0.cpp
-  krylov/bicgstab.cpp krylov/jacobi.cpp krylov/krylov.cpp krylov/plain_cg.cpp
+  krylov/bicgstab.cpp krylov/choice.cpp krylov/jacobi.cpp krylov/krylov.cpp krylov/plain_cg.cpp krylov/refinement.cpp
   lines/joints.cpp lines/line_solver.cpp lines/pentadiagonal.cpp lines/tridiagonal.cpp
   matrix/stencil.cpp matrix/stencil_csr.cpp
+  multigrid/cycle.cpp multigrid/hierarchy.cpp multigrid/line_smoother.cpp multigrid/multigrid.cpp
   runtime/clusters.cpp runtime/ghosts.cpp runtime/sorter.cpp
+  separable/dense.cpp separable/direct_solver.cpp separable/mode_transform.cpp separable/separation.cpp
   sparse/csr_ilu.cpp sparse/incomplete_factor.cpp sparse/levels.cpp sparse/sparse_operator.cpp
   sparse/substitution.cpp sparse/triangles.cpp)
 target_include_directories(heptad_solvers PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${FFTW_INCLUDE_DIR})
-target_link_libraries(heptad_solvers PUBLIC fmt::fmt OpenMP::OpenMP_CXX PRIVATE ${FFTW_LIBRARY})
+target_link_libraries(heptad_solvers PUBLIC fmt::fmt OpenMP::OpenMP_CXX PRIVATE ${FFTW_LIBRARY} LAPACK::LAPACK)
 
 if(HEPTAD_HAS_CUDA)
   target_sources(heptad_solvers PRIVATE
-    runtime/device_cuda.cpp vendor/cublas_substitution.cpp vendor/cufft_transform.cpp vendor/cusparse_product.cpp
+    runtime/device_cuda.cpp vendor/cublas.cpp vendor/cufft_transform.cpp vendor/cusparse_product.cpp
     vendor/libraries.cpp)
   heptad_kernel_sources(heptad_solvers vendor/cusparse_factor.cpp)
   set_source_files_properties(vendor/libraries.cpp PROPERTIES

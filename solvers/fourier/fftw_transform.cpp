@@ -17,8 +17,9 @@ class FftwTransform final : public Transform {
     // Planning looks only at how these are aligned, and at whether they are the same.
     Complex first{};
     Complex second{};
-    rows_forward_.reset(fftw_plan_dft_r2c_1d(length_, &first.real, as_fftw(&second), FFTW_ESTIMATE));
-    rows_backward_.reset(fftw_plan_dft_c2r_1d(length_, as_fftw(&second), &first.real, FFTW_ESTIMATE));
+    const unsigned flags = FFTW_ESTIMATE | (length_ % 2 == 0 ? 0 : FFTW_UNALIGNED);
+    rows_forward_.reset(fftw_plan_dft_r2c_1d(length_, &first.real, as_fftw(&second), flags));
+    rows_backward_.reset(fftw_plan_dft_c2r_1d(length_, as_fftw(&second), &first.real, flags));
     const auto plan_columns = [&, height = box.extent(1)](int sign) {
       return fftw_plan_many_dft(1, &height, bundle, as_fftw(&second), nullptr, pitch_, 1, as_fftw(&second),
                                 nullptr, pitch_, 1, sign, FFTW_ESTIMATE);

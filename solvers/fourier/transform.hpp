@@ -1,5 +1,5 @@
-// Fourier transforms of real values over x and y, one for each plane of a box. Values lie without padding,
-// and the extent along x is even. The order of a spectrum is the library's own affair.
+// Fourier transforms of real values over x and y, one for each plane of a box. Values lie without padding.
+// A row of a spectrum holds the frequencies from 0 to half the length, and perhaps padding.
 #pragma once
 
 #include <memory>

@@ -34,7 +34,7 @@ HEPTAD_KERNEL void end_second_half(KrylovScalars& s, Tally<2> sums) {
 }
 
 template <void (*update)(KrylovScalars&, Tally<2>)>
-struct Then {
+struct ThenWithAll {
   KrylovScalars* scalars;
   HEPTAD_KERNEL void operator()(Tally<2> sums) const { update(*scalars, sums); }
 };
@@ -68,7 +68,7 @@ Bicgstab::Bicgstab(Context& context, const Operator& matrix, Preconditioner* pre
 void Bicgstab::start(Context& context, KrylovScalars* scalars) {
   for (Buffer<double>* vector : {&e_, &p_, &v_}) vector->clear();
   context.copy(shadow_.data(), r_.data(), r_.size() * sizeof(double));
-  reduce_then<products>(context, r_.size(), Then<set_first_rho>{scalars}, shadow_.data(), r_.data());
+  reduce_then<products>(context, r_.size(), ThenWithAll<set_first_rho>{scalars}, shadow_.data(), r_.data());
 }
 
 const double* Bicgstab::map(Context& context, double* from, double* to) {
@@ -88,11 +88,12 @@ void Bicgstab::iterate(Context& context, KrylovScalars* scalars) {
 
   for_each<turn>(context, n, scalars, r, v, p_.data());
   const double* y = map(context, p_.data(), v);
-  reduce_then<products>(context, n, Then<set_alpha>{scalars}, shadow, v);
-  reduce_then<descend>(context, n, Then<end_first_half>{scalars}, &scalars->alpha, y, v, shadow, e, r);
+  reduce_then<products>(context, n, ThenWithAll<set_alpha>{scalars}, shadow, v);
+  reduce_then<descend>(context, n, ThenWithAll<end_first_half>{scalars}, &scalars->alpha, y, v, shadow, e, r);
   y = map(context, r, t);
-  reduce_then<products>(context, n, Then<set_omega>{scalars}, r, t);
-  reduce_then<descend>(context, n, Then<end_second_half>{scalars}, &scalars->omega, y, t, shadow, e, r);
+  reduce_then<products>(context, n, ThenWithAll<set_omega>{scalars}, r, t);
+  reduce_then<descend>(context, n, ThenWithAll<end_second_half>{scalars}, &scalars->omega, y, t, shadow, e,
+                       r);
 }
 
 void Bicgstab::add_correction(Context& context, double* x) {

@@ -5,7 +5,7 @@
 
 #include "solvers/krylov/settings.hpp"
 #include "solvers/matrix/stencil.hpp"
-#include "solvers/runtime/errors.hpp"
+#include "solvers/separable/separation.hpp"
 
 namespace heptad {
 
@@ -15,12 +15,14 @@ struct SolverChoice : SolverWish {
   std::string reason;  // a clause, such as "the problem is separable"
 };
 
-// The direct method was asked for, and cannot solve the matrix. The text says why.
-struct NotSeparable : InputError {
-  using InputError::InputError;
-};
-
+// Throws NotSeparable if the direct method is asked for and cannot solve the matrix.
 SolverChoice choose_solver(Context& context, const Stencil& matrix, const SolverWish& wish);
+
+// Whether it names no preconditioner, not even by a triangular method.
+bool is_left_open(const SolverWish& wish);
+
+// It needs more memory than multigrid, and on a GPU far more for a grid of one line.
+bool ilu0_may_be_chosen(const Box& box);
 
 // The method that will run.
 TriangularMethod stencil_method(TriangularMethod wish, Backend backend);

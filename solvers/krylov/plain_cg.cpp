@@ -5,12 +5,6 @@
 namespace heptad {
 namespace {
 
-template <void (KrylovScalars::*update)(double)>
-struct Then {
-  KrylovScalars* scalars;
-  HEPTAD_KERNEL void operator()(Sum total) const { (scalars->*update)(total[0]); }
-};
-
 HEPTAD_KERNEL Sum product(Count n, const double* a, const double* b) { return {a[n] * b[n]}; }
 
 HEPTAD_KERNEL void turn(Count n, const KrylovScalars* scalars, const double* z, double* p) {

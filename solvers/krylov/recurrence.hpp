@@ -5,7 +5,7 @@
 
 #include "solvers/runtime/box.hpp"
 #include "solvers/runtime/context.hpp"
-#include "solvers/runtime/kernel.hpp"
+#include "solvers/runtime/tally.hpp"
 
 namespace heptad {
 
@@ -46,6 +46,13 @@ struct KrylovScalars {
     ++iterations;
     needs_restart = residual_squared > ceiling_squared;
   }
+};
+
+// Hands the total of a reduction to the scalars.
+template <void (KrylovScalars::*update)(double)>
+struct Then {
+  KrylovScalars* scalars;
+  HEPTAD_KERNEL void operator()(Sum total) const { (scalars->*update)(total[0]); }
 };
 
 HEPTAD_KERNEL void add_to_solution(Count n, const double* e, double* x) { x[n] += e[n]; }

@@ -4,7 +4,10 @@
 #include "solvers/ilu/ilu0.hpp"
 #include "solvers/krylov/jacobi.hpp"
 #include "solvers/krylov/plain_cg.hpp"
+#include "solvers/krylov/refinement.hpp"
 #include "solvers/matrix/stencil_csr.hpp"
+#include "solvers/multigrid/multigrid.hpp"
+#include "solvers/separable/direct_solver.hpp"
 #include "solvers/sparse/incomplete_factor.hpp"
 
 namespace heptad {
@@ -56,46 +59,46 @@ class GeneralFactor final : public Preconditioner {
 
 }  // namespace
 
-TriangularMethod stencil_method(TriangularMethod wish, Backend backend) {
-  return wishes_grid(wish) ? TriangularMethod::grid : general_method(wish, backend);
-}
-
-SolverChoice choose_solver(Context& context, const Stencil& /*matrix*/, const SolverWish& wish) {
-  const bool open = wish.preconditioner == PreconditionerKind::multigrid;
-  return {{GridMethod::pcg, open ? PreconditionerKind::ilu0 : resolved(wish.preconditioner),
-           stencil_method(wish.triangular, context.backend())},
-          "it suits any matrix"};
-}
-
 void StencilSolver::build(Context& context) {
-  const Stencil& matrix = matrix_;
-  choice_ = choose_solver(context, matrix, wish_);
+  krylov_.reset();
+  recurrence_.reset();
+  preconditioner_.reset();
   const PreconditionerKind kind = choice_->preconditioner;
-  const TriangularMethod triangular = wish_.triangular;
-  if (is_factorisation(kind) && wishes_grid(triangular)) {
-    auto ilu = std::make_unique<Ilu0>(context, matrix);
-    if (fuses(matrix.faces().box(), matrix.faces().periodic()))
+  if (choice_->method == GridMethod::direct) {
+    preconditioner_ = std::make_unique<DirectSolver>(matrix_, wish_.method == GridMethod::direct);
+    recurrence_ = std::make_unique<Refinement>(context, matrix_, *preconditioner_);
+  } else if (kind == PreconditionerKind::multigrid) {
+    auto cycle = std::make_unique<Multigrid>(matrix_);
+    recurrence_ = std::make_unique<MultigridCg>(context, matrix_, *cycle);
+    preconditioner_ = std::move(cycle);
+  } else if (is_factorisation(kind) && wishes_grid(wish_.triangular)) {
+    auto ilu = std::make_unique<Ilu0>(context, matrix_);
+    if (fuses(matrix_.faces().box(), matrix_.faces().periodic()))
       recurrence_ = std::make_unique<EisenstatCg>(context, *ilu);
     preconditioner_ = std::move(ilu);
   } else if (is_factorisation(kind)) {
     const FactorOptions options{
-        .triangular = triangular, .cholesky = kind == PreconditionerKind::ic0, .positive_pivots = true};
-    preconditioner_ = std::make_unique<GeneralFactor>(context, matrix, options);
+        .triangular = wish_.triangular, .cholesky = kind == PreconditionerKind::ic0, .positive_pivots = true};
+    preconditioner_ = std::make_unique<GeneralFactor>(context, matrix_, options);
   } else if (kind == PreconditionerKind::jacobi) {
-    preconditioner_ = std::make_unique<Jacobi>(context, matrix);
+    preconditioner_ = std::make_unique<Jacobi>(context, matrix_);
   }
-  if (!recurrence_) recurrence_ = std::make_unique<PlainCg>(context, matrix, preconditioner_.get());
-  krylov_ = std::make_unique<Krylov>(context, matrix, *recurrence_);
+  if (!recurrence_) recurrence_ = std::make_unique<PlainCg>(context, matrix_, preconditioner_.get());
+  krylov_ = std::make_unique<Krylov>(context, matrix_, *recurrence_);
 }
 
 std::size_t StencilSolver::bytes(const Box& box, const Periodicity& periodic, const SolverWish& wish,
                                  Backend backend) {
-  const PreconditionerKind kind = wish.preconditioner;
-  const TriangularMethod triangular = wish.triangular;
   const std::size_t vector = Layout(box).size() * sizeof(double);
   const std::size_t plain = PlainCg::vector_count * vector;
+  const std::size_t multigrid = Multigrid::bytes(box) + MultigridCg::bytes(box);
+  const PreconditionerKind kind = wish.preconditioner;
+  if (wish.method == GridMethod::direct)
+    return (Refinement::vector_count + DirectSolver::vector_count) * vector;
+  if (kind == PreconditionerKind::multigrid) return multigrid;
   if (!is_factorisation(kind)) return plain + (kind == PreconditionerKind::jacobi ? vector : 0);
-  if (!wishes_grid(triangular)) return plain + GeneralFactor::bytes_per_cell * box.size();
+  if (!wishes_grid(wish.triangular)) return plain + GeneralFactor::bytes_per_cell * box.size();
+  if (is_left_open(wish) && !ilu0_may_be_chosen(box)) return multigrid;
   return Ilu0::bytes(box, backend) + (fuses(box, periodic) ? EisenstatCg::bytes(box, backend) : plain);
 }
 
@@ -104,13 +107,26 @@ void StencilSolver::analyse(Context& context) {
   if (preconditioner_) preconditioner_->analyse(context);
 }
 
-void StencilSolver::factor(Context& context) {
-  if (!choice_) {
-    build(context);
-    analyse(context);
+void StencilSolver::choose(Context& context, const SolverWish& wish) {
+  {
+    const auto timed = context.timers().time(Phase::analysis);
+    choice_ = choose_solver(context, matrix_, wish);
   }
+  build(context);
+  analyse(context);
+}
+
+void StencilSolver::factor(Context& context) {
+  if (!choice_) choose(context, wish_);
   const auto timed = context.timers().time(Phase::factorization);
-  if (preconditioner_) preconditioner_->factor(context);
+  try {
+    if (preconditioner_) preconditioner_->factor(context);
+  } catch (const NotSeparable&) {
+    // It was when the solver was chosen.
+    if (wish_.method == GridMethod::direct) throw;
+    choose(context, {.method = GridMethod::pcg});
+    preconditioner_->factor(context);
+  }
 }
 
 SolveReport StencilSolver::solve(Context& context, Field<>& b, Field<>& x, const StoppingRule& rule) {

@@ -1,4 +1,5 @@
-// PCG for a stencil, with the preconditioner and the recurrence that suit it. Times its own phases.
+// Solves a stencil directly or by PCG, with the recurrence that suits the preconditioner. Times its own
+// phases.
 #pragma once
 
 #include <cstddef>
@@ -32,6 +33,7 @@ class StencilSolver {
   SolveReport solve(Context& context, Field<>& b, Field<>& x, const StoppingRule& rule);
 
  private:
+  void choose(Context& context, const SolverWish& wish);
   void build(Context& context);
 
   const Stencil& matrix_;

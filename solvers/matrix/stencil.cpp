@@ -24,8 +24,13 @@ HEPTAD_KERNEL Tally<2> subtract_product(Index c, In excess, Conductances g, In b
 
 HEPTAD_KERNEL void sum_diagonal(Index c, In excess, Conductances g, Out d) { d[c] = excess[c] + g.total(c); }
 
-HEPTAD_KERNEL Sum value_at(Index c, Out x) { return {x[c]}; }
-HEPTAD_KERNEL void subtract(Index c, double amount, Out x) { x[c] -= amount; }
+HEPTAD_KERNEL Tally<2> sum_active(Index c, Conductances g, Out x) {
+  return {x[c], g.total(c) > 0 ? 1.0 : 0.0};
+}
+HEPTAD_KERNEL void lower_active(Index c, Conductances g, double amount, Out x) {
+  const double lowered = x[c] - amount;
+  x[c] = g.total(c) > 0 ? lowered : 0;
+}
 
 }  // namespace
 
@@ -51,8 +56,8 @@ void Stencil::diagonal(Context& context, double* d) const {
 
 void Stencil::project_on_range(Context& context, double* r) const {
   if (!singular_) return;
-  const double sum = reduce<value_at>(context, faces_.box(), layout().view(r))[0];
-  for_each<subtract>(context, faces_.box(), sum / static_cast<double>(faces_.box().size()), layout().view(r));
+  const auto [sum, cells] = reduce<sum_active>(context, faces_.box(), faces_.in(), layout().view(r)).value;
+  for_each<lower_active>(context, faces_.box(), faces_.in(), sum / cells, layout().view(r));
 }
 
 }  // namespace heptad

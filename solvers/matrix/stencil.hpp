@@ -6,6 +6,8 @@
 #pragma once
 
 #include <array>
+#include <utility>
+#include <vector>
 
 #include "solvers/matrix/operator.hpp"
 #include "solvers/runtime/field.hpp"
@@ -24,20 +26,31 @@ struct Conductances {
     return sum;
   }
 
-  HEPTAD_KERNEL double outflow(Index c, In x) const {
+  template <class T>
+  HEPTAD_KERNEL double outflow(Index c, View<const T> x) const {
+    const double own = x[c];
     double sum = 0;
     for (int axis = 0; axis < 3; ++axis) {
       const Index e = unit(axis);
-      sum += lower[axis][c] * (x[c] - x[c - e]) + lower[axis][c + e] * (x[c] - x[c + e]);
+      sum += lower[axis][c] * (own - x[c - e]) + lower[axis][c + e] * (own - x[c + e]);
     }
     return sum;
   }
 };
 
+// Of the cells along each axis.
+using Widths = std::array<std::vector<double>, 3>;
+
 class Faces {
  public:
   Faces(Context& context, const Box& box, const Periodicity& periodic)
-      : periodic_(periodic), lower_{Field<>(context, box), Field<>(context, box), Field<>(context, box)} {}
+      : periodic_(periodic), lower_{Field<>(context, box), Field<>(context, box), Field<>(context, box)} {
+    for (int axis = 0; axis < 3; ++axis) widths_[axis].assign(box.extent(axis), 1);
+  }
+
+  // Only their ratios along an axis count, and they start equal. They guide multigrid and the direct solver.
+  const Widths& widths() const { return widths_; }
+  void set_widths(Widths widths) { widths_ = std::move(widths); }
 
   const Box& box() const { return lower_[0].box(); }
   const Periodicity& periodic() const { return periodic_; }
@@ -52,6 +65,7 @@ class Faces {
  private:
   Periodicity periodic_;
   std::array<Field<>, 3> lower_;
+  Widths widths_;
 };
 
 // Its vectors are the storage of fields on the same box. The faces must outlive it.

@@ -15,6 +15,8 @@ inline bool wraps(const Box& box, const Periodicity& periodic, int axis) {
   return periodic[axis] && box.extent(axis) > 1;
 }
 
-void exchange_ghosts(Context& context, const Box& box, const Periodicity& periodic, Out values);
+// Of doubles or floats.
+template <class T>
+void exchange_ghosts(Context& context, const Box& box, const Periodicity& periodic, View<T> values);
 
 }  // namespace heptad

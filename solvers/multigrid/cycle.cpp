@@ -1,0 +1,141 @@
+#include "solvers/multigrid/cycle.hpp"
+
+#include <algorithm>
+
+#include "solvers/runtime/for_each.hpp"
+
+#ifdef __CUDACC__
+#include "solvers/multigrid/small_levels_gpu.cuh"
+#endif
+
+namespace heptad::multigrid {
+namespace {
+
+// With it, Poisson's equation takes seven iterations instead of eight.
+constexpr float over_relaxation = 1.18F;
+
+class Schedule {
+ public:
+  Schedule(const std::vector<Level>& levels, const std::vector<Flags>& lines)
+      : levels_(levels), lines_(lines) {
+    steps_.push_back({.pass = Pass::start, .level = 0, .weight = first_weight(0)});
+    visit(0);
+  }
+
+  std::vector<Step> steps() const { return steps_; }
+
+ private:
+  bool by_lines(int level) const { return lines_[level] != Flags{}; }
+  bool is_last(int level) const { return level + 1 == std::ssize(levels_); }
+
+  std::vector<Step> smoothing(int level) const {
+    std::vector<Step> steps;
+    const auto sweep = [&](Pass pass, int axis, float weight) {
+      for (int colour = 0; colour < 2; ++colour) steps.push_back({pass, level, colour, axis, weight});
+    };
+    for (int axis = 0; axis < 3; ++axis) {
+      if (lines_[level][axis]) sweep(Pass::lines, axis, 0);
+    }
+    const std::size_t sweeps = level < 2 || by_lines(level) ? 2 : 3;
+    while (steps.size() < 2 * sweeps) sweep(Pass::relax, 0, is_last(level) ? 1 : over_relaxation);
+    return steps;
+  }
+
+  // The first relaxation of the red cells comes with the right-hand side.
+  float first_weight(int level) const { return smoothing(level).front().weight; }
+
+  void add(const Step& step) {
+    for (int axis = 0; axis < 3 && step.pass != Pass::correct; ++axis) {
+      if (levels_[step.level].wrapped[axis])
+        steps_.push_back({.pass = Pass::wrap, .level = step.level, .axis = axis});
+    }
+    steps_.push_back(step);
+  }
+
+  void visit(int level) {
+    if (is_last(level)) return;
+    const std::vector<Step> down = smoothing(level);
+    std::for_each(down.begin() + (by_lines(level) ? 0 : 1), down.end(), [&](const Step& step) { add(step); });
+    add({.pass = Pass::descend, .level = level, .weight = first_weight(level + 1)});
+    visit(level + 1);
+    add({Pass::correct, level});
+    std::for_each(down.rbegin(), down.rend(), [&](const Step& step) { add(step); });
+  }
+
+  const std::vector<Level>& levels_;
+  const std::vector<Flags>& lines_;
+  std::vector<Step> steps_;
+};
+
+// A CPU vectorises the residual only in a pass of its own.
+HEPTAD_KERNEL void store_residual(Index pair, const Level& level, float* residuals) {
+  const Place even = level.place(pair, 0);
+  const Place odd = level.place(pair, 1);
+  residuals[even.own] = FreshResidual{}(level, even);
+  residuals[odd.own] = FreshResidual{}(level, odd);
+}
+
+struct StoredResidual {
+  const float* residuals;
+  HEPTAD_KERNEL float operator()(const Level& /*level*/, Place p) const { return residuals[p.own]; }
+};
+
+}  // namespace
+
+Cycle::Cycle(Context& context, const std::vector<Level>& levels, const std::vector<Flags>& lines)
+    : levels_(levels),
+      lines_(lines),
+      smoothers_(levels.size()),
+      steps_(Schedule(levels, lines).steps()),
+      stored_levels_(context, levels_),
+      stored_steps_(context, steps_) {
+  for (std::size_t n = 0; n < levels.size(); ++n) {
+    if (lines[n] != Flags{}) smoothers_[n].emplace(context, levels[n]);
+  }
+}
+
+void Cycle::take(Context& context, const Step& step, float* spare) {
+  const Level& level = levels_[step.level];
+  switch (step.pass) {
+    case Pass::start:
+      return for_each<start>(context, level.pairs(), level, step.weight);
+    case Pass::relax:
+      return for_each<relax>(context, level.pairs(), level, step.colour, step.weight);
+    case Pass::lines:
+      return smoothers_[step.level]->relax(context, step.axis, step.colour);
+    case Pass::wrap:
+      return for_each<wrap_line<float>>(context, level.box.first_layer(step.axis), Lattice(level), step.axis,
+                                        level.z);
+    case Pass::correct:
+      return for_each<correct>(context, level.pairs(), level, levels_[step.level + 1]);
+    case Pass::descend:
+      const Level& coarse = levels_[step.level + 1];
+      if (context.on_gpu())
+        return for_each<descend<FreshResidual>>(context, coarse.box, level, coarse, step.weight,
+                                                FreshResidual{});
+      for_each<store_residual>(context, level.pairs(), level, spare);
+      for_each<descend<StoredResidual>>(context, coarse.box, level, coarse, step.weight,
+                                        StoredResidual{spare});
+  }
+}
+
+void Cycle::run(Context& context, float* spare) {
+  for (auto step = steps_.begin(); step != steps_.end();) {
+#ifdef __CUDACC__
+    const auto end = std::find_if(step, steps_.end(), [&](const Step& next) {
+      return next.pass == Pass::lines || levels_[next.level].box.size() > small_level;
+    });
+    if (context.on_gpu() && end != step) {
+      take_small_steps<<<1, small_level_threads, 0, context.stream()>>>(
+          stored_levels_.data(), stored_steps_.data() + (step - steps_.begin()),
+          static_cast<int>(end - step));
+      device::check_launch();
+      step = end;
+      continue;
+    }
+#endif
+    take(context, *step++, spare);
+  }
+}
+
+}  // namespace heptad::multigrid

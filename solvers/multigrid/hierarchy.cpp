@@ -1,0 +1,227 @@
+#include "solvers/multigrid/hierarchy.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "solvers/runtime/reduce.hpp"
+
+namespace heptad::multigrid {
+namespace {
+
+// Every third cell along each axis of a large box stands for all.
+struct Sample {
+  explicit Sample(const Box& cells) : stride(cells.size() > (1 << 18) ? 3 : 1) {
+    const auto taken = [&](int axis) { return divide_up(cells.extent(axis), stride); };
+    box = box_of(taken(0), taken(1), taken(2));
+  }
+
+  int stride;
+  Box box;
+};
+
+// The logarithms of the couplings along each axis, over the cells that are coupled along all that have any.
+HEPTAD_KERNEL Tally<4> add_logarithms(Index n, int stride, Box box, Conductances g) {
+  const Index c = stride * n;
+  Tally<4> sums{};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (box.extent(axis) == 1) continue;
+    const double coupling = std::max(g.lower[axis][c], g.lower[axis][c + unit(axis)]);
+    if (!(coupling > 0)) return {};
+    // The bits of a double are its logarithm, to 0.09.
+    sums.value[axis] = static_cast<double>(same_bits<Count>(coupling) >> 40) / (1 << 12);
+  }
+  sums.value[3] = 1;
+  return sums;
+}
+
+HEPTAD_KERNEL Tally<0, 1> diagonal_at(Index n, int stride, In excess, Conductances g) {
+  return {excess[stride * n] + g.total(stride * n)};
+}
+
+HEPTAD_KERNEL void copy_matrix(Index pair, Level level, const Tally<0, 1>* largest, In excess,
+                               Conductances g) {
+  const double scale = (*largest)[0] > 0 ? 1 / (*largest)[0] : 1;
+  for (int odd = 0; odd < 2; ++odd) {
+    const Index c = pair.with(0, 2 * pair.i + odd);
+    const auto scaled = [&](In values) { return static_cast<float>(scale * values[c]); };
+    level.set(level.place(pair, odd).own, {scaled(g.lower[0]), scaled(g.lower[1]), scaled(g.lower[2])},
+              scaled(excess));
+  }
+}
+
+// A family cut in two across an axis.
+struct Halves {
+  float entering = 0;  // the conductance of its lower faces
+  float inner = 0;     // and that between the halves
+  std::array<float, 2> weight{};
+  std::array<float, 2> excess{};
+
+  // The resistance from the centre to the lower (0) or the upper (1) half.
+  HEPTAD_KERNEL float way_to(int half) const {
+    return inner > 0 ? weight[1 - half] / (weight[0] + weight[1]) / inner : 0;
+  }
+};
+
+HEPTAD_KERNEL std::array<Halves, 3> halves_of(const Level& fine, const Box& family) {
+  std::array<Halves, 3> halves{};
+  for (int n = 0; n < 8; ++n) {
+    if (!family.contains(family.lo + corner(n))) continue;
+    const Couplings g = fine.couplings(fine.place(family.lo + corner(n)));
+    for (int axis = 0; axis < 3; ++axis) {
+      const int half = corner(n)[axis];
+      (half == 0 ? halves[axis].entering : halves[axis].inner) += g.lower[axis];
+      halves[axis].weight[half] += g.total();
+      halves[axis].excess[half] += g.excess;
+    }
+  }
+  return halves;
+}
+
+// Interpolation is constant, and so cannot follow a steep fall inside a family. Weakening a coupling much
+// more than for one material would make corrections overshoot.
+HEPTAD_KERNEL float in_series(float conductance, float resistance) {
+  constexpr float most = 3;
+  return conductance / std::min(1 + conductance * resistance, +most);
+}
+
+HEPTAD_KERNEL void merge_family(Index c, Level fine, Level coarse) {
+  const std::array<Halves, 3> own = halves_of(fine, coarse.family(c));
+  const float excess = own[0].excess[0] + own[0].excess[1];
+  std::array<float, 3> lower{};
+  float way_to_excess = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int length = coarse.box.extent(axis);
+    const Index before = c.with(axis, (c[axis] == 0 ? length : c[axis]) - 1);
+    const float way = own[axis].way_to(0) + halves_of(fine, coarse.family(before))[axis].way_to(1);
+    lower[axis] = length > 1 ? in_series(own[axis].entering, way) : 0;
+
+    // Excess on one side alone is a wall.
+    const float lopsided = excess > 0 ? (own[axis].excess[1] - own[axis].excess[0]) / excess : 0;
+    way_to_excess += lopsided * lopsided * (lopsided > 0 ? own[axis].way_to(1) : own[axis].way_to(0));
+  }
+  coarse.set(coarse.at(c), lower, in_series(excess, way_to_excess));
+}
+
+void wrap_coefficients(Context& context, const Level& level) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!level.wrapped[axis]) continue;
+    for_each<wrap_line<Packed>>(context, level.box.first_layer(axis), Lattice(level), axis,
+                                axis == 0 ? level.x_and_excess : level.y_and_z);
+  }
+}
+
+// Counts a sample of the active cells, and of those in which each axis is strong.
+HEPTAD_KERNEL Tally<4> count_strong(Index sample, Level fine, Level coarse, int stride) {
+  constexpr float ratio = 8;
+  const Index c = stride * sample;
+  const Couplings g = fine.couplings(fine.place(c));
+  const Box family = coarse.family(fine.parent(c));
+  Tally<4> counts{};
+  for (int axis = 0; axis < 3; ++axis) {
+    float merged = 0;
+    for (int other = 0; other < 3; ++other) {
+      if (other != axis && family.extent(other) > 1) merged = std::max(merged, g.along(other));
+    }
+    const bool strong = merged > 0 && std::min(g.lower[axis], g.upper[axis]) > ratio * (merged + g.excess);
+    counts.value[axis] = strong ? 1 : 0;
+  }
+  counts.value[3] = g.total() > 0 ? 1 : 0;
+  return counts;
+}
+
+}  // namespace
+
+// A coupling goes as the conductivity over the square of the width.
+Widths isotropic_widths(Context& context, const Stencil& matrix) {
+  const Faces& faces = matrix.faces();
+  const Sample sample(faces.box());
+  const Tally<4> sums = reduce<add_logarithms>(context, sample.box, sample.stride, faces.box(), faces.in());
+  const double strongest = std::max({sums[0], sums[1], sums[2]});
+  Widths widths = faces.widths();
+  for (int axis = 0; axis < 3 && sums[3] > 0; ++axis) {
+    if (widths[axis].size() == 1) continue;
+    double exponent = 0.5 * (strongest - sums[axis]) / sums[3];
+    for (int n = 0; n < sample.box.extent(axis); ++n)
+      exponent -=
+          std::log2(widths[axis][static_cast<std::size_t>(n) * sample.stride]) / sample.box.extent(axis);
+    for (double& width : widths[axis]) width *= std::exp2(exponent);
+  }
+  return widths;
+}
+
+Hierarchy::Hierarchy(Context& context, const Stencil& matrix, std::vector<Coarsening> plan)
+    : matrix_(matrix),
+      plan_(std::move(plan)),
+      largest_(context, 1),
+      counts_(context, static_cast<Count>(plan_.size()) + 1) {
+  std::vector<int> maps;
+  levels_.push_back({Lattice(matrix.faces().box())});
+  for (const Coarsening& coarsening : plan_) {
+    levels_.push_back({Lattice(coarsening.box())});
+    for (int axis = 0; axis < 3; ++axis) {
+      std::ranges::copy(coarsening.parents(axis), std::back_inserter(maps));
+      std::ranges::copy(coarsening.children[axis], std::back_inserter(maps));
+    }
+  }
+  // Each array starts on a line of a GPU's cache, and not where the one before starts in a page.
+  const auto room_of = [](const Level& level) { return (level.size / 32 | 1) * 32 + 64; };
+  Count room = 0;
+  for (const Level& level : levels_) room += 2 * room_of(level);
+  coefficients_ = Buffer<Packed>(context, room);
+  vectors_ = Buffer<float>(context, room);
+  maps_ = Buffer<int>(context, maps);
+
+  Count used = 0;
+  const int* map = maps_.data();
+  for (std::size_t n = 0; n < levels_.size(); ++n) {
+    Level& level = levels_[n];
+    level.x_and_excess = coefficients_.data() + used;
+    level.y_and_z = level.x_and_excess + room_of(level);
+    level.r = vectors_.data() + used;
+    level.z = level.r + room_of(level);
+    used += 2 * room_of(level);
+    for (int axis = 0; axis < 3; ++axis) {
+      level.wrapped[axis] = wraps(level.box, matrix.faces().periodic(), axis);
+      if (n == 0) continue;
+      levels_[n - 1].parents[axis] = map;
+      level.children[axis] = map + levels_[n - 1].box.extent(axis);
+      map = level.children[axis] + level.box.extent(axis) + 1;
+    }
+  }
+}
+
+// For cells of about equal sides.
+std::size_t Hierarchy::bytes(const Box& box) {
+  const std::size_t own = 2 * (sizeof(Packed) + sizeof(float)) * Lattice(box).size;
+  const auto halved = [&](int axis) { return divide_up(box.extent(axis), 2); };
+  return own + (box.size() > 1 ? bytes(box_of(halved(0), halved(1), halved(2))) : 0);
+}
+
+void Hierarchy::assemble(Context& context) {
+  const Sample sample(levels_[0].box);
+  reduce_into<diagonal_at>(context, sample.box, largest_.data(), sample.stride, matrix_.excess().in(),
+                           matrix_.faces().in());
+  for_each<copy_matrix>(context, levels_[0].pairs(), levels_[0], largest_.data(), matrix_.excess().in(),
+                        matrix_.faces().in());
+  for (std::size_t n = 1; n < levels_.size(); ++n) {
+    wrap_coefficients(context, levels_[n - 1]);
+    for_each<merge_family>(context, levels_[n].box, levels_[n - 1], levels_[n]);
+  }
+}
+
+std::vector<Flags> Hierarchy::strong_axes(Context& context) {
+  for (std::size_t n = 0; n < plan_.size(); ++n) {
+    const Sample sample(levels_[n].box);
+    reduce_into<count_strong>(context, sample.box, counts_.data() + n, levels_[n], levels_[n + 1],
+                              sample.stride);
+  }
+  constexpr double notable_share = 0.02;
+  std::vector<Flags> strong;
+  for (const Tally<4>& counts : counts_.to_host()) {
+    const double notable = notable_share * counts[3];
+    strong.push_back({counts[0] > notable, counts[1] > notable, counts[2] > notable});
+  }
+  return strong;
+}
+
+}  // namespace heptad::multigrid

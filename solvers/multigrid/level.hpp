@@ -1,0 +1,136 @@
+// One grid of a multigrid hierarchy as kernels see it: a stencil in conservation form, its right-hand side r
+// and its solution z, all in single precision.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+
+#include "solvers/runtime/ghosts.hpp"
+
+namespace heptad::multigrid {
+
+// Where a cell and its two neighbours along x are stored.
+struct Place {
+  Count own;
+  Count before;  // the one after follows it
+};
+
+// A row holds its even cells and then its odd ones, so that the cells of one colour are adjacent. Pair h of a
+// row is its cells 2 h and 2 h + 1. There is one layer of ghosts, and a stride of 0 as in a Layout.
+struct Lattice {
+  Box box;
+  Count half = 0;
+  Count row = 0;
+  Count plane = 0;
+  Count origin = 0;
+  Count size = 0;
+
+  Lattice() = default;
+  explicit Lattice(Box cells) : box(cells) {
+    const Count alignment = box.extent(0) < 64 ? 1 : 8;
+    const auto stored = [&](int axis) { return box.extent(axis) == 1 ? 1 : box.extent(axis) + 2; };
+    half = divide_up<Count>(divide_up(box.extent(0), 2) + 2, alignment) * alignment;
+    row = box.extent(1) == 1 ? 0 : 2 * half;
+    plane = box.extent(2) == 1 ? 0 : 2 * half * stored(1);
+    origin = row + plane;
+    size = 2 * half * stored(1) * stored(2);
+  }
+
+  // In a row of odd length, the last pair ends in a ghost.
+  HEPTAD_KERNEL Box pairs() const { return box.with(0, 0, divide_up(box.extent(0), 2)); }
+
+  HEPTAD_KERNEL Place place(Index pair, int odd) const {
+    const Count even = origin + pair.j * row + pair.k * plane + pair.i;
+    return {even + odd * half, even + (1 - odd) * (half - 1)};
+  }
+  HEPTAD_KERNEL Place place(Index c) const { return place(c.with(0, c.i >> 1), c.i & 1); }
+  HEPTAD_KERNEL Count at(Index c) const { return place(c).own; }
+};
+
+// Two coefficients, each the leading 16 bits of a float. In conservation form, rounding them by 0.4 % changes
+// no eigenvalue by more than that.
+using Packed = std::uint32_t;
+
+template <class To, class From>
+HEPTAD_KERNEL To same_bits(From from) {
+  To to{};
+  std::memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
+HEPTAD_KERNEL Packed pack(float first, float second) {
+  return ((same_bits<Packed>(first) + 0x8000) & 0xffff0000) | (same_bits<Packed>(second) + 0x8000) >> 16;
+}
+HEPTAD_KERNEL float first_of(Packed both) { return same_bits<float>(both & 0xffff0000); }
+HEPTAD_KERNEL float second_of(Packed both) { return same_bits<float>(both << 16); }
+
+struct Couplings {
+  std::array<float, 3> lower;
+  std::array<float, 3> upper;
+  float excess;
+
+  HEPTAD_KERNEL float along(int axis) const { return lower[axis] + upper[axis]; }
+  HEPTAD_KERNEL float total() const { return along(0) + along(1) + along(2); }
+  HEPTAD_KERNEL float diagonal() const { return total() + excess; }
+};
+
+struct Level : Lattice {
+  Periodicity wrapped{};
+  Packed* x_and_excess = nullptr;  // the lower face along x
+  Packed* y_and_z = nullptr;
+  float* r = nullptr;
+  float* z = nullptr;
+
+  // Along each axis: the coarse cell that holds each cell, and the first fine cell of each cell and of the
+  // end.
+  std::array<const int*, 3> parents{};
+  std::array<const int*, 3> children{};
+
+  HEPTAD_KERNEL Couplings couplings(Place p) const {
+    const Packed x = x_and_excess[p.own];
+    const Packed across = y_and_z[p.own];
+    return {{first_of(x), first_of(across), second_of(across)},
+            {first_of(x_and_excess[p.before + 1]), first_of(y_and_z[p.own + row]),
+             second_of(y_and_z[p.own + plane])},
+            second_of(x)};
+  }
+
+  HEPTAD_KERNEL void set(Count n, const std::array<float, 3>& lower, float excess) const {
+    x_and_excess[n] = pack(lower[0], excess);
+    y_and_z[n] = pack(lower[1], lower[2]);
+  }
+
+  // What flows in along an axis if the cell is at `own`. Differences keep a weak coupling from being lost
+  // beside a strong one.
+  HEPTAD_KERNEL float inflow(Place p, const Couplings& g, int axis, float own) const {
+    const Count stride = axis == 1 ? row : plane;
+    return g.lower[axis] * (z[axis == 0 ? p.before : p.own - stride] - own) +
+           g.upper[axis] * (z[axis == 0 ? p.before + 1 : p.own + stride] - own);
+  }
+
+  HEPTAD_KERNEL float residual(Place p, const Couplings& g) const {
+    const float own = z[p.own];
+    return r[p.own] - g.excess * own + (inflow(p, g, 0, own) + inflow(p, g, 1, own) + inflow(p, g, 2, own));
+  }
+
+  HEPTAD_KERNEL Index parent(Index c) const { return {parents[0][c.i], parents[1][c.j], parents[2][c.k]}; }
+
+  // The cells of the finer level that make up a cell: one or two along each axis.
+  HEPTAD_KERNEL Box family(Index c) const {
+    return {{children[0][c.i], children[1][c.j], children[2][c.k]},
+            {children[0][c.i + 1], children[1][c.j + 1], children[2][c.k + 1]}};
+  }
+};
+
+HEPTAD_KERNEL Index corner(int n) { return {n & 1, n >> 1 & 1, n >> 2}; }
+
+// Fills the two ghosts of the line that starts at a cell.
+template <class T>
+HEPTAD_KERNEL void wrap_line(Index first, Lattice lattice, int axis, T* values) {
+  const int length = lattice.box.extent(axis);
+  values[lattice.at(first.with(axis, -1))] = values[lattice.at(first.with(axis, length - 1))];
+  values[lattice.at(first.with(axis, length))] = values[lattice.at(first)];
+}
+
+}  // namespace heptad::multigrid

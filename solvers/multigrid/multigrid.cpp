@@ -1,0 +1,141 @@
+#include "solvers/multigrid/multigrid.hpp"
+
+#include <cmath>
+
+#include "solvers/runtime/reduce.hpp"
+
+namespace heptad {
+namespace {
+
+using multigrid::Level;
+
+// Far below what counts, and above the floats that are slow to compute with.
+HEPTAD_KERNEL float narrowed(double value) {
+  return static_cast<float>(std::fabs(value) > 1e-28 ? value : 0);
+}
+
+HEPTAD_KERNEL Index member(Index pair, int odd) { return pair.with(0, 2 * pair.i + odd); }
+
+HEPTAD_KERNEL void enter(Index pair, const Level& level, double scale, In r) {
+  for (int odd = 0; odd < 2; ++odd)
+    level.r[level.place(pair, odd).own] = narrowed(scale * r[member(pair, odd)]);
+}
+
+HEPTAD_KERNEL void leave(Index c, const Level& level, Out z) { z[c] = level.z[level.at(c)]; }
+
+HEPTAD_KERNEL void choose_scale(Count /*n*/, const KrylovScalars* scalars, double* scale) {
+  *scale = 1 / std::sqrt(scalars->residual_squared);
+}
+
+HEPTAD_KERNEL void enter_scaled(Index pair, const Level& level, const double* scale, In r) {
+  enter(pair, level, *scale, r);
+}
+
+HEPTAD_KERNEL Sum product(Index pair, const Level& level) {
+  const Count even = level.place(pair, 0).own;
+  const Count odd = level.place(pair, 1).own;
+  return {double{level.r[even]} * level.z[even] + double{level.r[odd]} * level.z[odd]};
+}
+
+struct SetRho {
+  KrylovScalars* scalars;
+  const double* scale;
+  HEPTAD_KERNEL void operator()(Sum total) const { scalars->set_rho(total[0] / *scale); }
+};
+
+HEPTAD_KERNEL void turn(Index pair, const Level& level, const KrylovScalars* scalars, View<float> p) {
+  const auto beta = static_cast<float>(scalars->beta);
+  for (int odd = 0; odd < 2; ++odd)
+    p[member(pair, odd)] = level.z[level.place(pair, odd).own] + beta * p[member(pair, odd)];
+}
+
+HEPTAD_KERNEL Sum multiply(Index c, In excess, Conductances g, View<const float> p, Out q) {
+  const double flow = excess[c] * p[c] + g.outflow(c, p);
+  q[c] = flow;
+  return {p[c] * flow};
+}
+
+struct Vectors {
+  View<const float> p;
+  In q;
+  Out e;
+  Out r;
+};
+
+// The ghost that ends an odd row keeps a residual of 0.
+HEPTAD_KERNEL Sum descend(Index pair, const Level& level, const KrylovScalars* scalars, const double* scale,
+                          Vectors v) {
+  const double alpha = scalars->alpha;
+  std::array<double, 2> e{};
+  std::array<double, 2> r{};
+  for (int odd = 0; odd < 2; ++odd) {
+    const Index c = member(pair, odd);
+    const double change = alpha * v.q[c];
+    e[odd] = v.e[c] + alpha * v.p[c];
+    r[odd] = v.r[c] - (c.i < level.box.hi.i ? change : 0);
+  }
+  for (int odd = 0; odd < 2; ++odd) {
+    v.e[member(pair, odd)] = e[odd];
+    v.r[member(pair, odd)] = r[odd];
+    level.r[level.place(pair, odd).own] = narrowed(*scale * r[odd]);
+  }
+  return {r[0] * r[0] + r[1] * r[1]};
+}
+
+}  // namespace
+
+void Multigrid::analyse(Context& context) {
+  std::vector<multigrid::Coarsening> plan =
+      multigrid::plan_coarsening(multigrid::isotropic_widths(context, matrix_));
+  if (hierarchy_ && hierarchy_->plan() == plan) return;
+  cycle_.reset();
+  hierarchy_.emplace(context, matrix_, std::move(plan));
+}
+
+void Multigrid::factor(Context& context) {
+  hierarchy_->assemble(context);
+  const std::vector<multigrid::Flags> lines = hierarchy_->strong_axes(context);
+  if (!cycle_ || cycle_->lines() != lines) cycle_.emplace(context, hierarchy_->levels(), lines);
+}
+
+void Multigrid::apply(Context& context, const double* r, double* z) {
+  for_each<enter>(context, finest().pairs(), finest(), 1.0, matrix_.layout().view(r));
+  cycle(context, reinterpret_cast<float*>(z));
+  for_each<leave>(context, finest().box, finest(), matrix_.layout().view(z));
+}
+
+MultigridCg::MultigridCg(Context& context, const Stencil& matrix, Multigrid& multigrid)
+    : matrix_(matrix),
+      multigrid_(multigrid),
+      e_(context, matrix.layout()),
+      r_(context, matrix.layout()),
+      q_(context, matrix.layout()),
+      p_(context, matrix.layout()),
+      scale_(context, 1) {}
+
+void MultigridCg::start(Context& context, KrylovScalars* scalars) {
+  const Level& level = multigrid_.finest();
+  e_.clear();
+  p_.clear();
+  for_each<choose_scale>(context, Count{1}, scalars, scale_.data());
+  for_each<enter_scaled>(context, level.pairs(), level, scale_.data(), r_.in());
+}
+
+void MultigridCg::iterate(Context& context, KrylovScalars* scalars) {
+  const Level& level = multigrid_.finest();
+  const Faces& faces = matrix_.faces();
+  multigrid_.cycle(context, reinterpret_cast<float*>(q_.data()));
+  reduce_then<product>(context, level.pairs(), SetRho{scalars, scale_.data()}, level);
+  for_each<turn>(context, level.pairs(), level, scalars, p_.out());
+  exchange_ghosts(context, faces.box(), faces.periodic(), p_.out());
+  reduce_then<multiply>(context, faces.box(), Then<&KrylovScalars::set_curvature>{scalars},
+                        matrix_.excess().in(), faces.in(), p_.in(), q_.out());
+  reduce_then<descend>(context, level.pairs(), Then<&KrylovScalars::end_iteration>{scalars}, level, scalars,
+                       scale_.data(), Vectors{p_.in(), q_.in(), e_.out(), r_.out()});
+}
+
+void MultigridCg::add_correction(Context& context, double* x) {
+  for_each<add_to_solution>(context, matrix_.size(), e_.data(), x);
+}
+
+}  // namespace heptad

@@ -1,0 +1,61 @@
+// Multigrid as a preconditioner, and the conjugate gradients that keep its vectors in single precision.
+#pragma once
+
+#include <optional>
+
+#include "solvers/krylov/preconditioner.hpp"
+#include "solvers/krylov/recurrence.hpp"
+#include "solvers/multigrid/cycle.hpp"
+
+namespace heptad {
+
+// M^-1 is one cycle, up to a constant factor.
+class Multigrid final : public Preconditioner {
+ public:
+  // The matrix must outlive it.
+  explicit Multigrid(const Stencil& matrix) : matrix_(matrix) {}
+
+  static std::size_t bytes(const Box& box) { return multigrid::Hierarchy::bytes(box); }
+
+  // Chooses the levels, and allocates them unless they are the same as before.
+  void analyse(Context& context) override;
+  void factor(Context& context) override;
+  void apply(Context& context, const double* r, double* z) override;
+
+  const multigrid::Level& finest() const { return hierarchy_->levels().front(); }
+  const std::vector<multigrid::Level>& levels() const { return hierarchy_->levels(); }
+  const std::vector<multigrid::Flags>& lines() const { return cycle_->lines(); }
+  void cycle(Context& context, float* spare) { cycle_->run(context, spare); }
+
+ private:
+  const Stencil& matrix_;
+  std::optional<multigrid::Hierarchy> hierarchy_;
+  std::optional<multigrid::Cycle> cycle_;
+};
+
+// The direction p is stored as floats. Its product with A, the correction and the residual are doubles, so
+// that the last two agree to double precision.
+class MultigridCg final : public Recurrence {
+ public:
+  MultigridCg(Context& context, const Stencil& matrix, Multigrid& multigrid);
+
+  static std::size_t bytes(const Box& box) {
+    return Layout(box).size() * (3 * sizeof(double) + sizeof(float));
+  }
+
+  double* residual() override { return r_.data(); }
+  void start(Context& context, KrylovScalars* scalars) override;
+  void iterate(Context& context, KrylovScalars* scalars) override;
+  void add_correction(Context& context, double* x) override;
+
+ private:
+  const Stencil& matrix_;
+  Multigrid& multigrid_;
+  Field<> e_;
+  Field<> r_;
+  Field<> q_;
+  Field<float> p_;
+  Buffer<double> scale_;  // of the cycle's right-hand side
+};
+
+}  // namespace heptad

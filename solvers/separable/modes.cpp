@@ -1,0 +1,120 @@
+#include "solvers/separable/modes.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "solvers/runtime/errors.hpp"
+
+// The last arguments are the lengths of Fortran's strings.
+extern "C" {
+void dstevr_(const char* job, const char* range, const int* n, double* d, double* e, const double* from,
+             const double* to, const int* first, const int* last, const double* tolerance, int* found,
+             double* w, double* z, const int* ldz, int* support, double* work, const int* work_size,
+             int* integers, const int* integer_count, int* info, std::size_t, std::size_t);
+void dsyev_(const char* job, const char* half, const int* n, double* a, const int* lda, double* w,
+            double* work, const int* work_size, int* info, std::size_t, std::size_t);
+}
+
+namespace heptad {
+namespace {
+
+using std::numbers::pi;
+
+bool near(double a, double b) { return std::fabs(a - b) <= 1e-10 * std::max(std::fabs(a), std::fabs(b)); }
+
+// Orthonormal.
+std::vector<double> even_vectors(int n, Ends ends) {
+  std::vector<double> cosines(4 * static_cast<std::size_t>(n));
+  for (int k = 0; k < 4 * n; ++k) cosines[k] = std::cos(pi * k / (2 * n));
+  const auto cosine = [&](int k) { return cosines[k % (4 * n)]; };
+  std::vector<double> vectors;
+  for (int m = 0; m < n; ++m) {
+    const double norm = std::sqrt((m == 0 || ends == Ends::periodic ? 1.0 : 2.0) / n);
+    for (int i = 0; i < n; ++i) {
+      const int sign = ends == Ends::held && i % 2 == 1 ? -1 : 1;
+      const double wave =
+          ends == Ends::periodic ? cosine(4 * m * i) + cosine(4 * m * i + 3 * n) : cosine(m * (2 * i + 1));
+      vectors.push_back(sign * norm * wave);
+    }
+  }
+  return vectors;
+}
+
+// Of W^-1/2 K W^-1/2, in ascending order.
+Modes symmetric_modes(const AxisStencil& k) {
+  const int n = k.size();
+  const auto size = static_cast<std::size_t>(n);
+  std::vector<double> diagonal(n);
+  std::vector<double> next(n);
+  for (int i = 0; i < n; ++i) {
+    const int after = (i + 1) % n;
+    diagonal[i] = (k.excess[i] + k.lower[i] + k.lower[after]) / k.widths[i];
+    next[i] = -k.lower[after] / std::sqrt(k.widths[i]) / std::sqrt(k.widths[after]);
+  }
+
+  Modes modes{std::vector<double>(n), std::vector<double>(size * n)};
+  const int room = 64 * n;
+  std::vector<double> work(room);
+  int info = 0;
+  if (k.lower[0] == 0) {
+    std::vector<int> integers(room);
+    std::vector<int> support(2 * size);
+    const double zero = 0;
+    int found = 0;
+    dstevr_("V", "A", &n, diagonal.data(), next.data(), &zero, &zero, &n, &n, &zero, &found,
+            modes.eigenvalues.data(), modes.vectors.data(), &n, support.data(), work.data(), &room,
+            integers.data(), &room, &info, 1, 1);
+  } else {
+    for (std::size_t i = 0; i < size; ++i) {
+      modes.vectors[i * n + i] = diagonal[i];
+      modes.vectors[i * n + (i + 1) % n] += next[i];
+      modes.vectors[(i + 1) % n * n + i] += next[i];
+    }
+    dsyev_("V", "U", &n, modes.vectors.data(), &n, modes.eigenvalues.data(), work.data(), &room, &info, 1, 1);
+  }
+  if (info != 0) throw NumericalError("the modes of an axis could not be found; use solver.method: pcg");
+  if (std::ranges::all_of(k.excess, [](double excess) { return excess == 0; })) modes.eigenvalues[0] = 0;
+  return modes;
+}
+
+}  // namespace
+
+Ends AxisStencil::ends() const {
+  const int n = size();
+  for (int i = 1; i < n; ++i) {
+    if (!near(widths[i], widths[0]) || !near(lower[i], lower[1]) || (i + 1 < n && excess[i] != 0))
+      return Ends::other;
+  }
+  if (n < 3 || !near(excess.front(), excess.back())) return Ends::other;
+  if (lower[0] != 0) return excess[0] == 0 && near(lower[0], lower[1]) ? Ends::periodic : Ends::other;
+  if (excess[0] == 0) return Ends::insulated;
+  return near(excess[0], 2 * lower[1]) ? Ends::held : Ends::other;
+}
+
+bool AxisStencil::equals(const AxisStencil& other) const {
+  return std::ranges::equal(widths, other.widths) && std::ranges::equal(lower, other.lower, near) &&
+         std::ranges::equal(excess, other.excess, near);
+}
+
+std::vector<double> even_eigenvalues(const AxisStencil& stencil) {
+  const int n = stencil.size();
+  const Ends ends = stencil.ends();
+  std::vector<double> eigenvalues(n);
+  for (int m = 0; m < n; ++m) {
+    const double half_angle = pi * (ends == Ends::held ? n - m : m) / (ends == Ends::periodic ? n : 2 * n);
+    eigenvalues[m] = 4 * std::pow(std::sin(half_angle), 2) * stencil.lower[1] / stencil.widths[0];
+  }
+  return eigenvalues;
+}
+
+Modes modes_of(const AxisStencil& stencil) {
+  const Ends ends = stencil.ends();
+  Modes modes = ends == Ends::other ? symmetric_modes(stencil)
+                                    : Modes{even_eigenvalues(stencil), even_vectors(stencil.size(), ends)};
+  for (std::size_t n = 0; n < modes.vectors.size(); ++n)
+    modes.vectors[n] /= std::sqrt(stencil.widths[n % stencil.size()]);
+  return modes;
+}
+
+}  // namespace heptad

@@ -1,0 +1,165 @@
+#include "solvers/separable/separation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "solvers/runtime/reduce.hpp"
+
+namespace heptad {
+namespace {
+
+// Of an axis whose modes are not those of an FFT. Finding them takes longer if it is periodic.
+constexpr int longest_quick_axis = 512;
+constexpr int longest_axis = 4096;
+constexpr int periodic_penalty = 4;
+
+// What rounding leaves, in widths that are differences of coordinates.
+constexpr double tolerance = 1e-9;
+
+// The lower faces along each axis, and the excess.
+using Entry = std::array<double, 4>;
+
+// The entries on the three lines through the middle cell.
+using Cross = std::array<std::vector<Entry>, 3>;
+
+HEPTAD_KERNEL Entry entry_at(Index c, In excess, Conductances g) {
+  return {g.lower[0][c], g.lower[1][c], g.lower[2][c], excess[c]};
+}
+
+HEPTAD_KERNEL void copy_entry(Count n, Index middle, int axis, In excess, Conductances g, Entry* entries) {
+  entries[n] = entry_at(middle.with(axis, static_cast<int>(n)), excess, g);
+}
+
+Index middle_of(const Box& box) { return {box.hi.i / 2, box.hi.j / 2, box.hi.k / 2}; }
+
+Cross cross_of(Context& context, const Stencil& matrix) {
+  const Box& box = matrix.faces().box();
+  Cross cross;
+  for (int axis = 0; axis < 3; ++axis) {
+    Buffer<Entry> entries(context, box.extent(axis));
+    for_each<copy_entry>(context, entries.size(), middle_of(box), axis, matrix.excess().in(),
+                         matrix.faces().in(), entries.data());
+    cross[axis] = entries.to_host();
+  }
+  return cross;
+}
+
+// The only separation that could be right. The line through the middle has all the excess that the cells
+// across it share, and so P is 1 there.
+Separation guess(const Cross& cross, const Faces& faces, int line_axis) {
+  const Widths& widths = faces.widths();
+  const Index middle = middle_of(faces.box());
+  const auto width = [&](int axis) { return widths[axis][middle[axis]]; };
+  const Entry& centre = cross[0][middle.i];
+
+  Separation found{line_axis, {}, {}};
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool is_line = axis == line_axis;
+    const double section =
+        is_line ? width((axis + 1) % 3) * width((axis + 2) % 3) : width(3 - axis - line_axis);
+    AxisStencil& stencil = found.stencils[axis];
+    stencil.widths = widths[axis];
+    for (int n = 0; n < stencil.size(); ++n) {
+      const Entry& entry = cross[axis][n];
+      const double own = entry[3] - (is_line ? 0 : centre[3] * widths[axis][n] / width(axis));
+      stencil.lower.push_back(entry[axis] / section);
+      stencil.excess.push_back(std::fabs(own) > 1e-13 * entry[3] ? own / section : 0);
+    }
+    for (const Entry& entry : cross[line_axis])
+      found.layers[axis].push_back(is_line || stencil.size() == 1 ? 0 : entry[axis] / centre[axis]);
+  }
+  return found;
+}
+
+struct Factors {
+  const double* widths;
+  const double* lower;
+  const double* excess;
+  const double* layers;
+};
+
+HEPTAD_KERNEL bool differs(double expected, double found) {
+  return !(std::fabs(expected - found) <= tolerance * found);
+}
+
+// Counts the entries that differ, and the faces inside the box that are closed.
+HEPTAD_KERNEL Sum count_faults(Index c, int line_axis, std::array<Factors, 3> f, In excess, Conductances g) {
+  const double volume = f[0].widths[c.i] * f[1].widths[c.j] * f[2].widths[c.k];
+  const double line_width = f[line_axis].widths[c[line_axis]];
+  double expected_excess = 0;
+  double faults = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double layer = f[axis].layers[c[line_axis]] / line_width;
+    const double weight = volume / f[axis].widths[c[axis]] * (axis == line_axis ? 1 : layer);
+    const double face = g.lower[axis][c];
+    faults += differs(weight * f[axis].lower[c[axis]], face) || (c[axis] > 0 && face == 0) ? 1 : 0;
+    expected_excess += weight * f[axis].excess[c[axis]];
+  }
+  return {faults + (differs(expected_excess, excess[c]) ? 1 : 0)};
+}
+
+bool holds(Context& context, const Stencil& matrix, const Separation& separation) {
+  std::vector<Buffer<double>> stored;
+  const auto store = [&](const std::vector<double>& values) {
+    return stored.emplace_back(context, values).data();
+  };
+  std::array<Factors, 3> factors{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const AxisStencil& stencil = separation.stencils[axis];
+    factors[axis] = {store(stencil.widths), store(stencil.lower), store(stencil.excess),
+                     store(separation.layers[axis])};
+  }
+  return reduce<count_faults>(context, matrix.faces().box(), separation.line_axis, factors,
+                              matrix.excess().in(), matrix.faces().in())[0] == 0;
+}
+
+// In terms of a dense product, for each cell.
+int effort_across(const Separation& separation, int offset) {
+  constexpr int of_an_fft = 128;
+  const AxisStencil& stencil = separation.stencils[(separation.line_axis + offset) % 3];
+  if (stencil.size() == 1) return 0;
+  if (stencil.ends() != Ends::other) return std::min(stencil.size(), of_an_fft);
+  return std::min(stencil.size(), longest_axis + 1) * (stencil.lower[0] != 0 ? periodic_penalty : 1);
+}
+
+}  // namespace
+
+Separation separate(Context& context, const Stencil& matrix, bool insist) {
+  const Cross cross = cross_of(context, matrix);
+  std::vector<Separation> guesses;
+  for (int axis = 2; axis >= 0; --axis) guesses.push_back(guess(cross, matrix.faces(), axis));
+  std::ranges::stable_sort(guesses, {},
+                           [](const Separation& s) { return effort_across(s, 1) + effort_across(s, 2); });
+
+  bool too_long = false;
+  for (Separation& separation : guesses) {
+    if (!holds(context, matrix, separation)) continue;
+    const int effort = std::max(effort_across(separation, 1), effort_across(separation, 2));
+    if (effort <= (insist ? longest_axis : longest_quick_axis)) return std::move(separation);
+    too_long = true;
+  }
+  if (too_long) {
+    throw NotSeparable(
+        fmt::format("the direct method takes only one axis that is stretched or has unlike ends and is "
+                    "longer than {} cells, or "
+                    "{} if periodic; use pcg",
+                    longest_axis, longest_axis / periodic_penalty));
+  }
+  throw NotSeparable(
+      "the problem is not separable: the direct method needs a full box of one material, or of layers along "
+      "one "
+      "axis, with one kind of boundary and one coefficient on the whole of each side; use auto or pcg");
+}
+
+bool is_worth_separating(Context& context, const Stencil& matrix) {
+  try {
+    separate(context, matrix, false);
+    return true;
+  } catch (const NotSeparable&) {
+    return false;
+  }
+}
+
+}  // namespace heptad
