@@ -78,8 +78,11 @@ int stack_depth(const Code& code) {
 
 class Parser {
  public:
-  Parser(std::string_view text, const Parameters& parameters, const Origin& origin)
-      : tokens_(text, origin), parameters_(&parameters) {}
+  Parser(std::string_view text, const Parameters& parameters, const Origin& origin,
+         const std::vector<std::string>& fields)
+      : tokens_(text, origin), parameters_(&parameters), fields_(fields.begin(), fields.end()) {}
+
+  const std::vector<int>& fields_used() const { return fields_used_; }
 
   Code formula() {
     Code code = disjunction();
@@ -181,17 +184,28 @@ class Parser {
     return std::nullopt;
   }
 
-  Code named_value(std::string_view name) const {
+  Code variable_for(int field) {
+    const auto slot = std::ranges::find(fields_used_, field) - fields_used_.begin();
+    if (slot == max_variables)
+      tokens_.refuse(fmt::format("at most {} fields are accepted in one formula", slot));
+    if (slot == std::ssize(fields_used_)) fields_used_.push_back(field);
+    return {{variable, static_cast<double>(slot)}};
+  }
+
+  Code named_value(std::string_view name) {
+    if (const auto field = std::ranges::find(fields_, name); field != fields_.end())
+      return variable_for(static_cast<int>(field - fields_.begin()));
     if (const auto value = value_of(name)) return *value;
     if (look_up(functions, name)) tokens_.refuse(fmt::format("{0} has no argument; write {0}(...)", name));
     if (std::ranges::count(Words{"nan", "NaN", "inf", "Inf", "infinity", "Infinity"}, name) > 0) {
       tokens_.refuse("the value is not finite; write a finite number");
     }
-    if (name == "T" || name == "temperature")
+    if (fields_.empty() && (name == "T" || name == "temperature"))
       tokens_.refuse(
           excerpt(name) +
           " is an unknown name; a formula may depend on position and on the time t, but not on temperature");
     Words known{"x", "y", "z", "t", "pi", "e"};
+    known.insert(known.begin(), fields_.begin(), fields_.end());
     for (const auto& parameter : *parameters_) known.push_back(parameter.first);
     tokens_.refuse(fmt::format("{} is an unknown name{}; a formula may use {}", excerpt(name),
                                suggestion(name, known), listing(known, "and")));
@@ -248,6 +262,8 @@ class Parser {
 
   Tokens tokens_;
   const Parameters* parameters_;
+  Words fields_;
+  std::vector<int> fields_used_;
   int nesting_ = 0;
 };
 
@@ -258,13 +274,16 @@ bool is_parameter_name(std::string_view name) {
          std::ranges::count(Words{"pi", "and", "or", "not"}, name) == 0;
 }
 
-Formula Formula::parse(std::string_view text, const Parameters& parameters, Origin origin) {
+Formula Formula::parse(std::string_view text, const Parameters& parameters, Origin origin,
+                       const std::vector<std::string>& fields) {
   if (text.size() > max_formula_length) {
     origin.refuse(fmt::format("the formula is {} bytes long; at most {} are accepted", text.size(),
                               max_formula_length));
   }
   Formula formula(0, std::move(origin));
-  formula.code_ = Parser(text, parameters, formula.origin_).formula();
+  Parser parser(text, parameters, formula.origin_, fields);
+  formula.code_ = parser.formula();
+  formula.fields_ = parser.fields_used();
   return formula;
 }
 

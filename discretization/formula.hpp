@@ -34,8 +34,10 @@ class Formula {
   Formula(std::shared_ptr<const CellArray> array, Origin origin)
       : code_{{Operation::array}}, origin_(std::move(origin)), array_(std::move(array)) {}
 
-  // Parts that are constant are folded. A fault is an InputError that names the origin.
-  static Formula parse(std::string_view text, const Parameters& parameters = {}, Origin origin = {});
+  // Parts that are constant are folded. A fault is an InputError that names the origin. A formula that uses
+  // any of the fields can be evaluated only as a Program, which is given their values.
+  static Formula parse(std::string_view text, const Parameters& parameters = {}, Origin origin = {},
+                       const std::vector<std::string>& fields = {});
 
   double operator()(const Point& at = {}, double t = 0) const {
     const CellArrayView view = array_ ? array_->view() : CellArrayView{};
@@ -44,7 +46,7 @@ class Formula {
 
   bool varies_in_time() const { return uses(Operation::t); }
   bool varies_in_space() const {
-    return array_ || uses(Operation::x) || uses(Operation::y) || uses(Operation::z);
+    return array_ || !fields_.empty() || uses(Operation::x) || uses(Operation::y) || uses(Operation::z);
   }
   bool is_constant() const { return !varies_in_time() && !varies_in_space(); }
 
@@ -55,6 +57,9 @@ class Formula {
   const CellArray* array() const { return array_.get(); }
   const Origin& origin() const { return origin_; }
 
+  // The indices of the fields that it uses, in the order of its variables.
+  const std::vector<int>& fields() const { return fields_; }
+
  private:
   bool uses(Operation operation) const {
     return std::ranges::any_of(code_, [=](const Instruction& i) { return i.operation == operation; });
@@ -63,6 +68,7 @@ class Formula {
   std::vector<Instruction> code_;
   Origin origin_;
   std::shared_ptr<const CellArray> array_;
+  std::vector<int> fields_;
 };
 
 }  // namespace heptad

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <ranges>
 
 namespace heptad {
@@ -54,11 +55,33 @@ std::vector<double> stops_in_cells(Interval span, std::span<const double> toward
   return u;
 }
 
+// From one end, the widths of the fewest cells that cover the length, or more than the limit.
+std::vector<double> graded_widths(double length, const Grading& grading, std::size_t limit) {
+  std::vector<double> half{grading.finest};
+  double covered = 0;  // by the cells on both sides of the middle one
+  const double needed = length * (1 - 1e-9);
+  while (covered + 2 * half.back() < needed && half.size() <= limit / 2) {
+    covered += 2 * half.back();
+    half.push_back(std::min(half.back() * grading.growth, grading.coarsest));
+  }
+  std::vector<double> widths = half;
+  widths.insert(widths.end(), half.rbegin() + (covered + half.back() < needed ? 0 : 1), half.rend());
+  return widths;
+}
+
 }  // namespace
 
 int Axis::cell_at(double coordinate) const {
   const auto above = static_cast<int>(std::ranges::upper_bound(faces, coordinate) - faces.begin());
   return std::clamp(above - 1, 0, cells() - 1);
+}
+
+std::array<std::vector<double>, 3> Grid::widths() const {
+  std::array<std::vector<double>, 3> widths;
+  for (int a = 0; a < 3; ++a) {
+    for (int n = 0; n < axes[a].cells(); ++n) widths[a].push_back(axes[a].width(n));
+  }
+  return widths;
 }
 
 bool Grid::is_uniform() const {
@@ -112,6 +135,18 @@ std::vector<double> stretched_faces(Interval span, int cells, std::span<const do
     faces[n + 1] = faces[n] + std::pow(ratio, (rises[n] - least) / (most - least));
   const double total = faces.back();
   for (double& face : faces) face = std::lerp(span.from, span.to, face / total);
+  return faces;
+}
+
+std::vector<double> fitted_faces(std::span<const double> edges, const Grading& grading, int max_count) {
+  std::vector<double> faces{edges.front()};
+  for (const double edge : edges.subspan(1)) {
+    const double from = faces.back();
+    std::vector<double> ends = graded_widths(edge - from, grading, max_count);
+    if (std::ssize(faces) - 1 + std::ssize(ends) > max_count) return {};
+    std::partial_sum(ends.begin(), ends.end(), ends.begin());
+    for (const double end : ends) faces.push_back(std::lerp(from, edge, end / ends.back()));
+  }
   return faces;
 }
 

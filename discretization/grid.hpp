@@ -46,6 +46,7 @@ struct Grid {
   Box box() const { return box_of(axes[0].cells(), axes[1].cells(), axes[2].cells()); }
   Count cells() const { return box().size(); }
   double volume() const { return axes[0].length() * axes[1].length() * axes[2].length(); }
+  std::array<std::vector<double>, 3> widths() const;
   std::array<bool, 3> periodic() const { return {axes[0].periodic, axes[1].periodic, axes[2].periodic}; }
 
   // Whether the widths along each axis are equal, but for faces that were rounded to single precision.
@@ -66,5 +67,15 @@ std::vector<double> uniform_faces(Interval span, int cells);
 // the largest is `ratio` times the smallest. Refining converges to one smooth mapping, which keeps second
 // order.
 std::vector<double> stretched_faces(Interval span, int cells, std::span<const double> toward, double ratio);
+
+struct Grading {
+  double finest;
+  double coarsest;
+  double growth;  // from one cell to the next
+};
+
+// A face lies on each of the edges, which increase. Between two of them, cells widen from both ends, and are
+// as few as the grading allows. Empty if they would be more than the limit.
+std::vector<double> fitted_faces(std::span<const double> edges, const Grading& grading, int max_count);
 
 }  // namespace heptad

@@ -21,12 +21,13 @@ struct NamedField {
 };
 
 struct SolverReport {
-  std::string method;          // "pcg", "adi", "leapfrog" or an option's scheme
+  std::string method;          // "pcg", "direct", "adi", "lod", "leapfrog" or an option's scheme
   std::string preconditioner;  // "none" unless it iterates
   std::string lines;           // the line methods of adi; empty otherwise
   Count iterations = 0;        // over all solves
   double residual = 0;         // the largest true relative residual that an iterative solve ended with
   std::string triangular{};    // how an incomplete factorisation is solved with; empty if there is none
+  std::string reason{};        // why `auto` chose so
   int order = 0;               // in space, where the model offers a choice
 
   // Of the finest solve, where the model chooses its own meshes and steps. The box is empty before any.
@@ -68,6 +69,9 @@ class Model {
   virtual void begin_step(double t, double dt) = 0;
   virtual void finish_step() = 0;
   virtual int steps_ahead() const { return 1; }
+
+  // The next step ends at a time that the user will look at, so it is worth an estimate of its error.
+  virtual void scrutinise_next_step(bool /*is_last*/) {}
 
   void advance(double t, double dt) {
     begin_step(t, dt);

@@ -18,6 +18,7 @@ enum class Operation : std::uint8_t {
   z,
   t,
   array,
+  variable,  // the instruction's value says which
   negate,
   logical_not,
   abs,
@@ -159,11 +160,13 @@ HEPTAD_KERNEL double operate(Operation operation, double a, double b) {
 }
 
 inline constexpr int max_stack_depth = 32;
+inline constexpr int max_variables = 16;
 
 // One copy serves a whole kernel: inlined, the library functions would be repeated for every formula in it.
 [[gnu::noinline]] HEPTAD_KERNEL double interpret(const Instruction* code, int length,
                                                  std::array<double, 4> xyzt,
-                                                 const CellArrayView* array = nullptr) {
+                                                 const CellArrayView* array = nullptr,
+                                                 const double* variables = nullptr) {
   std::array<double, max_stack_depth> stack;  // NOLINT(*-member-init): written before it is read
   int top = -1;
   stack[0] = 0;
@@ -176,6 +179,8 @@ inline constexpr int max_stack_depth = 32;
       *a = code[n].value;
     } else if (operation == Operation::array) {
       *a = (*array)({xyzt[0], xyzt[1], xyzt[2]});
+    } else if (operation == Operation::variable) {
+      *a = variables[static_cast<int>(code[n].value)];
     } else if (operands == 0) {
       *a = xyzt[static_cast<int>(operation) - static_cast<int>(Operation::x)];
     } else if (operands == 1) {
@@ -196,8 +201,9 @@ struct Program {
   double constant = 0;
   const CellArrayView* array = nullptr;  // if the code looks one up
 
-  HEPTAD_KERNEL double operator()(const std::array<double, 3>& at, double t) const {
-    return length == 0 ? constant : interpret(code, length, {at[0], at[1], at[2], t}, array);
+  HEPTAD_KERNEL double operator()(const std::array<double, 3>& at, double t,
+                                  const double* variables = nullptr) const {
+    return length == 0 ? constant : interpret(code, length, {at[0], at[1], at[2], t}, array, variables);
   }
 };
 

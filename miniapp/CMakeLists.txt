@@ -36,7 +36,9 @@ set_source_files_properties(command_line.cpp PROPERTIES
 
 add_executable(heptad main.cpp)
 target_link_libraries(heptad PRIVATE heptad_miniapp)
-if(TARGET heptad_quantlib)
-  add_dependencies(heptad heptad_quantlib)
-endif()
+foreach(peer heptad_quantlib heptad_hypre)
+  if(TARGET ${peer})
+    add_dependencies(heptad ${peer})
+  endif()
+endforeach()
 set_target_properties(heptad PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -51,6 +51,11 @@ std::string solver_phrase(const SolverReport& solver) {
   if (solver.nodes) return solver.method;
   if (!solver.lines.empty()) return fmt::format("{} with lines by {}", solver.method, solver.lines);
   if (solver.order > 0) return fmt::format("{} of order {}", solver.method, solver.order);
+  if (solver.method == "direct" || solver.method == "none") return solver.method;
+  if (solver.preconditioner == "auto") {
+    return fmt::format("{}pcg with multigrid, ilu0 or jacobi, as suits the matrix",
+                       solver.method == "auto" ? "direct if the problem is separable, or else " : "");
+  }
   if (solver.preconditioner == "none") return fmt::format("{} with no preconditioner", solver.method);
   const bool plain = solver.triangular.empty() || solver.triangular == name_of(TriangularMethod::grid);
   return fmt::format("{} with {}{}", solver.method, solver.preconditioner,
@@ -66,7 +71,9 @@ std::string solve_phrase(const SolverReport& solver) {
                        count_text(solver.steps, "step"));
   }
   if (!solver.lines.empty() || solver.order > 0) return solver_phrase(solver);
-  return fmt::format("{}: {}, true residual {:.2g}", solver_phrase(solver),
+  if (solver.method == "none") return "none was needed";
+  return fmt::format("{}{}: {}, true residual {:.2g}", solver_phrase(solver),
+                     solver.reason.empty() ? "" : ", since " + solver.reason,
                      count_text(solver.iterations, "iteration"), solver.residual);
 }
 

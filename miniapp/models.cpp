@@ -2,9 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "discretization/heat/diffusion_model.hpp"
+#include "discretization/solver_report.hpp"
+#include "discretization/spelling.hpp"
 #include "postprocess/heat_results.hpp"
 #include "postprocess/option_results.hpp"
+#include "postprocess/probe.hpp"
 #include "postprocess/run_output.hpp"
+#include "postprocess/scan_results.hpp"
 #include "postprocess/wave_results.hpp"
 
 namespace heptad {
@@ -16,21 +21,37 @@ MemoryNeed memory_for(const Case& the_case, std::size_t model_bytes, Count field
           frames * fields * the_case.grid().cells() * sizeof(double)};
 }
 
-Outline outline_of(Context& context, const Case& the_case, const HeatProblem& problem) {
-  HeatPlan plan = plan_heat(problem, context.backend());
+Outline outline_from(HeatPlan plan, const Case& the_case, std::optional<Scheme> scheme, Count fields) {
   return {.schedule = schedule_of(the_case),
-          .scheme = problem.scheme ? scheme_names[static_cast<std::size_t>(*problem.scheme)] : "",
+          .scheme = scheme ? scheme_names[static_cast<std::size_t>(*scheme)] : "",
           .solver = plan.solver,
-          .memory = memory_for(the_case, plan.bytes, 2),
+          .memory = memory_for(the_case, plan.bytes, fields + 1),
           .facts = {},
           .warnings = std::move(plan.warnings)};
+}
+
+Outline outline_of(Context& context, const Case& the_case, const HeatProblem& problem) {
+  return outline_from(plan_heat(problem, context.backend()), the_case, problem.scheme, 1);
 }
 
 Started start(Context& context, const Case& the_case, const HeatProblem& problem) {
   Outline outline = outline_of(context, the_case, problem);
   require_memory(context, outline.memory, the_case.grid_origin);
   auto model = std::make_unique<HeatModel>(context, problem);
-  auto results = make_heat_results(context, *model, the_case.results);
+  auto results = make_heat_results(context, {model.get()}, the_case.results);
+  return {std::move(outline), std::move(model), std::move(results)};
+}
+
+Outline outline_of(Context& context, const Case& the_case, const DiffusionProblem& problem) {
+  return outline_from(plan_diffusion(problem, context.backend()), the_case, problem.species.front().scheme,
+                      std::ssize(problem.species));
+}
+
+Started start(Context& context, const Case& the_case, const DiffusionProblem& problem) {
+  Outline outline = outline_of(context, the_case, problem);
+  require_memory(context, outline.memory, the_case.grid_origin);
+  auto model = std::make_unique<DiffusionModel>(context, problem);
+  auto results = make_heat_results(context, model->species(), the_case.results);
   return {std::move(outline), std::move(model), std::move(results)};
 }
 
@@ -106,6 +127,32 @@ Started start(Context& context, const Case& the_case, const option::Problem& pro
   return {std::move(outline), std::move(model), std::move(results)};
 }
 
+scan::Potentials potentials_for(const Case& the_case) {
+  return frame_count(the_case) > 0 ? scan::Potentials::kept : scan::Potentials::dropped;
+}
+
+Outline outline_of(Context& context, const Case& the_case, const scan::Problem& problem) {
+  const auto [solving, fields] = scan::footprint_of(problem, context.backend(), potentials_for(the_case));
+  Words axes;
+  for (const int axis : problem.axes) axes.emplace_back(axis_names[axis]);
+  return {.schedule = std::nullopt,
+          .scheme = "",
+          .solver = report_of(problem.solver, context.backend()),
+          // On the CPU, the fields take the place of the solver.
+          .memory = context.on_gpu() ? MemoryNeed{solving, fields} : MemoryNeed{std::max(solving, fields), 0},
+          .facts = {},
+          .warnings = problem.warnings,
+          .own_steps = "steady, along " + listing(axes, "and")};
+}
+
+Started start(Context& context, const Case& the_case, const scan::Problem& problem) {
+  Outline outline = outline_of(context, the_case, problem);
+  require_memory(context, outline.memory, the_case.grid_origin);
+  auto model = std::make_unique<scan::ScanModel>(context, problem, potentials_for(the_case));
+  auto results = std::make_unique<ScanResults>(*model);
+  return {std::move(outline), std::move(model), std::move(results)};
+}
+
 }  // namespace
 
 Outline outline_of(Context& context, const Case& the_case) {
@@ -114,13 +161,19 @@ Outline outline_of(Context& context, const Case& the_case) {
 }
 
 void survey(const Case& the_case, Console& console) {
-  const auto* const heat = std::get_if<HeatProblem>(&the_case.problem);
-  if (heat == nullptr) return;
+  std::span<const HeatProblem> fields;
+  if (const auto* const heat = std::get_if<HeatProblem>(&the_case.problem)) fields = {heat, 1};
+  if (const auto* const diffusion = std::get_if<DiffusionProblem>(&the_case.problem))
+    fields = diffusion->species;
   // A survey of this many takes a few seconds and 1.3 GB.
-  if (heat->grid.cells() > Count{1} << 25)
+  if (!fields.empty() && the_case.grid().cells() > Count{1} << 25)
     return console.note("on a grid this large, the cell-by-cell checks are left to the run");
   Context host(Backend::cpu);
-  survey_heat(host, *heat);
+  for (int field = 0; field < std::ssize(fields); ++field) {
+    const std::unique_ptr<Body> body = survey_heat(host, fields[field]);
+    const Probes probes(host, *body, the_case.results, field);
+    for (const std::string& warning : body->medium.warnings()) console.warn(warning);
+  }
 }
 
 Started start(Context& context, const Case& the_case) {

@@ -33,7 +33,8 @@ void TimeLoop::settle() {
 }
 
 void TimeLoop::march(const Schedule& schedule) {
-  ProgressBar progress(console_, schedule.steps());
+  all_steps_ = schedule.steps();
+  ProgressBar progress(console_, all_steps_);
   record_frame();
   for (Count frame = 0; frame < schedule.intervals(); ++frame) {
     const OutputInterval interval = schedule.interval(frame);
@@ -55,6 +56,7 @@ void TimeLoop::take_steps(const OutputInterval& interval, Count done, Count coun
   try {
     const auto timing = timers_.time(Phase::solve);
     for (; begun < count; ++begun) {
+      if (done + begun + 1 == interval.steps) model_.scrutinise_next_step(steps_ + begun + 1 == all_steps_);
       model_.begin_step(begun == 0 ? time_ : interval.time(done + begun), interval.dt);
       results_.begin(interval.time(done + begun + 1));
     }

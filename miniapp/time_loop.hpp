@@ -45,6 +45,7 @@ class TimeLoop {
   Console& console_;
   RunOutput* output_;
 
+  Count all_steps_ = 0;
   Count steps_ = 0;
   double time_ = 0;
   std::vector<double> values_;

@@ -19,7 +19,7 @@ add_library(heptad_postprocess STATIC
   run_output.cpp
   summary.cpp
   vtk_series.cpp)
-heptad_kernel_sources(heptad_postprocess heat_results.cpp probe.cpp wave_results.cpp)
+heptad_kernel_sources(heptad_postprocess heat_results.cpp integral.cpp probe.cpp wave_results.cpp)
 target_link_libraries(heptad_postprocess
   PUBLIC heptad_discretization Threads::Threads
   PRIVATE VTK::CommonCore VTK::CommonDataModel VTK::IOCore VTK::IOXML HDF5::HDF5 PNG::PNG nlohmann_json::nlohmann_json)

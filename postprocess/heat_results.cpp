@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "postprocess/body_view.hpp"
+#include "postprocess/integral.hpp"
 #include "postprocess/probe.hpp"
 #include "solvers/runtime/readback.hpp"
 #include "solvers/runtime/reduce.hpp"
@@ -15,15 +16,20 @@ namespace {
 enum Statistic : std::uint8_t { integral, heat_in, negated_minimum, maximum, statistic_count };
 using Statistics = Tally<2, 2>;
 
-HEPTAD_KERNEL Statistics of_cell(Index c, Coordinates x, In temperature) {
-  return {temperature[c] * x.volume(c), 0, -temperature[c], temperature[c]};
+HEPTAD_KERNEL Statistics of_cell(Index c, MediumView medium, In temperature) {
+  if (!medium.is_solid(c)) return Statistics::empty();
+  return {temperature[c] * medium.x.volume(c), 0, -temperature[c], temperature[c]};
 }
 
 HEPTAD_KERNEL Statistics of_face(Index c, Part part, BodyView body) {
   if (!part.holds(c)) return Statistics::empty();
-  const double temperature = body.surface_temperature(c, part.side);
-  return {temperature * body.medium.x.area(c, part.side / 2), body.heat_in(c, part.side), -temperature,
-          temperature};
+  const int axis = part.side / 2;
+  const Exchange wall = body.surface.exchange(c, part.side);
+  const double heat = wall.heat_in(body.temperature[c]);
+  const double temperature = body.surface.condition(c, part.side).kind == BoundaryKind::temperature
+                                 ? wall.outside
+                                 : body.temperature[c] + body.across_half_cell(c, axis, heat);
+  return {temperature * body.medium().x.area(c, axis), heat, -temperature, temperature};
 }
 
 // A boundary is gathered side by side.
@@ -42,22 +48,37 @@ bool needs_statistics(ResultKind kind) {
          kind == ResultKind::mean;
 }
 
-// Everything is measured into one record, the probes first.
+// The volume of a field, or one of its boundaries.
+using Place = std::pair<int, std::optional<int>>;
+
+// Everything is measured into one record: the probes of each field, then statistics and integrals.
 class HeatResults final : public Results {
  public:
-  HeatResults(Context& context, const HeatModel& model, const std::vector<ResultRequest>& requests)
-      : context_(context),
-        model_(model),
-        requests_(requests),
-        probes_(context, body().geometry.grid(), points_of(requests)) {
-    std::size_t size = points_of(requests).size();
-    for (const ResultRequest& request : requests) {
-      if (!needs_statistics(request.kind) || places_.contains(request.boundary)) continue;
-      places_[request.boundary] = {
-          size, request.boundary ? body().walls.parts_of(*request.boundary) : std::vector<Part>{}};
-      size += statistic_count;
+  HeatResults(Context& context, std::vector<const HeatModel*> models,
+              const std::vector<ResultRequest>& requests)
+      : context_(context), models_(std::move(models)), requests_(requests), offsets_(requests.size()) {
+    std::size_t size = 0;
+    for (const HeatModel* model : models_) {
+      const int field = static_cast<int>(bodies_.size());
+      bodies_.push_back(&model->body());
+      probes_.emplace_back(size, Probes(context, model->body(), requests_, field));
+      for (std::size_t n = 0; n < requests_.size(); ++n) {
+        if (requests_[n].field == field && requests_[n].kind == ResultKind::probe)
+          offsets_[n] = std::exchange(size, size + requests_[n].points.size());
+      }
     }
-    if (size > 0) measured_.emplace(context, size, model.steps_ahead());
+    for (std::size_t n = 0; n < requests_.size(); ++n) {
+      const ResultRequest& request = requests_[n];
+      if (request.kind == ResultKind::integral) {
+        offsets_[n] = size++;
+        integrals_.try_emplace(offsets_[n], context, request.integrand);
+      } else if (needs_statistics(request.kind)) {
+        const auto [place, is_new] = places_.try_emplace({request.field, request.boundary}, size);
+        offsets_[n] = place->second;
+        if (is_new) size += statistic_count;
+      }
+    }
+    if (size > 0) measured_.emplace(context, size, models_.front()->steps_ahead());
   }
 
   void begin(double t) override {
@@ -65,81 +86,82 @@ class HeatResults final : public Results {
   }
 
   std::span<const double> finish() override {
-    if (measured_) fetched_ = measured_->take();
+    const std::span<const double> record = measured_ ? measured_->take() : std::span<const double>();
     values_.clear();
-    auto probe = fetched_.begin();
-    for (const ResultRequest& request : requests_) {
-      for (std::size_t n = 0; n < request.value_count(); ++n) {
-        values_.push_back(request.kind == ResultKind::probe ? *probe++ : value_of(request));
-      }
+    for (std::size_t n = 0; n < requests_.size(); ++n) {
+      for (std::size_t value = 0; value < requests_[n].value_count(); ++value)
+        values_.push_back(value_of(requests_[n], record.subspan(offsets_[n] + value)));
     }
     return values_;
   }
 
-  std::optional<EnergyBalance> energy_balance() const override { return model_.energy_balance(); }
+  std::optional<EnergyBalance> energy_balance() const override {
+    const HeatModel& model = *models_.front();
+    return model.problem().is_species ? std::nullopt : std::optional(model.energy_balance());
+  }
 
  private:
-  struct Place {
-    std::size_t offset;
-    std::vector<Part> parts;  // none for the volume
-  };
-
-  const Body& body() const { return model_.body(); }
-
   void measure(double t, double* record) {
     const auto timed = context_.timers().time(Phase::output);
-    probes_.sample(context_, body(), t, record);
-    for (const auto& [boundary, place] : places_) {
-      double* const to = record + place.offset;
+    for (const auto& [offset, probes] : probes_) probes.sample(context_, t, record + offset);
+    for (const auto& [offset, each] : integrals_) each.measure(context_, bodies_, t, record + offset);
+    for (const auto& [place, offset] : places_) {
+      const auto& [field, boundary] = place;
+      const Body& body = *bodies_[field];
       if (!boundary) {
-        reduce_then<of_cell>(context_, body().geometry.box(), Collect{to, true}, body().geometry.in(),
-                             body().temperature.in());
+        reduce_then<of_cell>(context_, body.geometry.box(), Collect{record + offset, true}, body.medium.in(),
+                             body.temperature.in());
+        continue;
       }
-      for (const Part& part : place.parts) {
-        reduce_then<of_face>(context_, part.box, Collect{to, &part == place.parts.data()}, part,
-                             BodyView(body(), t));
-      }
+      const std::vector<Part>& parts = body.walls.parts_of(*boundary);
+      for (const Part& part : parts)
+        reduce_then<of_face>(context_, part.box, Collect{record + offset, &part == parts.data()}, part,
+                             BodyView(body, t));
     }
   }
 
-  double value_of(const ResultRequest& request) const {
-    const auto found = [&](Statistic statistic) {
-      return fetched_[places_.at(request.boundary).offset + statistic];
-    };
+  double value_of(const ResultRequest& request, std::span<const double> found) const {
+    const Body& body = *bodies_[request.field];
+    const EnergyBalance energy = models_[request.field]->energy_balance();
     switch (request.kind) {
+      case ResultKind::probe:
+      case ResultKind::integral:
+        return found.front();
       case ResultKind::heat_flow:
-        return found(heat_in);
+        return found[heat_in];
       case ResultKind::minimum:
-        return -found(negated_minimum);
+        return -found[negated_minimum];
       case ResultKind::maximum:
-        return found(maximum);
+        return found[maximum];
       case ResultKind::mean:
-        return found(integral) /
-               (request.boundary ? body().walls.area_of(*request.boundary) : body().geometry.grid().volume());
+        return found[integral] /
+               (request.boundary ? body.walls.area_of(*request.boundary) : body.medium.solid_volume());
       case ResultKind::energy_stored:
-        return model_.energy_balance().stored;
+        return energy.stored;
       case ResultKind::energy_supplied:
-        return model_.energy_balance().supplied();
+        return energy.supplied();
       default:
-        return model_.energy_balance().imbalance();
+        return energy.imbalance();
     }
   }
 
   Context& context_;
-  const HeatModel& model_;
+  std::vector<const HeatModel*> models_;
+  std::vector<const Body*> bodies_;
   std::vector<ResultRequest> requests_;
-  Probes probes_;
-  std::map<std::optional<int>, Place> places_;
+  std::vector<std::size_t> offsets_;  // of each request's values in the record; those below have theirs too
+  std::vector<std::pair<std::size_t, Probes>> probes_;
+  std::map<std::size_t, Integral> integrals_;
+  std::map<Place, std::size_t> places_;
   std::optional<Readback<double>> measured_;
-  std::span<const double> fetched_;
   std::vector<double> values_;
 };
 
 }  // namespace
 
-std::unique_ptr<Results> make_heat_results(Context& context, const HeatModel& model,
+std::unique_ptr<Results> make_heat_results(Context& context, std::vector<const HeatModel*> models,
                                            const std::vector<ResultRequest>& requests) {
-  return std::make_unique<HeatResults>(context, model, requests);
+  return std::make_unique<HeatResults>(context, std::move(models), requests);
 }
 
 }  // namespace heptad

@@ -1,4 +1,4 @@
-// Probes, heat flows, extremes, means and energies of a heat model.
+// Probes, heat flows, extremes, means, integrals and energies of a heat model, or of several species.
 #pragma once
 
 #include <memory>
@@ -9,8 +9,8 @@
 
 namespace heptad {
 
-// The context and the model must outlive the results.
-std::unique_ptr<Results> make_heat_results(Context& context, const HeatModel& model,
+// There is a model for each field. The context and the models must outlive the results.
+std::unique_ptr<Results> make_heat_results(Context& context, std::vector<const HeatModel*> models,
                                            const std::vector<ResultRequest>& requests);
 
 }  // namespace heptad

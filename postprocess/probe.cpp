@@ -1,6 +1,8 @@
 #include "postprocess/probe.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <string>
 
 #include "postprocess/body_view.hpp"
 #include "solvers/runtime/for_each.hpp"
@@ -10,20 +12,33 @@
 namespace heptad {
 namespace {
 
-Octant octant_of(const Grid& grid, const Point& point) {
+// The cell that holds the point. On the surface of a hollow, it is the solid one.
+std::optional<Index> solid_cell_at(const Grid& grid, const std::vector<Label>& labels, const Point& point) {
+  constexpr std::array nudges{0.0, -1e-9, 1e-9};
+  for (int n = 0; n < 27; ++n) {
+    Index c;
+    for (int a = 0, digits = n; a < 3; ++a, digits /= 3)
+      c = c.with(a, grid.axes[a].cell_at(point[a] + nudges[digits % 3] * grid.axes[a].length()));
+    if (labels.empty() || Layout::plain(grid.box()).view(labels.data())[c] < hollow_labels) return c;
+  }
+  return std::nullopt;
+}
+
+Octant octant_of(const Grid& grid, Index cell, const Point& point) {
   Octant octant{};
   octant.point = point;
+  octant.cell = cell;
   for (int a = 0; a < 3; ++a) {
     const Axis& axis = grid.axes[a];
-    const int n = axis.cell_at(point[a]);
+    const int n = cell[a];
     const int upward = point[a] > axis.centre(n) ? 1 : 0;
     const int next = n + 2 * upward - 1;
     const bool at_wall = !axis.periodic && (next < 0 || next == axis.cells());
     octant.corner[a] = axis.faces[n + upward];
-    octant.toward_corner[a] = (point[a] - axis.centre(n)) / (octant.corner[a] - axis.centre(n));
-    octant.cell = octant.cell.with(a, n);
+    octant.toward_corner[a] =
+        std::min(1.0, (point[a] - axis.centre(n)) / (octant.corner[a] - axis.centre(n)));
     octant.neighbour = octant.neighbour.with(a, at_wall ? n : (next + axis.cells()) % axis.cells());
-    octant.walls[a] = at_wall ? 2 * a + upward : no_side;
+    octant.sides[a] = 2 * a + upward;
   }
   return octant;
 }
@@ -38,17 +53,22 @@ HEPTAD_KERNEL Index cell_at(const Octant& octant, int axes) {
   return c;
 }
 
+HEPTAD_KERNEL int side_toward_corner(const Octant& octant, Index c, int axis) {
+  return c[axis] == octant.cell[axis] ? octant.sides[axis] : octant.sides[axis] ^ 1;
+}
+
 // Adds the prescribed temperatures at a point of the cell's walls along the given axes: their sum, and their
 // number.
 HEPTAD_KERNEL void add_prescribed(const BodyView& body, const Octant& octant, Index c, int axes,
                                   const Point& at, Tally<2>& prescribed) {
   for (int a = 0; a < 3; ++a) {
-    if (!has(axes, a) || octant.walls[a] == no_side) continue;
-    const Condition& condition = body.conditions.at(c, octant.walls[a]);
+    if (!has(axes, a)) continue;
+    const Condition& condition = body.surface.condition(c, side_toward_corner(octant, c, a));
     if (condition.kind == BoundaryKind::temperature) prescribed.add({condition.value(at, body.t), 1});
   }
 }
 
+// A hollow has no conductivity.
 struct Sample {
   double temperature;
   std::array<double, 3> conductivity;
@@ -57,39 +77,40 @@ struct Sample {
 // The cell's value, carried to each of the node's walls in turn. A film acts on the value reached so far, so
 // that even a corner stays between the cell's temperature and the ambient ones.
 HEPTAD_KERNEL Sample sample_cell(const BodyView& body, const Octant& octant, Index c, int node) {
+  if (!body.medium().is_solid(c)) return {};
   Sample sample{body.temperature[c], {}};
-  Point at = body.medium.x.centre(c);
+  Point at = body.medium().x.centre(c);
   for (int a = 0; a < 3; ++a) {
-    sample.conductivity[a] = body.medium.conductivity(c, a, body.t);
-    const int side = octant.walls[a];
-    if (!has(node, a) || side == no_side) continue;
+    sample.conductivity[a] = body.medium().conductivity(c, a, body.t);
+    const int side = side_toward_corner(octant, c, a);
+    if (!has(node, a) || body.surface.label(c, side) == no_part) continue;
     at[a] = octant.corner[a];
-    const Condition& condition = body.conditions.at(c, side);
-    const double heat =
-        condition.kind == BoundaryKind::convection
-            ? body.walls[side].conductance[c] * (condition.value(at, body.t) - sample.temperature)
-            : body.heat_in(c, side);
-    sample.temperature += heat / body.medium.x.area(c, a) * body.medium.resistance(c, a, body.t);
+    const Condition& condition = body.surface.condition(c, side);
+    const Exchange wall = body.surface.exchange(c, side);
+    const double heat = condition.kind == BoundaryKind::convection
+                            ? wall.conductance * (condition.value(at, body.t) - sample.temperature)
+                            : wall.heat_in(body.temperature[c]);
+    sample.temperature += body.across_half_cell(c, a, heat);
   }
   return sample;
 }
 
-// On the face between two samples. Applied along each axis in turn, it weighs an isotropic cell by k / (dx dy
-// dz).
+// On the near side of the face between two samples. Applied along each axis in turn, it weighs an isotropic
+// cell by k / (dx dy dz).
 HEPTAD_KERNEL Sample between(const Sample& near, const Sample& far, double near_width, double far_width,
-                             int axis) {
+                             double contact, int axis) {
   const double near_weight = near.conductivity[axis] / near_width;
-  const double far_weight = far.conductivity[axis] / far_width;
-  Sample face{
-      near.temperature + (far.temperature - near.temperature) * far_weight / (near_weight + far_weight), {}};
+  const double far_weight = far.conductivity[axis] / (far_width + 2 * contact * far.conductivity[axis]);
+  const double far_share = far_weight > 0 ? far_weight / (near_weight + far_weight) : 0;
+  Sample face{near.temperature + (far.temperature - near.temperature) * far_share, {}};
   for (int a = 0; a < 3; ++a)
     face.conductivity[a] = near.conductivity[a] / near_width + far.conductivity[a] / far_width;
   return face;
 }
 
 HEPTAD_KERNEL double node_temperature(const BodyView& body, const Octant& octant, int node) {
-  const Coordinates& x = body.medium.x;
-  Point at = x.centre(octant.cell);
+  const MediumView& medium = body.medium();
+  Point at = medium.x.centre(octant.cell);
   for (int a = 0; a < 3; ++a) at[a] = has(node, a) ? octant.corner[a] : at[a];
 
   std::array<Sample, 8> samples{};
@@ -106,8 +127,9 @@ HEPTAD_KERNEL double node_temperature(const BodyView& body, const Octant& octant
     left -= 1 << a;
     for (int cell = 0; cell < 8; ++cell) {
       if ((cell & ~left) != 0) continue;
-      samples[cell] = between(samples[cell], samples[cell | 1 << a], x.width(octant.cell, a),
-                              x.width(octant.neighbour, a), a);
+      const double contact = medium.contact_resistance(cell_at(octant, cell), octant.sides[a], body.t);
+      samples[cell] = between(samples[cell], samples[cell | 1 << a], medium.x.width(octant.cell, a),
+                              medium.x.width(octant.neighbour, a), contact, a);
     }
   }
   return samples[0].temperature;
@@ -140,16 +162,29 @@ HEPTAD_KERNEL void interpolate(Count thread, int team_size, const Octant* octant
 
 }  // namespace
 
-Probes::Probes(Context& context, const Grid& grid, const std::vector<Point>& points) {
-  std::vector<Octant> octants(points.size());
-  std::ranges::transform(points, octants.begin(), [&](const Point& point) { return octant_of(grid, point); });
+Probes::Probes(Context& context, const Body& body, const std::vector<ResultRequest>& requests, int field)
+    : body_(&body) {
+  const Grid& grid = body.geometry.grid();
+  const std::vector<Label> labels = body.medium.has_hollows() ? body.medium.labels() : std::vector<Label>();
+  std::vector<Octant> octants;
+  for (const ResultRequest& request : requests) {
+    for (std::size_t n = 0; n < request.points.size() && request.field == field; ++n) {
+      const std::optional<Index> cell = solid_cell_at(grid, labels, request.points[n]);
+      if (!cell) {
+        request.origin.refuse((request.is_list ? "point " + std::to_string(n + 1) : "the point") +
+                              " lies within a region that is a boundary, where nothing is solved; expected a "
+                              "point in the solid or on its surface");
+      }
+      octants.push_back(octant_of(grid, *cell, request.points[n]));
+    }
+  }
   if (!octants.empty()) octants_ = Buffer<Octant>(context, octants);
 }
 
-void Probes::sample(Context& context, const Body& body, double t, double* values) const {
+void Probes::sample(Context& context, double t, double* values) const {
   // One GPU thread would take as long over a probe as a small grid takes over a step.
   const int team_size = context.on_gpu() ? 8 : 1;
-  for_each<interpolate>(context, team_size * octants_.size(), team_size, octants_.data(), BodyView(body, t),
+  for_each<interpolate>(context, team_size * octants_.size(), team_size, octants_.data(), BodyView(*body_, t),
                         values);
 }
 

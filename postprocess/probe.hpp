@@ -1,13 +1,14 @@
 // The temperature at points. A point lies in the octant of a cell between its centre and one of its corners,
 // and is interpolated from that octant's eight nodes. A node between cells takes the value at which their
 // heat flows balance, and a node on a wall takes the surface's, so kinks at materials and gradients at walls
-// are kept.
+// are kept. On a contact, the value is that of the point's own side.
 #pragma once
 
 #include <array>
 #include <vector>
 
 #include "discretization/heat/body.hpp"
+#include "postprocess/results.hpp"
 
 namespace heptad {
 
@@ -17,17 +18,19 @@ struct Octant {
   Point toward_corner;  // from 0 at the centre to 1
   Index cell;
   Index neighbour;           // along each axis; the cell's own index at a wall
-  std::array<int, 3> walls;  // the side reached along each axis, or no_side
+  std::array<int, 3> sides;  // of the cell, toward the corner
 };
 
 class Probes {
  public:
-  Probes(Context& context, const Grid& grid, const std::vector<Point>& points);
+  // Of the requests that probe this field. Refuses a point within a hollow. The body must outlive it.
+  Probes(Context& context, const Body& body, const std::vector<ResultRequest>& requests, int field);
 
   // Leaves a value per point in the back end's memory.
-  void sample(Context& context, const Body& body, double t, double* values) const;
+  void sample(Context& context, double t, double* values) const;
 
  private:
+  const Body* body_;
   Buffer<Octant> octants_;
 };
 

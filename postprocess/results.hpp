@@ -1,6 +1,7 @@
 // The numbers that a case asks for, and the values that it expects of them.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -8,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "discretization/grid.hpp"
+#include "discretization/formula.hpp"
 #include "discretization/model.hpp"
 
 namespace heptad {
@@ -23,7 +24,11 @@ enum class ResultKind : std::uint8_t {
   energy_stored,
   energy_supplied,
   energy_imbalance,
+  integral,
 };
+
+inline constexpr std::array property_names{"conductivity_x", "conductivity_y", "conductivity_z",
+                                           "conductivity",   "density",        "specific_heat"};
 
 struct ResultRequest {
   std::string name;
@@ -33,6 +38,9 @@ struct ResultRequest {
   std::optional<int> boundary;  // an index into the problem's boundaries; none: the volume
   std::vector<double> expect;   // empty, or one for each value
   double within = 0;
+  int field = 0;        // which species
+  Formula integrand{};  // of the fields, and then of `property_names`
+  Origin origin{};
 
   std::size_t value_count() const { return kind == ResultKind::probe ? points.size() : 1; }
 };

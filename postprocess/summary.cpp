@@ -25,6 +25,7 @@ Json solver_of(const SolverReport& report) {
               {"preconditioner", report.preconditioner},
               {"iterations", report.iterations},
               {"residual", report.residual}};
+  if (!report.reason.empty()) solver["reason"] = report.reason;
   if (report.order > 0) solver["order"] = report.order;
   if (!report.lines.empty()) solver["lines"] = report.lines;
   if (!report.triangular.empty()) solver["triangular"] = report.triangular;

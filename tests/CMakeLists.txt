@@ -4,10 +4,11 @@ include(GoogleTest)
 # Tests read the output back with the libraries that users would.
 find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel IOXML IOXMLParser)
 find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(TIFF REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 set(postprocess_readers VTK::IOXML VTK::IOXMLParser HDF5::HDF5 nlohmann_json::nlohmann_json)
 set(solvers_readers heptad_measure)
-set(miniapp_readers HDF5::HDF5 nlohmann_json::nlohmann_json)
+set(miniapp_readers HDF5::HDF5 TIFF::TIFF nlohmann_json::nlohmann_json)
 
 # One test program per folder, from every source in it. Each runs from a folder that holds cases/ and docs/.
 foreach(folder solvers discretization postprocess miniapp)

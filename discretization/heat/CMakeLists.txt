@@ -1,4 +1,4 @@
 target_sources(heptad_discretization PRIVATE
-  advice.cpp douglas.cpp regions.cpp switches.cpp uniform_medium.cpp)
+  advice.cpp diffusion_model.cpp douglas.cpp heat_model.cpp regions.cpp splitting.cpp switches.cpp uniform_medium.cpp)
 heptad_kernel_sources(heptad_discretization
-  body.cpp heat_model.cpp medium.cpp sources.cpp sweeps.cpp unsplit.cpp walls.cpp)
+  body.cpp flows.cpp medium.cpp reactions.cpp sources.cpp staged.cpp step_errors.cpp sweeps.cpp unsplit.cpp walls.cpp)

@@ -4,18 +4,22 @@
 
 #include <cmath>
 
+#include "solvers/krylov/choice.hpp"
+
 namespace heptad {
 namespace {
 
 bool mentions_time(const HeatProblem& problem) {
   const auto varies = [](const Formula& formula) { return formula.varies_in_time(); };
-  return std::ranges::any_of(
+  return varies(problem.decay) || std::ranges::any_of(problem.contacts, varies, &Contact::resistance) ||
+         std::ranges::any_of(
              problem.materials,
              [&](const Material& m) { return std::ranges::any_of(m.conductivity, varies); }) ||
          std::ranges::any_of(problem.boundaries,
                              [&](const Boundary& b) { return varies(b.value) || varies(b.h); }) ||
          std::ranges::any_of(problem.regions, [&](const Region& r) {
-           return varies(r.source.value_or(0)) || varies(r.power.value_or(0));
+           return varies(r.source.value_or(0)) || varies(r.power.value_or(0)) ||
+                  varies(r.supply.value_or(0)) || varies(r.saturation) || varies(r.uptake.value_or(0));
          });
 }
 
@@ -40,15 +44,16 @@ std::vector<std::string> advice_on(const HeatProblem& problem) {
   if (!problem.scheme && mentions_time(problem)) {
     advice.emplace_back("the case has no `time`, so it is steady, and its formulas are taken at t = 0");
   }
-  if (problem.scheme == Scheme::adi) {
-    if (problem.preconditioner != PreconditionerKind::automatic ||
-        problem.triangular != TriangularMethod::automatic) {
-      advice.emplace_back("the scheme adi does not iterate, so of `solver` it uses only `lines`");
-    }
+  if (problem.is_split()) {
+    if (!is_left_open(problem.solver) || problem.solver.method == GridMethod::direct)
+      advice.emplace_back("a split scheme does not iterate, so of `solver` it uses only `lines`");
   } else if (problem.lines != LineMethod::automatic) {
-    advice.emplace_back("only the scheme adi uses solver.lines");
+    advice.emplace_back("only the scheme adi uses solver.lines, and in a case of diffusion lod");
+  } else if (problem.solver.method == GridMethod::direct && !is_left_open(problem.solver)) {
+    advice.emplace_back("the direct method has no preconditioner, so the one given is not used");
   }
   for (const Boundary& boundary : problem.boundaries) {
+    if (boundary.sides.empty()) continue;
     const double share = covered_share(problem.grid, boundary.bounds, boundary.sides.front());
     if (boundary.kind == BoundaryKind::power || !std::isfinite(share) || std::fabs(share - 1) <= 0.1)
       continue;

@@ -2,6 +2,7 @@
 // face.
 #pragma once
 
+#include "discretization/heat/reactions.hpp"
 #include "discretization/heat/regions.hpp"
 #include "discretization/heat/walls.hpp"
 
@@ -12,32 +13,33 @@ struct Body {
   Body(Context& context, const HeatProblem& problem)
       : geometry(context, problem.grid),
         medium(context, geometry, problem),
-        walls(context, geometry, medium, problem.boundaries),
-        sources(context, geometry, problem.regions),
-        temperature(initial_temperature(context, geometry, problem)),
+        walls(context, geometry, medium, problem),
+        sources(context, geometry, medium, problem.regions),
+        reactions(context, geometry, medium, problem),
+        temperature(initial_temperature(context, geometry, medium, problem)),
         walls_now(walls.make_state(context)) {}
 
   Body(const Body&) = delete;
   Body& operator=(const Body&) = delete;
 
-  // Over the volume.
+  // Over the solid.
   double mean_temperature(Context& context) const;
   Interval temperature_range(Context& context) const;
+  void raise_temperature(Context& context, double amount);
 
-  // Weighted by the conductance to it.
-  double mean_outside_temperature(Context& context) const;
-
-  // Where no wall has an outside temperature, a steady state exists only if the heat inputs cancel.
-  bool is_floating() const { return walls_now.conductance == 0; }
+  // Where no wall has an outside temperature and nothing reacts, a steady state exists only if the heat
+  // inputs cancel.
+  bool is_floating() const { return walls_now.conductance == 0 && reactions.total_loss() == 0; }
   Supply supply() const {
     return {sources.supply().net + walls_now.supply.net, sources.supply().gross + walls_now.supply.gross};
   }
-  void require_steady_state(const Origin& boundaries) const;
+  void require_steady_state(const HeatProblem& problem) const;
 
   Geometry geometry;
   Medium medium;
   Walls walls;
   Sources sources;
+  Reactions reactions;
   Field<> temperature;
   WallState walls_now;  // at the time of the temperature
 };

@@ -2,14 +2,12 @@
 //   (shift C + K_a) x_a = shift C x_(a-1) + (change of the heat through the walls of axis a),
 // where the first right-hand side starts from R(T). With theta = 1/2 it is second order, and it conserves
 // energy. Each wall's change enters in its own sweep: all in the first, they would spoil the order next to
-// the walls.
+// the walls. This stepper fuses all of a step into its sweeps, and knows neither hollows nor reactions.
 #pragma once
 
 #include <cstddef>
-#include <queue>
 
-#include "discretization/heat/growth.hpp"
-#include "discretization/heat/stepper.hpp"
+#include "discretization/heat/splitting.hpp"
 #include "discretization/heat/uniform_medium.hpp"
 #include "solvers/lines/line_solver.hpp"
 #include "solvers/runtime/readback.hpp"
@@ -23,20 +21,12 @@ class DouglasStepper final : public Stepper {
   static std::size_t bytes(const HeatProblem& problem, Backend backend);
   static SolverReport plan(const HeatProblem& problem, Backend backend);
 
-  // Stability is proven only where the factors commute, or where there are at most two.
-  static bool may_diverge(const HeatProblem& problem);
-
   void assemble(Context& context, const Body& body, double t) override;
   std::optional<std::string> begin(Context& context, const Step& step) override;
   StepOutcome finish() override;
   SolverReport report() const override { return report_; }
 
  private:
-  struct Begun {
-    double end;
-    GrowthLimit limit;
-  };
-
   const Grid& grid_;
   std::vector<LineSet> sets_;
   LineSolver lines_;
@@ -46,8 +36,7 @@ class DouglasStepper final : public Stepper {
   double total_capacity_ = 0;
   Field<> x_;
   Readback<LineSums> sums_;
-  GrowthLimit growth_limit_;
-  std::queue<Begun> begun_;
+  SweepWatch watch_;
   SolverReport report_;
 };
 

@@ -2,10 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <limits>
+#include <type_traits>
+
 #include "discretization/heat/advice.hpp"
 #include "discretization/heat/douglas.hpp"
+#include "discretization/heat/staged.hpp"
+#include "discretization/heat/step_errors.hpp"
 #include "discretization/heat/unsplit.hpp"
-#include "solvers/runtime/for_each.hpp"
 
 namespace heptad {
 namespace {
@@ -14,60 +18,92 @@ namespace {
 // to one step alone.
 constexpr double inset = 1e-7;
 
+// An estimated error is worth a warning above this share of the range of temperature.
+constexpr double tolerable_error = 0.01;
+
+// A review takes as long as some twenty of the quickest steps.
+constexpr Count steps_between_reviews = 200;
+
+// Calls use(type) with the kind of stepper that the problem gets.
+template <class Use>
+void with_stepper_for(const HeatProblem& problem, Use use) {
+  if (!problem.is_split()) return use(std::type_identity<UnsplitStepper>{});
+  if (problem.scheme == Scheme::adi && !problem.has_hollows() && !problem.reacts())
+    return use(std::type_identity<DouglasStepper>{});
+  use(std::type_identity<StagedStepper>{});
+}
+
+const char* stepper_name(const HeatProblem& problem) {
+  return scheme_names[static_cast<std::size_t>(problem.scheme.value_or(Scheme{}))];
+}
+
+bool is_reviewed(const HeatProblem& problem) {
+  return problem.scheme && problem.scheme != Scheme::backward_euler;
+}
+
 std::unique_ptr<Body> lay_out(Context& context, const HeatProblem& problem) {
   const auto timed = context.timers().time(Phase::assembly);
   auto body = std::make_unique<Body>(context, problem);
-  if (!problem.scheme) body->require_steady_state(problem.boundaries_origin);
+  if (!problem.scheme) body->require_steady_state(problem);
   return body;
 }
-
-HEPTAD_KERNEL void raise(Index c, double amount, Out temperature) { temperature[c] += amount; }
 
 }  // namespace
 
 HeatPlan plan_heat(const HeatProblem& problem, Backend backend) {
-  const bool split = problem.scheme == Scheme::adi;
   const std::size_t values = Layout(problem.grid.box()).size();
   const std::size_t heated = std::ranges::any_of(problem.regions, is_heated) ? 1 : 0;
   // Temperature and sources, and the labels of materials and sources.
-  const std::size_t per_value = (1 + heated) * (sizeof(double) + sizeof(Label));
+  const std::size_t per_value = (1 + heated) * (sizeof(double) + sizeof(Label)) +
+                                (problem.reacts() ? Reactions::bytes_per_cell : 0) +
+                                (is_reviewed(problem) ? sizeof(double) : 0);
   const std::size_t coordinates =
       (problem.grid.box().hi.i + problem.grid.box().hi.j + problem.grid.box().hi.k) * sizeof(double);
 
   HeatPlan plan;
   plan.warnings = advice_on(problem);
-  plan.solver = split ? DouglasStepper::plan(problem, backend) : UnsplitStepper::plan(problem, backend);
   plan.bytes = Context::scratch_bytes + coordinates + per_value * values +
-               (problem.scheme ? 2 : 1) * Walls::bytes(problem.grid, problem.boundaries) +
-               (split ? DouglasStepper::bytes(problem, backend) : UnsplitStepper::bytes(problem, backend));
-  if (split && DouglasStepper::may_diverge(problem)) {
+               Walls::bytes(problem, problem.scheme ? 2 : 1);
+  with_stepper_for(problem, [&]<class Kind>(std::type_identity<Kind>) {
+    plan.solver = Kind::plan(problem, backend);
+    plan.bytes += Kind::bytes(problem, backend);
+  });
+  if (problem.scheme == Scheme::adi && adi_may_diverge(problem)) {
     plan.warnings.emplace_back(
         "the adi scheme can diverge in 3D where the material varies, and a run that does stops with an "
         "error; crank_nicolson is stable at any step");
   }
   if (!plan.solver.triangular.empty()) {
-    const auto warning =
-        substitution_warning(problem.triangular, stencil_method(problem.triangular, backend));
-    if (warning) plan.warnings.push_back(*warning);
+    const TriangularMethod wish = problem.solver.triangular;
+    if (const auto warning = substitution_warning(wish, stencil_method(wish, backend)))
+      plan.warnings.push_back(*warning);
   }
   return plan;
 }
 
-void survey_heat(Context& context, const HeatProblem& problem) { lay_out(context, problem); }
+std::unique_ptr<Body> survey_heat(Context& context, const HeatProblem& problem) {
+  std::unique_ptr<Body> body = lay_out(context, problem);
+  if (problem.solver.method == GridMethod::direct && !problem.is_split()) {
+    UnsplitStepper stepper(context, problem, *body, 1);
+    stepper.assemble(context, *body, 0);
+    stepper.factor(context, {*body, body->walls_now, problem.scheme ? 1.0 : 0.0});
+  }
+  return body;
+}
 
 HeatModel::HeatModel(Context& context, const HeatProblem& problem)
     : context_(context),
       problem_(problem),
       body_(lay_out(context, problem)),
       switches_(problem),
-      damped_steps_left_(problem.damped_steps) {
+      damped_steps_left_(problem.damped_steps),
+      range_(is_reviewed(problem) ? body_->temperature_range(context) : Interval{}) {
+  for (const std::string& warning : body_->medium.warnings()) warn(warning);
   if (problem.scheme && body_->walls.varies_in_time()) walls_held_ = body_->walls.make_state(context);
   const int solves_ahead = 2 * HeatModel::steps_ahead();  // a damped step has two
-  if (problem.scheme == Scheme::adi) {
-    stepper_ = std::make_unique<DouglasStepper>(context, problem, *body_, solves_ahead);
-  } else {
-    stepper_ = std::make_unique<UnsplitStepper>(context, problem, solves_ahead);
-  }
+  with_stepper_for(problem, [&]<class Kind>(std::type_identity<Kind>) {
+    stepper_ = std::make_unique<Kind>(context, problem, *body_, solves_ahead);
+  });
   assemble_medium(0);
 }
 
@@ -76,36 +112,40 @@ void HeatModel::solve_steady() {
   const double initial_mean = body_->is_floating() ? body_->mean_temperature(context_) : 0;
   // From 0, the first residual, and so the accuracy, would depend on where the scale of temperature begins.
   if (!body_->is_floating() && !problem_.gives_initial()) {
-    first_guess_ = body_->mean_outside_temperature(context_);
-    for_each<raise>(context_, problem_.grid.box(), first_guess_, body_->temperature.out());
+    first_guess_ = body_->walls_now.mean_outside;
+    body_->raise_temperature(context_, first_guess_);
   }
   begin_solve({*body_, body_->walls_now}, true);
   finish_step();
   if (!body_->is_floating()) return;
 
-  for_each<raise>(context_, problem_.grid.box(), initial_mean - body_->mean_temperature(context_),
-                  body_->temperature.out());
+  body_->raise_temperature(context_, initial_mean - body_->mean_temperature(context_));
   warn(
-      fmt::format("no boundary fixes the level of the temperature, so its mean was set to {:g}; `initial` "
+      fmt::format("no boundary fixes the level of the {}, so its mean was set to {:g}; `initial` "
                   "chooses another",
-                  initial_mean));
+                  problem_.field, initial_mean));
   if (const auto [net, gross] = body_->supply(); std::fabs(net) > balanced_to_rounding * gross) {
     warn(fmt::format(
-        "sampled on this grid, the heat inputs leave an imbalance of {:g}, which was withdrawn evenly", net));
+        "sampled on this grid, the inputs leave an imbalance of {:g}, which was withdrawn evenly", net));
   }
 }
 
 // Progress and failures are seen only between runs of steps, so a run must be short. PCG waits in any case.
 int HeatModel::steps_ahead() const {
   constexpr Count cells_of_a_run = 1 << 23;
-  return problem_.scheme == Scheme::adi
+  return problem_.is_split()
              ? static_cast<int>(std::clamp<Count>(cells_of_a_run / problem_.grid.cells(), 1, 32))
              : 1;
 }
 
+void HeatModel::scrutinise_next_step(bool is_last) {
+  reviews_next_step_ = is_reviewed(problem_) && !has_warned_of_error_ && (is_last || steps_to_review_ <= 0);
+}
+
 void HeatModel::begin_step(double t, double dt) {
+  --steps_to_review_;
   if (switches_.between(t - inset * dt, t + dt - inset * dt)) damped_steps_left_ = problem_.damped_steps;
-  if (problem_.scheme == Scheme::backward_euler) {
+  if (problem_.scheme == Scheme::backward_euler || problem_.scheme == Scheme::lod) {
     take_step(t, dt, 1);
   } else if (damped_steps_left_ > 0) {
     --damped_steps_left_;
@@ -121,10 +161,40 @@ void HeatModel::take_step(double t, double dt, double theta, bool ends_step) {
   const double end = t + dt - margin;
   const WallState& walls = hold_data({theta == 1 ? end : t + margin, end});
   const auto timed = context_.timers().time(Phase::solve);
-  begin_solve({*body_, walls, 1 / (theta * dt), theta, dt, t + dt}, ends_step);
+  const Step step{*body_, walls, 1 / (theta * dt), theta, dt, t + dt};
+  if (ends_step && std::exchange(reviews_next_step_, false)) {
+    Field<> start(context_, problem_.grid.box());
+    context_.copy(start.data(), body_->temperature.data(), start.layout().size() * sizeof(double));
+    begin_solve(step, ends_step);
+    review(step, start);
+  } else {
+    begin_solve(step, ends_step);
+  }
   if (walls_held_) {
     const auto assembling = context_.timers().time(Phase::assembly);
     body_->walls.evaluate(context_, {t + dt, t + dt}, body_->walls_now);
+  }
+}
+
+void HeatModel::review(const Step& step, const Field<>& start) {
+  steps_to_review_ = steps_between_reviews;
+  const auto [splitting, ringing] = estimate_errors(context_, step, start.in());
+  const Interval now = body_->temperature_range(context_);
+  const double top = std::max({range_.to, now.to, step.walls.outside.to});
+  const double bottom = std::min({range_.from, now.from, step.walls.outside.from});
+  const double tolerable = tolerable_error * (top - bottom) + 1e-9 * std::fabs(top);
+  const auto warn_of = [&](const char* cause, double error, const char* remedy) {
+    has_warned_of_error_ = true;
+    warn(
+        fmt::format("at t = {:g} the {} error of {} is estimated at {:.2g} or more, which is {:.0f} % of the "
+                    "range of the {}; {}",
+                    step.end, cause, stepper_name(problem_), error, 100 * error / (top - bottom),
+                    problem_.field, remedy));
+  };
+  if (problem_.is_split() && splitting > tolerable) {
+    warn_of("splitting", splitting, "take a smaller step, or the scheme crank_nicolson or backward_euler");
+  } else if (step.theta < 1 && ringing > tolerable) {
+    warn_of("ringing", ringing, "take a smaller step, more damped_steps, or the scheme backward_euler");
   }
 }
 
@@ -134,20 +204,23 @@ void HeatModel::assemble_medium(double t) {
 }
 
 const WallState& HeatModel::hold_data(Period period) {
-  if (!walls_held_ && !body_->sources.varies_in_time()) return body_->walls_now;
+  if (!walls_held_ && !body_->sources.varies_in_time() && !body_->reactions.varies_in_time())
+    return body_->walls_now;
   const auto timed = context_.timers().time(Phase::assembly);
   if (body_->medium.varies_in_time()) {
     body_->medium.check(context_, period.middle());
     assemble_medium(period.middle());
   }
   if (body_->sources.varies_in_time()) body_->sources.evaluate(context_, period.middle());
+  if (body_->reactions.varies_in_time()) body_->reactions.evaluate(context_, period.middle());
   if (!walls_held_) return body_->walls_now;
   body_->walls.evaluate(context_, period, *walls_held_);
   return *walls_held_;
 }
 
 void HeatModel::begin_solve(Step step, bool ends_step) {
-  step.same_matrix = last_shift_ == step.shift && !body_->walls.conductance_varies_in_time();
+  step.same_matrix = last_shift_ == step.shift && !body_->walls.conductance_varies_in_time() &&
+                     !body_->reactions.varies_in_time();
   last_shift_ = step.shift;
   if (auto warning = stepper_->begin(context_, step)) warn(std::move(*warning));
   begun_.push({step.duration, step.end, body_->sources.supply().net, ends_step});
@@ -158,10 +231,10 @@ void HeatModel::finish_step() {
   begun_.pop();
   const StepOutcome outcome = stepper_->finish();
   energy_.stored += outcome.stored;
-  energy_.from_sources += solve.duration * solve.from_sources;
+  energy_.from_sources += solve.duration * (solve.from_sources + outcome.reacted);
   energy_.through_boundaries += solve.duration * outcome.wall_heat;
   if (!std::isfinite(outcome.stored))
-    throw NumericalError(fmt::format("the temperature is not finite at t = {:g}", solve.end));
+    throw NumericalError(fmt::format("the {} is not finite at t = {:g}", problem_.field, solve.end));
   if (!solve.ends_step) finish_step();
 }
 
@@ -174,10 +247,29 @@ std::optional<LinearSystem> HeatModel::last_system() const {
   return system;
 }
 
+// A hollow shows the outside temperature of its boundary, or NaN where that has none.
+void HeatModel::fill_hollows(const std::vector<Label>& labels, std::vector<double>& temperature) const {
+  const Box box = problem_.grid.box();
+  for (std::size_t n = 0; n < labels.size(); ++n) {
+    if (labels[n] < hollow_labels) continue;
+    temperature[n] = std::numeric_limits<double>::quiet_NaN();
+    if (labels[n] == hollow_labels) continue;
+    const Boundary& boundary = problem_.boundaries[labels[n] - hollow_labels - 1];
+    const Point centre = body_->geometry.on_host().centre(box.cell(static_cast<unsigned>(n)));
+    if (has_outside(boundary.kind)) temperature[n] = boundary.value(centre, body_->walls_now.period.to);
+  }
+}
+
 std::vector<NamedField> HeatModel::fields() const {
   std::vector<NamedField> fields;
-  fields.push_back({"temperature", body_->temperature.to_host()});
-  if (problem_.materials.size() > 1) fields.push_back({"material", body_->medium.material_indices()});
+  fields.push_back({problem_.field, body_->temperature.to_host()});
+  if (problem_.materials.size() == 1 && !problem_.has_hollows()) return fields;
+  const std::vector<Label> labels = body_->medium.labels();
+  fill_hollows(labels, fields.front().values);
+  std::vector<double>& indices =
+      fields.emplace_back(NamedField{"material", std::vector<double>(labels.size())}).values;
+  std::ranges::transform(labels, indices.begin(),
+                         [](Label label) { return label >= hollow_labels ? -1 : label - 1; });
   return fields;
 }
 

@@ -25,8 +25,9 @@ struct HeatPlan {
 
 HeatPlan plan_heat(const HeatProblem& problem, Backend backend);
 
-// Refuses, cell by cell, what HeatModel's constructor would refuse. Builds no matrix and no solver.
-void survey_heat(Context& context, const HeatProblem& problem);
+// Refuses, cell by cell, what HeatModel's constructor would refuse. Builds no matrix, unless the direct
+// method is asked for.
+std::unique_ptr<Body> survey_heat(Context& context, const HeatProblem& problem);
 
 class HeatModel final : public Model {
  public:
@@ -37,10 +38,12 @@ class HeatModel final : public Model {
   void begin_step(double t, double dt) override;
   void finish_step() override;
   int steps_ahead() const override;
+  void scrutinise_next_step(bool is_last) override;
   std::vector<NamedField> fields() const override;
   SolverReport solver_report() const override { return stepper_->report(); }
   std::optional<LinearSystem> last_system() const override;
 
+  const HeatProblem& problem() const { return problem_; }
   const Body& body() const { return *body_; }
   EnergyBalance energy_balance() const { return energy_; }
 
@@ -57,6 +60,8 @@ class HeatModel final : public Model {
   const WallState& hold_data(Period period);
   void take_step(double t, double dt, double theta, bool ends_step = true);
   void begin_solve(Step step, bool ends_step);
+  void review(const Step& step, const Field<>& start);
+  void fill_hollows(const std::vector<Label>& labels, std::vector<double>& temperature) const;
 
   Context& context_;
   const HeatProblem& problem_;
@@ -68,7 +73,11 @@ class HeatModel final : public Model {
   std::optional<double> last_shift_;
   Switches switches_;
   int damped_steps_left_;
-  double first_guess_ = 0;  // of a steady state
+  double first_guess_ = 0;     // of a steady state
+  Interval range_;             // of the initial temperature
+  Count steps_to_review_ = 0;  // until another is worth its time
+  bool reviews_next_step_ = false;
+  bool has_warned_of_error_ = false;
 };
 
 }  // namespace heptad

@@ -1,4 +1,5 @@
-// A conduction problem as plain data:  rho c dT/dt = div(k grad T) + q.
+// A conduction problem as plain data:  rho c dT/dt = div(k grad T) + q + S (saturation - T) - (U + decay) T.
+// The supply S, the uptake U and the decay are those of a diffusing species; heat has none.
 // Flux and power are positive into the solid. A side that no boundary names is insulated.
 #pragma once
 
@@ -30,22 +31,42 @@ struct Material {
   }
 };
 
-// The cells whose centres lie within the bounds and where the formula is not 0. Each of material, initial
-// value and heating (source or power) comes from the last region that sets it.
+// Of the faces between two materials, per area.
+struct Contact {
+  std::array<int, 2> materials;
+  Formula resistance;
+  Origin origin;
+};
+
+// Of a hollow whose surface is insulated.
+inline constexpr int no_boundary = -1;
+
+enum class FaceMean : std::uint8_t { harmonic, arithmetic };
+
+inline constexpr std::array face_mean_names{"harmonic", "arithmetic"};
+
+// The cells whose centres lie within the bounds and where the formula is not 0. Each of material (or
+// boundary), initial value, heating (source or power), supply and uptake comes from the last region that sets
+// it.
 struct Region {
   Bounds bounds;
-  Formula where = 1;            // of x, y and z
-  std::optional<int> material;  // an index into `materials`
-  std::optional<Formula> initial;
-  std::optional<Formula> source;  // per volume
-  std::optional<Formula> power;   // in total; never together with `source`
+  Formula where = 1;              // of x, y and z
+  std::optional<int> material{};  // an index into `materials`
+  std::optional<int>
+      boundary{};  // or into `boundaries`: the cells are hollow, and their surface is that boundary
+  std::optional<Formula> initial{};
+  std::optional<Formula> source{};  // per volume
+  std::optional<Formula> power{};   // in total; never together with `source`
+  std::optional<Formula> supply{};
+  Formula saturation = 0;
+  std::optional<Formula> uptake{};
   Origin origin;
 };
 
 enum class BoundaryKind : std::uint8_t { temperature, flux, power, convection };
 
-// The faces of the sides whose centres lie within the bounds. A later boundary takes faces from an earlier
-// one.
+// The faces of the sides whose centres lie within the bounds, and the surface of its hollows. A later
+// boundary takes faces from an earlier one.
 struct Boundary {
   std::string name;
   std::vector<int> sides;  // none on a periodic axis
@@ -57,28 +78,43 @@ struct Boundary {
   Origin origin;
 };
 
-enum class Scheme : std::uint8_t { crank_nicolson, backward_euler, adi };
+enum class Scheme : std::uint8_t { crank_nicolson, backward_euler, adi, lod };
 
-inline constexpr std::array scheme_names{"crank_nicolson", "backward_euler", "adi"};
+inline constexpr std::array scheme_names{"crank_nicolson", "backward_euler", "adi", "lod"};
 
 struct HeatProblem {
   Grid grid;
+  std::string field = "temperature";
+  bool is_species = false;
   std::vector<Material> materials;  // a single one fills the grid
   std::vector<Region> regions;
   std::vector<Boundary> boundaries;
+  std::vector<Contact> contacts;
+  FaceMean face_mean = FaceMean::harmonic;
   std::optional<Formula> initial;  // where no region sets one
+  Formula decay = 0;
 
   std::optional<Scheme> scheme;  // none: steady
   int damped_steps = 2;          // each is taken as two fully implicit half steps
-  PreconditionerKind preconditioner = PreconditionerKind::automatic;
-  TriangularMethod triangular = TriangularMethod::automatic;
+  SolverWish solver;
   StoppingRule stopping;
   LineMethod lines = LineMethod::automatic;
 
-  // Of the keys `regions`, `boundaries` and `initial`, or of the case itself where one is absent.
+  // Of the keys `regions`, `boundaries`, `initial` and `solver.method`, or of the case itself where one is
+  // absent.
   Origin regions_origin;
   Origin boundaries_origin;
   Origin initial_origin;
+  Origin solver_origin;
+
+  bool is_split() const { return scheme == Scheme::adi || scheme == Scheme::lod; }
+  bool has_hollows() const {
+    return std::ranges::any_of(regions, [](const Region& region) { return region.boundary.has_value(); });
+  }
+  bool reacts() const {
+    return !decay.is_constant() || decay() != 0 ||
+           std::ranges::any_of(regions, [](const Region& region) { return region.supply || region.uptake; });
+  }
 
   bool gives_initial() const {
     return initial ||

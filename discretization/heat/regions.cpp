@@ -12,12 +12,14 @@ void paint_regions(Context& context, const Geometry& geometry, const std::vector
   }
 }
 
-Field<> initial_temperature(Context& context, const Geometry& geometry, const HeatProblem& problem) {
+Field<> initial_temperature(Context& context, const Geometry& geometry, const Medium& medium,
+                            const HeatProblem& problem) {
   const auto& regions = problem.regions;
   Field<Label> labels(context, geometry.box());
   paint_regions(
       context, geometry, regions, [&](std::size_t n) { return regions[n].initial ? label_of(n) : no_part; },
       labels);
+  medium.mask(context, label_of(regions.size()), labels);
 
   Field<> temperature(context, geometry.box());
   const auto fill = [&](const Part& part, const Formula& value) {
@@ -28,9 +30,8 @@ Field<> initial_temperature(Context& context, const Geometry& geometry, const He
   if (problem.initial) {
     fill(rest, *problem.initial);
   } else if (const auto place = problem.scheme ? locate(context, geometry, rest) : std::nullopt) {
-    problem.initial_origin.refuse(
-        "the cell at " + *place +
-        " has no initial temperature; give `initial` for the whole case, or in a region that holds it");
+    problem.initial_origin.refuse("the cell at " + *place + " has no initial " + problem.field +
+                                  "; give `initial` for the whole case, or in a region that holds it");
   }
   for (std::size_t n = 0; n < regions.size(); ++n) {
     if (const auto& value = regions[n].initial) {

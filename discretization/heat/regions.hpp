@@ -3,8 +3,7 @@
 
 #include <functional>
 
-#include "discretization/heat/problem.hpp"
-#include "discretization/parts.hpp"
+#include "discretization/heat/medium.hpp"
 
 namespace heptad {
 
@@ -14,7 +13,8 @@ void paint_regions(Context& context, const Geometry& geometry, const std::vector
                    const std::function<Label(std::size_t)>& label_for, Field<Label>& labels);
 
 // The temperature at t = 0. A transient problem must give it everywhere; a steady one starts from 0
-// elsewhere.
-Field<> initial_temperature(Context& context, const Geometry& geometry, const HeatProblem& problem);
+// elsewhere. It is 0 in hollows.
+Field<> initial_temperature(Context& context, const Geometry& geometry, const Medium& medium,
+                            const HeatProblem& problem);
 
 }  // namespace heptad

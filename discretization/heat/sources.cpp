@@ -17,7 +17,8 @@ HEPTAD_KERNEL Tally<2> release(Index c, Coordinates x, View<const Label> labels,
 
 }  // namespace
 
-Sources::Sources(Context& context, const Geometry& geometry, const std::vector<Region>& regions)
+Sources::Sources(Context& context, const Geometry& geometry, const Medium& medium,
+                 const std::vector<Region>& regions)
     : geometry_(geometry) {
   if (std::ranges::none_of(regions, is_heated)) return;
   labels_ = Field<Label>(context, geometry.box());
@@ -25,6 +26,7 @@ Sources::Sources(Context& context, const Geometry& geometry, const std::vector<R
   paint_regions(
       context, geometry, regions,
       [&](std::size_t n) { return is_heated(regions[n]) ? label_of(n) : no_part; }, labels_);
+  medium.mask(context, no_part, labels_);
 
   std::vector<Density> densities(regions.size() + 1);
   for (std::size_t n = 0; n < regions.size(); ++n) {
@@ -34,7 +36,7 @@ Sources::Sources(Context& context, const Geometry& geometry, const std::vector<R
     const Part part{geometry.grid().cells_within(region.bounds), labels_.in(), label_of(n)};
     const double volume = region.power ? measure(context, geometry, part) : 1;
     if (volume == 0)
-      region.origin.refuse("later heated regions take all its cells, so its power would be lost");
+      region.origin.refuse("hollows or later heated regions take all its cells, so its power would be lost");
     heaters_.push_back({part, &*formula, store_.add(context, *formula)});
     densities[part.label] = {heaters_.back().program, 1 / volume};
   }

@@ -4,8 +4,7 @@
 
 #include <vector>
 
-#include "discretization/heat/problem.hpp"
-#include "discretization/parts.hpp"
+#include "discretization/heat/medium.hpp"
 
 namespace heptad {
 
@@ -19,7 +18,8 @@ inline bool is_heated(const Region& region) { return region.source || region.pow
 
 class Sources {
  public:
-  Sources(Context& context, const Geometry& geometry, const std::vector<Region>& regions);
+  Sources(Context& context, const Geometry& geometry, const Medium& medium,
+          const std::vector<Region>& regions);
 
   bool varies_in_time() const;
   bool varies_in_space() const;

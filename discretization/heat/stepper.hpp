@@ -19,11 +19,14 @@ struct Step {
   double duration = 1;
   double end = 0;            // the time that it reaches
   bool same_matrix = false;  // as in the step before
+
+  SurfaceView surface() const { return body.walls.in(walls.period); }
 };
 
 struct StepOutcome {
   double stored = 0;     // heat
   double wall_heat = 0;  // the rate at which the step let heat in
+  double reacted = 0;    // likewise
 };
 
 class Stepper {

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "discretization/parts.hpp"
+
 namespace heptad {
 namespace {
 
@@ -11,7 +13,7 @@ Point middle_of(const Grid& grid, const Bounds& bounds, int side) {
     const auto& faces = grid.axes[axis].faces;
     middle[axis] =
         0.5 * (std::max(bounds[axis].from, faces.front()) + std::min(bounds[axis].to, faces.back()));
-    if (axis == side / 2) middle[axis] = side % 2 == 0 ? faces.front() : faces.back();
+    if (side != no_side && axis == side / 2) middle[axis] = side % 2 == 0 ? faces.front() : faces.back();
   }
   return middle;
 }
@@ -33,7 +35,8 @@ Switches::Switches(const HeatProblem& problem) {
   for (const Boundary& boundary : problem.boundaries) {
     for (const Formula* formula : {&boundary.value, &boundary.h}) {
       if (!formula->varies_in_time() || !formula->may_jump()) continue;
-      watched_.push_back({formula, middle_of(problem.grid, boundary.bounds, boundary.sides.front())});
+      watched_.push_back({formula, middle_of(problem.grid, boundary.bounds,
+                                             boundary.sides.empty() ? no_side : boundary.sides.front())});
     }
   }
 }

@@ -1,4 +1,4 @@
-// The whole 7-point system by PCG: steady states, backward Euler and Crank-Nicolson.
+// The whole 7-point system, directly or by PCG: steady states, backward Euler and Crank-Nicolson.
 #pragma once
 
 #include <cstddef>
@@ -12,12 +12,16 @@ namespace heptad {
 
 class UnsplitStepper final : public Stepper {
  public:
-  UnsplitStepper(Context& context, const HeatProblem& problem, int solves_ahead);
+  UnsplitStepper(Context& context, const HeatProblem& problem, const Body& body, int solves_ahead);
 
   static std::size_t bytes(const HeatProblem& problem, Backend backend);
   static SolverReport plan(const HeatProblem& problem, Backend backend);
 
   void assemble(Context& context, const Body& body, double t) override;
+
+  // As `begin` does when the matrix has changed. Refuses a method that cannot solve it.
+  void factor(Context& context, const Step& step);
+
   std::optional<std::string> begin(Context& context, const Step& step) override;
   StepOutcome finish() override;
   SolverReport report() const override { return report_; }
@@ -29,13 +33,13 @@ class UnsplitStepper final : public Stepper {
   std::optional<std::string> judge(const SolveReport& solve);
   void update(Context& context, const Step& step);
 
-  StoppingRule rule_;
+  const HeatProblem& problem_;
   Faces faces_;
   Field<> capacity_;  // empty for a steady state
   Stencil matrix_;
   Field<> rhs_;
   Field<> x_;
-  Readback<Sum> sums_;  // the heat through each side, then that stored
+  Readback<Sum> sums_;  // the heat through each side, then that which reacts, and that stored
   StencilSolver solver_;
   SolverReport report_;
   double stall_reported_ = 0;

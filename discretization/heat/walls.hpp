@@ -1,4 +1,5 @@
-// The boundary faces. Whatever its kind, a face passes into its cell the heat
+// The boundary faces, on the sides of the grid and around hollows. Whatever its kind, a face passes into its
+// cell the heat
 //   G (outside - T) + inflow,
 // where G is the half cell and any convective film in series.
 #pragma once
@@ -36,7 +37,7 @@ struct WallView {
   }
 };
 
-// The values on every side for one period.
+// The walls over one period. Only a body without hollows has their values stored.
 struct WallState {
   struct Side {
     Field<> conductance;
@@ -44,8 +45,10 @@ struct WallState {
     Field<> inflow;
   };
 
+  Period period{0, 0};
   std::array<Side, side_count> sides;
-  double conductance = 0;  // in total
+  double conductance = 0;   // in total
+  double mean_outside = 0;  // weighted by conductance
   Supply supply;
   Interval outside;  // the range of the temperatures in contact; `from` exceeds `to` if there are none
 
@@ -53,6 +56,10 @@ struct WallState {
     return {sides[side].conductance.in(), sides[side].outside.in(), sides[side].inflow.in()};
   }
 };
+
+HEPTAD_KERNEL bool has_outside(BoundaryKind kind) {
+  return kind == BoundaryKind::temperature || kind == BoundaryKind::convection;
+}
 
 struct Condition {
   BoundaryKind kind = BoundaryKind::flux;
@@ -62,29 +69,63 @@ struct Condition {
   double area = 0;
 };
 
-struct ConditionsView {
-  std::array<View<const Label>, side_count> labels;
-  const Condition* by_label;
+struct Exchange {
+  double conductance = 0;
+  double outside = 0;
+  double inflow = 0;
 
-  HEPTAD_KERNEL const Condition& at(Index c, int side) const {
-    return by_label[labels[side].data == nullptr ? no_part : labels[side][c]];
+  HEPTAD_KERNEL double heat_in(double temperature) const {
+    return conductance * (outside - temperature) + inflow;
+  }
+};
+
+// The faces of every cell that look toward a side. Those in no boundary are insulated or lie within the
+// solid.
+struct SurfaceView {
+  MediumView medium;
+  std::array<View<const Label>, side_count> labels;
+  bool has_hollows;  // or only the layer at each side has labels
+  const Condition* by_label;
+  Period period;
+
+  HEPTAD_KERNEL Label label(Index c, int side) const {
+    const bool is_at_side = c[side / 2] == (side % 2 == 0 ? 0 : medium.cells[side / 2] - 1);
+    return labels[side].data != nullptr && (has_hollows || is_at_side) ? labels[side][c] : no_part;
+  }
+  HEPTAD_KERNEL const Condition& condition(Index c, int side) const { return by_label[label(c, side)]; }
+
+  HEPTAD_KERNEL Exchange exchange(Index c, int side) const {
+    if (label(c, side) == no_part) return {};
+    const Condition& given = condition(c, side);
+    const Point centre = medium.x.face_centre(c, side);
+    const double area = medium.x.area(c, side / 2);
+    const double t = period.middle();
+    if (!has_outside(given.kind))
+      return {0, 0, (given.kind == BoundaryKind::power ? area / given.area : area) * given.value(centre, t)};
+    const double resistance = medium.resistance(c, side / 2, t);
+    const double outside = 0.5 * (given.value(centre, period.from) + given.value(centre, period.to));
+    if (given.kind == BoundaryKind::temperature) return {area / resistance, outside, 0};
+    const double h = given.h(centre, t);
+    return {given.h_is_resistance ? area / (h + resistance) : area * h / (1 + h * resistance), outside, 0};
   }
 };
 
 class Walls {
  public:
   // Refuses a boundary that is left with no face.
-  Walls(Context& context, const Geometry& geometry, const Medium& medium,
-        const std::vector<Boundary>& boundaries);
+  Walls(Context& context, const Geometry& geometry, const Medium& medium, const HeatProblem& problem);
 
-  // Of the walls and one state.
-  static std::size_t bytes(const Grid& grid, const std::vector<Boundary>& boundaries);
+  static std::size_t bytes(const HeatProblem& problem, int states);
 
   // Whether each side has one conductance per area, for all time, if the medium has one conductivity.
   static bool conduct_evenly(const Grid& grid, const std::vector<Boundary>& boundaries);
 
-  ConditionsView in() const;
-  std::vector<Part> parts_of(std::size_t boundary) const;
+  SurfaceView in(Period period) const;
+
+  // Holds every cell whose face toward the side is in a boundary. It may be empty.
+  Box cells_facing(int side) const { return labels_[side].box(); }
+
+  const std::vector<Part>& parts_of(std::size_t boundary) const { return parts_[boundary]; }
   double area_of(std::size_t boundary) const { return conditions_[label_of(boundary)].area; }
 
   bool varies_in_time() const;
@@ -95,12 +136,16 @@ class Walls {
   void evaluate(Context& context, Period period, WallState& state) const;
 
  private:
+  void paint_sides(Context& context);
+  void paint_hollows(Context& context);
   void check(Context& context, Period period) const;
 
   const Geometry& geometry_;
   const Medium& medium_;
+  const std::vector<Region>& regions_;
   const std::vector<Boundary>& boundaries_;
   std::array<Field<Label>, side_count> labels_;
+  std::vector<std::vector<Part>> parts_;  // by boundary
   ProgramStore store_;
   std::vector<Condition> conditions_;  // by label
   Buffer<Condition> table_;

@@ -1,11 +1,11 @@
 target_sources(heptad_miniapp PRIVATE
-  adi.cpp contender.cpp generated.cpp ilu.cpp line_tables.cpp lines.cpp methods.cpp options.cpp report.cpp sizes.cpp
-  spmv.cpp triangles.cpp wave.cpp)
+  adi.cpp contender.cpp generated.cpp ilu.cpp line_tables.cpp lines.cpp methods.cpp options.cpp poisson.cpp report.cpp
+  sizes.cpp spmv.cpp triangles.cpp wave.cpp)
 
 # What the tests use too.
 find_package(LAPACK REQUIRED)
 add_library(heptad_measure STATIC cusparse_lines.cpp lapack.cpp)
-heptad_kernel_sources(heptad_measure measure.cpp random_lines.cpp)
+heptad_kernel_sources(heptad_measure cube_system.cpp measure.cpp random_lines.cpp)
 target_link_libraries(heptad_measure PUBLIC heptad_solvers PRIVATE LAPACK::LAPACK)
 target_link_libraries(heptad_miniapp PRIVATE heptad_measure ${CMAKE_DL_LIBS})
 
@@ -18,4 +18,16 @@ if(QUANTLIB_LIBRARY AND QUANTLIB_INCLUDE_DIR)
   target_compile_options(heptad_quantlib PRIVATE -O0)
   target_link_libraries(heptad_quantlib PRIVATE ${QUANTLIB_LIBRARY})
   set_target_properties(heptad_quantlib PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
+
+find_library(HYPRE_LIBRARY HYPRE)
+find_path(HYPRE_INCLUDE_DIR HYPRE_struct_ls.h PATH_SUFFIXES hypre)
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(HYPRE_LIBRARY AND HYPRE_INCLUDE_DIR AND MPI_FOUND)
+  add_executable(heptad_hypre hypre.cpp)
+  target_include_directories(heptad_hypre PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(heptad_hypre SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
+  target_link_libraries(heptad_hypre PRIVATE ${HYPRE_LIBRARY} MPI::MPI_CXX)
+  set_target_properties(heptad_hypre PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endif()

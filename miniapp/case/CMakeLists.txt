@@ -1,4 +1,5 @@
 find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(TIFF REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
 add_library(heptad_case STATIC
@@ -7,6 +8,9 @@ add_library(heptad_case STATIC
   book.cpp
   book_row.cpp
   case.cpp
+  conduction.cpp
+  diffusion_case.cpp
+  grid_fit.cpp
   grid_section.cpp
   heat_keys.cpp
   heat_problem.cpp
@@ -17,8 +21,11 @@ add_library(heptad_case STATIC
   overrides.cpp
   results_section.cpp
   sample_table.cpp
+  scan_case.cpp
+  scan_voxels.cpp
   spreadsheet.cpp
   text.cpp
+  tiff_file.cpp
   value.cpp
   wave_keys.cpp
   wave_problem.cpp
@@ -28,7 +35,8 @@ add_library(heptad_case STATIC
 # The target has a namespace from yaml-cpp 0.8 on.
 target_link_libraries(heptad_case
   PUBLIC heptad_discretization
-  PRIVATE heptad_postprocess HDF5::HDF5 $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+  PRIVATE heptad_postprocess HDF5::HDF5 TIFF::TIFF
+          $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 # Reading a case takes milliseconds; optimising the reader would take far longer.
 target_compile_options(heptad_case PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 # A Type holds vectors of incomplete types, to which clang allows no default initialiser.

@@ -11,14 +11,11 @@
 #include <system_error>
 
 #include "discretization/spelling.hpp"
+#include "miniapp/case/tiff_file.hpp"
 #include "postprocess/hdf5_file.hpp"
 
 namespace heptad::input {
 namespace {
-
-[[noreturn]] void refuse(const ArraySource& source, const std::string& fault) {
-  source.origin.refuse(fmt::format("{} {}", source.file.string(), fault));
-}
 
 // In a double, which no product of extents wraps around.
 double count_of(const Extents& shape) {
@@ -42,35 +39,18 @@ constexpr NumberType number_type(std::string_view code) {
 }
 
 // In the order of their names.
-constexpr std::array number_types{number_type<float>("f4"),         number_type<double>("f8"),
-                                  number_type<std::int8_t>("i1"),   number_type<std::int16_t>("i2"),
-                                  number_type<std::int32_t>("i4"),  number_type<std::int64_t>("i8"),
-                                  number_type<std::uint8_t>("u1"),  number_type<std::uint16_t>("u2"),
-                                  number_type<std::uint32_t>("u4"), number_type<std::uint64_t>("u8")};
-
-std::vector<double> read_numbers(const ArraySource& source, const RawLayout& layout, std::size_t skipped) {
-  const NumberType& type = number_types[layout.type];
-  const bool swap = layout.big_endian != (std::endian::native == std::endian::big);
-  std::ifstream stream(source.file, std::ios::binary);
-  stream.seekg(static_cast<std::streamoff>(skipped));
-  std::vector<double> values(static_cast<std::size_t>(count_of(layout.shape)));
-  constexpr std::size_t batch = 1 << 16;
-  std::vector<char> bytes(batch * type.bytes);
-  for (std::size_t first = 0; first < values.size(); first += batch) {
-    const std::size_t count = std::min(batch, values.size() - first);
-    if (!stream.read(bytes.data(), static_cast<std::streamsize>(count * type.bytes)))
-      refuse(source, "is cut short");
-    for (std::size_t n = 0; n < count; ++n) values[first + n] = type.read(&bytes[n * type.bytes], swap);
-  }
-  return values;
-}
+constexpr std::array number_types{
+    number_type<float>("f4"),         number_type<double>("f8"),        number_type<std::int8_t>("i1"),
+    number_type<std::int16_t>("i2"),  number_type<std::int32_t>("i4"),  number_type<std::int64_t>("i8"),
+    number_type<std::uint8_t>("u1"),  number_type<std::uint16_t>("u2"), number_type<std::uint32_t>("u4"),
+    number_type<std::uint64_t>("u8"), number_type<std::uint8_t>("b1")};
 
 ArrayFile open_numbers(const ArraySource& source, const RawLayout& layout, std::size_t skipped) {
-  const double needed = count_of(layout.shape) * static_cast<double>(number_types[layout.type].bytes);
+  const double needed = bytes_of(layout);
   const std::size_t held = std::filesystem::file_size(source.file) - skipped;
   if (needed != static_cast<double>(held)) {
-    refuse(source, fmt::format("holds {} bytes of numbers, but {} of {} takes {:.0f}", held,
-                               shape_text(layout.shape), number_type_names[layout.type], needed));
+    source.refuse(fmt::format("holds {} bytes of numbers, but {} of {} takes {:.0f}", held,
+                              shape_text(layout.shape), number_type_names[layout.type], needed));
   }
   return {layout.shape, false, [&source, layout, skipped] { return read_numbers(source, layout, skipped); }};
 }
@@ -82,23 +62,22 @@ ArrayFile open_numpy(const ArraySource& source, const std::string& start) {
   };
   const std::size_t before = byte(6) == 1 ? 10 : 12;
   const std::size_t data = before + byte(8) + 256 * byte(9);
-  if (data > start.size()) refuse(source, "is cut short, or is no plain array");
+  if (data > start.size()) source.refuse("is cut short, or is no plain array");
   const std::string header = start.substr(before, data - before);
   const auto entry = [&](const std::string& key, const std::string& pattern) {
     std::smatch found;
     if (!std::regex_search(header, found, std::regex("['\"]" + key + "['\"] *: *" + pattern)))
-      refuse(source, "is no plain array of numbers: its header has no such " + key);
+      source.refuse("is no plain array of numbers: its header has no such " + key);
     return found.str(1);
   };
 
   const std::string code = entry("descr", "['\"]([<>|=][^'\"]+)");
-  const auto* const type =
-      std::ranges::find(number_types, code == "|b1" ? "u1" : code.substr(1), &NumberType::code);
-  if (type == number_types.end()) {
-    refuse(source, fmt::format("holds NumPy's type {}; expected {}", excerpt(code),
-                               listing({number_type_names.begin(), number_type_names.end()})));
+  const std::optional<int> type = number_type_of(code.substr(1));
+  if (!type) {
+    source.refuse(fmt::format("holds NumPy's type {}; expected {}", excerpt(code),
+                              listing({number_type_names.begin(), number_type_names.end()})));
   }
-  RawLayout layout{static_cast<int>(type - number_types.begin()), code[0] == '>', {}};
+  RawLayout layout{*type, code[0] == '>', {}};
   const std::string extents = entry("shape", "\\(([0-9L, ]*)\\)");
   const std::regex digits("[0-9]{1,18}");
   for (std::sregex_iterator found(extents.begin(), extents.end(), digits), end; found != end; ++found)
@@ -122,12 +101,11 @@ std::vector<std::string> datasets_in(hid_t file) {
 
 hid_t open_dataset(const ArraySource& source) {
   const hdf5::Handle file(H5Fopen(source.file.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
-  if (*file < 0) refuse(source, "is damaged HDF5, or another program is still writing it");
+  if (*file < 0) source.refuse("is damaged HDF5, or another program is still writing it");
   if (source.dataset) {
     if (const hid_t named = H5Dopen2(*file, source.dataset->c_str(), H5P_DEFAULT); named >= 0) return named;
     if (H5Lexists(*file, source.dataset->c_str(), H5P_DEFAULT) > 0) {
-      refuse(
-          source,
+      source.refuse(
           fmt::format("has {}, but as a group, or in a layout too new for this HDF5; h5py writes the older "
                       "one unless given `libver`",
                       excerpt(*source.dataset)));
@@ -135,11 +113,9 @@ hid_t open_dataset(const ArraySource& source) {
   }
   const std::vector<std::string> names = datasets_in(*file);
   if (!source.dataset && names.size() == 1) return H5Dopen2(*file, names[0].c_str(), H5P_DEFAULT);
-  refuse(source,
-         fmt::format(
-             "{}; it holds {}",
-             source.dataset ? "has no dataset " + excerpt(*source.dataset) : "needs `dataset`",
-             names.empty() ? "none that this HDF5 can open" : listing({names.begin(), names.end()}, "and")));
+  source.refuse(fmt::format(
+      "{}; it holds {}", source.dataset ? "has no dataset " + excerpt(*source.dataset) : "needs `dataset`",
+      names.empty() ? "none that this HDF5 can open" : listing({names.begin(), names.end()}, "and")));
 }
 
 ArrayFile open_hdf5(const ArraySource& source) {
@@ -151,9 +127,9 @@ ArrayFile open_hdf5(const ArraySource& source) {
   return {extents, false, [&source, dataset, extents] {
             std::vector<double> values(static_cast<std::size_t>(count_of(extents)));
             if (H5Dread(**dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()) < 0) {
-              refuse(source,
-                     "cannot be read: the dataset is damaged, holds no real numbers, or is compressed by a "
-                     "filter that HDF5 lacks here");
+              source.refuse(
+                  "cannot be read: the dataset is damaged, holds no real numbers, or is compressed by a "
+                  "filter that HDF5 lacks here");
             }
             return values;
           }};
@@ -162,15 +138,45 @@ ArrayFile open_hdf5(const ArraySource& source) {
 std::string start_of(const ArraySource& source) {
   std::error_code error;
   if (!std::filesystem::is_regular_file(source.file, error))
-    refuse(source, "cannot be read: " + (error ? error.message() : "it is no plain file"));
+    source.refuse("cannot be read: " + (error ? error.message() : "it is no plain file"));
   std::ifstream stream(source.file, std::ios::binary);
-  if (!stream) refuse(source, "cannot be read: " + std::generic_category().message(errno));
+  if (!stream) source.refuse("cannot be read: " + std::generic_category().message(errno));
   std::string start(4096, 0);
   start.resize(stream.read(start.data(), std::ssize(start)).gcount());
   return start;
 }
 
 }  // namespace
+
+std::optional<int> number_type_of(std::string_view code) {
+  const auto* const type = std::ranges::find(number_types, code, &NumberType::code);
+  return type == number_types.end() ? std::nullopt : std::optional<int>(type - number_types.begin());
+}
+
+double number_at(const char* bytes, int type, bool swapped) {
+  return number_types[type].read(bytes, swapped);
+}
+
+double bytes_of(const RawLayout& layout) {
+  return count_of(layout.shape) * static_cast<double>(number_types[layout.type].bytes);
+}
+
+std::vector<double> read_numbers(const ArraySource& source, const RawLayout& layout, std::size_t skipped) {
+  const NumberType& type = number_types[layout.type];
+  const bool swap = layout.big_endian != (std::endian::native == std::endian::big);
+  std::ifstream stream(source.file, std::ios::binary);
+  stream.seekg(static_cast<std::streamoff>(skipped));
+  std::vector<double> values(static_cast<std::size_t>(count_of(layout.shape)));
+  constexpr std::size_t batch = 1 << 16;
+  std::vector<char> bytes(batch * type.bytes);
+  for (std::size_t first = 0; first < values.size(); first += batch) {
+    const std::size_t count = std::min(batch, values.size() - first);
+    if (!stream.read(bytes.data(), static_cast<std::streamsize>(count * type.bytes)))
+      source.refuse("is cut short");
+    for (std::size_t n = 0; n < count; ++n) values[first + n] = type.read(&bytes[n * type.bytes], swap);
+  }
+  return values;
+}
 
 std::string shape_text(const Extents& shape) { return fmt::format("[{}]", fmt::join(shape, "][")); }
 
@@ -179,14 +185,17 @@ ArrayFile open_array(const ArraySource& source) {
   hdf5::prepare();
   const bool is_hdf5 = H5Fis_hdf5(source.file.c_str()) > 0;
   const bool is_numpy = start.starts_with("\x93NUMPY");
-  if (source.dataset && !is_hdf5) refuse(source, "is not HDF5, and so has no `dataset`");
-  if (source.raw && (is_hdf5 || is_numpy)) refuse(source, "states its own type and shape; leave `type` out");
+  const bool is_tiff = starts_as_tiff(start);
+  if (source.dataset && !is_hdf5) source.refuse("is not HDF5, and so has no `dataset`");
+  if (source.raw && (is_hdf5 || is_numpy || is_tiff))
+    source.refuse("states its own type and shape; leave `type` out");
   if (is_hdf5) return open_hdf5(source);
   if (is_numpy) return open_numpy(source, start);
+  if (is_tiff) return open_tiff(source);
   if (source.raw) return open_numbers(source, *source.raw, 0);
   if (start.starts_with("PK\x03\x04"))
-    refuse(source, "is an archive; unpack it, or save the array with numpy.save");
-  refuse(source, "is neither HDF5 nor .npy; for raw numbers, give their `type`, such as float32");
+    source.refuse("is an archive; unpack it, or save the array with numpy.save");
+  source.refuse("is not HDF5, .npy or TIFF; for raw numbers, give their `type`, such as float32");
 }
 
 }  // namespace heptad::input

@@ -1,5 +1,5 @@
-// Numbers from an HDF5 dataset, a NumPy .npy file, or raw bytes. The first two are known by their contents,
-// whatever their names. A fault is an InputError at the origin.
+// Numbers from an HDF5 dataset, a NumPy .npy file, a TIFF stack, or raw bytes. All but the last are known by
+// their contents, whatever their names. A fault is an InputError at the origin.
 #pragma once
 
 #include <array>
@@ -7,6 +7,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "discretization/origin.hpp"
@@ -14,8 +15,8 @@
 
 namespace heptad::input {
 
-inline constexpr std::array number_type_names{"float32", "float64", "int8",   "int16",  "int32",
-                                              "int64",   "uint8",   "uint16", "uint32", "uint64"};
+inline constexpr std::array number_type_names{"float32", "float64", "int8",   "int16",  "int32", "int64",
+                                              "uint8",   "uint16",  "uint32", "uint64", "bool"};
 
 // Slowest axis first.
 using Extents = std::vector<Count>;
@@ -32,6 +33,8 @@ struct ArraySource {
   std::optional<std::string> dataset;
   std::optional<RawLayout> raw;
   Origin origin;
+
+  [[noreturn]] void refuse(const std::string& fault) const { origin.refuse(file.string() + ' ' + fault); }
 };
 
 // The shape comes first, so that a wrong one is refused before anything is read.
@@ -43,6 +46,13 @@ struct ArrayFile {
 
 // The source must outlive it.
 ArrayFile open_array(const ArraySource& source);
+
+// The type that NumPy calls "u1", "f8" and so on, as an index into the names.
+std::optional<int> number_type_of(std::string_view code);
+double number_at(const char* bytes, int type, bool swapped);
+
+double bytes_of(const RawLayout& layout);
+std::vector<double> read_numbers(const ArraySource& source, const RawLayout& layout, std::size_t skipped);
 
 // "[401][1601]"
 std::string shape_text(const Extents& shape);

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "miniapp/case/array_file.hpp"
-#include "miniapp/case/sections.hpp"
+#include "miniapp/case/scan_case.hpp"
 #include "solvers/runtime/context.hpp"
 
 namespace heptad::input {
@@ -28,6 +28,19 @@ std::string axes_text(const Axes& axes) {
   std::string text;
   for (const int axis : axes) text += fmt::format("[{}]", axis_names[axis]);
   return text;
+}
+
+// A raw file that states no shape has this one.
+ArraySource source_of(const Value& keys, Extents shape) {
+  ArraySource source{keys["file"].text, std::nullopt, std::nullopt, keys.origin};
+  if (const Value* dataset = keys.find("dataset")) source.dataset = dataset->text;
+  if (const Value* stated = keys.find("shape")) {
+    shape.clear();
+    for (const Value& extent : stated->items) shape.push_back(extent.whole_number());
+  }
+  if (const Value* type = keys.find("type"))
+    source.raw = {type->whole_number(), keys["byte_order"].text == "big", shape};
+  return source;
 }
 
 class Loader {
@@ -62,21 +75,9 @@ class Loader {
     Axes axes = given_axes(grid_);
     std::ranges::reverse(axes);
     if (normal && rank != axes.size()) std::erase(axes, *normal);
+    // A stack of one page is an image.
+    if (rank == 2 && axes.size() == 3 && grid_.axes[2].cells() == 1) std::erase(axes, 2);
     return rank == 3 ? Axes{2, 1, 0} : axes;
-  }
-
-  ArraySource source_of(const Value& keys, std::optional<int> normal) const {
-    ArraySource source{keys["file"].text, std::nullopt, std::nullopt, keys.origin};
-    if (const Value* dataset = keys.find("dataset")) source.dataset = dataset->text;
-    if (const Value* type = keys.find("type")) {
-      Extents shape = cells_along(axes_of(keys, normal, std::nullopt));
-      if (const Value* stated = keys.find("shape")) {
-        shape.clear();
-        for (const Value& extent : stated->items) shape.push_back(extent.whole_number());
-      }
-      source.raw = {type->whole_number(), keys["byte_order"].text == "big", shape};
-    }
-    return source;
   }
 
   void check_shape(const Value& keys, const Extents& shape, const Axes& axes,
@@ -109,7 +110,7 @@ class Loader {
   }
 
   std::shared_ptr<const CellArray> load(const Value& keys, std::optional<int> normal) {
-    const ArraySource source = source_of(keys, normal);
+    const ArraySource source = source_of(keys, cells_along(axes_of(keys, normal, std::nullopt)));
     ArrayFile file = open_array(source);
     Axes axes = axes_of(keys, normal, file.shape.size());
     check_shape(keys, file.shape, axes, normal);
@@ -159,7 +160,7 @@ Type array_type() {
   return record(
       "array",
       {
-          required("file", path(), "HDF5, NumPy's `.npy`, or raw numbers."),
+          required("file", path(), "HDF5, NumPy's `.npy`, a TIFF stack, or raw numbers."),
           optional("dataset", name(), "Of an HDF5 file that has several."),
           optional("type", choice(words_of(number_type_names)), "Of the numbers in a raw file."),
           defaulted("byte_order", choice({"little", "big"}), "little", "Of those numbers.").beside({"type"}),
@@ -172,6 +173,35 @@ Type array_type() {
           defaulted("resample", flag(), "false",
                     "Whether an extent other than the grid's is spread evenly over the axis."),
       });
+}
+
+Index extents_of_array(const Value& keys, const std::filesystem::path& folder) {
+  if (keys.find("type") != nullptr && keys.find("shape") == nullptr)
+    keys.origin.refuse("a raw file does not state its size; add `shape: [nz, ny, nx]`");
+  ArraySource source = source_of(keys, {});
+  source.file = std::filesystem::absolute(folder / source.file);
+  const Extents shape = open_array(source).shape;
+  Axes axes;
+  for (int axis = std::min<int>(shape.size(), 3) - 1; axis >= 0; --axis) axes.push_back(axis);
+  const Value* const stated = keys.find("axes");
+  if (stated != nullptr) axes = stated_axes(*stated);
+  if (shape.empty() || shape.size() != axes.size()) {
+    source.refuse(fmt::format("has the shape {}; expected {}", shape_text(shape),
+                              stated != nullptr ? axes_text(axes) : "one, two or three axes"));
+  }
+  constexpr Count longest = 1 << 24;
+  Index cells;
+  Count size = 1;
+  for (std::size_t n = 0; n < axes.size(); ++n) {
+    if (shape[n] < 1 || shape[n] > longest || size * shape[n] > max_cells) {
+      source.refuse(
+          fmt::format("has the shape {}; expected 1 to {} voxels along an axis, and at most {} in all",
+                      shape_text(shape), longest, max_cells));
+    }
+    size *= shape[n];
+    cells = cells.with(axes[n], static_cast<int>(shape[n]));
+  }
+  return cells;
 }
 
 DataFiles load_data(Value& root, const Grid& grid, const std::filesystem::path& folder) {

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "miniapp/case/book.hpp"
+#include "miniapp/case/scan_case.hpp"
 #include "miniapp/case/sections.hpp"
 #include "miniapp/case/text.hpp"
 
@@ -22,6 +23,7 @@ struct ModelKind {
   std::string_view title;  // in the reference
   std::vector<Key> (*keys)();
   void (*read)(const Value& root, Grid grid, Case& the_case);
+  Grid (*implied_grid)(const Value& root, const std::filesystem::path& folder) = nullptr;  // without `grid`
 };
 
 void check_count(const Value& interval, double end, double limit, std::string_view things) {
@@ -30,42 +32,68 @@ void check_count(const Value& interval, double end, double limit, std::string_vi
                                      interval.number(), end / interval.number(), things, end, limit));
 }
 
-TimeSpan read_time(const Value& time) {
+std::optional<TimeSpan> read_time(const Value& root) {
+  if (root.find("time") == nullptr) return std::nullopt;
+  const Value& time = root["time"];
   const Value& step = time.find("step") != nullptr ? time["step"] : time["end"];
   const TimeSpan span{time["end"].number(), step.number()};
   check_count(step, span.end, max_steps, "steps");
   return span;
 }
 
-// For the models that the time loop steps.
-void read_time_and_results(const Value& root, Case& the_case) {
-  if (const Value* time = root.find("time")) the_case.time = read_time(*time);
-  the_case.results = read_results(root["results"], the_case.grid(), root["boundaries"]);
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the other models keep the grid
+void read_scan(const Value& root, Grid grid, Case& the_case) {
+  scan::Problem problem = read_scan_problem(root, grid);
+  the_case.results = read_scan_results(root["results"], problem);
+  the_case.problem = std::move(problem);
+  // The problem holds its voxels in a form of its own, and the arrays are let go.
+  the_case.data.array_bytes = 0;
 }
 
 constexpr std::array models{
     ModelKind{"heat", "heat-case", heat_keys,
               [](const Value& root, Grid grid, Case& the_case) {
                 the_case.problem = read_heat_problem(root, std::move(grid));
-                read_time_and_results(root, the_case);
+                the_case.time = read_time(root);
+                the_case.results = read_heat_results(root, the_case.grid());
               }},
     ModelKind{"wave", "wave-case", wave_keys,
               [](const Value& root, Grid grid, Case& the_case) {
                 the_case.gathers = read_receivers(root["receivers"], grid);
                 the_case.problem = read_wave_problem(root, std::move(grid));
-                read_time_and_results(root, the_case);
+                the_case.time = read_time(root);
+                the_case.results = read_results(root, the_case.grid());
               }},
-    ModelKind{"option", "option-case", option_keys, [](const Value& root, Grid grid, Case& the_case) {
+    ModelKind{"option", "option-case", option_keys,
+              [](const Value& root, Grid grid, Case& the_case) {
                 option::Problem problem = read_option_problem(root, std::move(grid));
                 the_case.results = read_option_results(root["results"], problem);
                 the_case.problem = std::move(problem);
+              }},
+    ModelKind{"effective_conductivity", "scan-case", scan_keys, read_scan, grid_of_scan},
+    ModelKind{"diffusion", "diffusion-case", diffusion_keys,
+              [](const Value& root, Grid grid, Case& the_case) {
+                DiffusionProblem problem = read_diffusion_problem(root, std::move(grid));
+                the_case.time = read_time(root);
+                the_case.results = read_diffusion_results(root, problem);
+                the_case.problem = std::move(problem);
               }}};
+
+// The same model, where the voxels have conductivities instead of labels.
+constexpr ModelKind permeability{"effective_conductivity", "permeability-case", permeability_keys, read_scan,
+                                 grid_of_scan};
+
+bool has_labels(const Node& root) {
+  const Node* const k = root.find("conductivity");
+  return root.find("voxels") != nullptr || k == nullptr ||
+         (k->shape == Shape::map && k->find("file") == nullptr && k->find("dataset") == nullptr);
+}
 
 Type format_type() { return whole_number({1}); }
 Type model_type() {
   Words names;
   for (const ModelKind& model : models) names.push_back(model.name);
-  return choice(names, {"effective_conductivity", "flow", "diffusion"});
+  return choice(names, {"flow"});
 }
 
 Type output_type() {
@@ -87,7 +115,7 @@ Type case_type(const ModelKind& model) {
   };
   for (const Key& key : model.keys()) keys.push_back(key);
   keys.push_back(defaulted("output", output_type(), "{}", "When and how fields are written."));
-  return record(model.title, keys, {"contacts", "face_mean"});
+  return record(model.title, keys);
 }
 
 // Another format or model has other keys, and calling those unknown would hide the cause.
@@ -99,9 +127,13 @@ const ModelKind& model_of(const Node& root) {
                                        format.text, current_format));
     }
   }
-  if (const Node* model = root.find("model"))
-    return models[check(*model, model_type(), "model").whole_number()];
+  if (const Node* model = root.find("model")) {
+    const ModelKind& kind = models[check(*model, model_type(), "model").whole_number()];
+    return kind.name == permeability.name && !has_labels(root) ? permeability : kind;
+  }
   // So that the missing key is reported, and not the others.
+  if (root.find("species") != nullptr) return models[4];
+  if (root.find("voxels") != nullptr) return models[3];
   if (root.find("market") != nullptr) return models[2];
   return models[root.find("medium") != nullptr ? 1 : 0];
 }
@@ -134,11 +166,13 @@ Value read_values(const std::string& text, const std::string& file_name,
 std::string key_reference() {
   std::vector<Type> records;
   std::ranges::transform(models, std::back_inserter(records), case_type);
+  records.push_back(case_type(permeability));
   records.push_back(array_type());
   records.push_back(book_row_type());
   return "# Case keys\n\n"
-         "Every key of a [heat case](#heat-case), a [wave case](#wave-case) and an [option "
-         "case](#option-case), and\nevery column of a [book](#book). [Case files](cases.md) "
+         "Every key of a case of [heat](#heat-case), [diffusion](#diffusion-case), [waves](#wave-case), an "
+         "[option](#option-case)\nor effective conductivity, [with labels](#scan-case) or "
+         "[without](#permeability-case), and every column of a\n[book](#book). [Case files](cases.md) "
          "explains the format with examples.\n"
          "Wherever a number stands, a formula of the parameters may stand too.\n\n"
          "This page is generated from the declarations in `miniapp/case/`. To regenerate it, run the tests "
@@ -155,9 +189,12 @@ Case parse_case(const std::string& text, const std::string& file_name,
   Case result;
   result.name = std::filesystem::path(file_name).stem().string();
   const input::Value* const given = root.find("grid");
-  Grid grid = given != nullptr ? input::read_grid(*given) : Grid{};
-  result.data = input::load_data(root, grid, std::filesystem::path(file_name).parent_path());
-  input::models[root["model"].whole_number()].read(root, std::move(grid), result);
+  const input::ModelKind& model = input::models[root["model"].whole_number()];
+  const std::filesystem::path folder = std::filesystem::path(file_name).parent_path();
+  Grid grid = given != nullptr ? input::read_grid(root) : Grid{};
+  if (given == nullptr && model.implied_grid != nullptr) grid = model.implied_grid(root, folder);
+  result.data = input::load_data(root, grid, folder);
+  model.read(root, std::move(grid), result);
   result.output = input::read_output(root["output"], result.time);
   result.resolved = input::to_yaml(root);
   result.grid_origin = (given != nullptr ? *given : root).origin;

@@ -8,9 +8,10 @@
 #include <variant>
 #include <vector>
 
-#include "discretization/heat/problem.hpp"
+#include "discretization/heat/diffusion_problem.hpp"
 #include "discretization/options/problem.hpp"
 #include "discretization/origin.hpp"
+#include "discretization/scan/problem.hpp"
 #include "discretization/wave/problem.hpp"
 #include "postprocess/results.hpp"
 
@@ -35,7 +36,7 @@ struct DataFiles {
 
 struct Case {
   std::string name;  // the file's stem
-  std::variant<HeatProblem, wave::Problem, option::Problem> problem;
+  std::variant<HeatProblem, wave::Problem, option::Problem, scan::Problem, DiffusionProblem> problem;
   std::optional<TimeSpan> time;        // none: steady, or the model takes its own steps
   std::vector<ResultRequest> results;  // in the file's order
   std::vector<Gather> gathers;         // with their receivers alone

@@ -9,27 +9,26 @@
 namespace heptad::input {
 namespace {
 
-constexpr int max_axis_cells = 1 << 24;
-
 double cells_along(const Value& axis) {
   const Value* const faces = axis.find("faces");
   return faces != nullptr ? static_cast<double>(faces->items.size() - 1) : axis["cells"].number();
 }
 
 // In doubles, which no product of counts wraps around.
-void check_size(const Value& grid) {
+void check_size(const Value& grid, const Grid& fitted) {
   double cells = 1;
-  for (const Value& axis : grid.items) cells *= cells_along(axis);
-  const auto refuse = [&](const Origin& origin) {
-    origin.refuse(
-        fmt::format("a grid of {} cells is too large to hold in memory; at most {} along an axis and {} in "
-                    "all are accepted",
-                    cells, max_axis_cells, max_cells));
-  };
-  for (const Value& axis : grid.items) {
-    if (cells_along(axis) > max_axis_cells) refuse(axis["cells"].origin);
+  const Origin* too_long = nullptr;
+  for (int a = 0; a < 3; ++a) {
+    const Value* const axis = grid.find(axis_names[a]);
+    cells *= axis != nullptr ? cells_along(*axis) : fitted.axes[a].cells();
+    if (axis != nullptr && cells_along(*axis) > max_axis_cells) too_long = &(*axis)["cells"].origin;
   }
-  if (cells > max_cells) refuse(grid.origin);
+  if (too_long == nullptr && cells <= max_cells) return;
+  (too_long != nullptr ? *too_long : grid.origin)
+      .refuse(
+          fmt::format("a grid of {} cells is too large to hold in memory; at most {} along an axis and {} in "
+                      "all are accepted",
+                      cells, max_axis_cells, max_cells));
 }
 
 std::vector<double> listed_faces(const Value& list) {
@@ -58,17 +57,35 @@ std::vector<double> spaced_faces(const Value& axis) {
   return stretched_faces(span, cells, toward, (*stretch)["ratio"].number());
 }
 
-Axis read_axis(const Value& axis) {
-  const Value* const list = axis.find("faces");
-  std::vector<double> faces = list != nullptr ? listed_faces(*list) : spaced_faces(axis);
+Axis checked_axis(std::vector<double> faces, const Origin& origin) {
   const auto is_degenerate = [](double lower, double upper) {
     return upper <= lower || !std::isnormal(upper - lower);
   };
-  if (std::ranges::adjacent_find(faces, is_degenerate) != faces.end()) {
-    axis.origin.refuse(
-        "a cell is too thin or too wide for double precision; move the origin or change the units");
+  if (std::ranges::adjacent_find(faces, is_degenerate) != faces.end())
+    origin.refuse("a cell is too thin or too wide for double precision; move the origin or change the units");
+  return {.faces = std::move(faces), .given = true};
+}
+
+Axis read_axis(const Value& keys) {
+  const Value* const list = keys.find("faces");
+  Axis axis = checked_axis(list != nullptr ? listed_faces(*list) : spaced_faces(keys), keys.origin);
+  axis.periodic = keys["periodic"].flag();
+  return axis;
+}
+
+// The axes that `fit` gives, if it is there.
+Grid fitted_axes(const Value& root) {
+  Grid grid;
+  const Value* const fit = root["grid"].find("fit");
+  for (int a = 0; a < 3 && fit != nullptr; ++a) {
+    if (root["grid"].find(axis_names[a]) != nullptr) continue;
+    if (std::vector<double> faces = faces_fitted_to(root, a); !faces.empty())
+      grid.axes[a] = checked_axis(std::move(faces), fit->origin);
   }
-  return {.faces = std::move(faces), .periodic = axis["periodic"].flag(), .given = true};
+  if (fit != nullptr && given_axes(grid).empty())
+    fit->origin.refuse(
+        "there is nothing to fit: no region has a range, such as x: [0, 1], along an axis that is left out");
+  return grid;
 }
 
 }  // namespace
@@ -90,17 +107,18 @@ Type grid_type() {
           alternative("faces", list(number(), {2}), "The coordinate of every face, increasing."),
           defaulted("periodic", flag(), "false", "Whether the two ends are joined."),
       });
-  std::vector<Key> axes;
-  axes.reserve(axis_names.size());
+  std::vector<Key> axes{
+      optional("fit", fit_type(), "Fits the axes that are left out to the ranges of the regions.")};
   for (const char* const key : axis_names)
     axes.push_back(optional(key, axis, "Left out, it is one cell from 0 to 1."));
-  return record("grid", axes, {"fit"});
+  return record("grid", axes);
 }
 
-Grid read_grid(const Value& grid) {
+Grid read_grid(const Value& root) {
+  const Value& grid = root["grid"];
   if (grid.items.empty()) grid.origin.refuse("found no axis; expected at least one of x, y and z");
-  check_size(grid);
-  Grid result;
+  Grid result = fitted_axes(root);
+  check_size(grid, result);
   for (int a = 0; a < 3; ++a) {
     if (const Value* axis = grid.find(axis_names[a])) result.axes[a] = read_axis(*axis);
   }

@@ -34,6 +34,7 @@ Type number(Range range) { return {Kind::number, range}; }
 Type whole_number(Range range) { return {Kind::whole_number, range}; }
 Type formula(Range range) { return {Kind::formula, range}; }
 Type schedule(Range range) { return {Kind::schedule, range}; }
+Type integrand() { return {Kind::integrand}; }
 Type flag() { return {Kind::flag}; }
 Type name() { return {Kind::name}; }
 Type path() { return {Kind::path}; }
@@ -102,6 +103,8 @@ std::string describe(const Type& type, Markup markup) {
              describe(type.range);
     case Kind::schedule:
       return "a number or formula of t" + describe(type.range);
+    case Kind::integrand:
+      return "a formula";
     case Kind::flag:
       return "true or false";
     case Kind::choice:

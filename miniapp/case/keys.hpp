@@ -29,8 +29,9 @@ inline constexpr Range not_negative{.from = 0};
 enum class Kind : std::uint8_t {
   number,  // or a constant formula
   whole_number,
-  formula,   // or an array
-  schedule,  // a formula of the time
+  formula,    // or an array
+  schedule,   // a formula of the time
+  integrand,  // a formula of fields, which its reader parses
   flag,
   choice,
   choice_or_formula,
@@ -73,6 +74,7 @@ Type number(Range range = {});
 Type whole_number(Range range);
 Type formula(Range range = {});
 Type schedule(Range range);
+Type integrand();
 Type flag();
 Type choice(Words choices, Words unavailable = {});
 Type choice_or_formula(Words choices);

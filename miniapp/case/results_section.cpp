@@ -17,7 +17,8 @@ constexpr std::array energy_kinds{ResultKind::energy_stored, ResultKind::energy_
 ResultKind kind_of(const Value& result) {
   if (const Value* energy = result.find("energy")) return energy_kinds[energy->whole_number()];
   if (result.find("probe") != nullptr) return ResultKind::probe;
-  if (result.find("heat_flow") != nullptr) return ResultKind::heat_flow;
+  if (result.find("heat_flow") != nullptr || result.find("flow") != nullptr) return ResultKind::heat_flow;
+  if (result.find("integral") != nullptr) return ResultKind::integral;
   if (result.find("minimum") != nullptr) return ResultKind::minimum;
   return result.find("maximum") != nullptr ? ResultKind::maximum : ResultKind::mean;
 }
@@ -39,17 +40,27 @@ std::vector<double> read_expected(const Value& expect, std::size_t count) {
   return values;
 }
 
-ResultRequest read_result(const Value& result, const Grid& grid, const Value& boundaries) {
+Parameters parameters_of(const Value& root) {
+  Parameters parameters;
+  for (const Value& constant : root["parameters"].items) parameters[constant.name] = constant.number();
+  return parameters;
+}
+
+ResultRequest read_result(const Value& root, const Value& result, const Grid& grid,
+                          const std::vector<std::string>& names) {
   ResultRequest request;
   request.name = result.name;
   request.kind = kind_of(result);
+  request.origin = result.origin;
+  if (const Value* integral = result.find("integral"))
+    request.integrand = Formula::parse(integral->text, parameters_of(root), integral->origin, names);
   if (const Value* at = result.find("at")) {
     request.is_list = is_list_of_points(*at, grid);
     for (const Value& point : request.is_list ? at->each() : std::span(at, 1))
       request.points.push_back(read_point(point, grid));
   }
-  if (const Value* boundary = result.find(request.kind == ResultKind::heat_flow ? "heat_flow" : "boundary")) {
-    request.boundary = boundary->index_in(boundaries);
+  for (const char* key : {"heat_flow", "flow", "boundary"}) {
+    if (const Value* boundary = result.find(key)) request.boundary = boundary->index_in(root["boundaries"]);
   }
   if (const Value* expect = result.find("expect")) {
     request.expect = read_expected(*expect, request.value_count());
@@ -88,18 +99,36 @@ std::vector<Key> result_keys(const Type& field, const std::vector<Key>& own) {
   return keys;
 }
 
+Key boundary_key() {
+  return optional("boundary", name(), "Measures over this boundary, and by area, instead of the volume.")
+      .beside({"minimum", "maximum", "mean"});
+}
+
 }  // namespace
 
 Type heat_result_type() {
   const std::vector own{
-      optional("boundary", name(), "Measures over this boundary, and by area, instead of the volume.")
-          .beside({"minimum", "maximum", "mean"}),
+      boundary_key(),
       alternative("heat_flow", name(), "The heat per unit time that enters the solid through this boundary."),
       alternative(
           "energy", choice(words_of(energy_names)),
           "The total since the start, or the rate in a steady case. The imbalance is supplied less stored."),
+      alternative("integral", integrand(),
+                  "Its integral over the solid. It may use `temperature`, `density`, `specific_heat`, "
+                  "`conductivity_x` and so on, and their mean `conductivity`."),
   };
-  return record("heat-result", result_keys(choice({"temperature"}), own), {"integral"});
+  return record("heat-result", result_keys(choice({"temperature"}), own));
+}
+
+Type diffusion_result_type() {
+  const std::vector own{
+      boundary_key(),
+      alternative("flow", name(),
+                  "The amount of its species per unit time that enters through this boundary."),
+      alternative("integral", integrand(),
+                  "Its integral over the volume. It may use the names of the species."),
+  };
+  return record("diffusion-result", result_keys(name(), own));
 }
 
 Type wave_result_type() {
@@ -107,11 +136,12 @@ Type wave_result_type() {
   return record("wave-result", result_keys(choice({"pressure"}), {energy}), {"integral"});
 }
 
-std::vector<ResultRequest> read_results(const Value& results, const Grid& grid, const Value& boundaries) {
+std::vector<ResultRequest> read_results(const Value& root, const Grid& grid,
+                                        const std::vector<std::string>& names) {
   std::vector<ResultRequest> requests;
   std::set<std::string> columns{"time"};
-  for (const Value& result : results.items) {
-    requests.push_back(read_result(result, grid, boundaries));
+  for (const Value& result : root["results"].items) {
+    requests.push_back(read_result(root, result, grid, names));
     claim_columns(requests.back(), result.origin, columns);
   }
   return requests;

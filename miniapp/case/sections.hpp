@@ -12,7 +12,13 @@
 namespace heptad::input {
 
 Type grid_type();
-Grid read_grid(const Value& grid);
+Grid read_grid(const Value& root);
+
+inline constexpr int max_axis_cells = 1 << 24;
+
+// Of `grid.fit`, along an axis. Empty if no region has a range along it.
+Type fit_type();
+std::vector<double> faces_fitted_to(const Value& root, int axis);
 
 // The axes along which points and vectors have a component.
 std::vector<int> given_axes(const Grid& grid);
@@ -32,11 +38,32 @@ DataFiles load_data(Value& root, const Grid& grid, const std::filesystem::path& 
 
 Type heat_result_type();
 Type wave_result_type();
-std::vector<ResultRequest> read_results(const Value& results, const Grid& grid, const Value& boundaries);
+Type diffusion_result_type();
+
+// An integrand may use the names.
+std::vector<ResultRequest> read_results(const Value& root, const Grid& grid,
+                                        const std::vector<std::string>& names = {});
 
 // The keys of each model, apart from those that every model has.
 std::vector<Key> heat_keys();
 HeatProblem read_heat_problem(const Value& root, Grid grid);
+std::vector<ResultRequest> read_heat_results(const Value& root, const Grid& grid);
+
+// What other models share with heat.
+std::vector<Key> stencil_solver_keys();
+SolverWish read_solver_wish(const Value& solver);
+StoppingRule read_stopping_rule(const Value& solver);
+Type heat_solver_type();
+Type heat_time_type(std::string_view title, Words schemes, std::string_view scheme_help);
+void read_numerics(const Value& root, HeatProblem& problem);
+Boundary read_conduction_boundary(const Value& root, const Value& entry, const Grid& grid);
+Region read_conduction_region(const Value& entry);
+std::array<Formula, 3> read_conductivity(const Value& conductivity, const HeatProblem& problem);
+void read_initial(const Value& record, HeatProblem& problem);
+
+std::vector<Key> diffusion_keys();
+DiffusionProblem read_diffusion_problem(const Value& root, Grid grid);
+std::vector<ResultRequest> read_diffusion_results(const Value& root, const DiffusionProblem& problem);
 
 std::vector<Key> wave_keys();
 wave::Problem read_wave_problem(const Value& root, Grid grid);

@@ -121,6 +121,7 @@ class Checker {
         value.kind = is_parameter_name(value.text) ? Kind::choice : Kind::formula;
         value.kind == Kind::choice ? read_choice(value, type) : read_formula(value, type);
         break;
+      case Kind::integrand:
       case Kind::name:
       case Kind::path:
         break;

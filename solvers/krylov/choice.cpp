@@ -49,9 +49,9 @@ SolverChoice choose_solver(Context& context, const Stencil& matrix, const Solver
 
   if (wish.method == GridMethod::direct) {
     separate(context, matrix, true);
-    return direct("it was asked for");
+    return direct("");
   }
-  if (!is_left_open(wish)) return pcg(resolved(wish.preconditioner), "it was asked for");
+  if (!is_left_open(wish)) return pcg(resolved(wish.preconditioner), "");
   if (wish.method == GridMethod::automatic && is_worth_separating(context, matrix))
     return direct("the problem is separable");
 

@@ -12,7 +12,7 @@ namespace heptad {
 // Nothing in it is automatic. The direct method has the preconditioner `none`, and `triangular` means
 // something only for a factorisation.
 struct SolverChoice : SolverWish {
-  std::string reason;  // a clause, such as "the problem is separable"
+  std::string reason;  // a clause, such as "the problem is separable"; empty where the wish left no choice
 };
 
 // Throws NotSeparable if the direct method is asked for and cannot solve the matrix.

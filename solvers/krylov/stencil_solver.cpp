@@ -63,8 +63,8 @@ void StencilSolver::build(Context& context) {
   krylov_.reset();
   recurrence_.reset();
   preconditioner_.reset();
-  const PreconditionerKind kind = choice_->preconditioner;
-  if (choice_->method == GridMethod::direct) {
+  const PreconditionerKind kind = choice_.preconditioner;
+  if (choice_.method == GridMethod::direct) {
     preconditioner_ = std::make_unique<DirectSolver>(matrix_, wish_.method == GridMethod::direct);
     recurrence_ = std::make_unique<Refinement>(context, matrix_, *preconditioner_);
   } else if (kind == PreconditionerKind::multigrid) {
@@ -117,7 +117,7 @@ void StencilSolver::choose(Context& context, const SolverWish& wish) {
 }
 
 void StencilSolver::factor(Context& context) {
-  if (!choice_) choose(context, wish_);
+  if (!krylov_) choose(context, wish_);
   const auto timed = context.timers().time(Phase::factorization);
   try {
     if (preconditioner_) preconditioner_->factor(context);

@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <memory>
-#include <optional>
 
 #include "solvers/krylov/choice.hpp"
 #include "solvers/krylov/krylov.hpp"
@@ -27,8 +26,8 @@ class StencilSolver {
   void factor(Context& context);
   void analyse(Context& context);
 
-  // Empty before `factor`.
-  const std::optional<SolverChoice>& choice() const { return choice_; }
+  // After `factor`.
+  const SolverChoice& choice() const { return choice_; }
 
   SolveReport solve(Context& context, Field<>& b, Field<>& x, const StoppingRule& rule);
 
@@ -38,7 +37,7 @@ class StencilSolver {
 
   const Stencil& matrix_;
   SolverWish wish_;
-  std::optional<SolverChoice> choice_;
+  SolverChoice choice_;
   std::unique_ptr<Preconditioner> preconditioner_;
   std::unique_ptr<Recurrence> recurrence_;
   std::unique_ptr<Krylov> krylov_;

@@ -22,7 +22,6 @@ void multiply_tile(Index first, const DenseProduct& p) {
   const double* const left = &p.left[first.with(0, 0)];
   const double* right = &p.right[first.with(1, 0)];
   for (int m = 0; m < p.terms; ++m, right += p.right.row) {
-#pragma GCC unroll 6
     for (int j = 0; j < tile_height; ++j) {
       const double factor = left[j * p.left.row + m];
 #pragma omp simd

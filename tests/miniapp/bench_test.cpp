@@ -17,16 +17,32 @@ TEST_P(BenchCommand, EveryRowIsNamedAndAgreesWithItsReference) {
   Words names;
   for (const auto& row : report["rows"]) {
     names.push_back(row["name"]);
-    // A price is as good as the tolerance that was asked for.
-    EXPECT_LT(row["error"].get<double>(), names.back().starts_with("options.") ? 1e-2 : 1e-12);
+    // A price and an iterative solution are as good as the tolerance that was asked for.
+    const double of_a_solve = names.back().starts_with("poisson.") ? 1e-8 : 1e-12;
+    EXPECT_LT(row["error"].get<double>(), names.back().starts_with("options.") ? 1e-2 : of_a_solve);
     for (const char* key : {"ms", "peer", "peer_ms", "floor_ms"}) EXPECT_TRUE(row.contains(key)) << key;
   }
-  EXPECT_THAT(names, testing::IsSupersetOf(
-                         {"ilu.apply.21", "ilu.iteration.21", "ilu.short_solve.21", "ilu.csr_apply.21",
-                          "ilu.csr_short_solve.21", "adi.uniform.21", "adi.variable.21", "adi.uniform.21x21",
-                          "lines.contiguous.21x441", "lines.interleaved.21x441", "lines.contiguous.9261x1",
-                          "lines.penta.21x441", "spmv.stencil.21", "triangles.power_law", "wave.adi.21x21",
-                          "wave.leapfrog.21", "options.merton_american", "options.heston_book"}));
+  EXPECT_THAT(names, testing::IsSupersetOf({"ilu.apply.21",
+                                            "ilu.iteration.21",
+                                            "ilu.short_solve.21",
+                                            "ilu.csr_apply.21",
+                                            "ilu.csr_short_solve.21",
+                                            "adi.uniform.21",
+                                            "adi.variable.21",
+                                            "adi.uniform.21x21",
+                                            "lines.contiguous.21x441",
+                                            "lines.interleaved.21x441",
+                                            "lines.contiguous.9261x1",
+                                            "lines.penta.21x441",
+                                            "spmv.stencil.21",
+                                            "triangles.power_law",
+                                            "wave.adi.21x21",
+                                            "wave.leapfrog.21",
+                                            "options.merton_american",
+                                            "options.heston_book",
+                                            "poisson.multigrid.21",
+                                            "poisson.jumps.21",
+                                            "poisson.direct.21"}));
 }
 
 TEST_P(BenchCommand, ComparesMethodsOnAUsersMatrixWhoseNameStaysText) {

@@ -26,7 +26,7 @@ class Measuring : public OnEachBackend {
     problem.stopping.tolerance = 1e-13;
     HeatModel model(context(), problem);
     model.solve_steady();
-    const auto results = make_heat_results(context(), model, requests);
+    const auto results = make_heat_results(context(), {&model}, requests);
     results->begin(0);
     const auto values = results->finish();
     return {values.begin(), values.end()};

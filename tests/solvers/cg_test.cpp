@@ -7,7 +7,8 @@
 namespace heptad {
 namespace {
 
-constexpr std::array kinds{PreconditionerKind::none, PreconditionerKind::jacobi, PreconditionerKind::ilu0};
+constexpr std::array kinds{PreconditionerKind::none, PreconditionerKind::jacobi, PreconditionerKind::ilu0,
+                           PreconditionerKind::multigrid};
 
 struct Solution {
   SolveReport report;

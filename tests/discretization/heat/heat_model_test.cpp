@@ -70,7 +70,7 @@ TEST_P(Heat, NeitherPreconditionerNorLineMethodChangesTheAnswer) {
     problem.scheme = Scheme::crank_nicolson;
     const std::vector<double> unsplit = solve();
     for (const auto kind : {PreconditionerKind::none, PreconditionerKind::jacobi}) {
-      problem.preconditioner = kind;
+      problem.solver.preconditioner = kind;
       EXPECT_THAT(solve(), Pointwise(DoubleNear(1e-9), unsplit));
     }
     problem.scheme = Scheme::adi;

@@ -1,0 +1,26 @@
+// A set of voxels as bits. A row along x fills whole words, from the lowest bit on; spare bits are 0.
+#pragma once
+
+#include <cstdint>
+
+#include "solvers/runtime/field.hpp"
+
+namespace heptad::scan {
+
+using Word = std::uint64_t;
+
+inline constexpr int word_bits = 64;
+
+inline Box words_of(const Box& voxels) { return voxels.with(0, 0, (voxels.extent(0) - 1) / word_bits + 1); }
+
+struct VoxelSet {
+  VoxelSet(const Box& voxels, const Word* data) : words(Layout::plain(words_of(voxels)).view(data)) {}
+
+  HEPTAD_KERNEL bool holds(Index c) const {
+    return ((words[c.with(0, c.i / word_bits)] >> (c.i % word_bits)) & 1U) != 0;
+  }
+
+  View<const Word> words;
+};
+
+}  // namespace heptad::scan

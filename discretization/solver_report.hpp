@@ -1,0 +1,19 @@
+// What every model does around a StencilSolver: it reports the choice and the solves, and words the failures.
+#pragma once
+
+#include "discretization/model.hpp"
+#include "discretization/origin.hpp"
+#include "solvers/krylov/stencil_solver.hpp"
+
+namespace heptad {
+
+// As far as it is known before there is a matrix. The rest is "auto".
+SolverReport report_of(const SolverWish& wish, Backend backend);
+
+// A direct method that cannot solve the matrix is refused at the origin.
+void factor_or_refuse(Context& context, StencilSolver& solver, const Origin& origin, SolverReport& report);
+
+// Throws if the solve failed, once it is counted.
+void add_solve(SolverReport& report, const SolveReport& solve, const StoppingRule& rule);
+
+}  // namespace heptad

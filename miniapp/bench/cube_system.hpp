@@ -1,0 +1,18 @@
+// The unit cube's matrix and vectors on a back end.
+#pragma once
+
+#include "miniapp/bench/unit_cube.hpp"
+#include "solvers/matrix/stencil.hpp"
+
+namespace heptad {
+
+struct CubeSystem {
+  CubeSystem(Context& context, const UnitCube& cube);
+
+  Faces faces;
+  Stencil matrix;
+  Field<> b;
+  Field<> x;
+};
+
+}  // namespace heptad

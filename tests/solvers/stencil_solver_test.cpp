@@ -1,0 +1,209 @@
+// Multigrid, the direct solver and the choice among the solvers, against residuals formed from CSR on the
+// host.
+#include "solvers/krylov/stencil_solver.hpp"
+
+#include <functional>
+#include <numeric>
+
+#include "miniapp/bench/random_stencil.hpp"
+#include "solvers/multigrid/multigrid.hpp"
+#include "tests/backends.hpp"
+
+namespace heptad {
+namespace {
+
+constexpr SolverWish by_multigrid{.preconditioner = PreconditionerKind::multigrid};
+constexpr SolverWish by_ilu0{.preconditioner = PreconditionerKind::ilu0};
+constexpr SolverWish directly{GridMethod::direct};
+
+using Conductivity = std::function<double(Index, int axis)>;
+
+double uniform(Index /*c*/, int /*axis*/) { return 1; }
+
+// Finite volumes. A wall passes `walls[side]` times what a held one would, and a cell with k = 0 is inactive.
+struct Conduction {
+  Box box;
+  Conductivity k = uniform;
+  std::array<double, 3> stretch{1, 1, 1};  // the last cell over the first
+  std::array<double, 6> walls{1, 1, 1, 1, 1, 1};
+  Periodicity periodic{};
+  double capacity = 0;
+
+  double width(int axis, int n) const {
+    return std::pow(stretch[axis], static_cast<double>(n) / box.extent(axis));
+  }
+
+  RandomStencil stencil() const {
+    RandomStencil given(box, 1, periodic);
+    for (unsigned n = 0; n < box.size(); ++n) {
+      const Index c = box.cell(n);
+      const double volume = width(0, c.i) * width(1, c.j) * width(2, c.k);
+      given.excess[n] = k(c, 0) > 0 ? capacity * volume : 0;
+      given.b[n] *= k(c, 0) > 0 ? volume : 0;
+      for (int axis = 0; axis < 3; ++axis) {
+        const int length = box.extent(axis);
+        const auto half = [&](Index at) { return 0.5 * width(axis, at[axis]) / k(at, axis); };
+        const double area = volume / width(axis, c[axis]);
+        const bool joined = c[axis] > 0 || wraps(box, periodic, axis);
+        given.lower[axis][n] =
+            joined ? area / (half(c) + half(c.with(axis, (c[axis] + length - 1) % length))) : 0;
+        if (periodic[axis] || length == 1) continue;
+        given.excess[n] +=
+            area / half(c) *
+            ((c[axis] == 0 ? walls[2 * axis] : 0) + (c[axis] == length - 1 ? walls[2 * axis + 1] : 0));
+      }
+    }
+    if (std::ranges::max(given.excess) > 0) return given;
+    const double mean = std::reduce(given.b.begin(), given.b.end()) / static_cast<double>(box.size());
+    for (double& value : given.b) value -= mean;
+    return given;
+  }
+};
+
+struct Solution {
+  SolveReport report;
+  SolverChoice choice;
+  std::vector<double> x;
+  double residual;
+};
+
+class Stencils : public OnEachBackend {
+ protected:
+  Solution solve(const Conduction& conduction, const SolverWish& wish, double tolerance = 1e-8) {
+    const RandomStencil given = conduction.stencil();
+    StencilProblem problem(context(), given);
+    Widths widths;
+    for (int axis = 0; axis < 3; ++axis) {
+      for (int n = 0; n < given.box.extent(axis); ++n) widths[axis].push_back(conduction.width(axis, n));
+    }
+    problem.faces.set_widths(widths);
+    problem.matrix.set_singular(std::ranges::max(given.excess) == 0);
+    StencilSolver solver(problem.matrix, wish);
+    solver.factor(context());
+    const SolveReport report = solver.solve(context(), problem.b, problem.x, {tolerance});
+
+    const std::vector<double> x = problem.x.to_host();
+    std::vector<double> r(x.size());
+    given.csr().multiply(x, r);
+    std::ranges::transform(given.b, r, r.begin(), std::minus{});
+    return {report, solver.choice(), x, std::sqrt(dot(r, r) / dot(given.b, given.b))};
+  }
+
+  void expect_multigrid_within(int iterations, const Conduction& conduction, double tolerance = 1e-8) {
+    const Solution solution = solve(conduction, by_multigrid, tolerance);
+    EXPECT_LE(solution.residual, tolerance);
+    EXPECT_LE(solution.report.iterations, iterations);
+  }
+
+  void expect_direct(const Conduction& conduction) {
+    const Solution solution = solve(conduction, directly);
+    EXPECT_LT(solution.residual, 1e-9);
+    EXPECT_EQ(solution.report.iterations, 1);
+  }
+
+  static double dot(const std::vector<double>& a, const std::vector<double>& b) {
+    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+  }
+};
+INSTANTIATE_TEST_SUITE_P(On, Stencils, each_backend(), backend_label);
+
+TEST_P(Stencils, MultigridAgreesWithIlu0OnGridsOfAnySize) {
+  const auto graded = [](Index c, int /*axis*/) { return 2 + std::sin(0.3 * c.i + 0.2 * c.j * c.k); };
+  for (const Box& box : {box_of(50, 50, 7), box_of(37, 53), box_of(97, 61, 33), box_of(1), box_of(1, 1, 999),
+                         box_of(3, 1, 2)}) {
+    const Conduction conduction{.box = box, .k = graded, .capacity = box.size() == 1 ? 1.0 : 0.0};
+    const Solution solution = solve(conduction, by_multigrid, 1e-11);
+    EXPECT_LT(relative_error(solution.x, solve(conduction, by_ilu0, 1e-11).x), 1e-8) << box.size();
+    EXPECT_LE(solution.report.iterations, 22) << box.size();
+  }
+}
+
+TEST_P(Stencils, MultigridTakesAsFewIterationsOnAFineGrid) {
+  const int coarse = solve({box_of(16, 16, 16)}, by_multigrid).report.iterations;
+  EXPECT_LE(coarse, 8);
+  expect_multigrid_within(coarse + 2, {box_of(80, 80, 80)});
+}
+
+TEST_P(Stencils, MultigridCopesWithJumpsAndInactiveCells) {
+  const auto inclusions = [](double inside) {
+    return [=](Index c, int /*axis*/) { return c.i % 13 > 7 && c.j % 11 > 4 && c.k % 9 > 2 ? inside : 1; };
+  };
+  expect_multigrid_within(16, {box_of(41, 38, 30), inclusions(0)});
+  expect_multigrid_within(16, {box_of(41, 38, 30), inclusions(1e-7)});
+  expect_multigrid_within(60, {box_of(41, 38, 30), inclusions(1e7)}, 1e-6);
+  for (const PreconditionerKind kind : {PreconditionerKind::jacobi, PreconditionerKind::ilu0})
+    EXPECT_LE(solve({box_of(21, 18, 10), inclusions(0)}, {.preconditioner = kind}).residual, 1e-8);
+}
+
+TEST_P(Stencils, MultigridCopesWithStretchingAndAnisotropy) {
+  expect_multigrid_within(14, {.box = box_of(40, 37, 33), .stretch = {1000, 1e-3, 30}});
+  expect_multigrid_within(12,
+                          {box_of(40, 37, 33), [](Index /*c*/, int axis) { return axis == 1 ? 1e4 : 1; }});
+  // No coarsening suits both halves, so this needs lines.
+  const auto crossed = [](Index c, int axis) { return axis == (c.k < 16 ? 0 : 1) ? 1e3 : 1; };
+  expect_multigrid_within(20, {box_of(40, 37, 33), crossed});
+}
+
+TEST_P(Stencils, MultigridSolvesSingularProblems) {
+  expect_multigrid_within(12, {.box = box_of(35, 30, 21), .walls = {}});
+  expect_multigrid_within(12, {.box = box_of(35, 30, 21), .periodic = {true, true, true}});
+  expect_multigrid_within(14,
+                          {.box = box_of(75, 64), .stretch = {1, 100, 1}, .walls = {}, .periodic = {true}});
+}
+
+TEST_P(Stencils, ACycleIsSymmetricAndPositive) {
+  const Box box = box_of(23, 18, 13);
+  StencilProblem u(context(), RandomStencil(box, 1, {false, true, false}));
+  StencilProblem v(context(), RandomStencil(box, 2));
+  Multigrid cycle(u.matrix);
+  cycle.analyse(context());
+  cycle.factor(context());
+  cycle.apply(context(), u.b.data(), u.x.data());
+  cycle.apply(context(), v.b.data(), v.x.data());
+  const double energy = dot(u.b.to_host(), u.x.to_host());
+  EXPECT_GT(energy, 0);
+  EXPECT_NEAR(dot(u.b.to_host(), v.x.to_host()), dot(v.b.to_host(), u.x.to_host()), 1e-6 * energy);
+}
+
+TEST_P(Stencils, TheDirectMethodSolvesSeededSeparableProblemsAtOnce) {
+  std::mt19937 random(11);
+  const auto one_of = [&](auto... choices) { return std::array{choices...}[random() % sizeof...(choices)]; };
+  for (int trial = 0; trial < 40; ++trial) {
+    SCOPED_TRACE(trial);
+    Conduction conduction{box_of(one_of(2, 7, 24), one_of(1, 2, 9, 16), one_of(1, 3, 12))};
+    for (int axis = 0; axis < 3; ++axis) {
+      conduction.stretch[axis] = one_of(1.0, 1.0, 20.0);
+      conduction.periodic[axis] = one_of(false, false, true);
+    }
+    for (double& wall : conduction.walls) wall = one_of(0.0, 1.0, 0.3);
+    conduction.capacity = one_of(0.0, 0.5);
+    const int layered = one_of(0, 1, 2);
+    if (one_of(true, false))
+      conduction.k = [=](Index c, int axis) { return 1 + axis + 50.0 * (c[layered] % 3); };
+    expect_direct(conduction);
+  }
+}
+
+// Only axes this long take an FFT on both back ends.
+TEST_P(Stencils, TheDirectMethodTransformsLongAxesOfEitherParity) {
+  for (const int n : {770, 777}) {
+    expect_direct({.box = box_of(n, 140), .stretch = {1, 3, 1}});
+    expect_direct({.box = box_of(140, n), .stretch = {3, 1, 1}, .walls = {1, 0, 0, 0}});
+    expect_direct({.box = box_of(140, 1, n), .stretch = {3, 1, 1}, .periodic = {false, false, true}});
+  }
+}
+
+TEST_P(Stencils, AutoChoosesByTheProblem) {
+  const auto spotted = [](Index c, int /*axis*/) { return c == Index{3, 4, 5} ? 1.001 : 1; };
+  const auto choice = [&](double capacity) {
+    return solve({.box = box_of(12, 11, 10), .k = spotted, .capacity = capacity}, {}).choice.preconditioner;
+  };
+  EXPECT_EQ(solve({box_of(12, 11, 10)}, {}).choice.method, GridMethod::direct);
+  EXPECT_EQ(choice(0), PreconditionerKind::multigrid);
+  EXPECT_EQ(choice(2), PreconditionerKind::ilu0);
+  EXPECT_EQ(choice(100), PreconditionerKind::jacobi);
+  EXPECT_THROW(solve({box_of(12, 11, 10), spotted}, directly), NotSeparable);
+}
+
+}  // namespace
+}  // namespace heptad
