@@ -23,7 +23,7 @@ MemoryNeed memory_for(const Case& the_case, std::size_t model_bytes, Count field
 
 Outline outline_from(HeatPlan plan, const Case& the_case, std::optional<Scheme> scheme, Count fields) {
   return {.schedule = schedule_of(the_case),
-          .scheme = scheme ? scheme_names[static_cast<std::size_t>(*scheme)] : "",
+          .scheme = name_of(scheme),
           .solver = plan.solver,
           .memory = memory_for(the_case, plan.bytes, fields + 1),
           .facts = {},

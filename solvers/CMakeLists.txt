@@ -13,7 +13,7 @@ heptad_kernel_sources(heptad_solvers
   krylov/bicgstab.cpp krylov/choice.cpp krylov/jacobi.cpp krylov/krylov.cpp krylov/plain_cg.cpp krylov/refinement.cpp
   lines/joints.cpp lines/line_solver.cpp lines/pentadiagonal.cpp lines/tridiagonal.cpp
   matrix/stencil.cpp matrix/stencil_csr.cpp
-  multigrid/cycle.cpp multigrid/hierarchy.cpp multigrid/line_smoother.cpp multigrid/multigrid.cpp
+  multigrid/cycle.cpp multigrid/gaps.cpp multigrid/hierarchy.cpp multigrid/line_smoother.cpp multigrid/multigrid.cpp
   runtime/clusters.cpp runtime/ghosts.cpp runtime/sorter.cpp
   separable/dense.cpp separable/direct_solver.cpp separable/mode_transform.cpp separable/separation.cpp
   sparse/csr_ilu.cpp sparse/incomplete_factor.cpp sparse/levels.cpp sparse/sparse_operator.cpp

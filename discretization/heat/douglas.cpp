@@ -87,8 +87,9 @@ std::optional<std::string> DouglasStepper::begin(Context& context, const Step& s
 
 StepOutcome DouglasStepper::finish() {
   const LineSums sums = sums_.take().front();
-  watch_.finish(lines_, sums[stored_sum], sums[beyond_sum]);
-  return {sums[stored_sum], sums[wall_heat_sum]};
+  return {.stored = sums[stored_sum],
+          .wall_heat = sums[wall_heat_sum],
+          .overshot = watch_.finish(lines_, sums[stored_sum], sums[beyond_sum])};
 }
 
 }  // namespace heptad

@@ -18,9 +18,6 @@ namespace {
 // to one step alone.
 constexpr double inset = 1e-7;
 
-// An estimated error is worth a warning above this share of the range of temperature.
-constexpr double tolerable_error = 0.01;
-
 // A review takes as long as some twenty of the quickest steps.
 constexpr Count steps_between_reviews = 200;
 
@@ -31,10 +28,6 @@ void with_stepper_for(const HeatProblem& problem, Use use) {
   if (problem.scheme == Scheme::adi && !problem.has_hollows() && !problem.reacts())
     return use(std::type_identity<DouglasStepper>{});
   use(std::type_identity<StagedStepper>{});
-}
-
-const char* stepper_name(const HeatProblem& problem) {
-  return scheme_names[static_cast<std::size_t>(problem.scheme.value_or(Scheme{}))];
 }
 
 bool is_reviewed(const HeatProblem& problem) {
@@ -178,23 +171,9 @@ void HeatModel::take_step(double t, double dt, double theta, bool ends_step) {
 
 void HeatModel::review(const Step& step, const Field<>& start) {
   steps_to_review_ = steps_between_reviews;
-  const auto [splitting, ringing] = estimate_errors(context_, step, start.in());
-  const Interval now = body_->temperature_range(context_);
-  const double top = std::max({range_.to, now.to, step.walls.outside.to});
-  const double bottom = std::min({range_.from, now.from, step.walls.outside.from});
-  const double tolerable = tolerable_error * (top - bottom) + 1e-9 * std::fabs(top);
-  const auto warn_of = [&](const char* cause, double error, const char* remedy) {
+  if (auto warning = review_step(context_, problem_, step, start.in(), range_)) {
     has_warned_of_error_ = true;
-    warn(
-        fmt::format("at t = {:g} the {} error of {} is estimated at {:.2g} or more, which is {:.0f} % of the "
-                    "range of the {}; {}",
-                    step.end, cause, stepper_name(problem_), error, 100 * error / (top - bottom),
-                    problem_.field, remedy));
-  };
-  if (problem_.is_split() && splitting > tolerable) {
-    warn_of("splitting", splitting, "take a smaller step, or the scheme crank_nicolson or backward_euler");
-  } else if (step.theta < 1 && ringing > tolerable) {
-    warn_of("ringing", ringing, "take a smaller step, more damped_steps, or the scheme backward_euler");
+    warn(std::move(*warning));
   }
 }
 
@@ -235,6 +214,8 @@ void HeatModel::finish_step() {
   energy_.through_boundaries += solve.duration * outcome.wall_heat;
   if (!std::isfinite(outcome.stored))
     throw NumericalError(fmt::format("the {} is not finite at t = {:g}", problem_.field, solve.end));
+  if (outcome.overshot && !std::exchange(has_warned_of_error_, true))
+    warn(overshoot_warning(problem_, solve.end));
   if (!solve.ends_step) finish_step();
 }
 

@@ -82,6 +82,10 @@ enum class Scheme : std::uint8_t { crank_nicolson, backward_euler, adi, lod };
 
 inline constexpr std::array scheme_names{"crank_nicolson", "backward_euler", "adi", "lod"};
 
+inline const char* name_of(std::optional<Scheme> scheme) {
+  return scheme ? scheme_names[static_cast<std::size_t>(*scheme)] : "";
+}
+
 struct HeatProblem {
   Grid grid;
   std::string field = "temperature";

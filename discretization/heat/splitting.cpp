@@ -44,15 +44,17 @@ Interval SweepWatch::begin(const Step& step, double total_capacity) {
   return limit_.usual_range();
 }
 
-void SweepWatch::finish(const LineSolver& lines, double stored, double held_beyond) {
+bool SweepWatch::finish(const LineSolver& lines, double stored, double held_beyond) {
   const auto [end, limit] = begun_.front();
   begun_.pop();
   if (std::isfinite(stored)) {
-    if (limit.explains(held_beyond)) return;
-    throw NumericalError(fmt::format(
-        "the adi scheme diverged: at t = {:g} the {} has grown beyond what the inputs can explain; "
-        "use the scheme crank_nicolson, or a smaller step",
-        end, problem_.field));
+    if (limit.explains(held_beyond)) return false;
+    if (!adi_may_diverge(problem_)) return true;
+    throw NumericalError(
+        fmt::format("the adi scheme diverged: at t = {:g} its splitting error has taken the {} beyond what "
+                    "the inputs can explain; "
+                    "use the scheme crank_nicolson, or a smaller step",
+                    end, problem_.field));
   }
   if (const std::optional<BrokenLine> line = lines.broken_line()) {
     throw NumericalError(fmt::format(
@@ -60,6 +62,7 @@ void SweepWatch::finish(const LineSolver& lines, double stored, double held_beyo
         "pivots, so take a smaller step or the scheme crank_nicolson, or look for extremely unequal values",
         end, line_phrase(problem_.grid, *line), problem_.field));
   }
+  return false;
 }
 
 }  // namespace heptad

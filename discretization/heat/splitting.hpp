@@ -24,8 +24,9 @@ class SweepWatch {
   // Returns the range of temperature beyond which the step is to sum the heat held.
   Interval begin(const Step& step, double total_capacity);
 
-  // Throws if the oldest step diverged, or a line of it broke down.
-  void finish(const LineSolver& lines, double stored, double held_beyond);
+  // Throws if the oldest step diverged, or a line of it broke down. Returns whether it overshot as far, but
+  // by a scheme that is stable.
+  bool finish(const LineSolver& lines, double stored, double held_beyond);
 
  private:
   struct Begun {

@@ -107,8 +107,7 @@ std::size_t StagedStepper::bytes(const HeatProblem& problem, Backend backend) {
 }
 
 SolverReport StagedStepper::plan(const HeatProblem& problem, Backend backend) {
-  return {problem.scheme == Scheme::lod ? "lod" : "adi", "none",
-          method_names(sets_of(problem), problem.lines, backend)};
+  return {name_of(problem.scheme), "none", method_names(sets_of(problem), problem.lines, backend)};
 }
 
 void StagedStepper::assemble(Context& context, const Body& body, double t) {
@@ -170,8 +169,7 @@ void StagedStepper::start_lod(Context& context, const Step& step, Sum* gained) {
 StepOutcome StagedStepper::finish() {
   const auto [stored, beyond] = held_.take().front().value;
   const std::span<const Sum> flows = flows_.take();
-  watch_.finish(lines_, stored, beyond);
-  StepOutcome outcome{.stored = stored};
+  StepOutcome outcome{.stored = stored, .overshot = watch_.finish(lines_, stored, beyond)};
   for (int n = 0; n <= of_cells; ++n) (n < side_count ? outcome.wall_heat : outcome.reacted) += flows[n][0];
   return outcome;
 }

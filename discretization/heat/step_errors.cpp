@@ -1,9 +1,18 @@
 #include "discretization/heat/step_errors.hpp"
 
+#include <fmt/format.h>
+
 #include "solvers/runtime/reduce.hpp"
 
 namespace heptad {
 namespace {
+
+// Across a jump, the true error of splitting can be several times its estimate.
+constexpr double notable_splitting = 0.002;
+constexpr double notable_ringing = 0.01;
+
+constexpr const char* remedy_for_splitting =
+    "take a smaller step, or the scheme crank_nicolson or backward_euler";
 
 struct StepView {
   SurfaceView held;
@@ -50,13 +59,35 @@ HEPTAD_KERNEL Tally<0, 2> errors_in_cell(Index c, StepView step) {
 
 }  // namespace
 
-StepErrors estimate_errors(Context& context, const Step& step, In start) {
+std::optional<std::string> review_step(Context& context, const HeatProblem& problem, const Step& step,
+                                       In start, Interval initial_range) {
   const Body& body = step.body;
   const StepView view{step.surface(), body.reactions.in(),       body.sources.heat().in(),
                       start,          body.temperature.in(),     step.theta,
                       step.shift,     step.walls.period.middle()};
   const auto [splitting, ringing] = reduce<errors_in_cell>(context, body.geometry.box(), view).value;
-  return {splitting, ringing};
+
+  const Interval now = body.temperature_range(context);
+  const double top = std::max({initial_range.to, now.to, step.walls.outside.to});
+  const double range = top - std::min({initial_range.from, now.from, step.walls.outside.from});
+  const double rounding = 1e-9 * std::fabs(top);
+  const auto warning = [&](const char* cause, double error, const char* remedy) {
+    return fmt::format(
+        "at t = {:g} the {} error of {} is estimated at {:.2g}, which is {:.2g} % of the range of '{}'; {}",
+        step.end, cause, name_of(problem.scheme), error, 100 * error / range, problem.field, remedy);
+  };
+  if (problem.is_split() && splitting > notable_splitting * range + rounding)
+    return warning("splitting", splitting, remedy_for_splitting);
+  if (step.theta < 1 && ringing > notable_ringing * range + rounding)
+    return warning("ringing", ringing,
+                   "take a smaller step, more damped_steps, or the scheme backward_euler");
+  return std::nullopt;
+}
+
+std::string overshoot_warning(const HeatProblem& problem, double t) {
+  return fmt::format(
+      "at t = {:g} the splitting error of {} is estimated at several times the range of '{}'; {}", t,
+      name_of(problem.scheme), problem.field, remedy_for_splitting);
 }
 
 }  // namespace heptad

@@ -12,13 +12,11 @@
 
 namespace heptad {
 
-// The largest in any cell.
-struct StepErrors {
-  double splitting;
-  double ringing;
-};
+// Once the step has been queued: a warning, if an error is a notable share of the range of temperature.
+// `start` is the temperature before the step.
+std::optional<std::string> review_step(Context& context, const HeatProblem& problem, const Step& step,
+                                       In start, Interval initial_range);
 
-// Once the step has been queued. `start` is the temperature before it.
-StepErrors estimate_errors(Context& context, const Step& step, In start);
+std::string overshoot_warning(const HeatProblem& problem, double t);
 
 }  // namespace heptad

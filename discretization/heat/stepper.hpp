@@ -24,9 +24,10 @@ struct Step {
 };
 
 struct StepOutcome {
-  double stored = 0;     // heat
-  double wall_heat = 0;  // the rate at which the step let heat in
-  double reacted = 0;    // likewise
+  double stored = 0;      // heat
+  double wall_heat = 0;   // the rate at which the step let heat in
+  double reacted = 0;     // likewise
+  bool overshot = false;  // far beyond what conduction can reach
 };
 
 class Stepper {

@@ -62,9 +62,10 @@ std::optional<Timed> time_hypre(const UnitCube& cube) {
   if (!fs::exists(program, absent) || cube.n < ranks) return std::nullopt;
   // The path reaches the shell as a variable, whatever it holds.
   setenv("HEPTAD_HYPRE", program.c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
-  const std::string command = fmt::format(
-      R"(mpirun --allow-run-as-root --oversubscribe --bind-to none --mca btl self,vader -np {} "$HEPTAD_HYPRE" {} {} 2>/dev/null </dev/null)",
-      ranks, cube.n, cube.jump);
+  const std::string command =
+      fmt::format(R"(mpirun --allow-run-as-root --oversubscribe --bind-to none --mca oob_tcp_if_include lo )"
+                  R"(--mca pml ob1 --mca btl self,vader -np {} "$HEPTAD_HYPRE" {} {} 2>/dev/null </dev/null)",
+                  ranks, cube.n, cube.jump);
   const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "r"),
                                                    pclose);  // NOLINT(cert-env33-c)
   std::array<char, 200> line{};

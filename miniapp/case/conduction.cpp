@@ -120,7 +120,12 @@ void read_numerics(const Value& root, HeatProblem& problem) {
 }
 
 SolverWish read_solver_wish(const Value& solver) {
-  return {solver["method"].choice<GridMethod>(), solver["preconditioner"].choice<PreconditionerKind>(),
+  auto method = solver["method"].choice<GridMethod>();
+  // Whoever lowers the limit on iterations expects it to be felt.
+  if (method == GridMethod::automatic &&
+      read_stopping_rule(solver).max_iterations < StoppingRule().max_iterations)
+    method = GridMethod::pcg;
+  return {method, solver["preconditioner"].choice<PreconditionerKind>(),
           solver["triangular"].choice<TriangularMethod>()};
 }
 

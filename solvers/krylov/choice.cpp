@@ -11,7 +11,7 @@ namespace {
 // A cell's stiffness is its conductance over its excess: 6 theta D dt / h^2 in a time step. Up to these, the
 // simpler preconditioners take less time than multigrid.
 constexpr double stiffness_for_jacobi = 0.25;
-constexpr double stiffness_for_ilu0 = 10;
+constexpr double stiffness_for_ilu0 = 3;
 
 // What floats can hold, with room for the sums and quotients of a cycle.
 constexpr double range_for_multigrid = 1e20;

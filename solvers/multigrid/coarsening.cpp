@@ -14,28 +14,32 @@ constexpr double most_kept = 0.7;
 constexpr double cheap_level = 4096;
 
 // Cells merge in pairs that are no wider than the limit.
-std::vector<int> paired(const std::vector<double>& widths, double limit) {
+std::vector<int> paired(const std::vector<double>& widths, const std::vector<bool>& gaps, double limit) {
   std::vector<int> children{0};
   for (std::size_t n = 0; n < widths.size();) {
-    n += n + 1 < widths.size() && widths[n] + widths[n + 1] <= limit ? 2 : 1;
+    n += n + 1 < widths.size() && !gaps[n + 1] && widths[n] + widths[n + 1] <= limit ? 2 : 1;
     children.push_back(static_cast<int>(n));
   }
   return children;
 }
 
-double thinnest_pair(const std::vector<double>& widths) {
+double thinnest_pair(const std::vector<double>& widths, const std::vector<bool>& gaps) {
   double least = std::numeric_limits<double>::infinity();
-  for (std::size_t n = 1; n < widths.size(); ++n) least = std::min(least, widths[n - 1] + widths[n]);
+  for (std::size_t n = 1; n < widths.size(); ++n) {
+    if (!gaps[n]) least = std::min(least, widths[n - 1] + widths[n]);
+  }
   return least;
 }
 
 // An axis is held back by the thinnest of the others, or by the second thinnest where lines take the first.
-Coarsening coarsened(const Widths& widths, bool by_lines) {
-  const std::array thinnest{thinnest_pair(widths[0]), thinnest_pair(widths[1]), thinnest_pair(widths[2])};
+Coarsening coarsened(const Widths& widths, const Gaps& gaps, bool by_lines) {
+  const std::array thinnest{thinnest_pair(widths[0], gaps[0]), thinnest_pair(widths[1], gaps[1]),
+                            thinnest_pair(widths[2], gaps[2])};
   Coarsening coarsening;
   for (int axis = 0; axis < 3; ++axis) {
     const auto [first, second] = std::minmax(thinnest[(axis + 1) % 3], thinnest[(axis + 2) % 3]);
-    coarsening.children[axis] = paired(widths[axis], tolerated_aspect * (by_lines ? second : first));
+    coarsening.children[axis] =
+        paired(widths[axis], gaps[axis], tolerated_aspect * (by_lines ? second : first));
   }
   return coarsening;
 }
@@ -57,18 +61,24 @@ std::vector<int> Coarsening::parents(int axis) const {
   return parents;
 }
 
-std::vector<Coarsening> plan_coarsening(Widths widths) {
+std::vector<Coarsening> plan_coarsening(Widths widths, Gaps gaps) {
   std::vector<Coarsening> plan;
   while (cells_of(widths) > 1) {
-    Coarsening next = coarsened(widths, false);
+    Coarsening next = coarsened(widths, gaps, false);
+    if (next.box().size() == cells_of(widths)) {
+      for (std::vector<bool>& along : gaps) along.assign(along.size(), false);
+      continue;
+    }
     const auto cells = static_cast<double>(cells_of(widths));
     if (cells > cheap_level && static_cast<double>(next.box().size()) > most_kept * cells)
-      next = coarsened(widths, true);
+      next = coarsened(widths, gaps, true);
     for (int axis = 0; axis < 3; ++axis) {
       const std::vector<int> parents = next.parents(axis);
       std::vector<double> merged(parents.back() + 1);
       for (std::size_t n = 0; n < parents.size(); ++n) merged[parents[n]] += widths[axis][n];
       widths[axis] = merged;
+      for (std::size_t n = 0; n < merged.size(); ++n) gaps[axis][n] = gaps[axis][next.children[axis][n]];
+      gaps[axis].resize(merged.size());
     }
     plan.push_back(std::move(next));
   }

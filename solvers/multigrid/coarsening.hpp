@@ -5,7 +5,7 @@
 #include <array>
 #include <vector>
 
-#include "solvers/matrix/stencil.hpp"
+#include "solvers/multigrid/gaps.hpp"
 
 namespace heptad::multigrid {
 
@@ -18,7 +18,8 @@ struct Coarsening {
   bool operator==(const Coarsening&) const = default;
 };
 
-// Down to a single cell. The widths are such that, measured in them, the medium is isotropic.
-std::vector<Coarsening> plan_coarsening(Widths widths);
+// Down to a single cell. The widths are such that, measured in them, the medium is isotropic. No cells merge
+// across a gap while any others can.
+std::vector<Coarsening> plan_coarsening(Widths widths, Gaps gaps);
 
 }  // namespace heptad::multigrid

@@ -122,7 +122,8 @@ HEPTAD_KERNEL Tally<4> count_strong(Index sample, Level fine, Level coarse, int 
     for (int other = 0; other < 3; ++other) {
       if (other != axis && family.extent(other) > 1) merged = std::max(merged, g.along(other));
     }
-    const bool strong = merged > 0 && std::min(g.lower[axis], g.upper[axis]) > ratio * (merged + g.excess);
+    const bool strong =
+        merged > 0 && std::min(g.lower[axis], g.upper[axis]) > ratio * (merged + std::fabs(g.excess));
     counts.value[axis] = strong ? 1 : 0;
   }
   counts.value[3] = g.total() > 0 ? 1 : 0;

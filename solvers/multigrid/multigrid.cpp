@@ -85,8 +85,8 @@ HEPTAD_KERNEL Sum descend(Index pair, const Level& level, const KrylovScalars* s
 }  // namespace
 
 void Multigrid::analyse(Context& context) {
-  std::vector<multigrid::Coarsening> plan =
-      multigrid::plan_coarsening(multigrid::isotropic_widths(context, matrix_));
+  std::vector<multigrid::Coarsening> plan = multigrid::plan_coarsening(
+      multigrid::isotropic_widths(context, matrix_), multigrid::find_gaps(context, matrix_.faces()));
   if (hierarchy_ && hierarchy_->plan() == plan) return;
   cycle_.reset();
   hierarchy_.emplace(context, matrix_, std::move(plan));

@@ -1,5 +1,5 @@
-// Loops whose kernel returns a Tally. Partial results are formed and summed in an order that the domain alone
-// fixes, so the total depends neither on the number of threads nor on the run.
+// Loops whose kernel returns a Tally. Partial results are formed and summed in an order that the domain and
+// the kind of GPU fix, so the total depends neither on the number of threads nor on the run.
 #pragma once
 
 #include <algorithm>
@@ -87,6 +87,13 @@ __global__ void __launch_bounds__(block_threads)
   finish_across_blocks(threadIdx.x < warps ? of_warp[threadIdx.x] : T::empty(), blockIdx.x,
                        scratch->partials.data(), &scratch->arrivals, finish);
 }
+
+template <class Threads>
+int resident_blocks(Threads threads) {
+  int each = 1;
+  cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, threads, block_threads, 0);
+  return std::max(each, 1) * device::multiprocessors();
+}
 #endif
 
 template <class T>
@@ -108,9 +115,11 @@ void reduce_then(Context& context, Domain points, Finish finish, Arguments... ar
   };
 #ifdef __CUDACC__
   if (context.on_gpu()) {
-    detail::reduce_threads<kernel>
-        <<<parts_of(detail::block_threads), detail::block_threads, 0, context.stream()>>>(
-            points, scratch, finish, arguments...);
+    constexpr auto threads = detail::reduce_threads<kernel, T, Domain, Finish, Arguments...>;
+    // Blocks that had to wait for room would run last, on a GPU that is mostly idle.
+    static const int resident = detail::resident_blocks(threads);
+    threads<<<std::min(parts_of(detail::block_threads), resident), detail::block_threads, 0,
+              context.stream()>>>(points, scratch, finish, arguments...);
     device::check_launch();
     return;
   }

@@ -85,7 +85,8 @@ HEPTAD_KERNEL bool differs(double expected, double found) {
 }
 
 // Counts the entries that differ, and the faces inside the box that are closed.
-HEPTAD_KERNEL Sum count_faults(Index c, int line_axis, std::array<Factors, 3> f, In excess, Conductances g) {
+template <int line_axis>
+HEPTAD_KERNEL Sum count_faults(Index c, std::array<Factors, 3> f, In excess, Conductances g) {
   const double volume = f[0].widths[c.i] * f[1].widths[c.j] * f[2].widths[c.k];
   const double line_width = f[line_axis].widths[c[line_axis]];
   double expected_excess = 0;
@@ -111,8 +112,12 @@ bool holds(Context& context, const Stencil& matrix, const Separation& separation
     factors[axis] = {store(stencil.widths), store(stencil.lower), store(stencil.excess),
                      store(separation.layers[axis])};
   }
-  return reduce<count_faults>(context, matrix.faces().box(), separation.line_axis, factors,
-                              matrix.excess().in(), matrix.faces().in())[0] == 0;
+  double faults = 0;
+  with_axis(separation.line_axis, [&](auto axis) {
+    faults = reduce<count_faults<axis()>>(context, matrix.faces().box(), factors, matrix.excess().in(),
+                                          matrix.faces().in())[0];
+  });
+  return faults == 0;
 }
 
 // In terms of a dense product, for each cell.
@@ -143,14 +148,12 @@ Separation separate(Context& context, const Stencil& matrix, bool insist) {
   if (too_long) {
     throw NotSeparable(
         fmt::format("the direct method takes only one axis that is stretched or has unlike ends and is "
-                    "longer than {} cells, or "
-                    "{} if periodic; use pcg",
+                    "longer than {} cells, or {} if periodic; use pcg",
                     longest_axis, longest_axis / periodic_penalty));
   }
   throw NotSeparable(
       "the problem is not separable: the direct method needs a full box of one material, or of layers along "
-      "one "
-      "axis, with one kind of boundary and one coefficient on the whole of each side; use auto or pcg");
+      "one axis, with one kind of boundary and one coefficient on the whole of each side; use auto or pcg");
 }
 
 bool is_worth_separating(Context& context, const Stencil& matrix) {

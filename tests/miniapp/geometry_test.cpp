@@ -15,9 +15,7 @@ regions:
   - {material: solid, x: [0, 2], y: [0, 2]}
   - {boundary: notch, x: [1, 2], y: [1, 2]}
 boundaries:
-  notch: {convection: {h: 4, ambient: "1 + x + 2*y + 3*t + if(x > y, 1, 0.5)"
-}
-}
+  notch: {convection: {h: 4, ambient: 1 + x + 2*y + 3*t + 0.5 + 0.5*(x > y)}}
   rim: {side: [x_min, x_max, y_min, y_max], temperature: 1 + x + 2*y + 3*t}
 results:
   points: {probe: temperature, at: [[1, 1.5], [1.5, 1], [1, 1], [0.99, 1.01], [0.3, 0.4]], expect: [5, 4.5, 4, 4.01, 2.1], within: 0.01}
@@ -29,28 +27,28 @@ results:
 )";
 
 TEST_P(Geometry, ALinearFieldIsExactAroundAHollowWithEverySolver) {
-    for (const std::string kind : {"multigrid", "ilu0", "jacobi"})
-      EXPECT_THAT(run(ell, {"solver.preconditioner=" + kind, "solver.tolerance=1e-11"}), exits(0)) << kind;
-  }
+  for (const std::string kind : {"multigrid", "ilu0", "jacobi"})
+    EXPECT_THAT(run(ell, {"solver.preconditioner=" + kind, "solver.tolerance=1e-11"}), exits(0)) << kind;
+}
 
-  TEST_P(Geometry, EverySchemeFollowsMovingWallsAroundAHollow) {
-    for (const std::string scheme : {"crank_nicolson", "backward_euler", "adi"}) {
-      const Words moving{"time={end: 0.5, step: 0.005, scheme: " + scheme + "}", "initial=1 + x + 2*y",
-                         "regions.0.source=12",
-                         "results={average: {mean: temperature, expect: 5, within: 1e-4}, "
-                         "balance: {energy: imbalance, expect: 0, within: 1e-6}}"};
-      EXPECT_THAT(run(ell, moving), passes_silently()) << scheme;
-    }
+TEST_P(Geometry, EverySchemeFollowsMovingWallsAroundAHollow) {
+  for (const std::string scheme : {"crank_nicolson", "backward_euler", "adi"}) {
+    const Words moving{"time={end: 0.5, step: 0.005, scheme: " + scheme + "}", "initial=1 + x + 2*y",
+                       "regions.0.source=12",
+                       "results={average: {mean: temperature, expect: 5, within: 1e-4}, "
+                       "balance: {energy: imbalance, expect: 0, within: 1e-6}}"};
+    EXPECT_THAT(run(ell, moving), passes_silently()) << scheme;
   }
+}
 
-  TEST_P(Geometry, PowerIsSpreadOverTheSolidAndItsSurfaceAlone) {
-    EXPECT_THAT(run(ell, {"regions.0.power=5", "boundaries.notch={power: 2}", "boundaries.rim.temperature=0",
-                          "results={out: {heat_flow: rim, expect: -7, within: 1e-6}}"}),
-                passes_silently());
-  }
+TEST_P(Geometry, PowerIsSpreadOverTheSolidAndItsSurfaceAlone) {
+  EXPECT_THAT(run(ell, {"regions.0.power=5", "boundaries.notch={power: 2}", "boundaries.rim.temperature=0",
+                        "results={out: {heat_flow: rim, expect: -7, within: 1e-6}}"}),
+              passes_silently());
+}
 
-  TEST_P(Geometry, AHollowReachesAcrossAPeriodicEnd) {
-    EXPECT_THAT(run(R"(model: heat
+TEST_P(Geometry, AHollowReachesAcrossAPeriodicEnd) {
+  EXPECT_THAT(run(R"(model: heat
 grid: {x: {from: 0, to: 1, cells: 10, periodic: true}}
 materials: {solid: {conductivity: 1}}
 regions: [{source: 1}, {boundary: gap, x: [0.8, 1]}]
@@ -59,11 +57,11 @@ results:
   ends: {probe: temperature, at: [0, 0.8], expect: 3, within: 1e-12}
   middle: {probe: temperature, at: 0.4, expect: 3.08, within: 1e-8}
 )"),
-                passes_silently());
-  }
+              passes_silently());
+}
 
-  TEST_P(Geometry, AContactMakesTheTemperatureJump) {
-    const char* bars = R"(model: heat
+TEST_P(Geometry, AContactMakesTheTemperatureJump) {
+  const char* bars = R"(model: heat
 grid: {x: {from: 0, to: 0.1, cells: 10}}
 materials: {left: {conductivity: 340}, right: {conductivity: 340}}
 regions: [{material: left}, {material: right, x: [0.05, 0.1]}]
@@ -73,71 +71,71 @@ results:
   flux: {heat_flow: hot, expect: 1.720238e6, within: 1}
   sides: {probe: temperature, at: [0.05 - 1e-10, 0.05 + 1e-10], expect: [775 + 344.048/2, 775 - 344.048/2], within: 1e-3}
 )";
-    EXPECT_THAT(run(bars), passes_silently());
-    EXPECT_THAT(run(bars, {"contacts.0.resistance=4e-3*x"}), passes_silently());
-    EXPECT_THAT(run(bars, {"contacts.0.resistance=x - 1"}), exits(2, "0 or above"));
-    EXPECT_THAT(run(bars, {"contacts.0.between=[left, left]"}), exits(2, "one material twice"));
-    EXPECT_THAT(run(bars, {"regions.1.material=left"}), exits(1, "share no face"));
-    EXPECT_THAT(run(bars, {"contacts=[]", "face_mean=arithmetic", "materials.left.conductivity=1",
-                           "materials.right.conductivity=100",
-                           "results={flux: {heat_flow: hot, expect: 8500*2.190676, within: 0.01}}"}),
-                passes_silently());
+  EXPECT_THAT(run(bars), passes_silently());
+  EXPECT_THAT(run(bars, {"contacts.0.resistance=4e-3*x"}), passes_silently());
+  EXPECT_THAT(run(bars, {"contacts.0.resistance=x - 1"}), exits(2, "0 or above"));
+  EXPECT_THAT(run(bars, {"contacts.0.between=[left, left]"}), exits(2, "one material twice"));
+  EXPECT_THAT(run(bars, {"regions.1.material=left"}), exits(1, "share no face"));
+  EXPECT_THAT(run(bars, {"contacts=[]", "face_mean=arithmetic", "materials.left.conductivity=1",
+                         "materials.right.conductivity=100",
+                         "results={flux: {heat_flow: hot, expect: 8500*2.190676, within: 0.01}}"}),
+              passes_silently());
+}
+
+TEST_P(Geometry, MistakesAreNamed) {
+  for (const auto& [setting, message] : std::vector<std::pair<std::string, std::string>>{
+           {"results.points.at.4=[1.5, 1.5]", "point 5 lies within"},
+           {"regions.1.boundary=notsh", "'notch'"},
+           {"regions.1.source=1", "not solved for"},
+           {"regions.1={material: solid}", "boundaries.notch.side: the key is missing"},
+           {"regions.2={boundary: notch}", "nothing is left"},
+           {"regions.2={material: solid}", "touch no solid cell"},
+           {"grid.fit.coarsest=0.01", "at least 'finest'"},
+           {"grid.fit={finest: 1e-12}", "more than the 16777216 cells"},
+           {"grid.fit={finest: 1e-6}", "too large"},
+           {"regions=[]", "nothing to fit"},
+           {"results.volume.integral=temprature", "'temperature'"},
+           {"materials.solid={conductivity: 1}", "uses density"},
+           {"solver.method=direct", "not separable"}}) {
+    EXPECT_THAT(heptad({"check", scratch.write("case.yaml", ell), "--set", setting}), exits(2, message));
   }
+}
 
-  TEST_P(Geometry, MistakesAreNamed) {
-    for (const auto& [setting, message] : std::vector<std::pair<std::string, std::string>>{
-             {"results.points.at.4=[1.5, 1.5]", "point 5 lies within"},
-             {"regions.1.boundary=notsh", "'notch'"},
-             {"regions.1.source=1", "not solved for"},
-             {"regions.1={material: solid}", "boundaries.notch.side: the key is missing"},
-             {"regions.2={boundary: notch}", "nothing is left"},
-             {"regions.2={material: solid}", "touch no solid cell"},
-             {"grid.fit.coarsest=0.01", "at least 'finest'"},
-             {"grid.fit={finest: 1e-12}", "more than the 16777216 cells"},
-             {"grid.fit={finest: 1e-6}", "too large"},
-             {"regions=[]", "nothing to fit"},
-             {"results.volume.integral=temprature", "'temperature'"},
-             {"materials.solid={conductivity: 1}", "uses density"},
-             {"solver.method=direct", "not separable"}}) {
-      EXPECT_THAT(heptad({"check", scratch.write("case.yaml", ell), "--set", setting}), exits(2, message));
-    }
+TEST_P(Geometry, TheSummarySaysWhichSolverWasChosenAndWhy) {
+  EXPECT_THAT(run(ell).out, testing::HasSubstr("pcg with multigrid, since "));
+  EXPECT_EQ(summary()["solver"]["preconditioner"], "multigrid");
+  ASSERT_THAT(run(wall_case), passes_silently());
+  EXPECT_EQ(summary()["solver"]["method"], "direct");
+  EXPECT_EQ(summary()["solver"]["reason"], "the problem is separable");
+}
+
+TEST_P(Geometry, TeaLeafMatchesItsPublishedSums) {
+  EXPECT_THAT(run_file("cases/heat/tealeaf_10.yaml"), passes_silently());
+  EXPECT_THAT(run_file("cases/heat/tealeaf_250.yaml"), passes_silently());
+  EXPECT_THAT(run_file("cases/heat/tealeaf_10.yaml",
+                       {"parameters.n=64", "parameters.published=108.4697720003111", "time.end=0.004"}),
+              passes_silently());
+}
+
+INSTANTIATE_TEST_SUITE_P(On, Geometry, each_backend(), backend_label);
+
+TEST(FittedGrid, HasAFaceOnEveryEdgeAndKeepsItsGrading) {
+  const Case read =
+      parse_case(ell, "ell.yaml", {"regions.1.x=[0.1 + 0.2, 2]", "boundaries.rim.x=[0.3, 0.31]"});
+  const Axis& axis = read.grid().axes[0];
+  EXPECT_FALSE(read.grid().axes[2].given);
+  for (const double edge : {0.0, 0.3, 0.31, 2.0}) {
+    EXPECT_THAT(axis.faces, testing::Contains(testing::DoubleNear(edge, 1e-15)));
+    EXPECT_LE(axis.width(axis.cell_at(edge + 1e-6)), 0.05);
   }
-
-  TEST_P(Geometry, TheSummarySaysWhichSolverWasChosenAndWhy) {
-    EXPECT_THAT(run(ell).out, testing::HasSubstr("pcg with multigrid, since "));
-    EXPECT_EQ(summary()["solver"]["preconditioner"], "multigrid");
-    ASSERT_THAT(run(wall_case), passes_silently());
-    EXPECT_EQ(summary()["solver"]["method"], "direct");
-    EXPECT_EQ(summary()["solver"]["reason"], "the problem is separable");
+  for (int n = 1; n < axis.cells(); ++n) {
+    EXPECT_LE(axis.width(n), 0.2);
+    EXPECT_GT(axis.width(n), 0.009);
+    const bool is_within_a_span = axis.faces[n] > 0.32;
+    EXPECT_TRUE(!is_within_a_span ||
+                std::fabs(std::log(axis.width(n) / axis.width(n - 1))) < std::log(1.3001));
   }
+}
 
-  TEST_P(Geometry, TeaLeafMatchesItsPublishedSums) {
-    EXPECT_THAT(run_file("cases/heat/tealeaf_10.yaml"), passes_silently());
-    EXPECT_THAT(run_file("cases/heat/tealeaf_250.yaml"), passes_silently());
-    EXPECT_THAT(run_file("cases/heat/tealeaf_10.yaml",
-                         {"parameters.n=64", "parameters.published=108.4697720003111", "time.end=0.004"}),
-                passes_silently());
-  }
-
-  INSTANTIATE_TEST_SUITE_P(On, Geometry, each_backend(), backend_label);
-
-  TEST(FittedGrid, HasAFaceOnEveryEdgeAndKeepsItsGrading) {
-    const Case read =
-        parse_case(ell, "ell.yaml", {"regions.1.x=[0.1 + 0.2, 2]", "boundaries.rim.x=[0.3, 0.31]"});
-    const Axis& axis = read.grid().axes[0];
-    EXPECT_FALSE(read.grid().axes[2].given);
-    for (const double edge : {0.0, 0.3, 0.31, 2.0}) {
-      EXPECT_THAT(axis.faces, testing::Contains(testing::DoubleNear(edge, 1e-15)));
-      EXPECT_LE(axis.width(axis.cell_at(edge + 1e-6)), 0.05);
-    }
-    for (int n = 1; n < axis.cells(); ++n) {
-      EXPECT_LE(axis.width(n), 0.2);
-      EXPECT_GT(axis.width(n), 0.009);
-      const bool is_within_a_span = axis.faces[n] > 0.32;
-      EXPECT_TRUE(!is_within_a_span ||
-                  std::fabs(std::log(axis.width(n) / axis.width(n - 1))) < std::log(1.3001));
-    }
-  }
-
-  }  // namespace
-  }  // namespace heptad
+}  // namespace
+}  // namespace heptad

@@ -130,7 +130,8 @@ TEST_P(MatrixCommands, ACaseRunsWithEveryTriangularMethod) {
   const std::string file = scratch.write("wall.yaml", wall_case);
   std::vector<int> iterations;
   for (const std::string method : triangular_names) {
-    ASSERT_THAT(heptad({"run", file, "--out", scratch.path("out"), "--set", "solver.triangular=" + method}),
+    ASSERT_THAT(heptad({"run", file, "--out", scratch.path("out"), "--set",
+                        "solver={preconditioner: ilu0, triangular: " + method + "}"}),
                 exits(0));
     const Json summary = Json::parse(scratch.read("out/summary.json"));
     iterations.push_back(summary["solver"]["iterations"]);

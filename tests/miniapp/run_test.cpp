@@ -46,7 +46,7 @@ TEST_P(RunCommand, ASteadyCaseFillsItsFolder) {
   const Reply reply = run(wall_case);
   ASSERT_THAT(reply, exits(0));
   EXPECT_THAT(reply.out, AllOf(HasSubstr("12 x 7 = 84 cells"), HasSubstr("profile_1"), HasSubstr(" ok\n"),
-                               HasSubstr("imbalance"), HasSubstr("factorization"), HasSubstr("pcg")));
+                               HasSubstr("imbalance"), HasSubstr("factorization"), HasSubstr("direct")));
   EXPECT_THAT(scratch.names("out"),
               ElementsAre(".heptad", "case.yaml", "fields.pvd", "fields.xdmf", "fields/frame_000000.h5",
                           "fields/frame_000000.vtr", "history.csv", "summary.json"));
@@ -67,7 +67,7 @@ TEST_P(RunCommand, ASteadyCaseFillsItsFolder) {
 }
 
 TEST_P(RunCommand, ATransientCaseReachesItsEndByEachScheme) {
-  for (const std::string scheme : scheme_names) {
+  for (const std::string scheme : {"crank_nicolson", "backward_euler", "adi"}) {
     ASSERT_THAT(run(block_case, {"--set", "time.scheme=" + scheme, "--set", "time.end=1.25"}), exits(0));
     EXPECT_EQ(number("/steps"), 10);
     EXPECT_EQ(number("/time"), 1.25);

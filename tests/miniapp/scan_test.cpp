@@ -93,7 +93,9 @@ TEST_P(Scan, ATiffStackReadsAlikeHoweverItIsSaved) {
 TEST_P(Scan, PublishedScansAreMatched) {
   const std::filesystem::path folder = reference_folder() / "heat";
   if (!exists(folder)) GTEST_SKIP() << folder << " is absent";
-  const auto file = [&](const char* name) { return "{file: '" + (folder / name).string() + "'}"; };
+  const auto file = [&](const char* name, const std::string& more = "") {
+    return "{file: '" + (folder / name).string() + "'" + more + "}";
+  };
 
   const std::string scan = "model: effective_conductivity\nconductivity: {0: 1}\nvoxels: ";
   ASSERT_THAT(run(scan + file("fiberform_100.h5")), passes_silently());
@@ -110,7 +112,7 @@ TEST_P(Scan, PublishedScansAreMatched) {
   expect_near("conductivity_z", 2.85000822, 1e-6);
   for (const auto& [layer, x, y] :
        {std::tuple{"[0, 2]", 79.9991411, 96.82444}, {"[2, 4]", 69.4695605, 79.6422951}}) {
-    ASSERT_THAT(run(rock + file("spe10_model2_layers84_85.h5"),
+    ASSERT_THAT(run(rock + file("spe10_model2_layers84_85.h5", ", dataset: /kx"),
                     {"spacing=[20, 10, 2]", std::string("crop.z=") + layer}),
                 passes_silently());
     expect_near("conductivity_x", x, 1e-6);

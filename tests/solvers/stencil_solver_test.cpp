@@ -130,7 +130,7 @@ TEST_P(Stencils, MultigridCopesWithJumpsAndInactiveCells) {
   };
   expect_multigrid_within(16, {box_of(41, 38, 30), inclusions(0)});
   expect_multigrid_within(16, {box_of(41, 38, 30), inclusions(1e-7)});
-  expect_multigrid_within(60, {box_of(41, 38, 30), inclusions(1e7)}, 1e-6);
+  expect_multigrid_within(25, {box_of(41, 38, 30), inclusions(1e7)}, 1e-6);
   for (const PreconditionerKind kind : {PreconditionerKind::jacobi, PreconditionerKind::ilu0})
     EXPECT_LE(solve({box_of(21, 18, 10), inclusions(0)}, {.preconditioner = kind}).residual, 1e-8);
 }
@@ -200,7 +200,7 @@ TEST_P(Stencils, AutoChoosesByTheProblem) {
   };
   EXPECT_EQ(solve({box_of(12, 11, 10)}, {}).choice.method, GridMethod::direct);
   EXPECT_EQ(choice(0), PreconditionerKind::multigrid);
-  EXPECT_EQ(choice(2), PreconditionerKind::ilu0);
+  EXPECT_EQ(choice(4), PreconditionerKind::ilu0);
   EXPECT_EQ(choice(100), PreconditionerKind::jacobi);
   EXPECT_THROW(solve({box_of(12, 11, 10), spotted}, directly), NotSeparable);
 }

@@ -224,8 +224,11 @@ TEST_P(Heat, ThePlanForetellsTheMemory) {
     HeatProblem problem = random_problem(random);
     problem.grid.axes[0] = graded_axis(1, 300);
     problem.scheme = schemes[trial % 3];
+    problem.solver.preconditioner = PreconditionerKind::ilu0;
     Context fresh(GetParam());
-    final_temperature(fresh, problem, 1e-4, 1);
+    HeatModel model(fresh, problem);
+    model.scrutinise_next_step(true);
+    model.advance(0, 1e-4);
     const auto planned = static_cast<double>(plan_heat(problem, GetParam()).bytes);
     EXPECT_NEAR(static_cast<double>(fresh.peak_bytes()) / planned, 1, 0.02) << "trial " << trial;
   }
