@@ -73,8 +73,8 @@ std::optional<std::string> review_step(Context& context, const HeatProblem& prob
   const double rounding = 1e-9 * std::fabs(top);
   const auto warning = [&](const char* cause, double error, const char* remedy) {
     return fmt::format(
-        "at t = {:g} the {} error of {} is estimated at {:.2g}, which is {:.2g} % of the range of '{}'; {}",
-        step.end, cause, name_of(problem.scheme), error, 100 * error / range, problem.field, remedy);
+        "at t = {:g} the {} error of {} is estimated at {:.2g}, where '{}' has a range of {:.3g}; {}",
+        step.end, cause, name_of(problem.scheme), error, problem.field, range, remedy);
   };
   if (problem.is_split() && splitting > notable_splitting * range + rounding)
     return warning("splitting", splitting, remedy_for_splitting);

@@ -16,6 +16,32 @@ HEPTAD_KERNEL float narrowed(double value) {
 
 HEPTAD_KERNEL Index member(Index pair, int odd) { return pair.with(0, 2 * pair.i + odd); }
 
+// Both cells of a pair in one access. A GPU takes much longer over every other value, twice.
+template <class T>
+struct alignas(2 * sizeof(T)) Both {
+  T even;
+  T odd;
+};
+
+template <class T>
+HEPTAD_KERNEL Both<std::remove_const_t<T>> load(View<T> values, Index pair) {
+#ifdef __CUDA_ARCH__
+  return *reinterpret_cast<const Both<std::remove_const_t<T>>*>(&values[member(pair, 0)]);
+#else
+  return {values[member(pair, 0)], values[member(pair, 1)]};
+#endif
+}
+
+template <class T>
+HEPTAD_KERNEL void store(View<T> values, Index pair, T even, T odd) {
+#ifdef __CUDA_ARCH__
+  *reinterpret_cast<Both<T>*>(&values[member(pair, 0)]) = {even, odd};
+#else
+  values[member(pair, 0)] = even;
+  values[member(pair, 1)] = odd;
+#endif
+}
+
 HEPTAD_KERNEL void enter(Index pair, const Level& level, double scale, In r) {
   for (int odd = 0; odd < 2; ++odd)
     level.r[level.place(pair, odd).own] = narrowed(scale * r[member(pair, odd)]);
@@ -45,8 +71,9 @@ struct SetRho {
 
 HEPTAD_KERNEL void turn(Index pair, const Level& level, const KrylovScalars* scalars, View<float> p) {
   const auto beta = static_cast<float>(scalars->beta);
-  for (int odd = 0; odd < 2; ++odd)
-    p[member(pair, odd)] = level.z[level.place(pair, odd).own] + beta * p[member(pair, odd)];
+  const Both<float> before = load(p, pair);
+  store(p, pair, level.z[level.place(pair, 0).own] + beta * before.even,
+        level.z[level.place(pair, 1).own] + beta * before.odd);
 }
 
 HEPTAD_KERNEL Sum multiply(Index c, In excess, Conductances g, View<const float> p, Out q) {
@@ -66,20 +93,18 @@ struct Vectors {
 HEPTAD_KERNEL Sum descend(Index pair, const Level& level, const KrylovScalars* scalars, const double* scale,
                           Vectors v) {
   const double alpha = scalars->alpha;
-  std::array<double, 2> e{};
-  std::array<double, 2> r{};
-  for (int odd = 0; odd < 2; ++odd) {
-    const Index c = member(pair, odd);
-    const double change = alpha * v.q[c];
-    e[odd] = v.e[c] + alpha * v.p[c];
-    r[odd] = v.r[c] - (c.i < level.box.hi.i ? change : 0);
-  }
-  for (int odd = 0; odd < 2; ++odd) {
-    v.e[member(pair, odd)] = e[odd];
-    v.r[member(pair, odd)] = r[odd];
-    level.r[level.place(pair, odd).own] = narrowed(*scale * r[odd]);
-  }
-  return {r[0] * r[0] + r[1] * r[1]};
+  const Both<float> p = load(v.p, pair);
+  const Both<double> q = load(v.q, pair);
+  const Both<double> e = load(v.e, pair);
+  const Both<double> r = load(v.r, pair);
+  const double even = r.even - alpha * q.even;
+  const double change = alpha * q.odd;
+  const double odd = r.odd - (member(pair, 1).i < level.box.hi.i ? change : 0);
+  store(v.e, pair, e.even + alpha * p.even, e.odd + alpha * p.odd);
+  store(v.r, pair, even, odd);
+  level.r[level.place(pair, 0).own] = narrowed(*scale * even);
+  level.r[level.place(pair, 1).own] = narrowed(*scale * odd);
+  return {even * even + odd * odd};
 }
 
 }  // namespace

@@ -102,8 +102,8 @@ time: {end: 0.1, step: 0.05, scheme: adi}
   EXPECT_THAT(with("time.step=0.05"), exits(0, "splitting error"));
   EXPECT_THAT(slab(40, square,
                    {"--set", "grid.y={from: 0, to: 1, cells: 40}", "--set", "boundaries.hot.side=y_min",
-                    "--set", "regions.1={material: good, x: [0.5, 1]}"}),
-              exits(0, "several times the range"));
+                    "--set", "time.step=0.01", "--set", "regions.1={material: good, x: [0.5, 1]}"}),
+              exits(0, "splitting error"));
   EXPECT_THAT(with("time.step=0.001"), testing::FieldsAre(0, testing::_, ""));
   EXPECT_THAT(with("time.scheme=crank_nicolson"), testing::FieldsAre(0, testing::_, ""));
 }
