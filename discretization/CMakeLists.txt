@@ -1,7 +1,9 @@
-add_library(heptad_discretization STATIC formula.cpp formula_tokens.cpp grid.cpp solver_report.cpp spelling.cpp)
+add_library(heptad_discretization STATIC
+  connected.cpp formula.cpp formula_tokens.cpp grid.cpp patch.cpp solver_report.cpp spelling.cpp)
 heptad_kernel_sources(heptad_discretization parts.cpp)
 target_link_libraries(heptad_discretization PUBLIC heptad_solvers)
 
+add_subdirectory(flow)
 add_subdirectory(heat)
 add_subdirectory(options)
 add_subdirectory(scan)

@@ -55,18 +55,21 @@ std::vector<double> stops_in_cells(Interval span, std::span<const double> toward
   return u;
 }
 
-// From one end, the widths of the fewest cells that cover the length, or more than the limit.
-std::vector<double> graded_widths(double length, const Grading& grading, std::size_t limit) {
-  std::vector<double> half{grading.finest};
-  double covered = 0;  // by the cells on both sides of the middle one
-  const double needed = length * (1 - 1e-9);
-  while (covered + 2 * half.back() < needed && half.size() <= limit / 2) {
-    covered += 2 * half.back();
-    half.push_back(std::min(half.back() * grading.growth, grading.coarsest));
+// The widths of the fewest cells that cover the length, or more than the limit. Each is added at the end
+// where it is thinner.
+std::vector<double> graded_widths(double length, std::array<bool, 2> fine_ends, const Grading& grading,
+                                  std::size_t limit) {
+  std::array next{fine_ends[0] ? grading.finest : grading.coarsest,
+                  fine_ends[1] ? grading.finest : grading.coarsest};
+  std::array<std::vector<double>, 2> from_end;
+  for (double covered = 0;
+       covered < length * (1 - 1e-9) && from_end[0].size() + from_end[1].size() <= limit;) {
+    const int end = next[1] < next[0] ? 1 : 0;
+    covered += from_end[end].emplace_back(next[end]);
+    next[end] = std::min(next[end] * grading.growth, grading.coarsest);
   }
-  std::vector<double> widths = half;
-  widths.insert(widths.end(), half.rbegin() + (covered + half.back() < needed ? 0 : 1), half.rend());
-  return widths;
+  from_end[0].insert(from_end[0].end(), from_end[1].rbegin(), from_end[1].rend());
+  return from_end[0];
 }
 
 }  // namespace
@@ -109,6 +112,20 @@ Box Grid::cells_within(const Bounds& bounds) const {
   return within;
 }
 
+Index Grid::cell_near(const Point& point, const std::function<bool(Index)>& is_preferred) const {
+  constexpr std::array nudges{0.0, -1e-9, 1e-9};
+  const auto nudged = [&](int digits) {
+    Index c;
+    for (int a = 0; a < 3; ++a, digits /= 3)
+      c = c.with(a, axes[a].cell_at(point[a] + nudges[digits % 3] * axes[a].length()));
+    return c;
+  };
+  for (int n = 0; n < 27; ++n) {
+    if (is_preferred(nudged(n))) return nudged(n);
+  }
+  return nudged(0);
+}
+
 std::vector<double> uniform_faces(Interval span, int cells) {
   std::vector<double> faces(cells + 1, span.to);
   for (int n = 0; n < cells; ++n) faces[n] = span.from + (span.to - span.from) * n / cells;
@@ -138,11 +155,14 @@ std::vector<double> stretched_faces(Interval span, int cells, std::span<const do
   return faces;
 }
 
-std::vector<double> fitted_faces(std::span<const double> edges, const Grading& grading, int max_count) {
+std::vector<double> fitted_faces(std::span<const double> edges, std::array<bool, 2> fine_ends,
+                                 const Grading& grading, int max_count) {
   std::vector<double> faces{edges.front()};
   for (const double edge : edges.subspan(1)) {
     const double from = faces.back();
-    std::vector<double> ends = graded_widths(edge - from, grading, max_count);
+    std::vector<double> ends = graded_widths(
+        edge - from, {fine_ends[0] || from > edges.front(), fine_ends[1] || edge < edges.back()}, grading,
+        max_count);
     if (std::ssize(faces) - 1 + std::ssize(ends) > max_count) return {};
     std::partial_sum(ends.begin(), ends.end(), ends.begin());
     for (const double end : ends) faces.push_back(std::lerp(from, edge, end / ends.back()));

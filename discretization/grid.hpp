@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <limits>
 #include <span>
 #include <vector>
@@ -55,6 +56,9 @@ struct Grid {
   // The cells whose centres lie within the bounds, ends included. It may be empty.
   Box cells_within(const Bounds& bounds) const;
 
+  // The cell that holds the point. Where that lies on faces, it is one that is preferred, if any is.
+  Index cell_near(const Point& point, const std::function<bool(Index)>& is_preferred) const;
+
   // The cells that have a face on a side.
   Box cells_on(int side) const {
     return side % 2 == 0 ? box().first_layer(side / 2) : box().last_layer(side / 2);
@@ -75,7 +79,9 @@ struct Grading {
 };
 
 // A face lies on each of the edges, which increase. Between two of them, cells widen from both ends, and are
-// as few as the grading allows. Empty if they would be more than the limit.
-std::vector<double> fitted_faces(std::span<const double> edges, const Grading& grading, int max_count);
+// as few as the grading allows. The first and the last edge may be left coarse. Empty if they would be more
+// than the limit.
+std::vector<double> fitted_faces(std::span<const double> edges, std::array<bool, 2> fine_ends,
+                                 const Grading& grading, int max_count);
 
 }  // namespace heptad

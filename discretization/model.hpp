@@ -14,10 +14,11 @@ namespace heptad {
 
 inline constexpr double max_steps = 1e9;
 
-// One value per cell, on the host, stored [z][y][x].
+// On the host, stored [z][y][x][component].
 struct NamedField {
   std::string name;
   std::vector<double> values;
+  int components = 1;  // or 3
 };
 
 struct SolverReport {
@@ -69,6 +70,10 @@ class Model {
   virtual void begin_step(double t, double dt) = 0;
   virtual void finish_step() = 0;
   virtual int steps_ahead() const { return 1; }
+
+  // Of the next step, if the model adapts it. Such a model may also end the run early.
+  virtual std::optional<double> longest_step() const { return std::nullopt; }
+  virtual bool has_settled() const { return false; }
 
   // The next step ends at a time that the user will look at, so it is worth an estimate of its error.
   virtual void scrutinise_next_step(bool /*is_last*/) {}

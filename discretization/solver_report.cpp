@@ -13,21 +13,21 @@ SolverReport report_of(const SolverWish& wish, Backend backend) {
   return report;
 }
 
-void factor_or_refuse(Context& context, StencilSolver& solver, const Origin& origin, SolverReport& report) {
+void factor_or_refuse(Context& context, StencilSolver& solver, const Origin& origin) {
   try {
     solver.factor(context);
   } catch (const NotSeparable& fault) {
     origin.refuse(fault.what());
   }
-  const SolverChoice& choice = solver.choice();
-  const SolverReport chosen = report_of(choice, context.backend());
-  report.method = chosen.method;
-  report.preconditioner = chosen.preconditioner;
-  report.triangular = chosen.triangular;
-  report.reason = choice.reason;
 }
 
-void add_solve(SolverReport& report, const SolveReport& solve, const StoppingRule& rule) {
+void add_solve(SolverReport& report, const StencilSolver& solver, const SolveReport& solve,
+               const StoppingRule& rule) {
+  const SolverChoice& choice = solver.choice();
+  report.method = name_of(choice.method);
+  report.preconditioner = name_of(choice.preconditioner);
+  report.triangular = is_factorisation(choice.preconditioner) ? name_of(choice.triangular) : "";
+  report.reason = choice.reason;
   report.iterations += solve.iterations;
   if (!(solve.residual <= report.residual)) report.residual = solve.residual;
   if (solve.status == SolveStatus::out_of_iterations) {

@@ -11,9 +11,10 @@ namespace heptad {
 SolverReport report_of(const SolverWish& wish, Backend backend);
 
 // A direct method that cannot solve the matrix is refused at the origin.
-void factor_or_refuse(Context& context, StencilSolver& solver, const Origin& origin, SolverReport& report);
+void factor_or_refuse(Context& context, StencilSolver& solver, const Origin& origin);
 
-// Throws if the solve failed, once it is counted.
-void add_solve(SolverReport& report, const SolveReport& solve, const StoppingRule& rule);
+// Throws if the solve failed, once it is counted, and the solver's choice noted.
+void add_solve(SolverReport& report, const StencilSolver& solver, const SolveReport& solve,
+               const StoppingRule& rule);
 
 }  // namespace heptad

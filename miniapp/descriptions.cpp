@@ -37,7 +37,8 @@ std::string grid_phrase(const Grid& grid) {
 
 std::string steps_phrase(const Outline& outline) {
   const std::optional<Schedule>& schedule = outline.schedule;
-  if (!schedule) return outline.own_steps.empty() ? "steady" : outline.own_steps;
+  if (!outline.own_steps.empty()) return outline.own_steps;
+  if (!schedule) return "steady";
   const OutputInterval last = schedule->interval(schedule->intervals() - 1);
   std::string dt = fmt::format("{:g}", schedule->interval(0).dt);
   if (const std::string last_dt = fmt::format("{:g}", last.dt); last_dt != dt) {

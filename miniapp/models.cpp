@@ -5,6 +5,7 @@
 #include "discretization/heat/diffusion_model.hpp"
 #include "discretization/solver_report.hpp"
 #include "discretization/spelling.hpp"
+#include "postprocess/flow_results.hpp"
 #include "postprocess/heat_results.hpp"
 #include "postprocess/option_results.hpp"
 #include "postprocess/probe.hpp"
@@ -127,6 +128,31 @@ Started start(Context& context, const Case& the_case, const option::Problem& pro
   return {std::move(outline), std::move(model), std::move(results)};
 }
 
+Outline outline_of(Context& context, const Case& the_case, const flow::Problem& problem) {
+  const flow::Timing& timing = problem.timing;
+  std::string steps;
+  if (timing.cfl) {
+    steps = fmt::format("steps at a Courant number of up to {:g}, to t = {:g}{}", *timing.cfl, timing.end,
+                        timing.steady ? " or a steady state" : "");
+  }
+  return {.schedule = schedule_of(the_case),
+          .scheme = "three Runge-Kutta stages",
+          .solver = report_of(problem.solver, context.backend()),
+          .memory = memory_for(the_case, flow::bytes_of(problem, context.backend()),
+                               flow::Sampler::frame_count(problem)),
+          .facts = {},
+          .warnings = flow::advice_on(problem),
+          .own_steps = steps};
+}
+
+Started start(Context& context, const Case& the_case, const flow::Problem& problem) {
+  Outline outline = outline_of(context, the_case, problem);
+  require_memory(context, outline.memory, the_case.grid_origin);
+  auto model = std::make_unique<flow::FlowModel>(context, problem);
+  auto results = make_flow_results(context, *model, the_case.results);
+  return {std::move(outline), std::move(model), std::move(results)};
+}
+
 scan::Potentials potentials_for(const Case& the_case) {
   return frame_count(the_case) > 0 ? scan::Potentials::kept : scan::Potentials::dropped;
 }
@@ -166,13 +192,16 @@ void survey(const Case& the_case, Console& console) {
   if (const auto* const diffusion = std::get_if<DiffusionProblem>(&the_case.problem))
     fields = diffusion->species;
   // A survey of this many takes a few seconds and 1.3 GB.
-  if (!fields.empty() && the_case.grid().cells() > Count{1} << 25)
+  const auto* const flow = std::get_if<flow::Problem>(&the_case.problem);
+  if ((!fields.empty() || flow != nullptr) && the_case.grid().cells() > Count{1}
+                                                                            << (flow != nullptr ? 23 : 25))
     return console.note("on a grid this large, the cell-by-cell checks are left to the run");
   Context host(Backend::cpu);
+  if (flow != nullptr) const flow::FlowModel started(host, *flow);
   for (int field = 0; field < std::ssize(fields); ++field) {
     const std::unique_ptr<Body> body = survey_heat(host, fields[field]);
     const Probes probes(host, *body, the_case.results, field);
-    for (const std::string& warning : body->medium.warnings()) console.warn(warning);
+    for (const std::string& warning : body->warnings) console.warn(warning);
   }
 }
 

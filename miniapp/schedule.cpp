@@ -17,11 +17,6 @@ constexpr double most_steps = 1e12;
 // How far rounding may have moved a quotient from the whole number that the user meant.
 double slack(double quotient) { return std::max(1e-9, 1e-15 * quotient); }
 
-Count steps_in(double length, double step) {
-  const double quotient = length / step;
-  return std::max<Count>(1, std::ceil(quotient - slack(quotient)));
-}
-
 // Three times 0.1 becomes 0.3, as the user would write it, rather than 0.30000000000000004.
 double as_decimal(double time) {
   const std::string digits = fmt::format("{:.15g}", time);
@@ -30,6 +25,11 @@ double as_decimal(double time) {
 }
 
 }  // namespace
+
+Count steps_in(double length, double longest_step) {
+  const double quotient = length / longest_step;
+  return std::max<Count>(1, std::ceil(quotient - slack(quotient)));
+}
 
 double OutputInterval::time(Count n) const { return n == steps ? to : as_decimal(from + n * dt); }
 

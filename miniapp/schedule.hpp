@@ -21,6 +21,9 @@ struct OutputInterval {
   double time(Count n) const;
 };
 
+// The fewest equal steps that cover a length.
+Count steps_in(double length, double longest_step);
+
 class Schedule {
  public:
   // Without `every`, the whole run is one interval.
@@ -28,6 +31,7 @@ class Schedule {
 
   Count intervals() const { return whole_intervals_ + (rest_steps_ > 0 ? 1 : 0); }
   OutputInterval interval(Count n) const;
+  double end() const { return end_; }
   Count steps() const { return whole_intervals_ * whole_steps_ + rest_steps_; }
 
  private:

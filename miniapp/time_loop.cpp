@@ -34,16 +34,20 @@ void TimeLoop::settle() {
 
 void TimeLoop::march(const Schedule& schedule) {
   all_steps_ = schedule.steps();
-  ProgressBar progress(console_, all_steps_);
+  ProgressBar progress(console_, schedule.end());
   record_frame();
-  for (Count frame = 0; frame < schedule.intervals(); ++frame) {
+  for (Count frame = 0; frame < schedule.intervals() && !model_.has_settled(); ++frame) {
     const OutputInterval interval = schedule.interval(frame);
-    Count done = 0;
-    while (done < interval.steps) {
-      const Count count = std::min<Count>(model_.steps_ahead(), interval.steps - done);
-      take_steps(interval, done, count);
-      done += count;
-      progress.update(steps_, time_);
+    for (Count done = 0; time_ < interval.to && !model_.has_settled(); progress.update(time_)) {
+      if (const std::optional<double> longest = model_.longest_step()) {
+        // What is left is divided anew for each step, so none is a sliver.
+        const Count steps = steps_in(interval.to - time_, *longest);
+        take_steps({time_, interval.to, steps, (interval.to - time_) / steps}, 0, 1);
+      } else {
+        const Count count = std::min<Count>(model_.steps_ahead(), interval.steps - done);
+        take_steps(interval, done, count);
+        done += count;
+      }
     }
     record_frame();
   }

@@ -15,11 +15,12 @@ add_library(heptad_postprocess STATIC
   hdf5_series.cpp
   option_results.cpp
   output_folder.cpp
+  over_time.cpp
   readings.cpp
   run_output.cpp
   summary.cpp
   vtk_series.cpp)
-heptad_kernel_sources(heptad_postprocess heat_results.cpp integral.cpp probe.cpp wave_results.cpp)
+heptad_kernel_sources(heptad_postprocess flow_probe.cpp flow_results.cpp flow_walls.cpp heat_results.cpp integral.cpp probe.cpp wave_results.cpp)
 target_link_libraries(heptad_postprocess
   PUBLIC heptad_discretization Threads::Threads
   PRIVATE VTK::CommonCore VTK::CommonDataModel VTK::IOCore VTK::IOXML HDF5::HDF5 PNG::PNG nlohmann_json::nlohmann_json)

@@ -13,9 +13,11 @@ constexpr int file_format = 1;
 
 using hdf5::Shape;
 
-Shape cell_shape(const Grid& grid) {
+Shape shape_of(const NamedField& field, const Grid& grid) {
   const auto& [x, y, z] = grid.axes;
-  return {z.faces.size() - 1, y.faces.size() - 1, x.faces.size() - 1};
+  Shape shape{z.faces.size() - 1, y.faces.size() - 1, x.faces.size() - 1};
+  if (field.components > 1) shape.push_back(field.components);
+  return shape;
 }
 
 bool write_frame(const std::filesystem::path& path, const Grid& grid, const Frame& frame) {
@@ -23,7 +25,7 @@ bool write_frame(const std::filesystem::path& path, const Grid& grid, const Fram
   file.attribute("time", frame.time);
   for (int axis = 0; axis < 3; ++axis) file.dataset(axis_names[axis], grid.axes[axis].faces);
   for (const NamedField& field : frame.fields)
-    file.dataset(field.name.c_str(), field.values, cell_shape(grid));
+    file.dataset(field.name.c_str(), field.values, shape_of(field, grid));
   return file.close();
 }
 
@@ -44,7 +46,7 @@ constexpr const char* frame_element = R"(      <Grid Name="frame" GridType="Unif
 {fields}      </Grid>
 )";
 
-constexpr const char* field_element = R"(        <Attribute Name="{}" AttributeType="Scalar" Center="Cell">
+constexpr const char* field_element = R"(        <Attribute Name="{}" AttributeType="{}" Center="Cell">
           {}
         </Attribute>
 )";
@@ -63,7 +65,8 @@ std::string index_entry(const std::string& file, const Grid& grid, const Frame& 
   };
   std::string fields;
   for (const NamedField& field : frame.fields) {
-    fields += fmt::format(field_element, xml_text(field.name), item(field.name, cell_shape(grid)));
+    fields += fmt::format(field_element, xml_text(field.name), field.components > 1 ? "Vector" : "Scalar",
+                          item(field.name, shape_of(field, grid)));
   }
   const Shape points{grid.axes[2].faces.size(), grid.axes[1].faces.size(), grid.axes[0].faces.size()};
   return fmt::format(frame_element, fmt::arg("time", frame.time),

@@ -1,7 +1,6 @@
 #include "postprocess/probe.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <string>
 
 #include "postprocess/body_view.hpp"
@@ -11,18 +10,6 @@
 
 namespace heptad {
 namespace {
-
-// The cell that holds the point. On the surface of a hollow, it is the solid one.
-std::optional<Index> solid_cell_at(const Grid& grid, const std::vector<Label>& labels, const Point& point) {
-  constexpr std::array nudges{0.0, -1e-9, 1e-9};
-  for (int n = 0; n < 27; ++n) {
-    Index c;
-    for (int a = 0, digits = n; a < 3; ++a, digits /= 3)
-      c = c.with(a, grid.axes[a].cell_at(point[a] + nudges[digits % 3] * grid.axes[a].length()));
-    if (labels.empty() || Layout::plain(grid.box()).view(labels.data())[c] < hollow_labels) return c;
-  }
-  return std::nullopt;
-}
 
 Octant octant_of(const Grid& grid, Index cell, const Point& point) {
   Octant octant{};
@@ -64,7 +51,8 @@ HEPTAD_KERNEL void add_prescribed(const BodyView& body, const Octant& octant, In
   for (int a = 0; a < 3; ++a) {
     if (!has(axes, a)) continue;
     const Condition& condition = body.surface.condition(c, side_toward_corner(octant, c, a));
-    if (condition.kind == BoundaryKind::temperature) prescribed.add({condition.value(at, body.t), 1});
+    if (condition.kind == BoundaryKind::temperature)
+      prescribed.add({body.surface.sample(condition.value, c, at, body.t), 1});
   }
 }
 
@@ -87,9 +75,10 @@ HEPTAD_KERNEL Sample sample_cell(const BodyView& body, const Octant& octant, Ind
     at[a] = octant.corner[a];
     const Condition& condition = body.surface.condition(c, side);
     const Exchange wall = body.surface.exchange(c, side);
-    const double heat = condition.kind == BoundaryKind::convection
-                            ? wall.conductance * (condition.value(at, body.t) - sample.temperature)
-                            : wall.heat_in(body.temperature[c]);
+    const double heat =
+        condition.kind == BoundaryKind::convection
+            ? wall.conductance * (body.surface.sample(condition.value, c, at, body.t) - sample.temperature)
+            : wall.heat_in(body.temperature[c]);
     sample.temperature += body.across_half_cell(c, a, heat);
   }
   return sample;
@@ -166,16 +155,19 @@ Probes::Probes(Context& context, const Body& body, const std::vector<ResultReque
     : body_(&body) {
   const Grid& grid = body.geometry.grid();
   const std::vector<Label> labels = body.medium.has_hollows() ? body.medium.labels() : std::vector<Label>();
+  const auto is_solid = [&](Index c) {
+    return labels.empty() || Layout::plain(grid.box()).view(labels.data())[c] < hollow_labels;
+  };
   std::vector<Octant> octants;
   for (const ResultRequest& request : requests) {
     for (std::size_t n = 0; n < request.points.size() && request.field == field; ++n) {
-      const std::optional<Index> cell = solid_cell_at(grid, labels, request.points[n]);
-      if (!cell) {
+      const Index cell = grid.cell_near(request.points[n], is_solid);
+      if (!is_solid(cell)) {
         request.origin.refuse((request.is_list ? "point " + std::to_string(n + 1) : "the point") +
                               " lies within a region that is a boundary, where nothing is solved; expected a "
                               "point in the solid or on its surface");
       }
-      octants.push_back(octant_of(grid, *cell, request.points[n]));
+      octants.push_back(octant_of(grid, cell, request.points[n]));
     }
   }
   if (!octants.empty()) octants_ = Buffer<Octant>(context, octants);

@@ -25,7 +25,13 @@ enum class ResultKind : std::uint8_t {
   energy_supplied,
   energy_imbalance,
   integral,
+  force,
+  flow_rate,
+  crossing,  // where a field changes sign among the points
 };
+
+// What is made of a result's values since a time.
+enum class OverTime : std::uint8_t { mean, minimum, maximum, frequency };
 
 inline constexpr std::array property_names{"conductivity_x", "conductivity_y", "conductivity_z",
                                            "conductivity",   "density",        "specific_heat"};
@@ -38,11 +44,17 @@ struct ResultRequest {
   std::optional<int> boundary;  // an index into the problem's boundaries; none: the volume
   std::vector<double> expect;   // empty, or one for each value
   double within = 0;
-  int field = 0;        // which species
+  int field = 0;        // which species, or which quantity of a flow
   Formula integrand{};  // of the fields, and then of `property_names`
   Origin origin{};
+  std::vector<int> axes{};  // of the components of a force
+  std::optional<OverTime> over_time{};
+  double from = 0;
 
-  std::size_t value_count() const { return kind == ResultKind::probe ? points.size() : 1; }
+  std::size_t value_count() const {
+    if (kind == ResultKind::force) return axes.size();
+    return kind == ResultKind::probe ? points.size() : 1;
+  }
 };
 
 // What a line of receivers recorded, at the end of every step.

@@ -27,9 +27,11 @@ constexpr const char* index_tail = R"(  </Collection>
 )";
 
 // Borrows the values, which the writer only reads. VTK puts a name into its XML just as it is given.
-vtkSmartPointer<vtkDoubleArray> array_of(std::string_view name, std::span<const double> values) {
+vtkSmartPointer<vtkDoubleArray> array_of(std::string_view name, std::span<const double> values,
+                                         int components = 1) {
   auto array = vtkSmartPointer<vtkDoubleArray>::New();
   array->SetName(xml_text(name).c_str());
+  array->SetNumberOfComponents(components);
   array->SetArray(const_cast<double*>(values.data()), values.size(), /*save=*/1);
   return array;
 }
@@ -44,7 +46,7 @@ vtkSmartPointer<vtkRectilinearGrid> data_set_of(const Grid& grid, const Frame& f
   // By this name, a frame that is opened without the index still knows its time.
   data->GetFieldData()->AddArray(array_of("TimeValue", {&frame.time, 1}));
   for (const NamedField& field : frame.fields)
-    data->GetCellData()->AddArray(array_of(field.name, field.values));
+    data->GetCellData()->AddArray(array_of(field.name, field.values, field.components));
   data->GetCellData()->SetActiveAttribute(0, vtkDataSetAttributes::SCALARS);
   return data;
 }

@@ -32,6 +32,7 @@ def parse_arguments() -> argparse.Namespace:
         metavar="MATERIAL",
         help="materials to leave out, counted from 0 in the order of the case",
     )
+    parser.add_argument("--range", type=float, nargs=2, metavar=("LOW", "HIGH"), help="of the colours")
     parser.add_argument("--square", action="store_true", help="stretch the axes to one length")
     parser.add_argument("--label", help="the title of the colour bar; the field's name by default")
     parser.add_argument("--size", type=int, nargs=2, default=[1400, 900], metavar=("W", "H"))
@@ -92,7 +93,8 @@ def paint(view: Proxy, source: Proxy, field: str, label: str, *, lit: bool) -> N
 
     colours = simple.GetColorTransferFunction(field)
     colours.ApplyPreset("Plasma (matplotlib)", True)
-    colours.RescaleTransferFunction(*source.CellData[field].GetRange())
+    values = source.CellData[field]
+    colours.RescaleTransferFunction(*values.GetRange(-1 if values.GetNumberOfComponents() > 1 else 0))
 
     display.SetScalarBarVisibility(view, True)
     bar = simple.GetScalarBar(colours, view)
@@ -143,6 +145,8 @@ def main() -> None:
     flat_axis = flat_axis_of(series)
     view = make_view(arguments.size, time)
     paint(view, shown, arguments.field, arguments.label or arguments.field, lit=flat_axis is None)
+    if arguments.range:
+        simple.GetColorTransferFunction(arguments.field).RescaleTransferFunction(*arguments.range)
     simple.Render(view)
     aim_camera(view, flat_axis)
     simple.SaveScreenshot(str(arguments.picture), view)

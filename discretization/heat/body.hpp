@@ -17,7 +17,8 @@ struct Body {
         sources(context, geometry, medium, problem.regions),
         reactions(context, geometry, medium, problem),
         temperature(initial_temperature(context, geometry, medium, problem)),
-        walls_now(walls.make_state(context)) {}
+        walls_now(walls.make_state(context)),
+        warnings(medium.warnings()) {}
 
   Body(const Body&) = delete;
   Body& operator=(const Body&) = delete;
@@ -42,6 +43,7 @@ struct Body {
   Reactions reactions;
   Field<> temperature;
   WallState walls_now;  // at the time of the temperature
+  std::vector<std::string> warnings;
 };
 
 // A sum of heat inputs that is this small a share of their magnitudes is rounding.

@@ -5,8 +5,6 @@
 namespace heptad {
 namespace {
 
-HEPTAD_KERNEL double or_zero(In field, Index c) { return field.data == nullptr ? 0 : field[c]; }
-
 template <bool heated>
 HEPTAD_KERNEL void conduct(Index c, Conductances g, In temperature, In source, Out heat) {
   heat[c] = (heated ? source[c] : 0) - g.outflow(c, temperature);
@@ -15,6 +13,8 @@ HEPTAD_KERNEL void conduct(Index c, Conductances g, In temperature, In source, O
 HEPTAD_KERNEL void react(Index c, ReactionView reactions, In temperature, Out heat) {
   heat[c] += reactions.net(c, temperature[c]);
 }
+
+HEPTAD_KERNEL void add_loss(Index c, ReactionView reactions, Out excess) { excess[c] += reactions.loss(c); }
 
 HEPTAD_KERNEL void add_conductance(Index c, int side, SurfaceView surface, Out excess) {
   if (surface.label(c, side) != no_part) excess[c] += surface.exchange(c, side).conductance;
@@ -44,6 +44,11 @@ void set_to_heat_within(Context& context, Body& body, const Faces& faces, Out he
   }
   if (body.reactions.in().exists())
     for_each<react>(context, box, body.reactions.in(), body.temperature.in(), heat);
+}
+
+void add_reaction_loss(Context& context, const Body& body, Out excess) {
+  if (body.reactions.in().exists())
+    for_each<add_loss>(context, body.geometry.box(), body.reactions.in(), excess);
 }
 
 void add_wall_conductance(Context& context, const Step& step, int axis, Out excess) {

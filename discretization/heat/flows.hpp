@@ -9,6 +9,8 @@ namespace heptad {
 // R(T) without the walls: conduction, sources and reactions.
 void set_to_heat_within(Context& context, Body& body, const Faces& faces, Out heat);
 
+void add_reaction_loss(Context& context, const Body& body, Out excess);
+
 // The rest are of the walls that look along an axis. A temperature without data is 0.
 void add_wall_conductance(Context& context, const Step& step, int axis, Out excess);
 void add_wall_heat(Context& context, const Body& body, const WallState& walls, int axis, double weight,

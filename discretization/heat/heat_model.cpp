@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "discretization/heat/advice.hpp"
+#include "discretization/heat/cut_off.hpp"
 #include "discretization/heat/douglas.hpp"
 #include "discretization/heat/staged.hpp"
 #include "discretization/heat/step_errors.hpp"
@@ -37,7 +38,10 @@ bool is_reviewed(const HeatProblem& problem) {
 std::unique_ptr<Body> lay_out(Context& context, const HeatProblem& problem) {
   const auto timed = context.timers().time(Phase::assembly);
   auto body = std::make_unique<Body>(context, problem);
-  if (!problem.scheme) body->require_steady_state(problem);
+  if (problem.scheme) return body;
+  body->require_steady_state(problem);
+  if (auto warning = problem.has_hollows() ? check_parts(context, problem, *body) : std::nullopt)
+    body->warnings.push_back(std::move(*warning));
   return body;
 }
 
@@ -91,12 +95,13 @@ HeatModel::HeatModel(Context& context, const HeatProblem& problem)
       switches_(problem),
       damped_steps_left_(problem.damped_steps),
       range_(is_reviewed(problem) ? body_->temperature_range(context) : Interval{}) {
-  for (const std::string& warning : body_->medium.warnings()) warn(warning);
+  for (const std::string& warning : body_->warnings) warn(warning);
   if (problem.scheme && body_->walls.varies_in_time()) walls_held_ = body_->walls.make_state(context);
   const int solves_ahead = 2 * HeatModel::steps_ahead();  // a damped step has two
   with_stepper_for(problem, [&]<class Kind>(std::type_identity<Kind>) {
     stepper_ = std::make_unique<Kind>(context, problem, *body_, solves_ahead);
   });
+  if (is_reviewed(problem)) before_step_ = Field<>(context, problem.grid.box());
   assemble_medium(0);
 }
 
@@ -156,10 +161,10 @@ void HeatModel::take_step(double t, double dt, double theta, bool ends_step) {
   const auto timed = context_.timers().time(Phase::solve);
   const Step step{*body_, walls, 1 / (theta * dt), theta, dt, t + dt};
   if (ends_step && std::exchange(reviews_next_step_, false)) {
-    Field<> start(context_, problem_.grid.box());
-    context_.copy(start.data(), body_->temperature.data(), start.layout().size() * sizeof(double));
+    context_.copy(before_step_.data(), body_->temperature.data(),
+                  before_step_.layout().size() * sizeof(double));
     begin_solve(step, ends_step);
-    review(step, start);
+    review(step);
   } else {
     begin_solve(step, ends_step);
   }
@@ -169,9 +174,9 @@ void HeatModel::take_step(double t, double dt, double theta, bool ends_step) {
   }
 }
 
-void HeatModel::review(const Step& step, const Field<>& start) {
+void HeatModel::review(const Step& step) {
   steps_to_review_ = steps_between_reviews;
-  if (auto warning = review_step(context_, problem_, step, start.in(), range_)) {
+  if (auto warning = review_step(context_, problem_, step, before_step_.in(), range_)) {
     has_warned_of_error_ = true;
     warn(std::move(*warning));
   }

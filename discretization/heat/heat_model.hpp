@@ -60,7 +60,7 @@ class HeatModel final : public Model {
   const WallState& hold_data(Period period);
   void take_step(double t, double dt, double theta, bool ends_step = true);
   void begin_solve(Step step, bool ends_step);
-  void review(const Step& step, const Field<>& start);
+  void review(const Step& step);
   void fill_hollows(const std::vector<Label>& labels, std::vector<double>& temperature) const;
 
   Context& context_;
@@ -75,6 +75,7 @@ class HeatModel final : public Model {
   int damped_steps_left_;
   double first_guess_ = 0;     // of a steady state
   Interval range_;             // of the initial temperature
+  Field<> before_step_;        // of one that is reviewed
   Count steps_to_review_ = 0;  // until another is worth its time
   bool reviews_next_step_ = false;
   bool has_warned_of_error_ = false;

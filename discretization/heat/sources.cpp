@@ -37,6 +37,8 @@ Sources::Sources(Context& context, const Geometry& geometry, const Medium& mediu
     const double volume = region.power ? measure(context, geometry, part) : 1;
     if (volume == 0)
       region.origin.refuse("hollows or later heated regions take all its cells, so its power would be lost");
+    if (medium.has_hollows() && measure(context, geometry, part) == 0)
+      region.origin.refuse("hollows or later heated regions take all its cells, so its source would be lost");
     heaters_.push_back({part, &*formula, store_.add(context, *formula)});
     densities[part.label] = {heaters_.back().program, 1 / volume};
   }

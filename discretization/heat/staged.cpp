@@ -57,9 +57,9 @@ HEPTAD_KERNEL Sum lose(Index c, Share share, double base, In temperature, In x) 
 HEPTAD_KERNEL Sum exchange_in_cell(Index c, ReactionView reactions, In source, double shift, In capacity,
                                    In temperature, Out rhs) {
   const double mass = shift * capacity[c];
-  const double gained = reactions.exists() ? reactions.gain[c] : 0;
-  const double exchange = reactions.exists() ? reactions.exchange[c] : 0;
-  const double released = source.data != nullptr ? source[c] : 0;
+  const double gained = or_zero(reactions.gain, c);
+  const double exchange = or_zero(reactions.exchange, c);
+  const double released = or_zero(source, c);
   const double value = (mass * temperature[c] + gained + released) / (mass > 0 ? mass + exchange : 1);
   rhs[c] = mass * value;
   return {gained - exchange * value};
@@ -124,7 +124,8 @@ std::optional<std::string> StagedStepper::begin(Context& context, const Step& st
   const In temperature = step.body.temperature.in();
   const In base_temperature = is_lod_ ? In{} : temperature;
 
-  for (const LineSet& set : step.same_matrix ? std::span<LineSet>() : sets_) {
+  for (const LineSet& set : sets_) {
+    if (step.same_matrix) break;
     const auto timed = context.timers().time(Phase::assembly);
     for_each<set_excess>(context, box, step.shift, capacity_.in(), share, excess_[set.axis].out());
     add_wall_conductance(context, step, set.axis, excess_[set.axis].out());

@@ -31,7 +31,7 @@ HEPTAD_KERNEL Tally<0, 2> errors_in_cell(Index c, StepView step) {
   const MediumView& medium = step.held.medium;
   if (!medium.is_solid(c)) return {};
   const double middle = step.middle(c);
-  const double released = step.source.data != nullptr ? step.source[c] : 0;
+  const double released = or_zero(step.source, c);
   double stiffness = step.reactions.exists() ? step.reactions.loss(c) : 0;
   double heat = released + (step.reactions.exists() ? step.reactions.net(c, middle) : 0);
   double heat_at_end = heat - stiffness * (step.end[c] - middle);
@@ -47,7 +47,8 @@ HEPTAD_KERNEL Tally<0, 2> errors_in_cell(Index c, StepView step) {
       stiffness += wall.conductance;
       heat += wall.heat_in(middle);
       if (wall.conductance > 0)
-        wall.outside = step.held.condition(c, side).value(medium.x.face_centre(c, side), step.held.period.to);
+        wall.outside = step.held.sample(step.held.condition(c, side).value, c, medium.x.face_centre(c, side),
+                                        step.held.period.to);
       heat_at_end += wall.heat_in(step.end[c]);
     }
   }

@@ -11,6 +11,8 @@
 
 namespace heptad {
 
+HEPTAD_KERNEL double or_zero(In field, Index c) { return field.data == nullptr ? 0 : field[c]; }
+
 struct Step {
   Body& body;
   const WallState& walls;  // as held over the step

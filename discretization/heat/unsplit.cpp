@@ -11,7 +11,6 @@ namespace {
 HEPTAD_KERNEL void set_scaled(Index c, double shift, In capacity, Out excess) {
   excess[c] = shift * capacity[c];
 }
-HEPTAD_KERNEL void add_loss(Index c, ReactionView reactions, Out excess) { excess[c] += reactions.loss(c); }
 
 HEPTAD_KERNEL void withdraw(Index c, MediumView medium, double per_volume, Out r) {
   r[c] -= medium.is_solid(c) ? per_volume * medium.x.volume(c) : 0.0;
@@ -45,6 +44,7 @@ UnsplitStepper::UnsplitStepper(Context& context, const HeatProblem& problem, con
 
 std::size_t UnsplitStepper::bytes(const HeatProblem& problem, Backend backend) {
   const Box box = problem.grid.box();
+  // Three of faces, the excess, both vectors, and any capacity.
   const std::size_t fields = problem.scheme ? 7 : 6;
   return fields * sizeof(double) * Layout(box).size() +
          StencilSolver::bytes(box, problem.grid.periodic(), problem.solver, backend);
@@ -81,8 +81,7 @@ void UnsplitStepper::assemble_matrix(Context& context, const Step& step) {
     excess.clear();
   }
   for (int axis = 0; axis < 3; ++axis) add_wall_conductance(context, step, axis, excess.out());
-  if (const ReactionView reactions = step.body.reactions.in(); reactions.exists())
-    for_each<add_loss>(context, excess.box(), reactions, excess.out());
+  add_reaction_loss(context, step.body, excess.out());
   matrix_.set_singular(step.shift == 0 && step.body.is_floating());
 }
 
@@ -101,24 +100,47 @@ void UnsplitStepper::assemble_heat_in(Context& context, const Step& step) {
 
 void UnsplitStepper::factor(Context& context, const Step& step) {
   assemble_matrix(context, step);
-  factor_or_refuse(context, solver_, problem_.solver_origin, report_);
+  factor_or_refuse(context, solver_, problem_.solver_origin);
 }
 
 std::optional<std::string> UnsplitStepper::begin(Context& context, const Step& step) {
   if (!step.same_matrix) factor(context, step);
   assemble_heat_in(context, step);
   assembled_ = true;
-  auto warning = judge(solver_.solve(context, rhs_, x_, problem_.stopping));
+  auto warning = judge(solve(context, step));
   update(context, step);
   return warning;
+}
+
+// A good conductor on a held wall makes the first residual far larger than any flow of the steady state. A
+// residual that is small beside the one may then be large beside the other, and is reduced further.
+SolveReport UnsplitStepper::solve(Context& context, const Step& step) {
+  const StoppingRule& rule = problem_.stopping;
+  const SolveReport first = solver_.solve(context, rhs_, x_, rule);
+  if (capacity_ || first.status != SolveStatus::converged || step.body.is_floating()) return first;
+  Buffer<Sum> flows(context, side_count + 1);
+  sum_flows(context, step, flows.data());
+  Supply all = step.body.sources.supply();
+  for (const Sum& flow : flows.to_host()) all = {all.net + flow[0], all.gross + std::fabs(flow[0])};
+  const double needed = first.residual * rule.tolerance * all.gross / std::fabs(all.net);
+  if (!(first.residual > std::max(1000 * needed, 1e-15))) return first;
+
+  SolveReport second = solver_.solve(context, rhs_, x_, {std::max(needed, 1e-16), rule.max_iterations});
+  if (!(second.residual <= first.residual)) second = solver_.solve(context, rhs_, x_, rule);
+  return {SolveStatus::converged, first.iterations + second.iterations, second.residual};
+}
+
+void UnsplitStepper::sum_flows(Context& context, const Step& step, Sum* sums) const {
+  const In temperature = step.body.temperature.in();
+  for (int axis = 0; axis < 3; ++axis) sum_wall_heat(context, step, axis, temperature, x_.in(), sums);
+  if (const ReactionView reactions = step.body.reactions.in(); reactions.exists())
+    reduce_into<react>(context, x_.box(), sums + side_count, reactions, temperature, x_.in());
 }
 
 void UnsplitStepper::update(Context& context, const Step& step) {
   Sum* const sums = sums_.begin();
   Field<>& temperature = step.body.temperature;
-  for (int axis = 0; axis < 3; ++axis) sum_wall_heat(context, step, axis, temperature.in(), x_.in(), sums);
-  if (const ReactionView reactions = step.body.reactions.in(); reactions.exists())
-    reduce_into<react>(context, x_.box(), sums + side_count, reactions, temperature.in(), x_.in());
+  sum_flows(context, step, sums);
   if (capacity_) {
     reduce_into<store_heat>(context, x_.box(), sums + side_count + 1, 1 / step.theta, x_.in(), capacity_.in(),
                             temperature.out());
@@ -135,7 +157,7 @@ StepOutcome UnsplitStepper::finish() {
 }
 
 std::optional<std::string> UnsplitStepper::judge(const SolveReport& solve) {
-  add_solve(report_, solve, problem_.stopping);
+  add_solve(report_, solver_, solve, problem_.stopping);
   // A run that stalls in every step says so once, and again only if it gets much worse.
   if (solve.status == SolveStatus::converged || solve.residual < 10 * stall_reported_) return std::nullopt;
   stall_reported_ = solve.residual;

@@ -31,6 +31,8 @@ class UnsplitStepper final : public Stepper {
   void assemble_matrix(Context& context, const Step& step);
   void assemble_heat_in(Context& context, const Step& step);
   std::optional<std::string> judge(const SolveReport& solve);
+  SolveReport solve(Context& context, const Step& step);
+  void sum_flows(Context& context, const Step& step, Sum* sums) const;
   void update(Context& context, const Step& step);
 
   const HeatProblem& problem_;

@@ -4,44 +4,13 @@
 
 #include <algorithm>
 
+#include "discretization/patch.hpp"
 #include "solvers/runtime/reduce.hpp"
 
 namespace heptad {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-
-// The cells behind the faces of a side that lie within the bounds.
-Box patch_cells(const Grid& grid, Bounds bounds, int side) {
-  const int axis = side / 2;
-  const auto& faces = grid.axes[axis].faces;
-  const double position = side % 2 == 0 ? faces.front() : faces.back();
-  const double slack = 1e-9 * grid.axes[axis].length();
-  const bool reached = bounds[axis].from <= position + slack && position - slack <= bounds[axis].to;
-  bounds[axis] = {};
-  const int layer = grid.cells_on(side).lo[axis];
-  return grid.cells_within(bounds).with(axis, layer, reached ? layer + 1 : layer);
-}
-
-[[noreturn]] void refuse_untouched(const Grid& grid, const Boundary& boundary, int side) {
-  const int normal = side / 2;
-  if (patch_cells(grid, boundary.bounds, side).extent(normal) == 0) {
-    const auto& faces = grid.axes[normal].faces;
-    boundary.origin.refuse(fmt::format(
-        "the patch touches no face: {} lies at {} = {:g}, outside its range; leave that range out",
-        side_names[side], axis_names[normal], side % 2 == 0 ? faces.front() : faces.back()));
-  }
-  std::vector<std::string> spans;
-  for (int axis = 0; axis < 3; ++axis) {
-    const auto& faces = grid.axes[axis].faces;
-    if (axis != side / 2)
-      spans.push_back(fmt::format("{} from {:g} to {:g}", axis_names[axis], faces.front(), faces.back()));
-  }
-  boundary.origin.refuse(
-      fmt::format("the patch holds the centre of no face on {}, which spans {}; move or widen the patch, or "
-                  "refine the grid there",
-                  side_names[side], fmt::join(spans, " and ")));
-}
 
 HEPTAD_KERNEL void label_surface(Index c, int side, MediumView medium, View<Label> labels) {
   const Label other = medium.labels[medium.beyond(c, side)];
@@ -106,7 +75,7 @@ void Walls::paint_sides(Context& context) {
       if (!labels_[side]) labels_[side] = Field<Label>(context, grid.cells_on(side));
       const Box patch = patch_cells(grid, boundaries_[n].bounds, side);
       if (!paint(context, geometry_, patch, 1, label_of(n), labels_[side]))
-        refuse_untouched(grid, boundaries_[n], side);
+        refuse_untouched(grid, boundaries_[n].bounds, side, boundaries_[n].origin);
       parts_[n].push_back({patch, labels_[side].in(), label_of(n), side});
     }
   }

@@ -94,6 +94,11 @@ struct SurfaceView {
   }
   HEPTAD_KERNEL const Condition& condition(Index c, int side) const { return by_label[label(c, side)]; }
 
+  // At a point of a cell's surface. An array has the value of that cell.
+  HEPTAD_KERNEL double sample(const Program& given, Index c, const Point& at, double t) const {
+    return given(given.array != nullptr ? medium.x.centre(c) : at, t);
+  }
+
   HEPTAD_KERNEL Exchange exchange(Index c, int side) const {
     if (label(c, side) == no_part) return {};
     const Condition& given = condition(c, side);
@@ -101,11 +106,14 @@ struct SurfaceView {
     const double area = medium.x.area(c, side / 2);
     const double t = period.middle();
     if (!has_outside(given.kind))
-      return {0, 0, (given.kind == BoundaryKind::power ? area / given.area : area) * given.value(centre, t)};
+      return {
+          0, 0,
+          (given.kind == BoundaryKind::power ? area / given.area : area) * sample(given.value, c, centre, t)};
     const double resistance = medium.resistance(c, side / 2, t);
-    const double outside = 0.5 * (given.value(centre, period.from) + given.value(centre, period.to));
+    const double outside =
+        0.5 * (sample(given.value, c, centre, period.from) + sample(given.value, c, centre, period.to));
     if (given.kind == BoundaryKind::temperature) return {area / resistance, outside, 0};
-    const double h = given.h(centre, t);
+    const double h = sample(given.h, c, centre, t);
     return {given.h_is_resistance ? area / (h + resistance) : area * h / (1 + h * resistance), outside, 0};
   }
 };

@@ -144,6 +144,7 @@ void Job::keep_surfaces(std::span<const Task> tasks, std::span<Solution> solutio
   const int level = refinement_.levels() - 1;
   const double extrapolation = level == 0 || problem_.steps ? 0 : extrapolation_weight(level);
   std::vector<Surface> surfaces;
+  surfaces.reserve(2 * legs_.size());
   for (std::size_t leg = 0; leg < legs_.size(); ++leg) {
     surfaces.push_back({legs_[leg].weight * (1 + extrapolation), tasks[leg].nodes,
                         std::move(solutions[leg].surface), legs_[leg].problem.contract.barrier});

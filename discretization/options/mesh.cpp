@@ -84,9 +84,8 @@ Mesh::Mapping Mesh::of_asset(const Problem& problem, int asset, double rarity) {
   const Spread spread = spread_of(problem, asset);
   const double spot = market.assets[asset].spot;
   const int asset_count = market.asset_count();
-  const int cells = market.heston
-                        ? heston_cells[0]
-                        : (market.has_jumps() ? merton_cells[asset_count - 1] : asset_cells[asset_count - 1]);
+  const int by_assets = market.has_jumps() ? merton_cells[asset_count - 1] : asset_cells[asset_count - 1];
+  const int cells = market.heston ? heston_cells[0] : by_assets;
   Mapping axis{.span = reach_along(problem, asset, rarity), .anchor = spot, .cells = cells};
 
   // Kinks are carried along by the drift, and widened by diffusion, and by jumps on the paths that have any.

@@ -89,7 +89,7 @@ void ScanModel::solve_steady() {
 // further.
 double ScanModel::flow_through(System& system, int axis) {
   StencilSolver solver(system.matrix(), problem_.solver);
-  factor_or_refuse(context_, solver, problem_.solver_origin, report_);
+  factor_or_refuse(context_, solver, problem_.solver_origin);
 
   constexpr double slack = 100;
   const double asked = problem_.stopping.tolerance;
@@ -97,7 +97,7 @@ double ScanModel::flow_through(System& system, int axis) {
   for (StoppingRule rule = problem_.stopping;;) {
     const SolveReport solve = solver.solve(context_, system.rhs(), system.x(), rule);
     report_.residual = worst_before;
-    add_solve(report_, solve, rule);
+    add_solve(report_, solver, solve, rule);
     const double flow = system.dissipation(context_);
     if (!std::isnormal(flow))
       throw NumericalError(fmt::format("along {}, the flow is beyond double precision", axis_names[axis]));

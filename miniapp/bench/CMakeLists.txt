@@ -1,6 +1,6 @@
 target_sources(heptad_miniapp PRIVATE
-  adi.cpp contender.cpp generated.cpp ilu.cpp line_tables.cpp lines.cpp methods.cpp options.cpp poisson.cpp report.cpp
-  sizes.cpp spmv.cpp triangles.cpp wave.cpp)
+  adi.cpp contender.cpp flow.cpp generated.cpp ilu.cpp line_tables.cpp lines.cpp methods.cpp options.cpp poisson.cpp
+  report.cpp sizes.cpp spmv.cpp triangles.cpp wave.cpp)
 
 # What the tests use too.
 find_package(LAPACK REQUIRED)

@@ -10,6 +10,8 @@ add_library(heptad_case STATIC
   case.cpp
   conduction.cpp
   diffusion_case.cpp
+  flow_keys.cpp
+  flow_problem.cpp
   grid_fit.cpp
   grid_section.cpp
   heat_keys.cpp

@@ -77,6 +77,12 @@ constexpr std::array models{
                 the_case.time = read_time(root);
                 the_case.results = read_diffusion_results(root, problem);
                 the_case.problem = std::move(problem);
+              }},
+    ModelKind{"flow", "flow-case", flow_keys, [](const Value& root, Grid grid, Case& the_case) {
+                flow::Problem problem = read_flow_problem(root, std::move(grid));
+                the_case.time = read_time(root);
+                the_case.results = read_flow_results(root, problem);
+                the_case.problem = std::move(problem);
               }}};
 
 // The same model, where the voxels have conductivities instead of labels.
@@ -93,7 +99,7 @@ Type format_type() { return whole_number({1}); }
 Type model_type() {
   Words names;
   for (const ModelKind& model : models) names.push_back(model.name);
-  return choice(names, {"flow"});
+  return choice(names);
 }
 
 Type output_type() {
@@ -132,6 +138,7 @@ const ModelKind& model_of(const Node& root) {
     return kind.name == permeability.name && !has_labels(root) ? permeability : kind;
   }
   // So that the missing key is reported, and not the others.
+  if (root.find("fluid") != nullptr) return models[5];
   if (root.find("species") != nullptr) return models[4];
   if (root.find("voxels") != nullptr) return models[3];
   if (root.find("market") != nullptr) return models[2];
@@ -170,7 +177,8 @@ std::string key_reference() {
   records.push_back(array_type());
   records.push_back(book_row_type());
   return "# Case keys\n\n"
-         "Every key of a case of [heat](#heat-case), [diffusion](#diffusion-case), [waves](#wave-case), an "
+         "Every key of a case of [heat](#heat-case), [diffusion](#diffusion-case), [flow](#flow-case), "
+         "[waves](#wave-case), an "
          "[option](#option-case)\nor effective conductivity, [with labels](#scan-case) or "
          "[without](#permeability-case), and every column of a\n[book](#book). [Case files](cases.md) "
          "explains the format with examples.\n"

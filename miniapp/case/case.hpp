@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "discretization/flow/problem.hpp"
 #include "discretization/heat/diffusion_problem.hpp"
 #include "discretization/options/problem.hpp"
 #include "discretization/origin.hpp"
@@ -36,7 +37,8 @@ struct DataFiles {
 
 struct Case {
   std::string name;  // the file's stem
-  std::variant<HeatProblem, wave::Problem, option::Problem, scan::Problem, DiffusionProblem> problem;
+  std::variant<HeatProblem, wave::Problem, option::Problem, scan::Problem, DiffusionProblem, flow::Problem>
+      problem;
   std::optional<TimeSpan> time;        // none: steady, or the model takes its own steps
   std::vector<ResultRequest> results;  // in the file's order
   std::vector<Gather> gathers;         // with their receivers alone

@@ -40,26 +40,12 @@ void check_no_side_lacks_a_component(const Value& conductivity, const HeatProble
 }  // namespace
 
 Boundary read_conduction_boundary(const Value& root, const Value& entry, const Grid& grid) {
-  const Value* const side = entry.find("side");
   Boundary boundary{.name = entry.name,
-                    .sides = side != nullptr ? read_sides(*side, grid) : std::vector<int>(),
+                    .sides = read_boundary_sides(root, entry, grid),
                     .bounds = read_bounds(entry),
                     .value = {},
                     .h = {0, entry.origin},
                     .origin = entry.origin};
-  const auto names_it = [&](const Value& region) {
-    return region.find("boundary") != nullptr && region["boundary"].text == entry.name;
-  };
-  if (side == nullptr && std::ranges::none_of(root["regions"].items, names_it)) {
-    Origin{entry.origin.place, path_to(entry.origin.key, "side")}.refuse(
-        fmt::format("the key is missing; expected {}, or else a region {{boundary: {}}}",
-                    listing(words_of(side_names)), entry.name));
-  }
-  for (const char* axis : axis_names) {
-    if (side == nullptr && entry.find(axis) != nullptr)
-      entry[axis].origin.refuse(
-          "this key has no use here; it is accepted only with side, so give the range in the region");
-  }
   for (const char* key : {"convection", "transfer"}) {
     if (const Value* film = entry.find(key)) read_convection(*film, boundary);
   }
@@ -77,7 +63,7 @@ Boundary read_conduction_boundary(const Value& root, const Value& entry, const G
 
 Region read_conduction_region(const Value& entry) {
   Region region{.bounds = read_bounds(entry),
-                .where = optional_formula(entry, "where").value_or(Formula(1, entry.origin)),
+                .where = read_where(entry),
                 .initial = optional_formula(entry, "initial"),
                 .source = optional_formula(entry, "source"),
                 .power = optional_formula(entry, "power"),
@@ -85,10 +71,6 @@ Region read_conduction_region(const Value& entry) {
                 .saturation = optional_formula(entry, "saturation").value_or(0),
                 .uptake = optional_formula(entry, "uptake"),
                 .origin = entry.origin};
-  if (region.where.varies_in_time()) {
-    region.where.origin().refuse(
-        "the formula uses t, but a region cannot move; expected a formula of x, y and z");
-  }
   if (region.source && region.power)
     entry.origin.refuse("found source and power together; expected at most one of them");
 

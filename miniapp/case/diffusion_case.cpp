@@ -106,6 +106,8 @@ HeatProblem read_species(const Value& root, int species, const Grid& grid) {
         "this cannot name a species; expected a letter, then letters, digits or underscores, and none "
         "of the reserved x, y, z, t, pi, and, or, not, material");
   }
+  if (root["parameters"].find(entry.name) != nullptr)
+    entry.origin.refuse("a parameter has this name too; give one of them another");
   HeatProblem problem;
   problem.grid = grid;
   problem.field = entry.name;

@@ -199,4 +199,30 @@ std::vector<int> read_sides(const Value& list, const Grid& grid) {
   return sides;
 }
 
+std::vector<int> read_boundary_sides(const Value& root, const Value& entry, const Grid& grid) {
+  if (const Value* side = entry.find("side")) return read_sides(*side, grid);
+  const auto names_it = [&](const Value& region) {
+    return region.find("boundary") != nullptr && region["boundary"].text == entry.name;
+  };
+  if (std::ranges::none_of(root["regions"].items, names_it)) {
+    Origin{entry.origin.place, path_to(entry.origin.key, "side")}.refuse(
+        fmt::format("the key is missing; expected {}, or else a region {{boundary: {}}}",
+                    listing(words_of(side_names)), entry.name));
+  }
+  for (const char* axis : axis_names) {
+    if (entry.find(axis) != nullptr)
+      entry[axis].origin.refuse(
+          "this key has no use here; it is accepted only with side, so give the range in the region");
+  }
+  return {};
+}
+
+Formula read_where(const Value& region) {
+  const Value* const where = region.find("where");
+  if (where == nullptr) return {1, region.origin};
+  if (where->formula.varies_in_time())
+    where->origin.refuse("the formula uses t, but a region cannot move; expected a formula of x, y and z");
+  return where->formula;
+}
+
 }  // namespace heptad::input

@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <set>
 
+#include "discretization/flow/quantity.hpp"
 #include "miniapp/case/sections.hpp"
 
 namespace heptad::input {
@@ -16,7 +18,10 @@ constexpr std::array energy_kinds{ResultKind::energy_stored, ResultKind::energy_
 
 ResultKind kind_of(const Value& result) {
   if (const Value* energy = result.find("energy")) return energy_kinds[energy->whole_number()];
-  if (result.find("probe") != nullptr) return ResultKind::probe;
+  if (result.find("probe") != nullptr || result.find("profile") != nullptr) return ResultKind::probe;
+  if (result.find("crossing") != nullptr) return ResultKind::crossing;
+  if (result.find("force") != nullptr) return ResultKind::force;
+  if (result.find("flow_rate") != nullptr) return ResultKind::flow_rate;
   if (result.find("heat_flow") != nullptr || result.find("flow") != nullptr) return ResultKind::heat_flow;
   if (result.find("integral") != nullptr) return ResultKind::integral;
   if (result.find("minimum") != nullptr) return ResultKind::minimum;
@@ -40,6 +45,18 @@ std::vector<double> read_expected(const Value& expect, std::size_t count) {
   return values;
 }
 
+std::vector<Point> read_line(const Value& line, const Grid& grid) {
+  const Point from = read_point(line["from"], grid);
+  const Point to = read_point(line["to"], grid);
+  std::vector<Point> points(line["points"].whole_number());
+  for (std::size_t n = 0; n < points.size(); ++n) {
+    for (int a = 0; a < 3; ++a)
+      points[n][a] =
+          std::lerp(from[a], to[a], static_cast<double>(n) / static_cast<double>(points.size() - 1));
+  }
+  return points;
+}
+
 Parameters parameters_of(const Value& root) {
   Parameters parameters;
   for (const Value& constant : root["parameters"].items) parameters[constant.name] = constant.number();
@@ -59,8 +76,15 @@ ResultRequest read_result(const Value& root, const Value& result, const Grid& gr
     for (const Value& point : request.is_list ? at->each() : std::span(at, 1))
       request.points.push_back(read_point(point, grid));
   }
-  for (const char* key : {"heat_flow", "flow", "boundary"}) {
+  for (const char* key : {"heat_flow", "flow", "force", "flow_rate", "boundary"}) {
     if (const Value* boundary = result.find(key)) request.boundary = boundary->index_in(root["boundaries"]);
+  }
+  if (const Value* line = result.find("along")) request.points = read_line(*line, grid);
+  if (request.kind == ResultKind::force) request.axes = given_axes(grid);
+  if (request.kind == ResultKind::force || result.find("profile") != nullptr) request.is_list = true;
+  if (const Value* statistic = result.find("over_time")) {
+    request.over_time = statistic->choice<OverTime>();
+    request.from = result["from"].number();
   }
   if (const Value* expect = result.find("expect")) {
     request.expect = read_expected(*expect, request.value_count());
@@ -129,6 +153,33 @@ Type diffusion_result_type() {
                   "Its integral over the volume. It may use the names of the species."),
   };
   return record("diffusion-result", result_keys(name(), own));
+}
+
+Type flow_result_type() {
+  const Type quantity = choice(words_of(flow::quantity_names));
+  const Type line =
+      record("line", {
+                         required("from", one_or_list(number()), "The first point."),
+                         required("to", one_or_list(number()), "The last point."),
+                         defaulted("points", whole_number({2, 1e5}), "101", "How many, evenly spaced."),
+                     });
+  const std::vector own{
+      alternative("profile", quantity, "The field's values along a line."),
+      alternative(
+          "crossing", quantity,
+          "Where the field first changes sign along a line: the coordinate that changes most along it."),
+      required("along", line, "That line.").beside({"profile", "crossing"}),
+      alternative("integral", integrand(),
+                  "Its integral over the fluid. It may use the names of the fields."),
+      alternative("force", name(), "The force of the fluid on this boundary, as a list."),
+      alternative("heat_flow", name(),
+                  "The heat per unit time that is conducted and carried in through this boundary."),
+      alternative("flow_rate", name(), "The volume per unit time that enters through this boundary."),
+      optional("over_time", choice({"mean", "minimum", "maximum", "frequency"}),
+               "Gives this of the values so far."),
+      defaulted("from", number(not_negative), "0", "The time from which they count.").beside({"over_time"}),
+  };
+  return record("flow-result", result_keys(quantity, own));
 }
 
 Type wave_result_type() {

@@ -13,6 +13,7 @@ namespace {
 
 Type crop_type() {
   std::vector<Key> keys;
+  keys.reserve(axis_names.size());
   for (const char* axis : axis_names)
     keys.push_back(optional(axis, list(number(), {2, 2}), "The range of the centres that are kept."));
   return record("crop", keys);
@@ -107,7 +108,7 @@ std::vector<Key> permeability_keys() {
 }
 
 const Value& component_of(const Value& vector, const Grid& grid, int axis) {
-  if (vector.shape != Shape::list) return vector;
+  if (vector.shape != Shape::list) return vector.each().front();
   if (vector.items.size() == 3) return vector.items[axis];
   const std::vector<int> axes = given_axes(grid);
   if (vector.items.size() != axes.size()) {

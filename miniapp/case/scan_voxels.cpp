@@ -101,6 +101,7 @@ std::string labels_text(const std::vector<double>& labels) {
     return fmt::format("many from {} to {}, for which a range such as 0..89 may stand", least, greatest);
   }
   std::vector<std::string> texts;
+  texts.reserve(found.size());
   for (const double label : found) texts.push_back(fmt::format("{}", label));
   return listing(words_of(texts), "and");
 }
@@ -165,6 +166,7 @@ void read_labelled(const Value& root, const Voxels& voxels, scan::Problem& probl
   if (by_label) problem.labels.assign(indices.begin(), indices.end());
   for (int axis = 0; axis < (std::ranges::any_of(table.items, is_list) ? 3 : 1); ++axis) {
     std::vector<Formula> formulas;
+    formulas.reserve(phases.size() + 1);
     for (const Constituent& phase : phases)
       formulas.push_back(component_of(*phase.entry, voxels.grid, axis).formula);
     formulas.emplace_back(0);

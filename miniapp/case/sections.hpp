@@ -33,12 +33,19 @@ double read_coordinate(const Value& coordinate, Interval span);
 Point read_point(const Value& point, const Grid& grid);
 std::vector<int> read_sides(const Value& list, const Grid& grid);
 
+// The sides of an entry of `boundaries`. It may have none if a region names it.
+std::vector<int> read_boundary_sides(const Value& root, const Value& entry, const Grid& grid);
+
+// Of a region: 1 if it has none.
+Formula read_where(const Value& region);
+
 // Makes every path in the tree absolute, and gives each array its values.
 DataFiles load_data(Value& root, const Grid& grid, const std::filesystem::path& folder);
 
 Type heat_result_type();
 Type wave_result_type();
 Type diffusion_result_type();
+Type flow_result_type();
 
 // An integrand may use the names.
 std::vector<ResultRequest> read_results(const Value& root, const Grid& grid,
@@ -64,6 +71,10 @@ void read_initial(const Value& record, HeatProblem& problem);
 std::vector<Key> diffusion_keys();
 DiffusionProblem read_diffusion_problem(const Value& root, Grid grid);
 std::vector<ResultRequest> read_diffusion_results(const Value& root, const DiffusionProblem& problem);
+
+std::vector<Key> flow_keys();
+flow::Problem read_flow_problem(const Value& root, Grid grid);
+std::vector<ResultRequest> read_flow_results(const Value& root, const flow::Problem& problem);
 
 std::vector<Key> wave_keys();
 wave::Problem read_wave_problem(const Value& root, Grid grid);

@@ -131,7 +131,29 @@ void StencilSolver::factor(Context& context) {
 
 SolveReport StencilSolver::solve(Context& context, Field<>& b, Field<>& x, const StoppingRule& rule) {
   const auto timed = context.timers().time(Phase::solve);
-  return krylov_->solve(context, b.data(), x.data(), rule);
+  // Rounding can defeat the direct method, and multigrid's single precision, where a body is barely held.
+  constexpr int patience = 2000;
+  const bool is_direct = choice_.method == GridMethod::direct;
+  const bool has_fallback =
+      is_direct ? wish_.method != GridMethod::direct
+                : is_left_open(wish_) && choice_.preconditioner == PreconditionerKind::multigrid;
+  const int allowed = has_fallback ? std::min(rule.max_iterations, patience) : rule.max_iterations;
+  const SolveReport report = krylov_->solve(context, b.data(), x.data(), {rule.tolerance, allowed});
+  if (report.succeeded() || !has_fallback || report.iterations == 0 ||
+      report.iterations >= rule.max_iterations)
+    return report;
+
+  choose(context, {GridMethod::pcg, is_direct ? PreconditionerKind::multigrid : PreconditionerKind::ilu0});
+  choice_.reason = is_direct ? "the direct method failed" : "multigrid failed";
+  factor(context);
+  SolveReport again = solve(context, b, x, {rule.tolerance, rule.max_iterations - report.iterations});
+  again.iterations += report.iterations;
+  return again;
+}
+
+void StencilSolver::solve_unchecked(Context& context, const Field<>& b, Field<>& x) {
+  const auto timed = context.timers().time(Phase::solve);
+  preconditioner_->apply(context, b.data(), x.data());
 }
 
 }  // namespace heptad

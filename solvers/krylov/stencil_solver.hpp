@@ -31,6 +31,9 @@ class StencilSolver {
 
   SolveReport solve(Context& context, Field<>& b, Field<>& x, const StoppingRule& rule);
 
+  // Only by the direct method. It forms no residual, and so does not wait for the back end.
+  void solve_unchecked(Context& context, const Field<>& b, Field<>& x);
+
  private:
   void choose(Context& context, const SolverWish& wish);
   void build(Context& context);

@@ -59,7 +59,7 @@ class Schedule {
     add({.pass = Pass::descend, .level = level, .weight = first_weight(level + 1)});
     visit(level + 1);
     add({Pass::correct, level});
-    std::for_each(down.rbegin(), down.rend(), [&](const Step& step) { add(step); });
+    for (std::size_t n = down.size(); n-- > 0;) add(down[n]);
   }
 
   const std::vector<Level>& levels_;
@@ -126,7 +126,7 @@ void Cycle::run(Context& context, float* spare) {
       return next.pass == Pass::lines || levels_[next.level].box.size() > small_level;
     });
     if (context.on_gpu() && end != step) {
-      take_small_steps<<<1, small_level_threads, 0, context.stream()>>>(
+      take_small_steps<small_level_threads><<<1, small_level_threads, 0, context.stream()>>>(
           stored_levels_.data(), stored_steps_.data() + (step - steps_.begin()),
           static_cast<int>(end - step));
       device::check_launch();

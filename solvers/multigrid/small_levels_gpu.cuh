@@ -13,7 +13,8 @@ __device__ void for_each_in_block(Box box, const Arguments&... arguments) {
   for (unsigned n = threadIdx.x; n < box.size(); n += small_level_threads) kernel(box.cell(n), arguments...);
 }
 
-static __global__ void __launch_bounds__(small_level_threads)
+template <int threads>
+__global__ void __launch_bounds__(threads)
     take_small_steps(const Level* __restrict__ levels, const Step* __restrict__ steps, int count) {
   for (int n = 0; n < count; ++n) {
     const Step step = steps[n];

@@ -7,6 +7,7 @@
 #include "solvers/runtime/errors.hpp"
 
 // The last arguments are the lengths of Fortran's strings.
+// NOLINTBEGIN(readability-identifier-naming): Fortran's names
 extern "C" {
 void dstevr_(const char* job, const char* range, const int* n, double* d, double* e, const double* from,
              const double* to, const int* first, const int* last, const double* tolerance, int* found,
@@ -15,6 +16,7 @@ void dstevr_(const char* job, const char* range, const int* n, double* d, double
 void dsyev_(const char* job, const char* half, const int* n, double* a, const int* lda, double* w,
             double* work, const int* work_size, int* info, std::size_t, std::size_t);
 }
+// NOLINTEND(readability-identifier-naming)
 
 namespace heptad {
 namespace {

@@ -17,9 +17,10 @@ TEST_P(BenchCommand, EveryRowIsNamedAndAgreesWithItsReference) {
   Words names;
   for (const auto& row : report["rows"]) {
     names.push_back(row["name"]);
-    // A price and an iterative solution are as good as the tolerance that was asked for.
-    const double of_a_solve = names.back().starts_with("poisson.") ? 1e-8 : 1e-12;
-    EXPECT_LT(row["error"].get<double>(), names.back().starts_with("options.") ? 1e-2 : of_a_solve);
+    // A price and an iterative solution are as good as their tolerance, and a flow's budget as its grid.
+    const std::map<std::string, double> looser{{"options", 1e-2}, {"poisson", 1e-8}, {"flow", 1e-6}};
+    const auto suite = looser.find(names.back().substr(0, names.back().find('.')));
+    EXPECT_LT(row["error"].get<double>(), suite != looser.end() ? suite->second : 1e-12) << names.back();
     for (const char* key : {"ms", "peer", "peer_ms", "floor_ms"}) EXPECT_TRUE(row.contains(key)) << key;
   }
   EXPECT_THAT(names, testing::IsSupersetOf({"ilu.apply.21",
@@ -42,7 +43,9 @@ TEST_P(BenchCommand, EveryRowIsNamedAndAgreesWithItsReference) {
                                             "options.heston_book",
                                             "poisson.multigrid.21",
                                             "poisson.jumps.21",
-                                            "poisson.direct.21"}));
+                                            "poisson.direct.21",
+                                            "flow.taylor_green.21",
+                                            "flow.channel.21x21x21"}));
 }
 
 TEST_P(BenchCommand, ComparesMethodsOnAUsersMatrixWhoseNameStaysText) {

@@ -82,6 +82,41 @@ results:
               passes_silently());
 }
 
+TEST_P(Geometry, APartThatHollowsCutOffNeedsItsOwnBalance) {
+  const char* halves = R"(model: heat
+grid: {x: {from: 0, to: 1, cells: 10}, y: {from: 0, to: 1, cells: 10}}
+materials: {solid: {conductivity: 1}}
+regions: [{boundary: gap, x: [0.4, 0.6]}, {source: 1}]
+boundaries: {gap: {flux: 0}, held: {side: x_min, temperature: 5}}
+)";
+  EXPECT_THAT(run(halves), testing::AllOf(exits(2, "x = 0.65"), exits(2, "imbalance of 0.4")));
+  EXPECT_THAT(run(halves, {"regions.1.x=[0, 0.4]"}), exits(0, "arbitrary"));
+  EXPECT_THAT(run(halves, {"regions.1.x=[0.4, 0.6]"}), exits(2, "would be lost"));
+  EXPECT_THAT(run(halves, {"boundaries.gap={temperature: 0}"}), passes_silently());
+}
+
+TEST_P(Geometry, FlowsBalanceBesideAGoodConductorOnAHeldWall) {
+  EXPECT_THAT(run(R"(model: heat
+grid: {x: {from: 0, to: 1, cells: 32}, y: {from: 0, to: 1, cells: 32}}
+materials: {solid: {conductivity: 1 + 1e7*(y < 0.2 and x < 0.5)}}
+regions: [{source: 1}]
+boundaries: {base: {side: y_min, temperature: 1 + x}}
+results: {lost: {heat_flow: base, expect: -1, within: 1e-5}}
+)"),
+              exits(0));
+}
+
+TEST_P(Geometry, AutoFallsBackWhereABodyIsBarelyHeld) {
+  EXPECT_THAT(run(R"(model: heat
+grid: {x: {from: 0, to: 1, cells: 5}, y: {from: 0, to: 1, cells: 17, stretch: {toward: 0, ratio: 1000}}, z: {from: 0, to: 1, cells: 2}}
+materials: {solid: {conductivity: 1 + 1e7*(sin(9*x)*sin(11*y + 1)*cos(7*z) > 0.2)}}
+regions: [{source: cos(2*pi*x)}]
+boundaries: {air: {side: x_max, convection: {h: 1e-4, ambient: y}}}
+results: {surface: {mean: temperature, boundary: air, expect: 0.5, within: 0.01}}
+)"),
+              exits(0));
+}
+
 TEST_P(Geometry, MistakesAreNamed) {
   for (const auto& [setting, message] : std::vector<std::pair<std::string, std::string>>{
            {"results.points.at.4=[1.5, 1.5]", "point 5 lies within"},

@@ -166,7 +166,12 @@ TEST_P(RunCommand, EveryShippedCaseRunsShortened) {
     if (entry.path().extension() != ".yaml") continue;
     SCOPED_TRACE(entry.path().string());
     ++cases;
-    if (const std::optional<TimeSpan> time = read_case(entry).time) {
+    const Case shipped = read_case(entry);
+    if (std::holds_alternative<flow::Problem>(shipped.problem)) {
+      ASSERT_THAT(run_file(entry.path(), {"--set", "time={end: 3e-5, step: 1e-5}", "--set",
+                                          "results={fastest: {maximum: speed}}"}),
+                  exits(0));
+    } else if (const std::optional<TimeSpan>& time = shipped.time) {
       // What it expects at its real end does not hold so early.
       const bool chooses_its_step = time->step == time->end;
       const double end = chooses_its_step ? time->end / 100 : 3 * time->step;

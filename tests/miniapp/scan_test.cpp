@@ -136,8 +136,8 @@ TEST(Clusters, AgreeWithAFloodFillOnSeededVolumesNearPercolation) {
     const scan::Clusters clusters(box, open);
     for (int side = 0; side < 6; ++side) {
       const Box layer = side % 2 == 0 ? box.first_layer(side / 2) : box.last_layer(side / 2);
-      std::vector<Index> front;
-      for (unsigned n = 0; n < layer.size(); ++n) front.push_back(layer.cell(n));
+      std::vector<Index> front(layer.size());
+      for (unsigned n = 0; n < layer.size(); ++n) front[n] = layer.cell(n);
       std::vector<scan::Word> reached(words.size());
       while (!front.empty()) {
         const Index c = front.back();

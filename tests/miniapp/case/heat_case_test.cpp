@@ -178,8 +178,7 @@ TEST(HeatCase, ImpossibleRequestsAreRefused) {
                             });
 }
 
-TEST(HeatCase, WhatThisVersionLacksIsNotCalledAMisspelling) {
-  EXPECT_THAT(refusal(plate, {"model=flow"}), HasSubstr("not available in this version"));
+TEST(HeatCase, ANewerFormatIsNotCalledAMisspelling) {
   EXPECT_THAT(refusal("format: 2\nmesh: a\n"), HasSubstr("newer version"));
 }
 

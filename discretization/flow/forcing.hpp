@@ -1,0 +1,39 @@
+// The formulas that vary in time, as seen on the host at a few points of where they apply.
+#pragma once
+
+#include <vector>
+
+#include "discretization/flow/problem.hpp"
+
+namespace heptad::flow {
+
+class Forcing {
+ public:
+  // The problem must outlive it.
+  explicit Forcing(const Problem& problem);
+
+  bool varies() const { return !signals_.empty(); }
+
+  // The step, halved until none changes by more than a tenth of its range within it, or has been seen to
+  // jump.
+  double resolving_step(double t, double dt) const;
+
+  // Whether none changes by more than this share of its range from now to the end.
+  bool has_ceased(double t, double share) const;
+
+ private:
+  struct Signal {
+    const Formula* formula;
+    Point at;
+    double range;
+  };
+
+  void watch(const Formula& formula, const Bounds& bounds, int side);
+  bool bends(double from, double to) const;
+  bool changes(double from, double to, int samples, double share) const;
+
+  const Problem& problem_;
+  std::vector<Signal> signals_;
+};
+
+}  // namespace heptad::flow

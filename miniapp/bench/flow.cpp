@@ -1,0 +1,86 @@
+// One whole three-stage step of the flow model, with the survey that chooses the next.
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "miniapp/bench/bench.hpp"
+#include "miniapp/bench/steps.hpp"
+#include "miniapp/case/case.hpp"
+#include "postprocess/flow_results.hpp"
+
+namespace heptad {
+namespace {
+
+// Each flow's results start with a budget that must close over a step: a value, and the rate at which it
+// falls.
+constexpr const char* taylor_green = R"yaml(model: flow
+parameters: {n: 8}
+grid:
+  x: {from: 0, to: 2*pi, cells: n, periodic: true}
+  y: {from: 0, to: 2*pi, cells: n, periodic: true}
+  z: {from: 0, to: 2*pi, cells: n, periodic: true}
+fluid: {viscosity: 1/1600}
+initial: {velocity: [sin(x)*cos(y)*cos(z), -cos(x)*sin(y)*cos(z), 0]}
+time: {end: 1}
+results: {energy: {mean: kinetic_energy}, loss: {mean: dissipation}}
+)yaml";
+
+constexpr const char* channel = R"yaml(model: flow
+parameters: {n: 8, layers: 8}
+grid:
+  x: {from: 0, to: 6, cells: n, periodic: true}
+  y: {from: 0, to: 3, cells: n, periodic: true}
+  z: {from: 0, to: 1, cells: layers, stretch: {toward: [0, 1], ratio: 3}}
+fluid: {viscosity: 1/5640, diffusivity: 1/4000, force: [0.008, 0, 0], buoyancy: [0, 0, 0.1]}
+boundaries: {floor: {side: z_min, temperature: 1}, roof: {side: z_max, temperature: 0}}
+initial:
+  velocity: [6*z*(1 - z), 0.3*sin(pi*x)*sin(pi*z), 0.3*sin(2*pi*y)*sin(pi*z)]
+  temperature: 1 - z + 0.1*sin(pi*x)*sin(pi*z)
+time: {end: 1}
+results: {energy: {mean: kinetic_energy}, loss: {integral: (dissipation - 0.008*velocity_x - 0.1*temperature*velocity_z)/18}}
+)yaml";
+
+// The floor counts, for each stage, the fields that transport, the divergence, the direct solve and the
+// correction must read and write.
+BenchRow time_step(Context& context, const std::string& name, const Case& the_case, double bytes_per_cell) {
+  const auto& problem = std::get<flow::Problem>(the_case.problem);
+  const auto cells = static_cast<double>(problem.grid.cells());
+  require_memory(context, static_cast<double>(flow::bytes_of(problem, context.backend())), 4 * cells);
+  BenchRow row;
+  row.name = name;
+  row.floor_ms = bytes_per_cell * cells / copy_bytes_per_ms(context);
+
+  flow::FlowModel model(context, problem);
+  const auto results = make_flow_results(context, model, the_case.results);
+  const auto budget = [&](double t) {
+    results->begin(t);
+    return std::array{results->finish()[0], results->finish()[1]};
+  };
+  const double dt = model.longest_step().value_or(0);
+  const auto [energy, loss] = budget(0);
+  model.advance(0, dt);
+  const auto [energy_after, loss_after] = budget(dt);
+  row.error = std::fabs(energy_after - energy + 0.5 * dt * (loss + loss_after)) / energy;
+  row.ms = step_ms(context, model, dt, 1);
+  return row;
+}
+
+}  // namespace
+
+void bench_flow(Context& context, const BenchRequest& request, BenchReport& report) {
+  // Faces and centres weigh the work of the forces a little differently.
+  constexpr double allowed = 1e-6;
+  const auto sized = [](const char* name, int cells) { return fmt::format("parameters.{}={}", name, cells); };
+  const int n = request.grid.value_or(context.on_gpu() ? 256 : 128);
+  report.add(time_step(context, fmt::format("flow.taylor_green.{}", n),
+                       parse_case(taylor_green, "", {sized("n", n)}), 816),
+             allowed);
+
+  const int across = request.grid.value_or(context.on_gpu() ? 576 : 144);
+  const int layers = request.grid.value_or(2 * across / 3);
+  report.add(time_step(context, fmt::format("flow.channel.{0}x{0}x{1}", across, layers),
+                       parse_case(channel, "", {sized("n", across), sized("layers", layers)}), 896),
+             allowed);
+}
+
+}  // namespace heptad
