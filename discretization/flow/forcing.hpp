@@ -14,8 +14,7 @@ class Forcing {
 
   bool varies() const { return !signals_.empty(); }
 
-  // The step, halved until none changes by more than a tenth of its range within it, or has been seen to
-  // jump.
+  // The step, halved until each changes little and almost linearly within it, or has been seen to jump.
   double resolving_step(double t, double dt) const;
 
   // Whether none changes by more than this share of its range from now to the end.
