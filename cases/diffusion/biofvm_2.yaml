@@ -1,5 +1,6 @@
 # BioFVM's second convergence test (github.com/MathCancer/BioFVM): oxygen decays in a cube, and is supplied in a
-# shell along its walls. Micrometres and minutes. The values are those of BioFVM's scheme at this step.
+# shell along its walls. Micrometres and minutes. The values are those of BioFVM's scheme at this step, whose
+# splitting error is large enough for a warning: exact in time, the mean would be 36.953.
 model: diffusion
 grid:
   x: {from: -500, to: 500, cells: 50}

@@ -11,6 +11,9 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
+// An initialiser list would keep a CPU from vectorising.
+HEPTAD_KERNEL double largest(double a, double b, double c) { return std::max(a > b ? a : b, c); }
+
 template <int a>
 HEPTAD_KERNEL double speed_along(Count n, const FlowView& flow) {
   return std::max(std::fabs(flow.q[a][n]), std::fabs(flow.q[a][n + flow.room.stride(a)]));
@@ -30,14 +33,14 @@ HEPTAD_KERNEL Tally<1, 4> survey_cell(Index c, FlowView flow) {
   const double excluded = flow.room.labels[n] == no_part ? 0 : infinity;
   const double temperature = flow.q[of_temperature][n];
   return {flow.pressure[n] * flow.room.x.volume(c), courant_rate_at(c, flow),
-          std::max(speed_along<0>(n, flow), std::max(speed_along<1>(n, flow), speed_along<2>(n, flow))),
+          largest(speed_along<0>(n, flow), speed_along<1>(n, flow), speed_along<2>(n, flow)),
           temperature - excluded, -temperature - excluded};
 }
 
 HEPTAD_KERNEL Tally<0, 2> changes(Index c, FlowView flow, std::array<const double*, 4> before) {
   const Count n = flow.room.at(c);
   const auto change = [&](int q) { return std::fabs(flow.q[q][n] - before[q][n]); };
-  return {std::max(change(0), std::max(change(1), change(2))), change(of_temperature)};
+  return {largest(change(0), change(1), change(2)), change(of_temperature)};
 }
 
 // The Courant rate, and the temperature and its negative.

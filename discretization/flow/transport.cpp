@@ -92,8 +92,9 @@ HEPTAD_KERNEL void move_momentum(Index c, FlowView flow, Stage stage, Targets to
 // Half the rise across the upwind cell, by the monotonised central limiter.
 HEPTAD_KERNEL double limited(double behind, double ahead) {
   const double central = 0.25 * (behind + ahead);
-  return std::max(0.0, std::min(std::min(behind, ahead), central)) +
-         std::min(0.0, std::max(std::max(behind, ahead), central));
+  const double lower = std::min(behind, ahead);
+  const double higher = std::max(behind, ahead);
+  return std::max(0.0, std::min(lower, central)) + std::min(0.0, std::max(higher, central));
 }
 
 struct Flux {
@@ -147,8 +148,7 @@ HEPTAD_KERNEL void add_force(Index c, RoomView room, int a, Program force, Stage
 
 template <int number>
 void move_all(Context& context, const Problem& problem, const Stage& stage, const FlowView& flow,
-              const Targets& to) {
-  const Box box = problem.grid.box();
+              const Targets& to, const Box& box) {
   if (problem.components() == 2) {
     for_each<move_momentum<2, true, number>>(context, box, flow, stage, to);
   } else if (problem.buoyancy == Point{}) {
@@ -166,10 +166,15 @@ void move_all(Context& context, const Problem& problem, const Stage& stage, cons
 void transport(Context& context, const Problem& problem, const Stage& stage, const FlowView& flow,
                const Targets& to) {
   constexpr std::array of_stage{move_all<0>, move_all<1>, move_all<2>};
-  of_stage[stage.number](context, problem, stage, flow, to);
+  // Large planes are taken in strips, so that the plane before is still in the cache.
+  const Box box = problem.grid.box();
+  const bool is_large = box.hi.k > 1 && box.first_layer(2).size() > 1 << 17;
+  const int rows = is_large ? 64 : box.hi.j;
+  for (int j = 0; j < box.hi.j; j += rows)
+    of_stage[stage.number](context, problem, stage, flow, to, box.with(1, j, std::min(j + rows, box.hi.j)));
   for (int a = 0; a < problem.components(); ++a) {
     if (flow.fluid.varying[a].length > 0)
-      for_each<add_force>(context, problem.grid.box(), flow.room, a, flow.fluid.varying[a], stage, to);
+      for_each<add_force>(context, box, flow.room, a, flow.fluid.varying[a], stage, to);
   }
 }
 

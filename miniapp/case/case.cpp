@@ -165,7 +165,9 @@ Value read_values(const std::string& text, const std::string& file_name,
   if (root.shape == Shape::map) {
     for (const std::string& assignment : overrides) apply_override(root, assignment);
   }
-  return check(root, case_type(model_of(root)));
+  const ModelKind& model = model_of(root);
+  if (model.name == "flow") add_plain_obstacles(root);
+  return check(root, case_type(model));
 }
 
 }  // namespace

@@ -30,7 +30,8 @@ Type region_type() {
   return record(
       "obstacle",
       with_bounds({
-          required("boundary", name(), "The boundary that its surface belongs to."),
+          required("boundary", name(),
+                   "The boundary of its surface: a still, insulated wall, unless `boundaries` has it."),
           optional("where", formula(), "Keeps only the cells where this formula of x, y and z is true."),
       }));
 }
@@ -77,6 +78,18 @@ Type time_type() {
 }
 
 }  // namespace
+
+void add_plain_obstacles(Node& root) {
+  if (root.find("regions") == nullptr) return;
+  if (root.find("boundaries") == nullptr) root.items.push_back({Shape::map, root.place, "boundaries"});
+  Node& boundaries = *std::ranges::find(root.items, "boundaries", &Node::name);
+  const std::vector<Node>& regions = root.find("regions")->items;
+  for (const Node& region : std::span(regions).first(std::min<std::size_t>(regions.size(), max_parts))) {
+    const Node* const name = region.find("boundary");
+    if (name != nullptr && boundaries.shape == Shape::map && boundaries.find(name->text) == nullptr)
+      boundaries.items.push_back({Shape::map, name->place, name->text});
+  }
+}
 
 std::vector<Key> flow_keys() {
   return {

@@ -73,6 +73,10 @@ DiffusionProblem read_diffusion_problem(const Value& root, Grid grid);
 std::vector<ResultRequest> read_diffusion_results(const Value& root, const DiffusionProblem& problem);
 
 std::vector<Key> flow_keys();
+
+// An obstacle's boundary that `boundaries` lacks is added to it, as a still, insulated wall.
+void add_plain_obstacles(Node& root);
+
 flow::Problem read_flow_problem(const Value& root, Grid grid);
 std::vector<ResultRequest> read_flow_results(const Value& root, const flow::Problem& problem);
 

@@ -118,7 +118,7 @@ constexpr const char* channel_with_block = R"(model: flow
 grid: {x: {from: 0, to: 2, cells: 32, periodic: true}, y: {from: 0, to: 1, cells: 16}}
 fluid: {viscosity: 0.1, force: [1, 0]}
 regions: [{boundary: block, x: [0, 0.5], y: [0.25, 0.5]}]
-boundaries: {block: {}, walls: {side: [y_min, y_max]}}
+boundaries: {walls: {side: [y_min, y_max]}}
 time: {end: 50, steady: 1e-9}
 results:
   on_block: {force: block}
@@ -237,7 +237,7 @@ TEST_P(Flow, MistakesAreNamed) {
            {"boundaries.floor.x=[9, 10]", "no face"},
            {"fluid={viscosity: 1}", "no temperature without fluid.diffusivity"},
            {"fluid.flow_rate={x: 1}", "not periodic"},
-           {"regions=[{boundary: rock}]", "not among the boundaries"},
+           {"regions=[{boundary: rock}]", "no fluid is left"},
            {"regions=[{boundary: floor, x: [2, 2.5]}]", "1 more enters than can leave"},
            {"results.leaving={flow_rate: outlet, over_time: mean, from: 100}", "before time.end"},
            {"initial.velocity=[1/(x - x), 0]", "finite"}}) {
