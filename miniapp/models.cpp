@@ -191,10 +191,11 @@ void survey(const Case& the_case, Console& console) {
   if (const auto* const heat = std::get_if<HeatProblem>(&the_case.problem)) fields = {heat, 1};
   if (const auto* const diffusion = std::get_if<DiffusionProblem>(&the_case.problem))
     fields = diffusion->species;
-  // A survey of this many takes a few seconds and 1.3 GB.
   const auto* const flow = std::get_if<flow::Problem>(&the_case.problem);
-  if ((!fields.empty() || flow != nullptr) && the_case.grid().cells() > Count{1}
-                                                                            << (flow != nullptr ? 23 : 25))
+  if (fields.empty() && flow == nullptr) return;
+  // A survey of this many takes a few seconds and, for heat, 1.3 GB.
+  const Count most_cells = flow != nullptr ? 1 << 23 : 1 << 25;
+  if (the_case.grid().cells() > most_cells)
     return console.note("on a grid this large, the cell-by-cell checks are left to the run");
   Context host(Backend::cpu);
   if (flow != nullptr) const flow::FlowModel started(host, *flow);

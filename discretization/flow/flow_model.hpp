@@ -30,7 +30,6 @@ class FlowModel final : public Model {
   std::vector<NamedField> fields() const override { return sampler_.fields(context_, state_.in(), time_); }
   SolverReport solver_report() const override { return projection_.report(); }
 
-  const Problem& problem() const { return problem_; }
   const Room& room() const { return room_; }
   FlowView in() const { return state_.in(); }
 

@@ -3,8 +3,7 @@
 //
 // - Douglas's ADI, as in douglas.hpp. Each K_a carries 1 / d of the loss by reactions.
 // - LOD, as in BioFVM: an implicit step of sources, supply and uptake in each cell, and then a backward Euler
-// step
-//   along each axis, (shift C + K_a + decay / d) T_a = shift C T_(a-1) + (what the walls of axis a bring).
+//   step along each axis, (shift C + K_a + decay / d) T_a = shift C T_(a-1) + (what a's walls bring).
 #pragma once
 
 #include <cstddef>

@@ -2,10 +2,9 @@
 // scheme can leave it frozen, and a second-order one flips its sign in every step. Either way it stays in the
 // temperature, so a look at one step shows what all before it have left.
 //
-// With Tm = T + theta dT, and D the diagonal of shift C + K, a cell's errors are estimated by one Jacobi
-// step:
-//   of splitting,  |R(Tm) - C dT / dt| / (theta D);   of ringing,  |R(T + dT) - R(Tm)| / D,  where K
-//   outweighs C.
+// With Tm = T + theta dT, and D the diagonal of shift C + K, one Jacobi step estimates a cell's errors:
+//   of splitting,  |R(Tm) - C dT / dt| / (theta D);
+//   of ringing,    |R(T + dT) - R(Tm)| / D,  where K outweighs C.
 #pragma once
 
 #include "discretization/heat/stepper.hpp"

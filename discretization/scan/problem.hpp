@@ -34,11 +34,4 @@ struct Problem {
   }
 };
 
-inline Grid voxel_grid(Index cells, const Point& spacing = {1, 1, 1}) {
-  Grid grid;
-  for (int a = 0; a < 3; ++a)
-    grid.axes[a] = {.faces = uniform_faces({0, cells[a] * spacing[a]}, cells[a]), .given = true};
-  return grid;
-}
-
 }  // namespace heptad::scan

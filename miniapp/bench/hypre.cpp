@@ -1,7 +1,7 @@
 // hypre's PFMG-PCG on the cube of `bench poisson`, as a peer. It is a program of its own, since Debian's
 // hypre uses cores only through MPI.
-//   heptad_hypre CELLS JUMP   prints the milliseconds of set-up and solve, the iterations and the solution's
-//   sum
+//   heptad_hypre CELLS JUMP
+// prints the milliseconds of set-up and solve, the iterations and the solution's sum.
 #include <HYPRE_struct_ls.h>
 #include <mpi.h>
 

@@ -189,14 +189,13 @@ Index extents_of_array(const Value& keys, const std::filesystem::path& folder) {
     source.refuse(fmt::format("has the shape {}; expected {}", shape_text(shape),
                               stated != nullptr ? axes_text(axes) : "one, two or three axes"));
   }
-  constexpr Count longest = 1 << 24;
   Index cells;
   Count size = 1;
   for (std::size_t n = 0; n < axes.size(); ++n) {
-    if (shape[n] < 1 || shape[n] > longest || size * shape[n] > max_cells) {
+    if (shape[n] < 1 || shape[n] > max_axis_cells || size * shape[n] > max_cells) {
       source.refuse(
           fmt::format("has the shape {}; expected 1 to {} voxels along an axis, and at most {} in all",
-                      shape_text(shape), longest, max_cells));
+                      shape_text(shape), max_axis_cells, max_cells));
     }
     size *= shape[n];
     cells = cells.with(axes[n], static_cast<int>(shape[n]));

@@ -71,8 +71,7 @@ Region read_conduction_region(const Value& entry) {
                 .saturation = optional_formula(entry, "saturation").value_or(0),
                 .uptake = optional_formula(entry, "uptake"),
                 .origin = entry.origin};
-  if (region.source && region.power)
-    entry.origin.refuse("found source and power together; expected at most one of them");
+  require_at_most_one(entry, {"source", "power"});
 
   Words set{"boundary", "material", "initial", "source", "power", "supply", "uptake"};
   std::erase_if(set, [&](std::string_view key) { return entry.find(key) == nullptr; });

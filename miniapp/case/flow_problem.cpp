@@ -39,15 +39,6 @@ void require_temperature(const Value* user, const flow::Problem& problem) {
     user->origin.refuse("there is no temperature without fluid.diffusivity; give that, or leave this out");
 }
 
-void require_at_most_one(const Value& entry, Words keys) {
-  std::erase_if(keys, [&](std::string_view key) {
-    const Value* const value = entry.find(key);
-    return value == nullptr || (value->kind == Kind::flag && !value->flag());
-  });
-  if (keys.size() > 1)
-    entry.origin.refuse(fmt::format("found {} together; expected at most one of them", listing(keys, "and")));
-}
-
 flow::Boundary read_boundary(const Value& root, const Value& entry, const flow::Problem& problem) {
   require_at_most_one(entry, {"velocity", "slip", "outflow"});
   require_at_most_one(entry, {"temperature", "flux"});

@@ -47,9 +47,7 @@ Type table(Type item, Range length) {
 }
 Type constants() { return {.kind = Kind::constants, .item = {number()}}; }
 
-Type choice(Words choices, Words unavailable) {
-  return {.kind = Kind::choice, .choices = std::move(choices), .unavailable = std::move(unavailable)};
-}
+Type choice(Words choices) { return {.kind = Kind::choice, .choices = std::move(choices)}; }
 
 Type choice_or_formula(Words choices) {
   return {.kind = Kind::choice_or_formula, .choices = std::move(choices)};

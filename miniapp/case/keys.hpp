@@ -50,7 +50,7 @@ struct Type {
   Kind kind = Kind::number;
   Range range{};             // of a number, of a formula that is constant, or of a list's or table's length
   Words choices{};           // in the order of the enumeration that they name
-  Words unavailable{};       // choices or keys of the format that this version lacks
+  Words unavailable{};       // keys of the format that this version lacks
   std::vector<Type> item;    // of a list or table: exactly one
   std::string_view title{};  // of a record, in the reference
   std::vector<Key> keys;
@@ -76,7 +76,7 @@ Type formula(Range range = {});
 Type schedule(Range range);
 Type integrand();
 Type flag();
-Type choice(Words choices, Words unavailable = {});
+Type choice(Words choices);
 Type choice_or_formula(Words choices);
 Type name();
 Type path();

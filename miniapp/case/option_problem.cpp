@@ -228,21 +228,10 @@ option::Problem read_option_problem(const Value& root, Grid grid) {
 }
 
 std::vector<ResultRequest> read_option_results(const Value& results, const option::Problem& problem) {
-  std::vector<ResultRequest> requests;
   Words names;
-  for (const int place : Figures::places(problem.market.asset_count(), problem.vega_and_rho)) {
+  for (const int place : Figures::places(problem.market.asset_count(), problem.vega_and_rho))
     names.emplace_back(Figures::names[place]);
-    requests.emplace_back().name = names.back();
-  }
-  for (const Value& result : results.items) {
-    const auto request = std::ranges::find(requests, result.name, &ResultRequest::name);
-    if (request == requests.end())
-      result.origin.refuse(fmt::format("this option has no such result{}; expected {}",
-                                       suggestion(result.name, names), listing(names)));
-    request->expect = {result["expect"].number()};
-    request->within = result["within"].number();
-  }
-  return requests;
+  return read_named_results(results, names, "this option has no such result");
 }
 
 }  // namespace heptad::input

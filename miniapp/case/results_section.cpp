@@ -198,4 +198,19 @@ std::vector<ResultRequest> read_results(const Value& root, const Grid& grid,
   return requests;
 }
 
+std::vector<ResultRequest> read_named_results(const Value& results, const Words& names,
+                                              std::string_view if_unknown) {
+  std::vector<ResultRequest> requests;
+  for (const std::string_view name : names) requests.emplace_back().name = name;
+  for (const Value& result : results.items) {
+    const auto request = std::ranges::find(requests, result.name, &ResultRequest::name);
+    if (request == requests.end())
+      result.origin.refuse(
+          fmt::format("{}{}; expected {}", if_unknown, suggestion(result.name, names), listing(names)));
+    request->expect = {result["expect"].number()};
+    request->within = result["within"].number();
+  }
+  return requests;
+}
+
 }  // namespace heptad::input

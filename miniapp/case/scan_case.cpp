@@ -158,20 +158,10 @@ scan::Problem read_scan_problem(const Value& root, const Grid& grid) {
 }
 
 std::vector<ResultRequest> read_scan_results(const Value& results, const scan::Problem& problem) {
-  std::vector<ResultRequest> requests;
-  for (const auto& [name, value] : scan::Figures().named(problem.axes)) requests.emplace_back().name = name;
-  for (const Value& result : results.items) {
-    const auto request = std::ranges::find(requests, result.name, &ResultRequest::name);
-    if (request == requests.end()) {
-      Words names;
-      for (const ResultRequest& known : requests) names.emplace_back(known.name);
-      result.origin.refuse(fmt::format("these axes give no such result{}; expected {}",
-                                       suggestion(result.name, names), listing(names)));
-    }
-    request->expect = {result["expect"].number()};
-    request->within = result["within"].number();
-  }
-  return requests;
+  const auto figures = scan::Figures().named(problem.axes);
+  Words names;
+  for (const auto& [name, value] : figures) names.emplace_back(name);
+  return read_named_results(results, names, "these axes give no such result");
 }
 
 }  // namespace heptad::input

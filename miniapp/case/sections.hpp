@@ -51,6 +51,10 @@ Type flow_result_type();
 std::vector<ResultRequest> read_results(const Value& root, const Grid& grid,
                                         const std::vector<std::string>& names = {});
 
+// Of a model that fixes its results: one for each name, with what the case expects of it.
+std::vector<ResultRequest> read_named_results(const Value& results, const Words& names,
+                                              std::string_view if_unknown);
+
 // The keys of each model, apart from those that every model has.
 std::vector<Key> heat_keys();
 HeatProblem read_heat_problem(const Value& root, Grid grid);

@@ -56,10 +56,6 @@ void read_flag(Value& value, const Type& type) {
 }
 
 void read_choice(Value& value, const Type& type) {
-  if (contains(type.unavailable, value.text)) {
-    value.origin.refuse(
-        fmt::format("{} is not available in this version; expected {}", excerpt(value.text), describe(type)));
-  }
   const auto found = std::ranges::find(type.choices, value.text);
   if (found == type.choices.end())
     refuse(value.origin, excerpt(value.text) + suggestion(value.text, type.choices), type);
@@ -230,6 +226,15 @@ int Value::index_in(const Value& table) const {
 
 Value check(const Node& node, const Type& type, const std::string& path) {
   return Checker().check(node, type, path);
+}
+
+void require_at_most_one(const Value& entry, Words keys) {
+  std::erase_if(keys, [&](std::string_view key) {
+    const Value* const value = entry.find(key);
+    return value == nullptr || (value->kind == Kind::flag && !value->flag());
+  });
+  if (keys.size() > 1)
+    entry.origin.refuse(fmt::format("found {} together; expected at most one of them", listing(keys, "and")));
 }
 
 }  // namespace heptad::input

@@ -57,4 +57,7 @@ Value check(const Node& node, const Type& type, const std::string& path = "");
 
 std::string to_yaml(const Value& value);
 
+// Refuses a record that has more than one of the keys. A flag that is off does not count.
+void require_at_most_one(const Value& entry, Words keys);
+
 }  // namespace heptad::input
