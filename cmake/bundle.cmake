@@ -23,5 +23,6 @@ install(RUNTIME_DEPENDENCY_SET libraries
   LIBRARY DESTINATION lib ${in_bundle})
 
 install(DIRECTORY cases docs DESTINATION . OPTIONAL ${in_bundle})
+install(DIRECTORY tests/format_1 DESTINATION tests ${in_bundle})
 install(FILES LICENSE README.md DESTINATION . OPTIONAL ${in_bundle})
 install(PROGRAMS cmake/run-tests DESTINATION . ${in_bundle})

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "solvers/matrix/host_csr.hpp"
-#include "solvers/runtime/box.hpp"
+#include "solvers/runtime/keeper.hpp"
 
 namespace heptad {
 
@@ -34,6 +34,14 @@ struct SolverReport {
   // Of the finest solve, where the model chooses its own meshes and steps. The box is empty before any.
   std::optional<Box> nodes{};
   Count steps = 0;
+
+  void keep(const Keeper& keeper) {
+    keeper.text("method", method);
+    keeper.text("preconditioner", preconditioner);
+    keeper.text("reason", reason);
+    keeper.number("iterations", iterations);
+    keeper.number("residual", residual);
+  }
 };
 
 // Totals since the start, or rates in a steady state, where nothing is stored.
@@ -82,6 +90,9 @@ class Model {
     begin_step(t, dt);
     finish_step();
   }
+
+  // All that the next step depends on, while none is begun. Only a new model is restored.
+  virtual void keep(const Keeper& /*keeper*/) { throw std::logic_error("this model takes no steps"); }
 
   virtual std::vector<NamedField> fields() const = 0;
 

@@ -16,10 +16,12 @@ add_library(heptad_miniapp STATIC
   models.cpp
   price.cpp
   progress_bar.cpp
+  restart.cpp
   run.cpp
   schedule.cpp
   simulation.cpp
   solve.cpp
+  stop_signals.cpp
   text.cpp
   time_loop.cpp
   verify.cpp)

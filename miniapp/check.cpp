@@ -18,6 +18,14 @@ std::string memory_phrase(const Context& context, MemoryNeed need) {
   return phrase;
 }
 
+std::string output_phrase(const Case& the_case, const Outline& outline) {
+  std::string phrase = count_text(frame_count(the_case), "frame");
+  if (const Count count = checkpoint_count(the_case); count > 0)
+    phrase += ", " + count_text(count, "checkpoint");
+  if (outline.gather_bytes > 0) phrase += fmt::format(", {} of gathers", bytes_text(outline.gather_bytes));
+  return phrase;
+}
+
 }  // namespace
 
 ExitStatus check_command(const std::filesystem::path& file, const CaseOptions& options, Console& console) {
@@ -27,7 +35,7 @@ ExitStatus check_command(const std::filesystem::path& file, const CaseOptions& o
 
   std::vector<TableRow> rows{{"grid", grid_phrase(the_case.grid())},
                              {"steps", steps_phrase(outline)},
-                             {"output", count_text(frame_count(the_case), "frame")},
+                             {"output", output_phrase(the_case, outline)},
                              {"solver", solver_phrase(outline.solver)},
                              {"device", context.device_name()},
                              {"memory", memory_phrase(context, outline.memory)}};
@@ -35,6 +43,7 @@ ExitStatus check_command(const std::filesystem::path& file, const CaseOptions& o
   console.print(table_text(rows, "<<"));
   for (const std::string& warning : outline.warnings) console.warn(warning);
   require_memory(context, outline.memory, the_case.grid_origin);
+  require_disk(".", outline.gather_bytes, {the_case.grid_origin.place, "receivers"});
   survey(the_case, console);
   console.print(fmt::format("{} is valid\n", file.string()));
   return ExitStatus::done;

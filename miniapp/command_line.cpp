@@ -132,6 +132,7 @@ class CommandLine {
     add_path(run, "case", run_.file, "The case, in YAML")->required();
     add_path(run, "--out", run_.folder, "The output folder; out/<case name> by default")->option_text("DIR");
     add_case_options(run, run_);
+    run.add_flag("--restart", run_.restart, "Go on from the checkpoint in the output folder");
     add_path(run, "--export-matrix", run_.export_matrix,
              "Write the matrix of the last solve as Matrix Market");
     add_path(run, "--export-rhs", run_.export_rhs, "Write its right-hand side likewise");

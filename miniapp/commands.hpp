@@ -26,6 +26,7 @@ struct RunOptions : CaseOptions {
   OptionalPath folder;  // none: out/<case name>
   OptionalPath export_matrix;
   OptionalPath export_rhs;
+  bool restart = false;
 };
 
 ExitStatus run_command(const RunOptions& options, Console& console, const Stopwatch& since_launch);

@@ -12,6 +12,8 @@ enum class ExitStatus : std::uint8_t {
   bad_input = 2,
   numerics_failed = 3,
   machine_failed = 4,
+  interrupted = 130,  // as a shell reports SIGINT
+  terminated = 143,   // and SIGTERM
 };
 
 struct Failure {

@@ -33,6 +33,17 @@ void require_memory(const Context& context, MemoryNeed need, const Origin& grid_
   }
 }
 
+void require_disk(const std::filesystem::path& folder, double bytes, const Origin& origin) {
+  std::error_code unknown;
+  std::filesystem::path existing = absolute(folder);
+  while (!exists(existing, unknown) && existing.has_relative_path()) existing = existing.parent_path();
+  const std::uintmax_t capacity = space(existing, unknown).capacity;
+  if (unknown || capacity == 0 || bytes <= static_cast<double>(capacity)) return;
+  throw MachineError(
+      origin.describe(fmt::format("too large for the disk: {:.0f} bytes are needed, and that of {} holds {}",
+                                  bytes, existing.string(), bytes_text(capacity))));
+}
+
 bool is_standard_output(const std::filesystem::path& file) {
   struct stat named{};
   struct stat output{};

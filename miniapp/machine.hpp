@@ -19,11 +19,14 @@ Backend choose_backend(std::optional<Backend> wish, Console& console);
 
 struct MemoryNeed {
   std::size_t model_bytes = 0;   // in the back end's memory
-  std::size_t output_bytes = 0;  // on the host, for frames and gathers on their way to the disk
+  std::size_t output_bytes = 0;  // on the host, for frames and checkpoints on their way to the disk
 };
 
 // Throws a MachineError that points at the grid, where the memory is not there.
 void require_memory(const Context& context, MemoryNeed need, const Origin& grid_origin);
+
+// Likewise, where even an empty disk would be too small. The folder need not exist.
+void require_disk(const std::filesystem::path& folder, double bytes, const Origin& origin);
 
 // Whether it is the file or pipe that standard output goes to.
 bool is_standard_output(const std::filesystem::path& file);

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "miniapp/command_line.hpp"
+#include "miniapp/stop_signals.hpp"
 
 int main(int argc, char** argv) {
   // So far the process has been busy loading its libraries, which is part of start-up.
@@ -14,5 +15,7 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
 
   heptad::Console console(std::cout, std::cerr, isatty(STDERR_FILENO) == 1);
-  return static_cast<int>(heptad::run_command_line({argv + 1, argv + argc}, console, since_launch));
+  const heptad::ExitStatus status = heptad::run_command_line({argv + 1, argv + argc}, console, since_launch);
+  heptad::pass_on_signal(status);
+  return static_cast<int>(status);
 }

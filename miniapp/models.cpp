@@ -16,17 +16,21 @@
 namespace heptad {
 namespace {
 
-MemoryNeed memory_for(const Case& the_case, std::size_t model_bytes, Count fields) {
-  const Count frames = std::min(frame_count(the_case), RunOutput::max_frames_in_memory);
+// `fields` are those of a frame, and `saved_bytes` those of a checkpoint.
+MemoryNeed memory_for(const Case& the_case, std::size_t model_bytes, Count fields,
+                      std::size_t saved_bytes = 0) {
+  const Count frames = std::min(frame_count(the_case), RunOutput::most_in_memory);
+  const Count checkpoints = std::min(checkpoint_count(the_case), RunOutput::most_in_memory);
   return {model_bytes + the_case.data.array_bytes,
-          frames * fields * the_case.grid().cells() * sizeof(double)};
+          frames * fields * the_case.grid().cells() * sizeof(double) + checkpoints * saved_bytes};
 }
 
 Outline outline_from(HeatPlan plan, const Case& the_case, std::optional<Scheme> scheme, Count fields) {
   return {.schedule = schedule_of(the_case),
           .scheme = name_of(scheme),
           .solver = plan.solver,
-          .memory = memory_for(the_case, plan.bytes, fields + 1),
+          .memory = memory_for(the_case, plan.bytes, fields + 1,
+                               fields * Layout(the_case.grid().box()).size() * sizeof(double)),
           .facts = {},
           .warnings = std::move(plan.warnings)};
 }
@@ -59,7 +63,8 @@ Started start(Context& context, const Case& the_case, const DiffusionProblem& pr
 // The step follows from the medium, so that must fit before there is an outline.
 MemoryNeed memory_that_fits(const Context& context, const Case& the_case, const wave::Problem& problem) {
   const Count fields = 1 + (problem.speed_varies() ? 1 : 0) + (problem.density_varies() ? 1 : 0);
-  const MemoryNeed need = memory_for(the_case, wave::bytes_of(problem, context.backend()), fields);
+  const MemoryNeed need =
+      memory_for(the_case, wave::bytes_of(problem, context.backend()), fields, wave::saved_bytes_of(problem));
   require_memory(context, need, the_case.grid_origin);
   return need;
 }
@@ -82,11 +87,12 @@ std::vector<TableRow> facts_of(const wave::Plan& plan, double end) {
 
 Outline outline_from(const wave::Plan& plan, const Case& the_case, MemoryNeed memory) {
   const Schedule schedule({the_case.time->end, plan.step}, the_case.output.every);
-  // A growing vector may hold twice its values, and a third copy while it moves.
+  Outline outline{schedule,     plan.solver.method, plan.solver, memory, facts_of(plan, the_case.time->end),
+                  plan.warnings};
+  // Once as samples, and once as a gather.
   for (const Gather& gather : the_case.gathers)
-    memory.output_bytes += 3 * schedule.steps() * (gather.receivers.size() + 1) * sizeof(double);
-  return {schedule,     plan.solver.method, plan.solver, memory, facts_of(plan, the_case.time->end),
-          plan.warnings};
+    outline.gather_bytes += 2.0 * schedule.steps() * (gather.receivers.size() + 1) * sizeof(double);
+  return outline;
 }
 
 Outline outline_of(Context& context, const Case& the_case, const wave::Problem& problem) {
@@ -98,8 +104,6 @@ Started start(Context& context, const Case& the_case, const wave::Problem& probl
   const MemoryNeed memory = memory_that_fits(context, the_case, problem);
   auto model = std::make_unique<wave::WaveModel>(context, problem);
   Outline outline = outline_from(model->plan(), the_case, memory);
-  require_memory(context, {.output_bytes = outline.memory.output_bytes},
-                 {the_case.grid_origin.place, "receivers"});
   auto results = make_wave_results(context, *model, the_case.results, the_case.gathers);
   return {std::move(outline), std::move(model), std::move(results)};
 }
@@ -139,7 +143,7 @@ Outline outline_of(Context& context, const Case& the_case, const flow::Problem& 
           .scheme = "three Runge-Kutta stages",
           .solver = report_of(problem.solver, context.backend()),
           .memory = memory_for(the_case, flow::bytes_of(problem, context.backend()),
-                               flow::Sampler::frame_count(problem)),
+                               flow::Sampler::frame_count(problem), flow::saved_bytes_of(problem)),
           .facts = {},
           .warnings = flow::advice_on(problem),
           .own_steps = steps};

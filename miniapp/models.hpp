@@ -24,6 +24,7 @@ struct Outline {
   std::vector<TableRow> facts;  // the model's own
   std::vector<std::string> warnings;
   std::string own_steps{};  // in words, if the model takes its own
+  double gather_bytes = 0;  // on the disk
 };
 
 struct Started {

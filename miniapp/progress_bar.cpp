@@ -27,7 +27,7 @@ void ProgressBar::update(double time) {
 
   const double done = time / end_;
   const std::string bar(static_cast<std::size_t>(width * done), '#');
-  const double left = elapsed * (1 - done) / done;
+  const double left = elapsed * (end_ - time) / (time - start_);
   console_.show_status(fmt::format("[{:.<{}}] {:3}%  t = {:<10.4g} {} left", bar, width,
                                    static_cast<int>(100 * done + 1e-9), time, duration_text(left)));
 }

@@ -8,7 +8,7 @@ namespace heptad {
 
 class ProgressBar {
  public:
-  ProgressBar(Console& console, double end) : console_(console), end_(end) {}
+  ProgressBar(Console& console, double start, double end) : console_(console), start_(start), end_(end) {}
   ~ProgressBar() { console_.clear_status(); }
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
@@ -18,6 +18,7 @@ class ProgressBar {
 
  private:
   Console& console_;
+  double start_;
   double end_;
   Stopwatch stopwatch_;
   double next_drawing_ = 0;

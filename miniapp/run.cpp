@@ -4,8 +4,11 @@
 #include "miniapp/commands.hpp"
 #include "miniapp/descriptions.hpp"
 #include "miniapp/machine.hpp"
+#include "miniapp/restart.hpp"
 #include "miniapp/simulation.hpp"
+#include "miniapp/stop_signals.hpp"
 #include "miniapp/text.hpp"
+#include "postprocess/folder_lock.hpp"
 #include "solvers/files/matrix_file.hpp"
 #include "solvers/runtime/errors.hpp"
 
@@ -14,17 +17,32 @@ namespace {
 
 namespace fs = std::filesystem;
 
-RunOutput open_output(Timers& timers, const Case& the_case, const fs::path& file, const fs::path& folder) {
-  const auto timing = timers.time(Phase::output);
-  return {{.folder = folder,
-           .case_file = file,
-           .resolved_case = the_case.resolved,
-           .columns = value_names(the_case.results),
-           .vtk = the_case.output.vtk,
-           .hdf5 = the_case.output.hdf5,
-           .gathers = the_case.gathers.size(),
-           .data_files = the_case.data.paths},
-          the_case.grid()};
+// The case that a run left in its folder may be run there again, or continued, but not changed.
+void protect_case_file(const RunOptions& options, const Case& the_case, const fs::path& folder) {
+  std::error_code absent;
+  if (options.overrides.empty() || options.restart ||
+      !fs::equivalent(options.file, folder / resolved_case_name, absent))
+    return;
+  if (read_text(options.file) == the_case.resolved) return;
+  throw InputError(fmt::format(
+      "{} is the case being run, and this run would overwrite it; choose another folder with --out",
+      options.file.string()));
+}
+
+OutputPlan plan_output(const Case& the_case, const Results& results, const fs::path& folder) {
+  OutputPlan plan{.folder = folder,
+                  .resolved_case = the_case.resolved,
+                  .columns = value_names(the_case.results),
+                  .vtk = the_case.output.vtk,
+                  .hdf5 = the_case.output.hdf5,
+                  .samples = results.samples().size(),
+                  .gathers = the_case.gathers};
+  for (const auto& [key, path] : the_case.data.paths) plan.data_files.push_back(path);
+  if (the_case.time) {
+    plan.checkpoints = the_case.output.checkpoints ? Checkpoints::at_output_times : Checkpoints::on_stop;
+    plan.identity = identity_of(the_case);
+  }
+  return plan;
 }
 
 void check_exports(const RunOptions& options, const Case& the_case) {
@@ -71,22 +89,37 @@ ExitStatus run_command(const RunOptions& options, Console& console, const Stopwa
   check_exports(options, the_case);
   const fs::path folder = options.folder.value_or(fs::path("out") / the_case.name);
   if (folder.empty()) throw InputError("--out: the folder's name is empty");
+  protect_case_file(options, the_case, folder);
   Context context(choose_backend(options.backend, console));
   context.timers().add(Phase::startup, since_launch.seconds());
 
   // In this order, a case that cannot start leaves the last run's output alone.
   Simulation simulation(context, the_case, console);
-  RunOutput output = open_output(context.timers(), the_case, file, folder);
+  const Stopwatch opening;
+  require_disk(folder, simulation.outline().gather_bytes, {the_case.grid_origin.place, "receivers"});
+  const FolderLock lock(folder);
+  OutputPlan plan = plan_output(the_case, simulation.results(), folder);
+  std::optional<SavedState> checkpoint =
+      options.restart ? checkpoint_in(folder, the_case, plan.identity, console) : std::nullopt;
+  std::optional<StopSignals> signals;
+  if (the_case.time) signals.emplace();
+  RunOutput output(std::move(plan), the_case.grid(), checkpoint ? &*checkpoint : nullptr);
+  context.timers().add(Phase::output, opening.seconds());
   console.print(fmt::format("{}: {}; {}\n", the_case.name, grid_phrase(the_case.grid()),
                             steps_phrase(simulation.outline())));
 
-  auto [status, summary] = simulation.run(&output);
+  auto [status, summary] = simulation.run(&output, std::move(checkpoint));
   // Said first, since what failed the run may fail the summary too.
   if (summary.error) console.error(*summary.error);
   summary.take_timings(context.timers(), since_launch.seconds());
   output.write_summary(summary);
   write_exports(options, simulation.model());
-  if (!summary.error) print_outcome(console, summary, !the_case.time, folder);
+  if (summary.stopped) {
+    console.warn(fmt::format("stopped at t = {:g}, after {}; add --restart to the same command to go on",
+                             summary.time, count_text(summary.steps, "step")));
+  } else if (!summary.error) {
+    print_outcome(console, summary, !the_case.time, folder);
+  }
   return status;
 }
 

@@ -24,14 +24,26 @@ double as_decimal(double time) {
   return time;
 }
 
-}  // namespace
-
 Count steps_in(double length, double longest_step) {
   const double quotient = length / longest_step;
   return std::max<Count>(1, std::ceil(quotient - slack(quotient)));
 }
 
+}  // namespace
+
+OutputInterval divided(double from, double to, double longest_step) {
+  const Count steps = steps_in(to - from, longest_step);
+  return {from, to, steps, (to - from) / steps};
+}
+
 double OutputInterval::time(Count n) const { return n == steps ? to : as_decimal(from + n * dt); }
+
+std::optional<Count> OutputInterval::steps_until(double time) const {
+  const double whole = std::round((time - from) / dt);
+  // Times are kept to 15 digits.
+  if (std::fabs(from + whole * dt - time) > 1e-9 * dt + 1e-14 * time) return std::nullopt;
+  return static_cast<Count>(whole);
+}
 
 Schedule::Schedule(TimeSpan span, std::optional<double> every)
     : end_(span.end), every_(std::min(every.value_or(end_), end_)) {
@@ -55,6 +67,12 @@ OutputInterval Schedule::interval(Count n) const {
   return {from, to, rest_steps_, (to - from) / rest_steps_};
 }
 
+Count Schedule::intervals_until(double time) const {
+  const double quotient = time / every_;
+  const double reached = quotient + slack(10 * quotient);
+  return reached >= end_ / every_ ? intervals() : static_cast<Count>(reached);
+}
+
 std::optional<Schedule> schedule_of(const Case& the_case) {
   if (!the_case.time) return std::nullopt;
   return Schedule(*the_case.time, the_case.output.every);
@@ -64,6 +82,10 @@ Count frame_count(const Case& the_case) {
   if (!the_case.output.vtk && !the_case.output.hdf5) return 0;
   const std::optional<Schedule> schedule = schedule_of(the_case);
   return schedule ? schedule->intervals() + 1 : 1;
+}
+
+Count checkpoint_count(const Case& the_case) {
+  return the_case.time && the_case.output.checkpoints ? schedule_of(the_case)->intervals() : 0;
 }
 
 }  // namespace heptad

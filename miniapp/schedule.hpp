@@ -19,10 +19,13 @@ struct OutputInterval {
 
   // The time after n steps.
   double time(Count n) const;
+
+  // How many steps end by that time, if one of them ends there.
+  std::optional<Count> steps_until(double time) const;
 };
 
-// The fewest equal steps that cover a length.
-Count steps_in(double length, double longest_step);
+// Into the fewest equal steps.
+OutputInterval divided(double from, double to, double longest_step);
 
 class Schedule {
  public:
@@ -31,6 +34,10 @@ class Schedule {
 
   Count intervals() const { return whole_intervals_ + (rest_steps_ > 0 ? 1 : 0); }
   OutputInterval interval(Count n) const;
+
+  // How many intervals end by that time.
+  Count intervals_until(double time) const;
+
   double end() const { return end_; }
   Count steps() const { return whole_intervals_ * whole_steps_ + rest_steps_; }
 
@@ -45,7 +52,8 @@ class Schedule {
 // None for a steady case.
 std::optional<Schedule> schedule_of(const Case& the_case);
 
-// The frames that a run of the case writes.
+// What a run of the case writes.
 Count frame_count(const Case& the_case);
+Count checkpoint_count(const Case& the_case);
 
 }  // namespace heptad

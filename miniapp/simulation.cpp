@@ -1,8 +1,11 @@
 #include "miniapp/simulation.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <limits>
 
+#include "miniapp/stop_signals.hpp"
 #include "miniapp/time_loop.hpp"
 #include "postprocess/readings.hpp"
 
@@ -11,7 +14,7 @@ namespace heptad {
 Simulation::Simulation(Context& context, const Case& the_case, Console& console)
     : context_(context), case_(the_case), console_(console), started_(start(context, the_case)) {}
 
-Outcome Simulation::run(RunOutput* output) {
+Outcome Simulation::run(RunOutput* output, std::optional<SavedState> checkpoint) {
   const auto& [outline, model, results] = started_;
   for (const std::string& warning : outline.warnings) console_.warn(warning);
 
@@ -19,9 +22,18 @@ Outcome Simulation::run(RunOutput* output) {
   Summary& summary = outcome.summary;
   TimeLoop loop(*model, *results, context_.timers(), console_, output);
   try {
+    if (checkpoint) {
+      loop.resume(*std::exchange(checkpoint, std::nullopt));
+      summary.restarted_at = loop.time();
+      console_.print(
+          fmt::format("restarted at t = {:g}, after {}\n", loop.time(), count_text(loop.steps(), "step")));
+    }
     loop.run(outline.schedule);
     summary.energy = results->energy_balance();
-    if (std::ranges::any_of(readings_of(case_.results, loop.values()), &Reading::missed)) {
+    summary.stopped = loop.has_stopped();
+    if (summary.stopped) {
+      outcome.status = *StopSignals::caught();
+    } else if (std::ranges::any_of(readings_of(case_.results, loop.values()), &Reading::missed)) {
       outcome.status = ExitStatus::expectation_missed;
     }
   } catch (const std::exception&) {

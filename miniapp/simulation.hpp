@@ -20,10 +20,12 @@ class Simulation {
   // Throws if the case cannot start, being bad or too large. Every argument must outlive the simulation.
   Simulation(Context& context, const Case& the_case, Console& console);
 
-  // A failure on the way is part of the outcome. Without an output, nothing is written.
-  Outcome run(RunOutput* output);
+  // A failure on the way is part of the outcome. Without an output, nothing is written. With a checkpoint, at
+  // which the output must have been opened, it goes on from there.
+  Outcome run(RunOutput* output, std::optional<SavedState> checkpoint = std::nullopt);
 
   const Model& model() const { return *started_.model; }
+  const Results& results() const { return *started_.results; }
   const Outline& outline() const { return started_.outline; }
 
  private:

@@ -5,20 +5,52 @@
 #include <utility>
 
 #include "miniapp/progress_bar.hpp"
+#include "miniapp/stop_signals.hpp"
+#include "solvers/runtime/errors.hpp"
 
 namespace heptad {
 
+void TimeLoop::resume(const SavedState& checkpoint) {
+  const auto timing = timers_.time(Phase::output);
+  keep(Keeper::restoring(checkpoint));
+  output_->replay(results_);
+  for (const std::string& warning : warnings_) console_.warn(warning);
+}
+
+void TimeLoop::keep(const Keeper& keeper) {
+  keeper.number("time", time_);
+  keeper.number("steps", steps_);
+  keeper.list("results", values_);
+  keeper.number("interval.from", interval_.from);
+  keeper.number("interval.to", interval_.to);
+  keeper.number("interval.steps", interval_.steps);
+  keeper.number("interval.dt", interval_.dt);
+  keeper.number("interval.done", done_);
+  std::size_t count = warnings_.size();
+  keeper.number("warnings", count);
+  warnings_.resize(count);
+  for (std::size_t n = 0; n < count; ++n) keeper.text("warning" + std::to_string(n), warnings_[n]);
+  model_.keep(keeper.part("model"));
+}
+
 void TimeLoop::run(const std::optional<Schedule>& schedule) {
+  const auto finish_output = [&] {
+    const auto timing = timers_.time(Phase::output);
+    if (output_) output_->finish();
+  };
   pass_on_warnings();
   try {
     schedule ? march(*schedule) : settle();
   } catch (const std::exception&) {
     // They may explain the failure.
     pass_on_warnings();
+    try {
+      finish_output();
+    } catch (const MachineError&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
+    }
     throw;
   }
-  const auto timing = timers_.time(Phase::output);
-  if (output_) output_->finish(results_.gathers());
+  finish_output();
   model_.require_accuracy();
 }
 
@@ -33,44 +65,63 @@ void TimeLoop::settle() {
 }
 
 void TimeLoop::march(const Schedule& schedule) {
-  all_steps_ = schedule.steps();
-  ProgressBar progress(console_, schedule.end());
-  record_frame();
-  for (Count frame = 0; frame < schedule.intervals() && !model_.has_settled(); ++frame) {
-    const OutputInterval interval = schedule.interval(frame);
-    for (Count done = 0; time_ < interval.to && !model_.has_settled(); progress.update(time_)) {
-      if (const std::optional<double> longest = model_.longest_step()) {
-        // What is left is divided anew for each step, so none is a sliver.
-        const Count steps = steps_in(interval.to - time_, *longest);
-        take_steps({time_, interval.to, steps, (interval.to - time_) / steps}, 0, 1);
-      } else {
-        const Count count = std::min<Count>(model_.steps_ahead(), interval.steps - done);
-        take_steps(interval, done, count);
-        done += count;
-      }
+  end_ = schedule.end();
+  ProgressBar progress(console_, time_, end_);
+  if (steps_ == 0) record_frame();
+  for (Count n = steps_ == 0 ? 0 : schedule.intervals_until(time_);
+       n < schedule.intervals() && !model_.has_settled() && !has_stopped_; ++n) {
+    enter(schedule.interval(n));
+    const auto has_arrived = [&] { return time_ >= interval_.to || model_.has_settled(); };
+    while (!has_arrived() && !has_stopped_) {
+      advance();
+      progress.update(time_);
+      has_stopped_ = StopSignals::caught() && time_ < end_ && !model_.has_settled();
     }
-    record_frame();
+    if (has_arrived()) record_frame();
+    if (output_ && (has_stopped_ || output_->plan().checkpoints == Checkpoints::at_output_times))
+      record_checkpoint();
+  }
+}
+
+// A restart may come in the middle: of the interval that it stopped in, or of one that a later end has
+// changed.
+void TimeLoop::enter(const OutputInterval& planned) {
+  if (planned.to == interval_.to) return;
+  const std::optional<Count> done = planned.steps_until(time_);
+  const bool is_in_step = done && *done < planned.steps;
+  interval_ = is_in_step ? planned : divided(time_, planned.to, planned.dt);
+  done_ = is_in_step ? *done : 0;
+}
+
+void TimeLoop::advance() {
+  if (const std::optional<double> longest = model_.longest_step()) {
+    // What is left is divided anew for each step, so none is a sliver.
+    interval_ = divided(time_, interval_.to, *longest);
+    done_ = 0;
+    take_steps(1);
+  } else {
+    take_steps(std::min<Count>(model_.steps_ahead(), interval_.steps - done_));
   }
 }
 
 // A step that cannot begin fails after those before it have finished.
-void TimeLoop::take_steps(const OutputInterval& interval, Count done, Count count) {
+void TimeLoop::take_steps(Count count) {
   std::exception_ptr failure;
   Count begun = 0;
   try {
     const auto timing = timers_.time(Phase::solve);
-    for (; begun < count; ++begun) {
-      if (done + begun + 1 == interval.steps) model_.scrutinise_next_step(steps_ + begun + 1 == all_steps_);
-      model_.begin_step(begun == 0 ? time_ : interval.time(done + begun), interval.dt);
-      results_.begin(interval.time(done + begun + 1));
+    for (; begun < count && (begun == 0 || !StopSignals::caught()); ++begun) {
+      if (done_ + begun + 1 == interval_.steps) model_.scrutinise_next_step(interval_.to == end_);
+      model_.begin_step(begun == 0 ? time_ : interval_.time(done_ + begun), interval_.dt);
+      results_.begin(interval_.time(done_ + begun + 1));
     }
   } catch (const std::exception&) {
     failure = std::current_exception();
   }
   const auto timing = timers_.time(Phase::output);
-  for (Count n = 1; n <= begun; ++n) {
+  for (; begun > 0; --begun) {
     model_.finish_step();
-    time_ = interval.time(done + n);
+    time_ = interval_.time(++done_);
     ++steps_;
     pass_on_warnings();
     record_results();
@@ -78,11 +129,18 @@ void TimeLoop::take_steps(const OutputInterval& interval, Count done, Count coun
   if (failure) std::rethrow_exception(failure);
 }
 
+void TimeLoop::record_checkpoint() {
+  const auto timing = timers_.time(Phase::output);
+  SavedState state;
+  keep(Keeper::saving(state));
+  output_->add_checkpoint(std::move(state));
+}
+
 void TimeLoop::record_results() {
   const auto timing = timers_.time(Phase::output);
   const std::span<const double> values = results_.finish();
   values_.assign(values.begin(), values.end());
-  if (output_) output_->add_row(time_, values_);
+  if (output_) output_->add_row(time_, values_, results_.samples());
 }
 
 void TimeLoop::record_frame() {
@@ -92,6 +150,8 @@ void TimeLoop::record_frame() {
 
 void TimeLoop::pass_on_warnings() {
   for (std::string& warning : model_.take_warnings()) {
+    // A restarted model repeats those of its set-up.
+    if (std::ranges::count(warnings_, warning) > 0) continue;
     console_.warn(warning);
     warnings_.push_back(std::move(warning));
   }

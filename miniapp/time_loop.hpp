@@ -1,4 +1,4 @@
-// The one time loop. It owns time and output, and knows a model only as a Model and its Results.
+// The one time loop. It owns time, output and restart, and knows a model only as a Model and its Results.
 #pragma once
 
 #include <optional>
@@ -20,7 +20,11 @@ class TimeLoop {
   TimeLoop(Model& model, Results& results, Timers& timers, Console& console, RunOutput* output)
       : model_(model), results_(results), timers_(timers), console_(console), output_(output) {}
 
-  // Without a schedule, solves for the steady state. Returns once every frame is written.
+  // Before `run`, which then goes on from there. The output must have been opened at the same checkpoint.
+  void resume(const SavedState& checkpoint);
+
+  // Without a schedule, solves for the steady state. Returns once every file is written. A signal that
+  // StopSignals has caught ends it after the step in hand, with a checkpoint.
   void run(const std::optional<Schedule>& schedule);
 
   // As of the last step that was completed, even where `run` threw. There are no values before the first.
@@ -28,13 +32,19 @@ class TimeLoop {
   double time() const { return time_; }
   const std::vector<double>& values() const { return values_; }
 
+  bool has_stopped() const { return has_stopped_; }
+
   // The model's, all of which the console has shown.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
   void settle();
   void march(const Schedule& schedule);
-  void take_steps(const OutputInterval& interval, Count done, Count count);
+  void enter(const OutputInterval& planned);
+  void advance();
+  void take_steps(Count count);
+  void keep(const Keeper& keeper);
+  void record_checkpoint();
   void record_results();
   void record_frame();
   void pass_on_warnings();
@@ -45,7 +55,10 @@ class TimeLoop {
   Console& console_;
   RunOutput* output_;
 
-  Count all_steps_ = 0;
+  double end_ = 0;
+  OutputInterval interval_;
+  Count done_ = 0;  // of its steps
+  bool has_stopped_ = false;
   Count steps_ = 0;
   double time_ = 0;
   std::vector<double> values_;

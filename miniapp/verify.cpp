@@ -32,8 +32,8 @@ std::vector<fs::path> cases_at(const fs::path& path) {
 
 ExitStatus verify_case(Context& context, const fs::path& file, const CaseOptions& options, Console& console) {
   Case the_case = read_case(file, options.overrides);
-  // So no memory is asked for frames. The output times stay, since steps land on them.
-  the_case.output.vtk = the_case.output.hdf5 = false;
+  // So no memory is asked for output. Its times stay, since steps land on them.
+  the_case.output.vtk = the_case.output.hdf5 = the_case.output.checkpoints = false;
 
   const auto [status, summary] = Simulation(context, the_case, console).run(nullptr);
   const std::vector<Reading> readings = readings_of(summary.requests, summary.values);

@@ -4,12 +4,14 @@ find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(nlohmann_json 3 REQUIRED)
 find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
 
 add_library(heptad_postprocess STATIC
   chart.cpp
+  checkpoint_file.cpp
   escape.cpp
   files.cpp
-  frame_writer.cpp
+  folder_lock.cpp
   gather_files.cpp
   hdf5_file.cpp
   hdf5_series.cpp
@@ -18,9 +20,12 @@ add_library(heptad_postprocess STATIC
   over_time.cpp
   readings.cpp
   run_output.cpp
+  sample_log.cpp
   summary.cpp
-  vtk_series.cpp)
+  vtk_series.cpp
+  writer_thread.cpp)
 heptad_kernel_sources(heptad_postprocess flow_probe.cpp flow_results.cpp flow_walls.cpp heat_results.cpp integral.cpp probe.cpp wave_results.cpp)
 target_link_libraries(heptad_postprocess
   PUBLIC heptad_discretization Threads::Threads
-  PRIVATE VTK::CommonCore VTK::CommonDataModel VTK::IOCore VTK::IOXML HDF5::HDF5 PNG::PNG nlohmann_json::nlohmann_json)
+  PRIVATE VTK::CommonCore VTK::CommonDataModel VTK::IOCore VTK::IOXML HDF5::HDF5 PNG::PNG ZLIB::ZLIB
+          nlohmann_json::nlohmann_json)

@@ -16,11 +16,12 @@ struct SeriesFormat {
 
 class FileSeries final : public Series {
  public:
-  FileSeries(OutputFolder& folder, const Grid& grid, const SeriesFormat& format)
+  FileSeries(OutputFolder& folder, const Grid& grid, const SeriesFormat& format,
+             std::optional<Extent> earlier)
       : folder_(folder),
         grid_(grid),
         format_(format),
-        index_(folder.claim(format.names.index), format.index_head, format.index_tail) {}
+        index_(folder.claim(format.names.index), format.index_head, format.index_tail, earlier) {}
 
   void add(const Frame& frame) override {
     const std::string name = format_.names.of(frame);
@@ -28,6 +29,8 @@ class FileSeries final : public Series {
                 [&](const auto& draft) { return format_.write_frame(draft, grid_, frame); });
     index_.append(format_.index_entry(name, grid_, frame));
   }
+
+  const GrowingFile& index() const override { return index_; }
 
  private:
   OutputFolder& folder_;

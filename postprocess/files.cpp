@@ -1,7 +1,10 @@
 #include "postprocess/files.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
+#include <zlib.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <sstream>
@@ -11,17 +14,13 @@
 #include "solvers/runtime/errors.hpp"
 
 namespace heptad {
-namespace {
 
 namespace fs = std::filesystem;
 
-// Streams, VTK and HDF5 all leave the reason in `errno`.
-[[noreturn]] void fail_to_write(const fs::path& path) {
+void fail_to_write(const fs::path& path) {
   const std::string reason = errno == 0 ? "" : ": " + std::generic_category().message(errno);
   throw MachineError(fmt::format("cannot write {}{}", path.string(), reason));
 }
-
-}  // namespace
 
 void write_whole(const fs::path& path, const std::function<bool(const fs::path& draft)>& write) {
   const fs::path draft = draft_of(path);
@@ -48,25 +47,49 @@ std::string read_text(const fs::path& path) {
   return text.str();
 }
 
-GrowingFile::GrowingFile(fs::path path, const std::string& head, std::string tail)
-    : path_(std::move(path)), tail_(std::move(tail)), tail_offset_(head.size()) {
-  write_text(path_, head + tail_);
+void Extent::add(std::string_view more) {
+  if (more.empty()) return;
+  bytes += more.size();
+  checksum = crc32_z(checksum, reinterpret_cast<const unsigned char*>(more.data()), more.size());
+}
+
+Extent extent_of(const fs::path& path, std::size_t bytes) {
+  Extent extent;
+  std::string block(1 << 20, 0);
+  for (std::ifstream file(path, std::ios::binary); file && extent.bytes < bytes;) {
+    file.read(block.data(), std::min(block.size(), bytes - extent.bytes));
+    extent.add(std::string_view(block).substr(0, file.gcount()));
+  }
+  return extent;
+}
+
+GrowingFile::GrowingFile(fs::path path, const std::string& head, std::string tail,
+                         std::optional<Extent> earlier)
+    : path_(std::move(path)), tail_(std::move(tail)), extent_(earlier.value_or(Extent())) {
+  if (!earlier) {
+    extent_.add(head);
+    write_text(path_, head + tail_);
+  } else if (!tail_.empty()) {
+    write_text(path_, read_text(path_).substr(0, extent_.bytes) + tail_);
+  } else if (truncate(path_.c_str(), static_cast<off_t>(extent_.bytes)) != 0) {
+    fail_to_write(path_);
+  }
   // Unbuffered, so that a write which failed is not tried again on closing.
   file_.rdbuf()->pubsetbuf(nullptr, 0);
   file_.open(path_, std::ios::in | std::ios::out | std::ios::binary);
   if (!file_) fail_to_write(path_);
 }
 
-void GrowingFile::append(const std::string& entry) {
-  const std::size_t size = tail_offset_ + tail_.size();
+void GrowingFile::append(std::string_view entry) {
+  const std::size_t size = extent_.bytes + tail_.size();
   // Blanks after the tail take the room first, so a full disk shows before the tail is overwritten.
   const bool has_room = tail_.empty() || write_at(size, std::string(entry.size(), ' '));
-  if (!has_room || !write_at(tail_offset_, entry + tail_)) {
+  if (!has_room || !write_at(extent_.bytes, std::string(entry) + tail_)) {
     std::error_code ignored;
     fs::resize_file(path_, size, ignored);
     fail_to_write(path_);
   }
-  tail_offset_ += entry.size();
+  extent_.add(entry);
 }
 
 bool GrowingFile::write_at(std::size_t offset, std::string_view text) {

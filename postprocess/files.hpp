@@ -1,9 +1,13 @@
 // Files that a reader may open at any moment and find whole. A failure to write is a MachineError.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <fstream>
 #include <functional>
+#include <limits>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -13,6 +17,9 @@ namespace heptad {
 inline constexpr std::string_view draft_suffix = ".part";
 
 inline std::filesystem::path draft_of(std::filesystem::path path) { return path.concat(draft_suffix); }
+
+// Streams, VTK and HDF5 all leave the reason in `errno`.
+[[noreturn]] void fail_to_write(const std::filesystem::path& path);
 
 // `write` creates and closes the draft that it is given, and says whether it could. The draft is then
 // renamed.
@@ -24,20 +31,44 @@ void write_text(const std::filesystem::path& path, std::string_view text);
 // Empty where the file cannot be read.
 std::string read_text(const std::filesystem::path& path);
 
+inline std::string_view bytes_in(std::span<const double> values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
+
+// How far a file had come, and what it held until there.
+struct Extent {
+  std::size_t bytes = 0;
+  std::uint32_t checksum = 0;  // CRC-32
+
+  void add(std::string_view more);
+  bool operator==(const Extent&) const = default;
+};
+
+// Of the first bytes, or of as many as can be read.
+Extent extent_of(const std::filesystem::path& path,
+                 std::size_t bytes = std::numeric_limits<std::size_t>::max());
+
 // A head, then entries, then a tail that closes what the head opened. An entry costs the same however many
 // came before it, and one that does not fit on the disk leaves the file as it was.
 class GrowingFile {
  public:
-  GrowingFile(std::filesystem::path path, const std::string& head, std::string tail = "");
+  // Given an extent that the file once had, it is cut back to that instead of begun anew.
+  GrowingFile(std::filesystem::path path, const std::string& head, std::string tail = "",
+              std::optional<Extent> earlier = std::nullopt);
 
-  void append(const std::string& entry);
+  void append(std::string_view entry);
+
+  const std::filesystem::path& path() const { return path_; }
+
+  // Without the tail.
+  Extent extent() const { return extent_; }
 
  private:
   bool write_at(std::size_t offset, std::string_view text);
 
   std::filesystem::path path_;
   std::string tail_;
-  std::size_t tail_offset_;
+  Extent extent_;
   std::fstream file_;
 };
 

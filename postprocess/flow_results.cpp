@@ -74,20 +74,31 @@ class FlowResults final : public Results {
         gauge.integrand.variables[gauge.integrand.count++] = static_cast<Quantity>(used);
       if (request.over_time)
         gauge.over_time.assign(request.value_count(), {*request.over_time, request.from});
+      samples_.resize(samples_.size() + gauge.over_time.size());
     }
   }
 
   void begin(double t) override {
     const auto timed = context_.timers().time(Phase::output);
     values_.clear();
+    auto sample = samples_.begin();
     for (Gauge& gauge : gauges_) {
       const std::vector<double> now = measure(gauge, t);
       for (std::size_t n = 0; n < now.size(); ++n)
         values_.push_back(gauge.over_time.empty() ? now[n] : gauge.over_time[n].add(t, now[n]));
+      sample = std::copy_n(now.begin(), gauge.over_time.size(), sample);
     }
   }
 
   std::span<const double> finish() override { return values_; }
+  std::span<const double> samples() const override { return samples_; }
+
+  void recall(double t, std::span<const double> samples) override {
+    auto sample = samples.begin();
+    for (Gauge& gauge : gauges_) {
+      for (TimeStatistic& statistic : gauge.over_time) statistic.add(t, *sample++);
+    }
+  }
 
  private:
   struct Gauge {
@@ -128,6 +139,7 @@ class FlowResults final : public Results {
   ProgramStore store_;
   std::vector<Gauge> gauges_;
   std::vector<double> values_;
+  std::vector<double> samples_;
 };
 
 }  // namespace

@@ -29,19 +29,21 @@ struct Raster {
 };
 
 // A pixel shows the strongest sample that falls in it, so that no arrival is lost.
-Raster raster_of(const Gather& gather) {
+Raster raster_of(const LoggedGather& gather) {
   const std::size_t receivers = gather.receivers.size();
-  const std::size_t times = gather.times.size();
+  const std::size_t times = gather.log.rows();
   Raster raster{std::min(receivers, most_pixels), std::min(times, most_pixels), {}};
   raster.values.resize(raster.columns * raster.rows);
-  for (std::size_t time = 0; time < times; ++time) {
-    double* const row = &raster.values[time * raster.rows / times * raster.columns];
-    for (std::size_t n = 0; n < receivers; ++n) {
-      double& pixel = row[receivers == raster.columns ? n : n * raster.columns / receivers];
-      const double sample = gather.pressure[time * receivers + n];
-      pixel = std::fabs(sample) > std::fabs(pixel) ? sample : pixel;
+  gather.log.read(gather.column, receivers, [&](std::size_t first, std::span<const double> samples) {
+    for (std::size_t time = 0; time < samples.size() / receivers; ++time) {
+      double* const row = &raster.values[(first + time) * raster.rows / times * raster.columns];
+      for (std::size_t n = 0; n < receivers; ++n) {
+        double& pixel = row[receivers == raster.columns ? n : n * raster.columns / receivers];
+        const double sample = samples[time * receivers + n];
+        pixel = std::fabs(sample) > std::fabs(pixel) ? sample : pixel;
+      }
     }
-  }
+  });
   return raster;
 }
 
@@ -139,10 +141,14 @@ std::string colour_scale(double clip) {
 
 }  // namespace
 
-bool write_gather(const std::filesystem::path& path, const Gather& gather) {
+bool write_gather(const std::filesystem::path& path, const LoggedGather& gather) {
   hdf5::Writer file(path, file_format);
-  file.dataset("pressure", gather.pressure, {gather.times.size(), gather.receivers.size()});
-  file.dataset("time", gather.times);
+  const auto copy = [&](const char* name, const hdf5::Shape& shape, std::size_t column, std::size_t count) {
+    file.reserve(name, shape);
+    gather.log.read(column, count, [&](std::size_t row, auto values) { file.fill(name, row, values); });
+  };
+  copy("pressure", {gather.log.rows(), gather.receivers.size()}, gather.column, gather.receivers.size());
+  copy("time", {gather.log.rows()}, 0, 1);
   std::vector<double> coordinates(gather.receivers.size());
   for (int axis = 0; axis < 3; ++axis) {
     std::ranges::transform(gather.receivers, coordinates.begin(), [&](const Point& at) { return at[axis]; });
@@ -151,12 +157,14 @@ bool write_gather(const std::filesystem::path& path, const Gather& gather) {
   return file.close();
 }
 
-std::string gather_svg(const Gather& gather) {
+std::string gather_svg(const LoggedGather& gather) {
   const Raster raster = raster_of(gather);
   const double clip = clip_of(raster.values);
+  double end = 0;
+  gather.log.read(0, 1, [&](std::size_t /*row*/, auto times) { end = times.back(); });
   return svg::document(fmt::format("Pressure at {} receivers", gather.receivers.size()), bottom + 56,
                        image(raster, clip, left, right - left) + receiver_scale(gather.receivers) +
-                           time_scale(gather.times.back()) + colour_scale(clip));
+                           time_scale(end) + colour_scale(clip));
 }
 
 }  // namespace heptad

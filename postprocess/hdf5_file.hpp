@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -33,7 +34,15 @@ class Handle {
   hid_t id_;
 };
 
-// Writes doubles, with no time stamps, which would make the files of identical runs differ.
+// To read, whoever else has the file open.
+hid_t open(const std::filesystem::path& path);
+
+Shape shape_of(hid_t space);
+
+// Each begins with a slash.
+std::vector<std::string> datasets_in(hid_t file);
+
+// Writes doubles and text, with no time stamps, which would make the files of identical runs differ.
 class Writer {
  public:
   Writer(const std::filesystem::path& path, int format);
@@ -41,12 +50,18 @@ class Writer {
   void attribute(const char* name, double value) { attribute(name, H5T_NATIVE_DOUBLE, &value); }
   void dataset(const char* name, std::span<const double> values) { dataset(name, values, {values.size()}); }
   void dataset(const char* name, std::span<const double> values, const Shape& shape);
+  void text(const char* name, const std::string& text);
+
+  // A dataset that is filled later, by whole rows of its first axis.
+  void reserve(const char* name, const Shape& shape);
+  void fill(const char* name, hsize_t first_row, std::span<const double> values);
 
   // Whether everything was written.
   [[nodiscard]] bool close() { return good_ && file_.close(); }
 
  private:
   void attribute(const char* name, hid_t type, const void* value);
+  void dataset(const char* name, hid_t stored, hid_t given, const Shape& shape, const void* values);
 
   Handle file_;
   bool good_ = true;

@@ -77,9 +77,10 @@ std::string index_entry(const std::string& file, const Grid& grid, const Frame& 
 
 }  // namespace
 
-std::unique_ptr<Series> make_hdf5_series(OutputFolder& folder, const Grid& grid) {
+std::unique_ptr<Series> make_hdf5_series(OutputFolder& folder, const Grid& grid,
+                                         std::optional<Extent> earlier) {
   return std::make_unique<FileSeries>(
-      folder, grid, SeriesFormat{hdf5_names, index_head, index_tail, write_frame, index_entry});
+      folder, grid, SeriesFormat{hdf5_names, index_head, index_tail, write_frame, index_entry}, earlier);
 }
 
 }  // namespace heptad

@@ -62,14 +62,22 @@ bool matches(std::string_view name, std::string_view pattern) {
          name.substr(rest) == pattern.substr(number + 1);
 }
 
-void refuse_collisions(const fs::path& pattern, const Paths& own) {
+// Their drafts too.
+Paths files_named(const fs::path& pattern) {
   const fs::path parent = pattern.parent_path();
-  if (!fs::exists(fs::symlink_status(parent))) return;
+  if (!fs::exists(fs::symlink_status(parent))) return {};
   if (!fs::is_directory(parent)) refuse(parent, "is not a folder");
+  Paths files;
   for (const fs::directory_entry& entry : fs::directory_iterator(parent)) {
-    if (matches(entry.path().filename().string(), pattern.filename().string()) && !own.contains(entry)) {
-      refuse(entry, "was written or changed outside heptad, and this run would overwrite it");
-    }
+    if (matches(entry.path().filename().string(), pattern.filename().string())) files.insert(entry);
+  }
+  return files;
+}
+
+void refuse_collisions(const fs::path& pattern, const Paths& own) {
+  for (const fs::path& file : files_named(pattern)) {
+    if (!own.contains(file))
+      refuse(file, "was written or changed outside heptad, and this run would overwrite it");
   }
 }
 
@@ -91,10 +99,23 @@ void remove_all_but(const fs::path& list, const Paths& own) {
   }
 }
 
-// Returns the path of the list.
-fs::path prepare(const fs::path& folder, const std::vector<std::string>& names,
-                 const std::vector<fs::path>& to_keep) try {
-  const Paths own = own_files(folder);
+// Whole files, not drafts. A copy of the folder may lack the hidden list, and then their names alone decide.
+Paths files_that_stay(const fs::path& folder, const std::vector<std::string>& continued, const Paths& own) {
+  Paths staying;
+  for (const std::string& name : continued) {
+    for (const fs::path& file : files_named(folder / name)) {
+      if (file.extension() != draft_suffix && (own.empty() ? is_plain_file(file) : own.contains(file)))
+        staying.insert(file);
+    }
+  }
+  return staying;
+}
+
+GrowingFile prepare(const fs::path& folder, const std::vector<std::string>& names,
+                    const std::vector<fs::path>& to_keep, const std::vector<std::string>& continued) try {
+  Paths own = own_files(folder);
+  const Paths staying = files_that_stay(folder, continued, own);
+  own.insert(staying.begin(), staying.end());
   for (const fs::path& file : to_keep) {
     if (std::ranges::any_of(own, [&](const fs::path& old) { return fs::equivalent(old, file); }))
       refuse(file, "is read by this case, but this run would remove it with the last run's output");
@@ -102,9 +123,14 @@ fs::path prepare(const fs::path& folder, const std::vector<std::string>& names,
   refuse_collisions(folder / list_name, own);
   for (const std::string& name : names) refuse_collisions(folder / name, own);
 
+  std::string list = fmt::format("{}\n", list_head);
+  for (const fs::path& file : staying) {
+    own.erase(file);
+    list += file.lexically_relative(folder).string() + '\n';
+  }
   remove_all_but(folder / list_name, own);
   for (const std::string& name : names) fs::create_directories((folder / name).parent_path());
-  return folder / list_name;
+  return {folder / list_name, list};
 } catch (const fs::filesystem_error& error) {
   throw MachineError(fmt::format("cannot write {}: {}", error.path1().string(), error.code().message()));
 }
@@ -112,8 +138,8 @@ fs::path prepare(const fs::path& folder, const std::vector<std::string>& names,
 }  // namespace
 
 OutputFolder::OutputFolder(fs::path path, const std::vector<std::string>& names,
-                           const std::vector<fs::path>& to_keep)
-    : path_(std::move(path)), list_(prepare(path_, names, to_keep), fmt::format("{}\n", list_head)) {}
+                           const std::vector<fs::path>& to_keep, const std::vector<std::string>& continued)
+    : path_(std::move(path)), list_(prepare(path_, names, to_keep, continued)) {}
 
 fs::path OutputFolder::claim(const std::string& name) {
   add_to_list(name);

@@ -16,9 +16,11 @@ class OutputFolder {
  public:
   // Creates the folder, or removes the last run's files from it. `names` are those that this run will write,
   // relative to the folder, with `#` for a number. If another's file has such a name, or one of the last
-  // run's is among those to keep, nothing is touched and InputError is thrown.
+  // run's is among those to keep, nothing is touched and InputError is thrown. Files whose names are also
+  // among the `continued` stay, and are this run's.
   OutputFolder(std::filesystem::path path, const std::vector<std::string>& names,
-               const std::vector<std::filesystem::path>& to_keep = {});
+               const std::vector<std::filesystem::path>& to_keep = {},
+               const std::vector<std::string>& continued = {});
 
   // Lists a file as heptad's, before it is written, and gives its path. Any thread may call it.
   std::filesystem::path claim(const std::string& name);

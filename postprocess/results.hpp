@@ -57,11 +57,9 @@ struct ResultRequest {
   }
 };
 
-// What a line of receivers recorded, at the end of every step.
+// A line of receivers, which record at the end of every step.
 struct Gather {
   std::vector<Point> receivers;
-  std::vector<double> times{};
-  std::vector<double> pressure{};  // [time][receiver]
 };
 
 // Measures a model, as many steps ahead as the model itself runs.
@@ -79,9 +77,13 @@ class Results {
   // stay valid until the next call.
   virtual std::span<const double> finish() = 0;
 
-  // Of the steps finished so far, where the model has such things.
+  // Of the steps finished so far, where the model has one.
   virtual std::optional<EnergyBalance> energy_balance() const { return std::nullopt; }
-  virtual std::span<const Gather> gathers() const { return {}; }
+
+  // What is to be logged of the step last finished: for receivers, or for statistics over time. There are as
+  // many before the first. A restart shows it those of the earlier steps again.
+  virtual std::span<const double> samples() const { return {}; }
+  virtual void recall(double /*t*/, std::span<const double> /*samples*/) {}
 };
 
 // Those of all probes, one after another.

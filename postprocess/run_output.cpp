@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "postprocess/checkpoint_file.hpp"
 #include "postprocess/escape.hpp"
 #include "postprocess/gather_files.hpp"
 #include "solvers/runtime/errors.hpp"
@@ -11,68 +12,136 @@
 namespace heptad {
 namespace {
 
-constexpr const char* case_name = "case.yaml";
-constexpr const char* history_name = "history.csv";
-constexpr const char* summary_name = "summary.json";
+using Names = std::vector<std::string>;
 
-// The case that a run left in its folder may be run there again, as long as the run does not change it.
-void protect_case_file(const OutputPlan& plan) {
-  std::error_code absent;
-  if (!std::filesystem::equivalent(plan.case_file, plan.folder / case_name, absent)) return;
-  if (read_text(plan.case_file) == plan.resolved_case) return;
-  throw InputError(fmt::format(
-      "{} is the case being run, and this run would overwrite it; choose another folder with --out",
-      plan.case_file.string()));
-}
+constexpr const char* history_name = "history.csv";
+constexpr const char* samples_name = "samples.bin";
+constexpr const char* summary_name = "summary.json";
 
 std::string gather_name(std::size_t n, const char* extension) {
   return fmt::format("gather_{}.{}", n, extension);
 }
 
-OutputFolder open_folder(const OutputPlan& plan) {
-  protect_case_file(plan);
-  std::vector<std::string> names{case_name, history_name, summary_name};
-  if (plan.vtk) names.insert(names.end(), {vtk_names.index, std::string(vtk_names.frames)});
-  if (plan.hdf5) names.insert(names.end(), {hdf5_names.index, std::string(hdf5_names.frames)});
-  for (std::size_t n = 0; n < plan.gathers; ++n)
-    names.insert(names.end(), {gather_name(n, "h5"), gather_name(n, "svg")});
-  return {plan.folder, names, plan.data_files};
+Names growing_files(const OutputPlan& plan) {
+  Names names{history_name};
+  if (plan.samples > 0) names.emplace_back(samples_name);
+  if (plan.vtk) names.emplace_back(vtk_names.index);
+  if (plan.hdf5) names.emplace_back(hdf5_names.index);
+  return names;
 }
 
-std::string history_head(const std::vector<std::string>& columns) {
+void keep(const Keeper& keeper, const std::string& name, Extent& extent) {
+  keeper.number("output." + name + ".bytes", extent.bytes);
+  keeper.number("output." + name + ".checksum", extent.checksum);
+}
+
+void note_extent(const GrowingFile& file, SavedState& state) {
+  Extent extent = file.extent();
+  keep(Keeper::saving(state), file.path().filename(), extent);
+}
+
+// A history or an index that is gone is begun anew.
+std::map<std::string, std::optional<Extent>> earlier_extents(const OutputPlan& plan,
+                                                             const SavedState* checkpoint) {
+  std::map<std::string, std::optional<Extent>> extents;
+  if (checkpoint == nullptr) return extents;
+  for (const std::string& name : growing_files(plan)) {
+    const std::filesystem::path path = plan.folder / name;
+    if (name != samples_name && !exists(path)) continue;
+    Extent& extent = extents[name].emplace();
+    keep(Keeper::restoring(*checkpoint), name, extent);
+    if (extent_of(path, extent.bytes) == extent) continue;
+    throw InputError(fmt::format(
+        "{} no longer holds what it did at the checkpoint; put it back as it was, or {}", path.string(),
+        name == samples_name ? "start anew without --restart"
+                             : "move it away, and a new one begins at the checkpoint"));
+  }
+  return extents;
+}
+
+OutputFolder open_folder(const OutputPlan& plan, bool continues) {
+  Names lasting = growing_files(plan);
+  if (plan.vtk) lasting.emplace_back(vtk_names.frames);
+  if (plan.hdf5) lasting.emplace_back(hdf5_names.frames);
+  if (plan.checkpoints != Checkpoints::never) lasting.emplace_back(checkpoint_name);
+  Names names = lasting;
+  names.insert(names.end(), {resolved_case_name, summary_name});
+  for (std::size_t n = 0; n < plan.gathers.size(); ++n)
+    names.insert(names.end(), {gather_name(n, "h5"), gather_name(n, "svg")});
+  return {plan.folder, names, plan.data_files, continues ? lasting : Names{}};
+}
+
+std::string history_head(const Names& columns) {
   std::string head = "time";
   for (const std::string& column : columns) head += ',' + csv_text(column);
   return head + '\n';
 }
 
-}  // namespace
-
-RunOutput::RunOutput(const OutputPlan& plan, const Grid& grid)
-    : folder_(open_folder(plan)), history_(folder_.claim(history_name), history_head(plan.columns)) {
-  folder_.write(case_name, plan.resolved_case);
-  std::vector<std::unique_ptr<Series>> series;
-  if (plan.vtk) series.push_back(make_vtk_series(folder_, grid));
-  if (plan.hdf5) series.push_back(make_hdf5_series(folder_, grid));
-  if (!series.empty()) writer_.emplace(std::move(series));
+std::size_t jobs_in_line(const OutputPlan& plan) {
+  const bool has_both = (plan.vtk || plan.hdf5) && plan.checkpoints == Checkpoints::at_output_times;
+  return (RunOutput::most_in_memory - 1) * (has_both ? 2 : 1);
 }
 
-void RunOutput::add_row(double time, std::span<const double> values) {
+}  // namespace
+
+RunOutput::RunOutput(OutputPlan plan, const Grid& grid, const SavedState* checkpoint)
+    : plan_(std::move(plan)),
+      earlier_(earlier_extents(plan_, checkpoint)),
+      folder_(open_folder(plan_, checkpoint != nullptr)),
+      history_(folder_.claim(history_name), history_head(plan_.columns), "", earlier_[history_name]),
+      writer_(jobs_in_line(plan_)) {
+  folder_.write(resolved_case_name, plan_.resolved_case);
+  if (plan_.samples > 0) samples_.emplace(folder_.claim(samples_name), plan_.samples, earlier_[samples_name]);
+  if (plan_.vtk) series_.push_back(make_vtk_series(folder_, grid, earlier_[vtk_names.index]));
+  if (plan_.hdf5) series_.push_back(make_hdf5_series(folder_, grid, earlier_[hdf5_names.index]));
+  if (checkpoint != nullptr) Keeper::restoring(*checkpoint).number("output.frames", frames_);
+}
+
+void RunOutput::replay(Results& results) const {
+  if (!samples_) return;
+  const std::size_t columns = samples_->columns();
+  samples_->read(0, columns, [&](std::size_t /*first*/, std::span<const double> rows) {
+    for (; !rows.empty(); rows = rows.subspan(columns)) results.recall(rows[0], rows.subspan(1, columns - 1));
+  });
+}
+
+void RunOutput::add_row(double time, std::span<const double> values, std::span<const double> samples) {
   // fmt writes the fewest digits that read back as the same double.
   std::string row = fmt::format("{}", time);
   for (const double value : values) row += fmt::format(",{}", value);
   history_.append(row + '\n');
+  if (samples_) samples_->add(time, samples);
 }
 
 void RunOutput::add_frame(double time, const Model& model) {
-  if (writer_) writer_->add({frames_++, time, model.fields()});
+  if (series_.empty()) return;
+  writer_.add([this, frame = Frame{frames_++, time, model.fields()}] {
+    for (const auto& series : series_) series->add(frame);
+  });
 }
 
-void RunOutput::finish(std::span<const Gather> gathers) {
-  if (writer_) writer_->drain();
-  for (std::size_t n = 0; n < gathers.size(); ++n) {
+void RunOutput::add_checkpoint(SavedState state) {
+  if (checkpoint_path_.empty()) checkpoint_path_ = folder_.claim(checkpoint_name);
+  state.texts.insert(plan_.identity.begin(), plan_.identity.end());
+  Keeper::saving(state).number("output.frames", frames_);
+  note_extent(history_, state);
+  if (samples_) note_extent(samples_->file(), state);
+  writer_.add([this, state = std::move(state)]() mutable {
+    for (const auto& series : series_) note_extent(series->index(), state);
+    write_whole(checkpoint_path_, [&](const auto& draft) { return write_checkpoint(draft, state); });
+  });
+}
+
+void RunOutput::finish() {
+  writer_.drain();
+  if (!samples_ || samples_->rows() == 0) return;
+  std::size_t column = 1;
+  for (std::size_t n = 0; n < plan_.gathers.size(); ++n) {
+    const LoggedGather gather{plan_.gathers[n].receivers, *samples_, column};
     write_whole(folder_.claim(gather_name(n, "h5")),
-                [&](const auto& draft) { return write_gather(draft, gathers[n]); });
-    write_text(folder_.claim(gather_name(n, "svg")), gather_svg(gathers[n]));
+                [&](const auto& draft) { return write_gather(draft, gather); });
+    write_text(folder_.claim(gather_name(n, "svg")), gather_svg(gather));
+    column += gather.receivers.size();
   }
 }
 

@@ -1,7 +1,10 @@
-// Everything that a run writes: the case as run, the history, the series of fields, gathers and the summary.
+// Everything that a run writes: the case as run, the history, the series of fields, checkpoints, gathers and
+// the summary. A checkpoint is written after all that came before it, and notes how far each growing file had
+// come. So whenever a run dies, cutting those back gives the folder as it was at the last checkpoint.
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,46 +12,66 @@
 
 #include "discretization/grid.hpp"
 #include "discretization/model.hpp"
-#include "postprocess/frame_writer.hpp"
-#include "postprocess/output_folder.hpp"
+#include "postprocess/sample_log.hpp"
+#include "postprocess/series.hpp"
 #include "postprocess/summary.hpp"
+#include "postprocess/writer_thread.hpp"
 
 namespace heptad {
 
+inline constexpr const char* resolved_case_name = "case.yaml";
+
+// One is made on a stop in either case but the first.
+enum class Checkpoints : std::uint8_t { never, on_stop, at_output_times };
+
 struct OutputPlan {
   std::filesystem::path folder;
-  std::filesystem::path case_file;  // as read; never changed, even where an earlier run wrote it
   std::string resolved_case;
   std::vector<std::string> columns;  // of the history, after the time
   bool vtk = true;
   bool hdf5 = true;
-  std::size_t gathers = 0;
+  std::size_t samples = 0;  // of each step; the first are those of the gathers
+  std::vector<Gather> gathers{};
   std::vector<std::filesystem::path> data_files{};  // that the case has read, and that must stay
+  Checkpoints checkpoints = Checkpoints::never;
+  std::map<std::string, std::string> identity{};  // texts that each checkpoint carries
 };
 
 class RunOutput {
  public:
-  // The writer's, and the one that waits for room among them.
-  static constexpr Count max_frames_in_memory = FrameWriter::capacity + 1;
+  // Of frames, and of checkpoints: the writer's, and the one that waits for room among them.
+  static constexpr Count most_in_memory = 3;
 
-  // Replaces the last run's files; see OutputFolder. The grid must outlive the output.
-  RunOutput(const OutputPlan& plan, const Grid& grid);
+  // Replaces the last run's files, or goes on with them from its checkpoint; see OutputFolder. The grid must
+  // outlive the output.
+  RunOutput(OutputPlan plan, const Grid& grid, const SavedState* checkpoint = nullptr);
 
-  void add_row(double time, std::span<const double> values);
+  const OutputPlan& plan() const { return plan_; }
 
-  // Returns before the frame is written. With no format chosen, the model is not asked for its fields.
+  // Shows the results the samples of every row so far.
+  void replay(Results& results) const;
+
+  void add_row(double time, std::span<const double> values, std::span<const double> samples = {});
+
+  // These return before the file is written. With no format chosen, the model is not asked for its fields.
   void add_frame(double time, const Model& model);
+  void add_checkpoint(SavedState state);
 
-  // Waits for the frames, and writes the gathers.
-  void finish(std::span<const Gather> gathers = {});
+  // Waits for those, and writes the gathers.
+  void finish();
 
   void write_summary(const Summary& summary);
 
  private:
+  OutputPlan plan_;
+  std::map<std::string, std::optional<Extent>> earlier_;  // of each growing file that is continued
   OutputFolder folder_;
   GrowingFile history_;
-  std::optional<FrameWriter> writer_;
+  std::optional<SampleLog> samples_;
+  std::vector<std::unique_ptr<Series>> series_;
+  std::filesystem::path checkpoint_path_;
   Count frames_ = 0;
+  WriterThread writer_;
 };
 
 }  // namespace heptad

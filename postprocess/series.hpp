@@ -43,10 +43,14 @@ class Series {
   virtual ~Series() = default;
 
   virtual void add(const Frame& frame) = 0;
+  virtual const GrowingFile& index() const = 0;
 };
 
-// The folder and the grid must outlive the series.
-std::unique_ptr<Series> make_vtk_series(OutputFolder& folder, const Grid& grid);
-std::unique_ptr<Series> make_hdf5_series(OutputFolder& folder, const Grid& grid);
+// The folder and the grid must outlive the series. With an earlier extent of its index, it goes on from
+// there.
+std::unique_ptr<Series> make_vtk_series(OutputFolder& folder, const Grid& grid,
+                                        std::optional<Extent> earlier = std::nullopt);
+std::unique_ptr<Series> make_hdf5_series(OutputFolder& folder, const Grid& grid,
+                                         std::optional<Extent> earlier = std::nullopt);
 
 }  // namespace heptad

@@ -9,6 +9,11 @@ using Json = nlohmann::ordered_json;
 
 constexpr int summary_format = 1;
 
+const char* status_of(const Summary& summary) {
+  if (summary.error) return "failed";
+  return summary.stopped ? "stopped" : "done";
+}
+
 Json results_of(const Summary& summary) {
   Json results = Json::object();
   auto value = summary.values.begin();
@@ -51,7 +56,7 @@ Json timings_of(const Summary& summary) {
 std::string json_of(const Summary& summary) {
   Json json;
   json["format"] = summary_format;
-  json["status"] = summary.error ? "failed" : "done";
+  json["status"] = status_of(summary);
   if (summary.error) json["error"] = *summary.error;
   json["backend"] = name_of(summary.backend);
   json["device"] = summary.device;
@@ -59,6 +64,7 @@ std::string json_of(const Summary& summary) {
   json["cells"] = summary.cells;
   json["steps"] = summary.steps;
   json["time"] = summary.time;
+  if (summary.restarted_at) json["restarted_at"] = *summary.restarted_at;
   json["results"] = results_of(summary);
   json["solver"] = solver_of(summary.solver);
   if (summary.energy) json["energy"] = energy_of(*summary.energy);

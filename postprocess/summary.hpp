@@ -15,6 +15,8 @@ namespace heptad {
 
 struct Summary {
   std::optional<std::string> error;  // of a run that failed
+  bool stopped = false;              // by a signal, before its end
+  std::optional<double> restarted_at;
   Backend backend = Backend::cpu;
   std::string device;
   Count cells = 0;

@@ -69,10 +69,11 @@ std::string index_entry(const std::string& file, const Grid& /*grid*/, const Fra
 
 }  // namespace
 
-std::unique_ptr<Series> make_vtk_series(OutputFolder& folder, const Grid& grid) {
+std::unique_ptr<Series> make_vtk_series(OutputFolder& folder, const Grid& grid,
+                                        std::optional<Extent> earlier) {
   vtkObject::GlobalWarningDisplayOff();
   return std::make_unique<FileSeries>(
-      folder, grid, SeriesFormat{vtk_names, index_head, index_tail, write_frame, index_entry});
+      folder, grid, SeriesFormat{vtk_names, index_head, index_tail, write_frame, index_entry}, earlier);
 }
 
 }  // namespace heptad

@@ -1,7 +1,5 @@
 #include "postprocess/wave_results.hpp"
 
-#include <queue>
-
 #include "discretization/wave/footprint.hpp"
 #include "solvers/runtime/readback.hpp"
 #include "solvers/runtime/reduce.hpp"
@@ -38,16 +36,15 @@ HEPTAD_KERNEL void receive(Count thread, int team_size, const Footprint* footpri
 class WaveResults final : public Results {
  public:
   WaveResults(Context& context, const wave::WaveModel& model, const std::vector<ResultRequest>& requests,
-              std::vector<Gather> gathers)
+              const std::vector<Gather>& gathers)
       : context_(context),
         model_(model),
         requests_(requests),
-        gathers_(std::move(gathers)),
-        footprints_(lay_footprints()),
-        measured_(context, statistic_count + footprints_.size(), model.steps_ahead()) {}
+        footprints_(lay_footprints(gathers)),
+        measured_(context, statistic_count + footprints_.size(), model.steps_ahead()),
+        samples_(footprints_.size() - points_of(requests).size()) {}
 
-  void begin(double t) override {
-    times_.push(t);
+  void begin(double /*t*/) override {
     double* const record = measured_.begin();
     const int team_size = context_.on_gpu() ? 32 : 1;
     for_each<receive>(context_, team_size * footprints_.size(), team_size, footprints_.data(),
@@ -68,21 +65,16 @@ class WaveResults final : public Results {
       for (std::size_t n = 0; n < request.value_count(); ++n)
         values_.push_back(request.kind == ResultKind::probe ? *at_point++ : value_of(request.kind, record));
     }
-    for (Gather& gather : gathers_) {
-      gather.times.push_back(times_.front());
-      gather.pressure.insert(gather.pressure.end(), at_point, at_point + std::ssize(gather.receivers));
-      at_point += std::ssize(gather.receivers);
-    }
-    times_.pop();
+    std::copy(at_point, record.end(), samples_.begin());
     return values_;
   }
 
-  std::span<const Gather> gathers() const override { return gathers_; }
+  std::span<const double> samples() const override { return samples_; }
 
  private:
-  Buffer<Footprint> lay_footprints() const {
+  Buffer<Footprint> lay_footprints(const std::vector<Gather>& gathers) const {
     std::vector<Point> points = points_of(requests_);
-    for (const Gather& gather : gathers_)
+    for (const Gather& gather : gathers)
       points.insert(points.end(), gather.receivers.begin(), gather.receivers.end());
     return footprints_of(context_, model_.medium(), points);
   }
@@ -101,10 +93,9 @@ class WaveResults final : public Results {
   Context& context_;
   const wave::WaveModel& model_;
   std::vector<ResultRequest> requests_;
-  std::vector<Gather> gathers_;
   Buffer<Footprint> footprints_;
   Readback<double> measured_;
-  std::queue<double> times_;  // of the records begun
+  std::vector<double> samples_;
   std::vector<double> values_;
 };
 
@@ -112,8 +103,8 @@ class WaveResults final : public Results {
 
 std::unique_ptr<Results> make_wave_results(Context& context, const wave::WaveModel& model,
                                            const std::vector<ResultRequest>& requests,
-                                           std::vector<Gather> gathers) {
-  return std::make_unique<WaveResults>(context, model, requests, std::move(gathers));
+                                           const std::vector<Gather>& gathers) {
+  return std::make_unique<WaveResults>(context, model, requests, gathers);
 }
 
 }  // namespace heptad

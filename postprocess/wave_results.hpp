@@ -9,9 +9,9 @@
 
 namespace heptad {
 
-// The context and the model must outlive the results. The gathers come with their receivers alone.
+// The context and the model must outlive the results. The samples are those of the receivers.
 std::unique_ptr<Results> make_wave_results(Context& context, const wave::WaveModel& model,
                                            const std::vector<ResultRequest>& requests,
-                                           std::vector<Gather> gathers);
+                                           const std::vector<Gather>& gathers);
 
 }  // namespace heptad

@@ -5,7 +5,7 @@ find_package(LAPACK REQUIRED)
 add_library(heptad_solvers STATIC
   formats/survey.cpp fourier/fftw_transform.cpp ilu/tiling.cpp krylov/stencil_solver.cpp lines/factors.cpp
   lines/plan.cpp matrix/grid_matrix.cpp matrix/structure.cpp multigrid/coarsening.cpp runtime/context.cpp
-  runtime/timers.cpp separable/modes.cpp sparse/sparse_solver.cpp)
+  runtime/keeper.cpp runtime/timers.cpp separable/modes.cpp sparse/sparse_solver.cpp)
 heptad_kernel_sources(heptad_solvers
   formats/blocked.cpp formats/coo.cpp formats/csr_product.cpp formats/sliced.cpp formats/stencil_product.cpp
   fourier/circulant.cpp

@@ -8,9 +8,10 @@ find_package(TIFF REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 set(postprocess_readers VTK::IOXML VTK::IOXMLParser HDF5::HDF5 nlohmann_json::nlohmann_json)
 set(solvers_readers heptad_measure)
-set(miniapp_readers HDF5::HDF5 TIFF::TIFF nlohmann_json::nlohmann_json)
+set(miniapp_readers VTK::IOXML HDF5::HDF5 TIFF::TIFF nlohmann_json::nlohmann_json)
 
-# One test program per folder, from every source in it. Each runs from a folder that holds cases/ and docs/.
+# One test program per folder, from every source in it. Each runs from a folder that holds cases/, docs/ and
+# tests/format_1/.
 foreach(folder solvers discretization postprocess miniapp)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(NOT sources)
@@ -24,3 +25,6 @@ foreach(folder solvers discretization postprocess miniapp)
   heptad_precompile(${folder}_tests gmock/gmock.h random)
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+# Some tests kill the program itself.
+add_dependencies(miniapp_tests heptad)

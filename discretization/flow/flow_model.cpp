@@ -27,6 +27,12 @@ std::size_t bytes_of(const Problem& problem, Backend backend) {
          ImplicitDiffusion::bytes(problem.grid, backend);
 }
 
+std::size_t saved_bytes_of(const Problem& problem) {
+  const std::size_t fields =
+      problem.components() + (problem.diffusivity ? 1 : 0) + Sampler::stored_count(problem);
+  return fields * sizeof(double) * Layout(problem.grid.box(), ghost_layers).size();
+}
+
 std::vector<std::string> advice_on(const Problem& problem) {
   std::vector<std::string> advice = problem.warnings;
   if (problem.timing.cfl > stable_cfl)
@@ -91,11 +97,25 @@ void FlowModel::begin_step(double t, double dt) {
   sampler_.add_to_averages(context_, state_.in(), time_, dt);
 }
 
+void FlowModel::keep(const Keeper& keeper) {
+  state_.keep(context_, keeper);
+  projection_.keep(context_, keeper);
+  sampler_.keep(context_, keeper);
+  pace_.keep(keeper);
+  keeper.number("longest_step", longest_step_);
+  keeper.number("has_settled", has_settled_);
+  keeper.number("has_warned_of_courant", has_warned_of_courant_);
+  keeper.number("time", time_);
+  keeper.number("steps", steps_);
+  // A later end may bring a change that the earlier one did not.
+  has_settled_ = has_settled_ && forcing_.has_ceased(time_, *problem_.timing.steady);
+}
+
 // A wall that starts to move within the next step must already limit it.
 void FlowModel::look_ahead(const Survey& survey) {
   const bool follows_forcing = forcing_.varies() && problem_.timing.cfl;
   if (follows_forcing) stirring_ = survey_stirring(context_, room_, state_.in(), time_ + pace_.reach());
-  longest_step_ = pace_.longest_step(survey, stirring_);
+  longest_step_ = pace_.longest_step(time_, survey, stirring_);
   if (follows_forcing) longest_step_ = forcing_.resolving_step(time_, longest_step_);
 }
 

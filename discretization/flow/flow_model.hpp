@@ -16,6 +16,9 @@ namespace heptad::flow {
 // Of the back end's memory.
 std::size_t bytes_of(const Problem& problem, Backend backend);
 
+// Of a checkpoint.
+std::size_t saved_bytes_of(const Problem& problem);
+
 std::vector<std::string> advice_on(const Problem& problem);
 
 class FlowModel final : public Model {
@@ -23,10 +26,13 @@ class FlowModel final : public Model {
   // The state at t = 0, free of divergence. The context and the problem must outlive it.
   FlowModel(Context& context, const Problem& problem);
 
-  std::optional<double> longest_step() const override { return longest_step_; }
+  std::optional<double> longest_step() const override {
+    return problem_.timing.cfl ? std::optional(longest_step_) : std::nullopt;
+  }
   bool has_settled() const override { return has_settled_; }
   void begin_step(double t, double dt) override;
   void finish_step() override {}
+  void keep(const Keeper& keeper) override;
   std::vector<NamedField> fields() const override { return sampler_.fields(context_, state_.in(), time_); }
   SolverReport solver_report() const override { return projection_.report(); }
 

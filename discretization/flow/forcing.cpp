@@ -28,58 +28,81 @@ Forcing::Forcing(const Problem& problem) : problem_(problem) {
     watch_all(problem.boundaries[obstacle.boundary], obstacle.bounds, no_side);
   for (const Formula& force : problem.force) watch(force, {}, no_side);
   if (problem.flow_rate) watch(problem.flow_rate->value, {}, no_side);
+  of_run_ = ranges_until(problem.timing.end);
 }
 
 void Forcing::watch(const Formula& formula, const Bounds& bounds, int side) {
   if (!formula.varies_in_time()) return;
-  const std::size_t first = signals_.size();
-  double range = 0;
+  Signal& signal = signals_.emplace_back(Signal{&formula, {}});
   for (int n = 1; n <= (formula.varies_in_space() ? 8 : 1); ++n) {
-    Point at{};
+    Point& at = signal.points.emplace_back();
     for (int a = 0; a < 3; ++a) {
       const std::vector<double>& faces = problem_.grid.axes[a].faces;
       at[a] = std::lerp(std::max(bounds[a].from, faces.front()), std::min(bounds[a].to, faces.back()),
                         scattered(n * (3 * a + 1)));
       if (side != no_side && a == side / 2) at[a] = side % 2 == 0 ? faces.front() : faces.back();
     }
-    std::vector values{formula(at, 0)};
-    for (int sample = 1; sample <= samples_of_a_run; ++sample)
-      values.push_back(formula(at, problem_.timing.end * scattered(sample)));
-    const auto [lowest, highest] = std::ranges::minmax(values);
-    range = std::max(range, highest - lowest);
-    signals_.push_back({&formula, at, 0});
   }
-  for (std::size_t n = first; n < signals_.size(); ++n) signals_[n].range = range;
 }
 
-bool Forcing::changes(double from, double to, int samples, double share) const {
-  return std::ranges::any_of(signals_, [&](const Signal& signal) {
-    const double first = (*signal.formula)(signal.at, from);
-    for (int n = 0; n < samples && signal.range > 0; ++n) {
-      if (std::fabs((*signal.formula)(signal.at, std::lerp(from, to, scattered(n))) - first) >
-          share * signal.range)
+Forcing::Ranges Forcing::ranges_until(double t) const {
+  Ranges ranges{t, {}};
+  for (const auto& [formula, points] : signals_) {
+    double& range = ranges.of_signal.emplace_back(0);
+    for (const Point& at : points) {
+      double lowest = (*formula)(at, 0);
+      double highest = lowest;
+      for (int sample = 1; sample <= samples_of_a_run; ++sample) {
+        const double value = (*formula)(at, t * scattered(sample));
+        lowest = std::min(lowest, value);
+        highest = std::max(highest, value);
+      }
+      range = std::max(range, highest - lowest);
+    }
+  }
+  return ranges;
+}
+
+template <class Measure>
+bool Forcing::exceeds(double share, const Ranges& ranges, Measure measure) const {
+  for (std::size_t n = 0; n < signals_.size(); ++n) {
+    const double range = ranges.of_signal[n];
+    for (const Point& at : signals_[n].points) {
+      if (range > 0 && measure([&](double t) { return (*signals_[n].formula)(at, t); }) > share * range)
         return true;
     }
-    return false;
+  }
+  return false;
+}
+
+bool Forcing::changes(double from, double to, int samples, double share, const Ranges& ranges) const {
+  return exceeds(share, ranges, [&](auto value) {
+    const double first = value(from);
+    double change = 0;
+    for (int n = 0; n < samples; ++n)
+      change = std::max(change, std::fabs(value(std::lerp(from, to, scattered(n))) - first));
+    return change;
   });
 }
 
 bool Forcing::bends(double from, double to) const {
-  return std::ranges::any_of(signals_, [&](const Signal& signal) {
-    const auto value = [&](double share) { return (*signal.formula)(signal.at, std::lerp(from, to, share)); };
+  return exceeds(0.002, to_horizon_, [&](auto value) {
     const double inner = scattered(1);
-    return signal.range > 0 &&
-           std::fabs(value(inner) - std::lerp(value(0), value(1), inner)) > 0.002 * signal.range;
+    return std::fabs(value(std::lerp(from, to, inner)) - std::lerp(value(from), value(to), inner));
   });
 }
 
-double Forcing::resolving_step(double t, double dt) const {
-  for (int halving = 0; halving < 10 && (changes(t, t + dt, 3, 0.1) || bends(t, t + dt)); ++halving) dt /= 2;
+double Forcing::resolving_step(double t, double dt) {
+  if (const double horizon = problem_.timing.horizon(t); horizon != to_horizon_.until)
+    to_horizon_ = ranges_until(horizon);
+  for (int halving = 0; halving < 10 && (changes(t, t + dt, 3, 0.1, to_horizon_) || bends(t, t + dt));
+       ++halving)
+    dt /= 2;
   return dt;
 }
 
 bool Forcing::has_ceased(double t, double share) const {
-  return !changes(t, problem_.timing.end, samples_of_a_run, share);
+  return !changes(t, problem_.timing.end, samples_of_a_run, share, of_run_);
 }
 
 }  // namespace heptad::flow

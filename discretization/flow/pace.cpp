@@ -37,7 +37,7 @@ Pace::Pace(const Problem& problem) : problem_(problem) {
     narrowest[axis.periodic ? 1 : 0] = std::min(narrowest[axis.periodic ? 1 : 0], axis.length());
   }
   longest_implicit_step_ = finest * (narrowest[0] < infinity ? narrowest[0] : narrowest[1]) / (4 * diffusion);
-  wished_ = std::min(explicit_limit({}), 1e-3 * problem.timing.end) / growth;
+  wished_ = std::min(explicit_limit({}), 1e-3 * problem.timing.horizon(0)) / growth;
 }
 
 double Pace::explicit_limit(const Point& implicit) const {
@@ -58,7 +58,7 @@ Point Pace::implicit_axes(double dt) const {
   return implicit;
 }
 
-double Pace::longest_step(const Survey& fluid, const Stirring& stirring) {
+double Pace::longest_step(double t, const Survey& fluid, const Stirring& stirring) {
   const Timing& timing = problem_.timing;
   if (!timing.cfl) return timing.step.value_or(timing.end);
 
@@ -67,7 +67,7 @@ double Pace::longest_step(const Survey& fluid, const Stirring& stirring) {
   const double rate = std::max({fluid.courant_rate, stirring.courant_rate,
                                 std::sqrt(stirring.acceleration_rate + buoyancy_rate_ * range)});
   const double cfl = std::min(*timing.cfl, problem_.advection == Advection::bounded ? bounded_cfl : infinity);
-  wished_ = std::min({cfl / rate, reach(), timing.step.value_or(infinity), 0.02 * timing.end,
+  wished_ = std::min({cfl / rate, reach(), timing.step.value_or(infinity), 0.02 * timing.horizon(t),
                       std::max(longest_implicit_step_, explicit_limit({}))});
   return std::min(wished_, explicit_limit(implicit_axes(wished_ / cost_of_lines)));
 }

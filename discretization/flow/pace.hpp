@@ -14,11 +14,13 @@ class Pace {
   explicit Pace(const Problem& problem);
 
   // Once for each step. The stirring is to cover the time until `reach()`.
-  double longest_step(const Survey& fluid, const Stirring& stirring);
+  double longest_step(double t, const Survey& fluid, const Stirring& stirring);
   double reach() const { return growth * wished_; }
 
   // 1 along the stiffest axes, until the others are stable.
   Point implicit_axes(double dt) const;
+
+  void keep(const Keeper& keeper) { keeper.number("wished_step", wished_); }
 
  private:
   // Steps start short and grow slowly, so that an abrupt start dies down before they are too long to damp it.

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -57,6 +58,13 @@ struct Timing {
   std::optional<double> steady;
   std::optional<double> average_from;
   Diffusion diffusion = Diffusion::automatic;
+  std::optional<double> every{};  // between frames
+
+  // The time of the next frame. Steps are judged against it and not against the end, so that a run which is
+  // lengthened takes the steps of one that was that long from the start.
+  double horizon(double t) const {
+    return every && *every <= end ? *every * (std::floor(t / *every + 1e-9) + 1) : end;
+  }
 };
 
 struct Problem {

@@ -150,6 +150,13 @@ void Projection::solve(Context& context, Field<>& phi) {
   exchange_ghosts(context, room_.box(), faces_.periodic(), phi.out());
 }
 
+void Projection::keep(Context& context, const Keeper& keeper) {
+  solver_.keep(context, keeper.part("solver"));
+  report_.keep(keeper.part("report"));
+  keeper.number("unchecked_solves_left", unchecked_solves_left_);
+  if (keeper.restores()) solver_.factor(context);
+}
+
 double Projection::flow_through_section(Context& context, const double* u, const Field<>& phi) const {
   const int axis = problem_.flow_rate->axis;
   return reduce<corrected_flow>(context, room_.box().first_layer(axis), room_.in(), axis, u, phi.in())[0];

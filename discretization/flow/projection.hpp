@@ -21,6 +21,7 @@ class Projection {
   // A stage of no length leaves the pressure alone.
   void project(Context& context, const Stage& stage, State& state);
 
+  void keep(Context& context, const Keeper& keeper);
   const SolverReport& report() const { return report_; }
 
  private:

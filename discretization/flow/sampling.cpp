@@ -51,6 +51,14 @@ void Sampler::add_to_averages(Context& context, const FlowView& flow, double t, 
   }
 }
 
+void Sampler::keep(Context& context, const Keeper& keeper) {
+  keeper.number("averaged_time", averaged_time_);
+  for (std::size_t n = 0; n < averages_.size(); ++n) {
+    keeper.cells(context, "average" + std::to_string(n), room_.box(), Layout::plain(room_.box()),
+                 averages_[n].data());
+  }
+}
+
 std::vector<NamedField> Sampler::fields(Context& context, const FlowView& flow, double t) const {
   const Box box = room_.box();
   Buffer<double> sampled(context, box.size());

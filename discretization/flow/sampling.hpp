@@ -24,6 +24,8 @@ class Sampler {
 
   std::vector<NamedField> fields(Context& context, const FlowView& flow, double t) const;
 
+  void keep(Context& context, const Keeper& keeper);
+
  private:
   const Room& room_;
   const Problem& problem_;

@@ -69,6 +69,20 @@ Targets State::targets() {
   return targets;
 }
 
+void State::keep(Context& context, const Keeper& keeper) {
+  constexpr std::array names{"velocity_x", "velocity_y", "velocity_z", "temperature"};
+  const Box box = room_.box();
+  for (const int q : solved_) {
+    const bool has_last_face = q != of_temperature && room_.in().stride(q) != 0;
+    keeper.cells(context, names[q], has_last_face ? box.with(q, 0, box.hi[q] + 1) : box, room_.layout(),
+                 values(q));
+  }
+  keeper.cells(context, "pressure", box, room_.layout(), pressure());
+  keeper.number("level", level_);
+  for (int a = 0; a < 3; ++a) keeper.number(std::string("drive_") + axis_names[a], fluid_.drive[a]);
+  if (keeper.restores()) wrap(context);
+}
+
 void State::wrap(Context& context) {
   const RoomView& room = room_.in();
   const std::array fields{values(0), values(1), values(2), values(3), pressure()};

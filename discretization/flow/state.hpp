@@ -6,6 +6,7 @@
 #include <array>
 
 #include "discretization/flow/room.hpp"
+#include "solvers/runtime/keeper.hpp"
 
 namespace heptad::flow {
 
@@ -78,6 +79,9 @@ class State {
 
   void set_level(double level) { level_ = level; }
   void add_drive(int axis, double force) { fluid_.drive[axis] += force; }
+
+  // Between steps.
+  void keep(Context& context, const Keeper& keeper);
 
  private:
   static std::vector<int> solved_for(const Problem& problem);

@@ -46,6 +46,10 @@ void DiffusionModel::scrutinise_next_step(bool is_last) {
   for_each_species([&](HeatModel& species) { species.scrutinise_next_step(is_last); });
 }
 
+void DiffusionModel::keep(const Keeper& keeper) {
+  for (std::size_t n = 0; n < species_.size(); ++n) species_[n]->keep(keeper.part("species", n));
+}
+
 std::vector<NamedField> DiffusionModel::fields() const {
   std::vector<NamedField> fields;
   for (const auto& species : species_) {

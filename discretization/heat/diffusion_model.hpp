@@ -21,6 +21,7 @@ class DiffusionModel final : public Model {
   void finish_step() override;
   int steps_ahead() const override { return species_.front()->steps_ahead(); }
   void scrutinise_next_step(bool is_last) override;
+  void keep(const Keeper& keeper) override;
   std::vector<NamedField> fields() const override;
   SolverReport solver_report() const override;
 

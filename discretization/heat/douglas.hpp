@@ -24,6 +24,7 @@ class DouglasStepper final : public Stepper {
   void assemble(Context& context, const Body& body, double t) override;
   std::optional<std::string> begin(Context& context, const Step& step) override;
   StepOutcome finish() override;
+  void keep(Context& /*context*/, const Keeper& keeper) override { watch_.keep(keeper); }
   SolverReport report() const override { return report_; }
 
  private:

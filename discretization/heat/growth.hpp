@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "discretization/grid.hpp"
+#include "solvers/runtime/keeper.hpp"
 
 namespace heptad {
 
@@ -32,6 +33,13 @@ class GrowthLimit {
   }
 
   bool explains(double heat_beyond_usual_range) const { return heat_beyond_usual_range <= 3 * gross_heat_; }
+
+  void keep(const Keeper& keeper) {
+    keeper.number("from", range_.from);
+    keeper.number("to", range_.to);
+    keeper.number("gross_heat", gross_heat_);
+    keeper.number("capacity", capacity_);
+  }
 
  private:
   Interval range_;

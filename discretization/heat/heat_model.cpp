@@ -224,6 +224,21 @@ void HeatModel::finish_step() {
   if (!solve.ends_step) finish_step();
 }
 
+void HeatModel::keep(const Keeper& keeper) {
+  keeper.field(context_, "field", body_->temperature);
+  keeper.number("stored", energy_.stored);
+  keeper.number("from_sources", energy_.from_sources);
+  keeper.number("through_boundaries", energy_.through_boundaries);
+  keeper.number("damped_steps_left", damped_steps_left_);
+  keeper.number("steps_to_review", steps_to_review_);
+  keeper.number("has_warned_of_error", has_warned_of_error_);
+  stepper_->keep(context_, keeper);
+
+  double t = body_->walls_now.period.to;
+  keeper.number("time_of_walls", t);
+  if (keeper.restores() && walls_held_) body_->walls.evaluate(context_, {t, t}, body_->walls_now);
+}
+
 std::optional<LinearSystem> HeatModel::last_system() const {
   std::optional<LinearSystem> system = stepper_->last_system(context_);
   if (!system || first_guess_ == 0) return system;

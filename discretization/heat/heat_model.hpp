@@ -39,6 +39,7 @@ class HeatModel final : public Model {
   void finish_step() override;
   int steps_ahead() const override;
   void scrutinise_next_step(bool is_last) override;
+  void keep(const Keeper& keeper) override;
   std::vector<NamedField> fields() const override;
   SolverReport solver_report() const override { return stepper_->report(); }
   std::optional<LinearSystem> last_system() const override;

@@ -28,6 +28,8 @@ class SweepWatch {
   // by a scheme that is stable.
   bool finish(const LineSolver& lines, double stored, double held_beyond);
 
+  void keep(const Keeper& keeper) { limit_.keep(keeper.part("limit")); }
+
  private:
   struct Begun {
     double end;

@@ -47,6 +47,8 @@ class Stepper {
   virtual std::optional<std::string> begin(Context& context, const Step& step) = 0;
   virtual StepOutcome finish() = 0;
 
+  virtual void keep(Context& context, const Keeper& keeper) = 0;
+
   virtual SolverReport report() const = 0;
   virtual std::optional<LinearSystem> last_system(Context& /*context*/) const { return std::nullopt; }
 };

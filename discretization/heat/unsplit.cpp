@@ -156,6 +156,12 @@ StepOutcome UnsplitStepper::finish() {
   return outcome;
 }
 
+void UnsplitStepper::keep(Context& context, const Keeper& keeper) {
+  solver_.keep(context, keeper.part("solver"));
+  report_.keep(keeper.part("report"));
+  keeper.number("stall_reported", stall_reported_);
+}
+
 std::optional<std::string> UnsplitStepper::judge(const SolveReport& solve) {
   add_solve(report_, solver_, solve, problem_.stopping);
   // A run that stalls in every step says so once, and again only if it gets much worse.

@@ -184,4 +184,14 @@ void Layers::retime(Context& context, int axis, double ratio) {
   }
 }
 
+void Layers::keep(Context& context, const Keeper& keeper) {
+  for (std::size_t n = 0; n < layers_.size(); ++n) {
+    const Keeper of_layer = keeper.part("layer", n);
+    of_layer.field(context, "psi", layers_[n].now.psi);
+    of_layer.field(context, "chi", layers_[n].now.chi);
+    of_layer.field(context, "psi_before", layers_[n].other.psi);
+    of_layer.field(context, "chi_before", layers_[n].other.chi);
+  }
+}
+
 }  // namespace heptad::wave

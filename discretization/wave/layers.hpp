@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "discretization/wave/medium.hpp"
+#include "solvers/runtime/keeper.hpp"
 
 namespace heptad::wave {
 
@@ -44,6 +45,8 @@ class Layers {
 
   // As if the last sweep had been longer by the ratio, about its middle.
   void retime(Context& context, int axis, double ratio);
+
+  void keep(Context& context, const Keeper& keeper);
 
  private:
   struct Memory {

@@ -58,6 +58,16 @@ void Leapfrog::step(Context& context, double dt, const Sources& sources) {
   medium_.mirror(context, now_);
 }
 
+void Leapfrog::keep(Context& context, const Keeper& keeper) {
+  keeper.field(context, "potential", now_);
+  keeper.field(context, "potential_before", before_);
+  keeper.number("dt", dt_);
+  layers_.keep(context, keeper);
+  if (!keeper.restores()) return;
+  medium_.mirror(context, now_);
+  medium_.mirror(context, before_);
+}
+
 void Leapfrog::leap(Context& context) {
   const Room& room = medium_.room();
   const In stiffness = medium_.in().stiffness;

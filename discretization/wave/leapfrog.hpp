@@ -14,6 +14,7 @@ class Leapfrog final : public Stepper {
   static std::size_t bytes(const Room& room) { return 2 * room.field_bytes() + Layers::bytes(room); }
 
   void step(Context& context, double dt, const Sources& sources) override;
+  void keep(Context& context, const Keeper& keeper) override;
   Pressure pressure() const override { return Pressure::rate(before_, now_, dt_); }
   EnergyTerms energy_terms() const override {
     return {pressure(), {now_.in(), now_.in(), now_.in()}, {before_.in(), before_.in(), before_.in()}};

@@ -103,6 +103,12 @@ void Sources::advance_to(Context& context, double t) {
   time_ = t;
 }
 
+void Sources::keep(Context& context, const Keeper& keeper) {
+  keeper.number("time", time_);
+  keeper.list("integrals", integrals_);
+  if (!volume_sources_.empty()) keeper.field(context, "spread", spread_);
+}
+
 void Sources::add(Context& context, double factor, Field<>& field) const {
   for_each<add_points>(context, fed_.size(), fed_.data(), feeds_.data(), strengths_.data(), medium_.in(),
                        factor, field.out());

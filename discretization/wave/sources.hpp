@@ -6,6 +6,7 @@
 
 #include "discretization/parts.hpp"
 #include "discretization/wave/medium.hpp"
+#include "solvers/runtime/keeper.hpp"
 
 namespace heptad::wave {
 
@@ -21,6 +22,8 @@ class Sources {
 
   // field += factor K g
   void add(Context& context, double factor, Field<>& field) const;
+
+  void keep(Context& context, const Keeper& keeper);
 
   // What one point source brings to a cell.
   struct Feed {

@@ -43,6 +43,19 @@ void Strang::step(Context& context, double dt, const Sources& sources) {
   sweep(context, outer, dt);
 }
 
+void Strang::keep(Context& context, const Keeper& keeper) {
+  const auto keep_potential = [&](const std::string& name, int axis, Field<>& potential) {
+    keeper.field(context, name, potential);
+    if (keeper.restores()) medium_.mirror_along(context, axis, potential);
+  };
+  keeper.field(context, "pressure", pressure_);
+  for (Sweep& along : sweeps_)
+    keep_potential(std::string("potential_") + axis_names[along.axis()], along.axis(), along.potential());
+  if (has(outer)) keep_potential("potential_before", sweeps_[outer].axis(), spare_);
+  keeper.number("dt", dt_);
+  layers_.keep(context, keeper);
+}
+
 void Strang::sweep(Context& context, Role role, double dt) {
   if (has(role)) sweeps_[role].take(context, solver_, dt, pressure_, spare_);
 }

@@ -27,6 +27,7 @@ class Strang final : public Stepper {
   static std::size_t bytes(const Room& room, Backend backend);
 
   void step(Context& context, double dt, const Sources& sources) override;
+  void keep(Context& context, const Keeper& keeper) override;
   Pressure pressure() const override;
   EnergyTerms energy_terms() const override;
 

@@ -71,6 +71,12 @@ std::size_t bytes_of(const Problem& problem, Backend backend) {
          (problem.scheme == Scheme::adi ? Strang::bytes(room, backend) : Leapfrog::bytes(room));
 }
 
+std::size_t saved_bytes_of(const Problem& problem) {
+  const Room room(problem);
+  const std::size_t fields = 2 + (problem.scheme == Scheme::adi ? room.axes().size() : 0);
+  return fields * room.field_bytes() + Layers::bytes(room) + Sources::bytes(room);
+}
+
 Plan plan_of(Context& context, const Problem& problem) { return plan_in(context, lay_out(context, problem)); }
 
 WaveModel::WaveModel(Context& context, const Problem& problem)
@@ -97,6 +103,11 @@ void WaveModel::finish_step() {
       fmt::format("by t = {:g} the pressure is not finite; look for a source that is not, or for extremely "
                   "unequal values",
                   time_));
+}
+
+void WaveModel::keep(const Keeper& keeper) {
+  sources_.keep(context_, keeper.part("sources"));
+  stepper_->keep(context_, keeper);
 }
 
 std::vector<NamedField> WaveModel::fields() const {

@@ -11,6 +11,9 @@ namespace heptad::wave {
 // In the back end's memory, found without allocating a field.
 std::size_t bytes_of(const Problem& problem, Backend backend);
 
+// Of a checkpoint.
+std::size_t saved_bytes_of(const Problem& problem);
+
 // Refuses what WaveModel's constructor would refuse, and holds only the medium meanwhile.
 Plan plan_of(Context& context, const Problem& problem);
 
@@ -22,6 +25,7 @@ class WaveModel final : public Model {
   void begin_step(double t, double dt) override;
   void finish_step() override;
   int steps_ahead() const override { return 64; }
+  void keep(const Keeper& keeper) override;
   std::vector<NamedField> fields() const override;
   SolverReport solver_report() const override { return plan_.solver; }
 

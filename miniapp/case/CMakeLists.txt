@@ -9,6 +9,7 @@ add_library(heptad_case STATIC
   book_row.cpp
   case.cpp
   conduction.cpp
+  difference.cpp
   diffusion_case.cpp
   flow_keys.cpp
   flow_problem.cpp

@@ -88,17 +88,6 @@ ArrayFile open_numpy(const ArraySource& source, const std::string& start) {
   return array;
 }
 
-std::vector<std::string> datasets_in(hid_t file) {
-  std::vector<std::string> names;
-  const auto visit = [](hid_t group, const char* name, const H5L_info_t* /*link*/, void* found) {
-    if (*hdf5::Handle(H5Dopen2(group, name, H5P_DEFAULT)) >= 0)
-      static_cast<std::vector<std::string>*>(found)->push_back(std::string("/") + name);
-    return herr_t{0};
-  };
-  H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, visit, &names);
-  return names;
-}
-
 hid_t open_dataset(const ArraySource& source) {
   const hdf5::Handle file(H5Fopen(source.file.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
   if (*file < 0) source.refuse("is damaged HDF5, or another program is still writing it");
@@ -111,7 +100,7 @@ hid_t open_dataset(const ArraySource& source) {
                       excerpt(*source.dataset)));
     }
   }
-  const std::vector<std::string> names = datasets_in(*file);
+  const std::vector<std::string> names = hdf5::datasets_in(*file);
   if (!source.dataset && names.size() == 1) return H5Dopen2(*file, names[0].c_str(), H5P_DEFAULT);
   source.refuse(fmt::format(
       "{}; it holds {}", source.dataset ? "has no dataset " + excerpt(*source.dataset) : "needs `dataset`",
@@ -121,8 +110,7 @@ hid_t open_dataset(const ArraySource& source) {
 ArrayFile open_hdf5(const ArraySource& source) {
   const auto dataset = std::make_shared<hdf5::Handle>(open_dataset(source));
   const hdf5::Handle space(H5Dget_space(**dataset));
-  hdf5::Shape shape(std::max(H5Sget_simple_extent_ndims(*space), 0));
-  H5Sget_simple_extent_dims(*space, shape.data(), nullptr);
+  const hdf5::Shape shape = hdf5::shape_of(*space);
   const Extents extents(shape.begin(), shape.end());
   return {extents, false, [&source, dataset, extents] {
             std::vector<double> values(static_cast<std::size_t>(count_of(extents)));

@@ -56,7 +56,7 @@ class Loader {
     for (Value& item : value.items) visit(item, normal);
     if (value.kind == Kind::path) {
       value.text = std::filesystem::absolute(folder_ / value.text).string();
-      files_.paths.emplace_back(value.text);
+      files_.paths[value.origin.key] = value.text;
     }
     if (value.kind == Kind::formula && value.shape == Shape::map)
       value.formula = {load(value, normal), value.origin};

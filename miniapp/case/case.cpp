@@ -108,6 +108,8 @@ Type output_type() {
                     optional("every", number(positive), "The time between the frames of a transient case."),
                     defaulted("formats", list(choice({"vtk", "hdf5"})), "[vtk, hdf5]",
                               "The formats of the fields; `[]` writes none."),
+                    defaulted("checkpoints", flag(), "true",
+                              "Whether a checkpoint goes with each output time of a transient case."),
                 });
 }
 
@@ -149,13 +151,18 @@ OutputRequest read_output(const Value& output, const std::optional<TimeSpan>& ti
   const auto writes = [&](std::string_view format) {
     return std::ranges::count(output["formats"].items, format, &Value::text) > 0;
   };
-  OutputRequest request{.every = std::nullopt, .vtk = writes("vtk"), .hdf5 = writes("hdf5")};
+  OutputRequest request{.every = std::nullopt,
+                        .vtk = writes("vtk"),
+                        .hdf5 = writes("hdf5"),
+                        .checkpoints = output["checkpoints"].flag()};
   if (const Value* every = output.find("every")) {
     request.every = every->number();
     if (time) check_count(*every, time->end, max_frames, "frames");
   }
   return request;
 }
+
+}  // namespace
 
 Value read_values(const std::string& text, const std::string& file_name,
                   const std::vector<std::string>& overrides) {
@@ -169,8 +176,6 @@ Value read_values(const std::string& text, const std::string& file_name,
   if (model.name == "flow") add_plain_obstacles(root);
   return check(root, case_type(model));
 }
-
-}  // namespace
 
 std::string key_reference() {
   std::vector<Type> records;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <variant>
@@ -27,11 +28,12 @@ struct OutputRequest {
   std::optional<double> every;
   bool vtk = true;
   bool hdf5 = true;
+  bool checkpoints = true;
 };
 
 // What a case reads beside itself.
 struct DataFiles {
-  std::vector<std::filesystem::path> paths;
+  std::map<std::string, std::filesystem::path> paths;  // by key
   std::size_t array_bytes = 0;
 };
 
@@ -41,7 +43,7 @@ struct Case {
       problem;
   std::optional<TimeSpan> time;        // none: steady, or the model takes its own steps
   std::vector<ResultRequest> results;  // in the file's order
-  std::vector<Gather> gathers;         // with their receivers alone
+  std::vector<Gather> gathers;
   OutputRequest output;
   DataFiles data;
   std::string resolved;  // YAML that reads back to this case, with defaults filled in and overrides applied

@@ -127,6 +127,7 @@ flow::Problem read_flow_problem(const Value& root, Grid grid) {
     problem.boundaries.push_back(read_boundary(root, entry, problem));
   read_start(root["initial"], problem);
   problem.timing = read_timing(root["time"]);
+  if (const Value* every = root["output"].find("every")) problem.timing.every = every->number();
   problem.solver = read_solver_wish(root["solver"]);
   problem.stopping = read_stopping_rule(root["solver"]);
   problem.solver_origin = root["solver"]["method"].origin;

@@ -11,6 +11,10 @@
 
 namespace heptad::input {
 
+// A case checked against the keys of its model. No data file is opened.
+Value read_values(const std::string& text, const std::string& file_name,
+                  const std::vector<std::string>& overrides);
+
 Type grid_type();
 Grid read_grid(const Value& root);
 

@@ -1,7 +1,7 @@
 // An approximation M of a matrix that is cheap to solve with. Vectors are those of the matrix's Operator.
 #pragma once
 
-#include "solvers/runtime/context.hpp"
+#include "solvers/runtime/keeper.hpp"
 
 namespace heptad {
 
@@ -17,6 +17,9 @@ class Preconditioner {
 
   // Whenever its values have changed.
   virtual void factor(Context& context) = 0;
+
+  // What it has learnt from earlier values. Once that is restored, it must be factored.
+  virtual void keep(Context& /*context*/, const Keeper& /*keeper*/) {}
 
   // z = M^-1 r
   virtual void apply(Context& context, const double* r, double* z) = 0;

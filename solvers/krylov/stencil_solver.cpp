@@ -129,6 +129,22 @@ void StencilSolver::factor(Context& context) {
   }
 }
 
+void StencilSolver::keep(Context& context, const Keeper& keeper) {
+  // A general triangular method leaves nothing to choose.
+  bool has_chosen = krylov_ && wishes_grid(wish_.triangular);
+  keeper.number("has_chosen", has_chosen);
+  if (!has_chosen) return;
+  keeper.number("method", choice_.method);
+  keeper.number("preconditioner", choice_.preconditioner);
+  keeper.text("reason", choice_.reason);
+  if (keeper.restores()) {
+    choice_.triangular = TriangularMethod::grid;
+    build(context);
+    analyse(context);
+  }
+  if (preconditioner_) preconditioner_->keep(context, keeper);
+}
+
 SolveReport StencilSolver::solve(Context& context, Field<>& b, Field<>& x, const StoppingRule& rule) {
   const auto timed = context.timers().time(Phase::solve);
   // Rounding can defeat the direct method, and multigrid's single precision, where a body is barely held.

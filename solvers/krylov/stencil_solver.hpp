@@ -26,6 +26,9 @@ class StencilSolver {
   void factor(Context& context);
   void analyse(Context& context);
 
+  // The choice, and all else that earlier matrices have settled. Once restored, it must be factored.
+  void keep(Context& context, const Keeper& keeper);
+
   // After `factor`.
   const SolverChoice& choice() const { return choice_; }
 

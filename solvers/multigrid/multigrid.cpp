@@ -110,8 +110,23 @@ HEPTAD_KERNEL Sum descend(Index pair, const Level& level, const KrylovScalars* s
 }  // namespace
 
 void Multigrid::analyse(Context& context) {
-  std::vector<multigrid::Coarsening> plan = multigrid::plan_coarsening(
-      multigrid::isotropic_widths(context, matrix_), multigrid::find_gaps(context, matrix_.faces()));
+  follow(context, multigrid::plan_coarsening(multigrid::isotropic_widths(context, matrix_),
+                                             multigrid::find_gaps(context, matrix_.faces())));
+}
+
+void Multigrid::keep(Context& context, const Keeper& keeper) {
+  std::vector<multigrid::Coarsening> plan = hierarchy_->plan();
+  std::size_t levels = plan.size();
+  keeper.number("levels", levels);
+  plan.resize(levels);
+  for (std::size_t n = 0; n < levels; ++n) {
+    for (int axis = 0; axis < 3; ++axis)
+      keeper.part("level", n).list("children" + std::to_string(axis), plan[n].children[axis]);
+  }
+  follow(context, std::move(plan));
+}
+
+void Multigrid::follow(Context& context, std::vector<multigrid::Coarsening> plan) {
   if (hierarchy_ && hierarchy_->plan() == plan) return;
   cycle_.reset();
   hierarchy_.emplace(context, matrix_, std::move(plan));

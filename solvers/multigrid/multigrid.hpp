@@ -20,6 +20,7 @@ class Multigrid final : public Preconditioner {
   // Chooses the levels, and allocates them unless they are the same as before.
   void analyse(Context& context) override;
   void factor(Context& context) override;
+  void keep(Context& context, const Keeper& keeper) override;
   void apply(Context& context, const double* r, double* z) override;
 
   const multigrid::Level& finest() const { return hierarchy_->levels().front(); }
@@ -28,6 +29,8 @@ class Multigrid final : public Preconditioner {
   void cycle(Context& context, float* spare) { cycle_->run(context, spare); }
 
  private:
+  void follow(Context& context, std::vector<multigrid::Coarsening> plan);
+
   const Stencil& matrix_;
   std::optional<multigrid::Hierarchy> hierarchy_;
   std::optional<multigrid::Cycle> cycle_;

@@ -87,6 +87,19 @@ void DirectSolver::factor(Context& context) {
   layers_.upload(layers);
 }
 
+void DirectSolver::keep(Context& context, const Keeper& keeper) {
+  for (std::size_t n = 0; n < across_.size(); ++n) {
+    const Keeper of_axis = keeper.part("across", n);
+    int axis = across_[n].axis;
+    AxisStencil stencil = across_[n].stencil;
+    of_axis.number("axis", axis);
+    of_axis.list("widths", stencil.widths);
+    of_axis.list("lower", stencil.lower);
+    of_axis.list("excess", stencil.excess);
+    prepare_across(context, across_[n], axis, stencil);
+  }
+}
+
 void DirectSolver::solve_lines(Context& context, In from, Out to) {
   with_axis(line_axis_, [&](auto axis) {
     lines_->solve(context, ModeLines<axis()>{{},

@@ -36,6 +36,7 @@ class DirectSolver final : public Preconditioner {
 
   // Throws NotSeparable. Modes are kept for as long as they hold.
   void factor(Context& context) override;
+  void keep(Context& context, const Keeper& keeper) override;
   void apply(Context& context, const double* r, double* z) override;
 
  private:

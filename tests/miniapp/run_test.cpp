@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "miniapp/case/case.hpp"
+#include "postprocess/output_folder.hpp"
 #include "tests/miniapp/invoke.hpp"
 
 namespace heptad {
@@ -96,6 +97,12 @@ TEST_P(RunCommand, RepeatsBitForBitFromTheCaseThatItWrote) {
   EXPECT_TRUE(repeatable_files() == first);
 }
 
+TEST_P(RunCommand, RunsInPlaceTheCaseThatAReleaseWithFewerKeysWrote) {
+  OutputFolder(scratch.path("out"), {"case.yaml"}).write("case.yaml", block_case);
+  ASSERT_THAT(run_file(scratch.path("out/case.yaml")), exits(0));
+  EXPECT_NEAR(number("/results/average"), 23, 1e-6);
+}
+
 TEST_P(RunCommand, NeverChangesTheCaseThatItRuns) {
   ASSERT_THAT(run(block_case), exits(0));
   const auto before = scratch.contents("out");
@@ -108,8 +115,8 @@ TEST_P(RunCommand, WritesBesideAUsersFilesButNeverOverThem) {
   scratch.write("out/fields/notes.txt", "mine");
   ASSERT_THAT(run(block_case), exits(0));
   ASSERT_THAT(run(block_case, {"--set", "output.formats=[]"}), exits(0));
-  EXPECT_THAT(scratch.names("out"),
-              ElementsAre(".heptad", "case.yaml", "fields/notes.txt", "history.csv", "summary.json"));
+  EXPECT_THAT(scratch.names("out"), ElementsAre(".heptad", "case.yaml", "checkpoint.h5", "fields/notes.txt",
+                                                "history.csv", "summary.json"));
 
   scratch.write("out/summary.json", "mine");
   EXPECT_THAT(run(block_case), exits(2, "summary.json"));

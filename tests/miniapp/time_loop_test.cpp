@@ -55,7 +55,7 @@ class Loop : public testing::Test {
  protected:
   void run(const std::optional<Schedule>& schedule, bool with_frames = true, bool on_terminal = false) {
     Console console(out, err, on_terminal);
-    RunOutput output({scratch.path(), "", "", {"count"}, with_frames, false}, grid);
+    RunOutput output({scratch.path(), "", {"count"}, with_frames, false}, grid);
     TimeLoop(model, model, timers, console, &output).run(schedule);
   }
 

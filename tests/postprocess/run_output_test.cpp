@@ -33,7 +33,7 @@ ResultRequest list(const std::string& name, std::size_t points) {
 std::string history_of(const std::vector<std::string>& columns, const std::vector<double>& values) {
   const Scratch scratch;
   const Grid grid;
-  RunOutput output({scratch.path(), "", "", columns}, grid);
+  RunOutput output({scratch.path(), "", columns}, grid);
   output.add_row(0.25, values);
   return scratch.read("history.csv");
 }

@@ -31,24 +31,32 @@ double in_open_space(int dimensions, const Point& source, const Point& at, doubl
   return sum * ds;
 }
 
+struct Record {
+  std::vector<double> times;
+  std::vector<double> pressure;
+};
+
 class Receivers : public OnEachBackend {
  protected:
   // With the step that the model chooses.
-  Gather record(const Problem& problem, const std::vector<Point>& receivers) {
+  Record record(const Problem& problem, const std::vector<Point>& receivers) {
     WaveModel model(context(), problem);
     const auto results = make_wave_results(context(), model, {}, {{receivers}});
+    Record found;
     const double dt = model.plan().step;
     for (int n = 0; n * dt < problem.end; ++n) {
       model.advance(n * dt, dt);
       results->begin((n + 1) * dt);
       results->finish();
+      found.times.push_back((n + 1) * dt);
+      std::ranges::copy(results->samples(), std::back_inserter(found.pressure));
     }
-    return results->gathers().front();
+    return found;
   }
 
   // As a share of the exact peak.
   double error_at(const Problem& problem, const Point& at, const std::function<double(double)>& exact) {
-    const Gather gather = record(problem, {at});
+    const Record gather = record(problem, {at});
     std::vector<double> expected(gather.times.size());
     std::ranges::transform(gather.times, expected.begin(), exact);
     return largest_difference(gather.pressure, expected) / largest_difference(expected);
@@ -158,7 +166,7 @@ TEST_P(Receivers, ComeAfterTheResultsInARecordThatIsReadLate) {
     EXPECT_LT(largest_difference({values.begin(), values.end()},
                                  {2 + in_end_cell, 2 + swing, 2, 2.25, 2 - in_end_cell}),
               1e-4);
-    EXPECT_NEAR(results->gathers()[0].pressure.back(), 2 - swing, 1e-4);
+    EXPECT_NEAR(results->samples()[0], 2 - swing, 1e-4);
   }
 }
 

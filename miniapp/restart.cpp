@@ -1,0 +1,62 @@
+#include "miniapp/restart.hpp"
+
+#include <fmt/format.h>
+
+#include "miniapp/case/difference.hpp"
+#include "postprocess/checkpoint_file.hpp"
+#include "postprocess/run_output.hpp"
+
+namespace heptad {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void refuse_as_another(const fs::path& file, const std::string& difference) {
+  throw InputError(fmt::format("{} is of another case: {}; a restart may change only {}", file.string(),
+                               difference, input::keys_that_may_differ));
+}
+
+void require_same_keys(const fs::path& file, const std::string& before, const Case& the_case) {
+  if (const auto difference = input::first_difference(before, file.string(), the_case.resolved))
+    refuse_as_another(file, *difference);
+}
+
+}  // namespace
+
+// A data file is known by its key and its bytes, so it may move.
+Identity identity_of(const Case& the_case) {
+  std::string data;
+  for (const auto& [key, path] : the_case.data.paths) {
+    const Extent extent = extent_of(path);
+    data += fmt::format("{}\t{} {:08x}\n", key, extent.bytes, extent.checksum);
+  }
+  return {{"case", the_case.resolved}, {"data", data}};
+}
+
+std::optional<SavedState> checkpoint_in(const fs::path& folder, const Case& the_case,
+                                        const Identity& identity, Console& console) {
+  const fs::path file = folder / checkpoint_name;
+  if (!exists(file)) {
+    if (const fs::path before = folder / resolved_case_name; exists(before))
+      require_same_keys(before, read_text(before), the_case);
+    console.warn(
+        fmt::format("{} holds no checkpoint, so the run starts from the beginning", folder.string()));
+    return std::nullopt;
+  }
+
+  SavedState state = read_checkpoint(file);
+  require_same_keys(file, state.texts["case"], the_case);
+  const std::string& data = identity.at("data");
+  if (const auto [now, before] = std::ranges::mismatch(data, state.texts["data"]); now != data.end()) {
+    const auto changed = std::next(the_case.data.paths.begin(), std::count(data.begin(), now, '\n'));
+    refuse_as_another(
+        file, fmt::format("{}, which is {}, held other data", changed->first, changed->second.string()));
+  }
+  if (const double time = state.numbers["time"]; time > the_case.time->end) {
+    throw InputError(fmt::format("{} is at t = {}, beyond time.end, which is {}; give a later end",
+                                 file.string(), time, the_case.time->end));
+  }
+  return state;
+}
+
+}  // namespace heptad

@@ -1,0 +1,24 @@
+// Which checkpoint `run --restart` goes on from, and whether it is one of this case.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "miniapp/case/case.hpp"
+#include "miniapp/console.hpp"
+#include "solvers/runtime/keeper.hpp"
+
+namespace heptad {
+
+// The texts by which a checkpoint knows its case: that as resolved, and what its data files held.
+using Identity = std::map<std::string, std::string>;
+
+Identity identity_of(const Case& the_case);
+
+// None, with a warning, if the run before did not get as far as one. Refuses the folder of another case.
+std::optional<SavedState> checkpoint_in(const std::filesystem::path& folder, const Case& the_case,
+                                        const Identity& identity, Console& console);
+
+}  // namespace heptad

@@ -1,0 +1,72 @@
+// What a run must remember in order to go on. Each class names its own share once, in a method `keep`, which
+// serves both ways: a Keeper copies either from the variables that it is shown, or into them. Fields are kept
+// as their cells alone, so a saved state depends on no back end and no layout.
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "solvers/runtime/field.hpp"
+
+namespace heptad {
+
+struct SavedState {
+  struct Array {
+    std::vector<Count> shape;  // slowest axis first
+    std::vector<double> values;
+  };
+
+  std::map<std::string, double> numbers;
+  std::map<std::string, std::string> texts;
+  std::map<std::string, Array> arrays;
+};
+
+// Restoring throws an InputError for what the state lacks, or holds in another shape.
+class Keeper {
+ public:
+  static Keeper saving(SavedState& state) { return {&state, state, ""}; }
+  static Keeper restoring(const SavedState& state) { return {nullptr, state, ""}; }
+
+  bool restores() const { return to_ == nullptr; }
+
+  // Its names begin with this one and a dot.
+  Keeper part(const std::string& name) const { return {to_, from_, prefix_ + name + '.'}; }
+  Keeper part(const std::string& name, std::size_t n) const { return part(name + std::to_string(n)); }
+
+  // Also a count, a flag or an enumeration.
+  template <class Number>
+  void number(const std::string& name, Number& value) const {
+    value = static_cast<Number>(kept(name, static_cast<double>(value)));
+  }
+
+  // Of any length.
+  template <class Number>
+  void list(const std::string& name, std::vector<Number>& values) const {
+    const std::vector<double> found = kept(name, std::vector<double>(values.begin(), values.end()));
+    values.assign(found.begin(), found.end());
+  }
+
+  void text(const std::string& name, std::string& text) const;
+
+  // The values on a box, of those that the back end stores in a layout. The others stay as they are.
+  void cells(Context& context, const std::string& name, const Box& box, const Layout& layout,
+             double* stored) const;
+  void field(Context& context, const std::string& name, Field<>& field) const {
+    cells(context, name, field.box(), field.layout(), field.data());
+  }
+
+ private:
+  Keeper(SavedState* to, const SavedState& from, std::string prefix)
+      : to_(to), from_(from), prefix_(std::move(prefix)) {}
+
+  double kept(const std::string& name, double value) const;
+  std::vector<double> kept(const std::string& name, std::vector<double> values) const;
+
+  SavedState* to_;
+  const SavedState& from_;
+  std::string prefix_;
+};
+
+}  // namespace heptad

@@ -1,0 +1,76 @@
+// The program as a process of its own, which a test can send signals to.
+#pragma once
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <filesystem>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace heptad {
+
+class Process {
+ public:
+  // What it says goes to the file.
+  Process(std::vector<std::string> words, const std::string& log) {
+    words.insert(words.begin(), program());
+    std::vector<char*> arguments(words.size() + 1);
+    for (std::size_t n = 0; n < words.size(); ++n) arguments[n] = words[n].data();
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC,
+                                     0600);
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    const int fault = posix_spawn(&id_, arguments[0], &actions, nullptr, arguments.data(), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (fault != 0) throw std::runtime_error("cannot start " + words[0]);
+  }
+  ~Process() {
+    send(SIGKILL);
+    wait();
+  }
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+
+  void send(int signal) const {
+    if (!status_) kill(id_, signal);
+  }
+
+  // Returns early if the process ends.
+  template <class Condition>
+  void wait_until(Condition holds) {
+    while (!holds() && !has_ended(WNOHANG)) std::this_thread::sleep_for(std::chrono::microseconds(50));
+  }
+
+  // Its exit status, or the negated signal that ended it.
+  int wait() {
+    while (!has_ended(0)) std::this_thread::yield();
+    return *status_;
+  }
+
+ private:
+  // Beside the tests in a bundle, and above them in a build folder.
+  static std::string program() {
+    const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+    return (exists(folder / "heptad") ? folder : folder.parent_path()) / "heptad";
+  }
+
+  bool has_ended(int options) {
+    if (int status = 0; !status_ && waitpid(id_, &status, options) == id_)
+      status_ = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+    return status_.has_value();
+  }
+
+  pid_t id_ = 0;
+  std::optional<int> status_;
+};
+
+}  // namespace heptad

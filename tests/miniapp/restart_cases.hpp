@@ -1,0 +1,183 @@
+// Small cases that between them hold every kind of state, and what tests of restarts do with them.
+// Each has a frame every 0.2 and ends at 0.5, so that its last steps are of another length.
+#pragma once
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "tests/miniapp/invoke.hpp"
+
+namespace heptad {
+
+inline constexpr const char* switched_plate = R"yaml(model: heat
+grid:
+  x: {from: 0, to: 1, cells: 9, stretch: {toward: [0], ratio: 3}}
+  y: {from: 0, to: 1, cells: 7, stretch: {toward: [1], ratio: 2}}
+  z: {from: 0, to: 1, cells: 5, periodic: true}
+materials:
+  stone: {conductivity: 1, density: 2, specific_heat: 1}
+boundaries:
+  oven: {side: x_min, temperature: "if(t < 0.25, 30 + 10*t*y, 10)"}
+  air: {side: y_max, convection: {h: 3, ambient: 20}}
+initial: 20 + x*sin(2*pi*z)
+time: {end: 0.5, step: 0.03}
+results:
+  inside: {probe: temperature, at: [0.3, 0.6, 0]}
+  supplied: {heat_flow: oven}
+output: {every: 0.2}
+)yaml";
+
+// How it is best coarsened changes with time.
+inline constexpr const char* drilled_plate = R"yaml(model: heat
+grid: {x: {from: 0, to: 1, cells: 18}, y: {from: 0, to: 1, cells: 14}}
+materials:
+  stone: {conductivity: [1 + 200*t*x, 5], density: 1, specific_heat: 1 + t}
+regions:
+  - {boundary: hole, x: [0.4, 0.6], y: [0.4, 0.6]}
+  - {x: [0, 0.3], source: 50*sin(9*t)}
+boundaries:
+  hole: {convection: {h: 5 + 20*t, ambient: 1}}
+initial: 0
+time: {end: 0.5, step: 0.06}
+results:
+  cooled: {heat_flow: hole}
+output: {every: 0.2}
+)yaml";
+
+inline constexpr const char* two_species = R"yaml(model: diffusion
+grid: {x: {from: 0, to: 1, cells: 10}, y: {from: 0, to: 1, cells: 8}}
+species:
+  oxygen: {diffusivity: 0.3, decay: 1 + t, initial: 1}
+  lactate: {diffusivity: 0.02, initial: x}
+regions:
+  - {species: oxygen, x: [0.5, 1], uptake: 4}
+  - {species: lactate, x: [0.5, 1], source: t}
+boundaries:
+  blood: {side: x_min, species: oxygen, concentration: 2}
+time: {end: 0.5, step: 0.06}
+results:
+  starved: {minimum: oxygen}
+  sour: {mean: lactate}
+output: {every: 0.2}
+)yaml";
+
+inline constexpr const char* small_shot = R"yaml(model: wave
+grid: {x: {from: 0, to: 1, cells: 12}, y: {from: 0, to: 1, cells: 10}}
+medium: {speed: 1 + 0.2*x, density: 1 + y}
+sources:
+  - {at: [0.4, 0.7], formula: sin(6*t)}
+  - {formula: x*y*cos(5*t)}
+boundaries:
+  far: {side: [x_min, y_min], absorbing: true}
+  top: {side: y_max, pressure: 0}
+initial: {pressure: cos(pi*y/2), rate: x}
+time: {end: 0.5, step: 0.03}
+receivers:
+  - {from: [0, 0.5], to: [1, 0.5], count: 4}
+  - {from: [0.5, 0], to: [0.5, 1], count: 3}
+results:
+  heard: {probe: pressure, at: [0.9, 0.9]}
+  held: {energy: stored}
+output: {every: 0.2}
+)yaml";
+
+inline constexpr const char* block_in_a_stream = R"yaml(model: flow
+grid: {x: {from: 0, to: 3, cells: 15}, y: {from: 0, to: 2, cells: 10}}
+fluid: {viscosity: 0.02, diffusivity: 0.03, buoyancy: [0, 1], advection: bounded}
+regions:
+  - {boundary: block, x: [0.8, 1.2], y: [0.6, 1.2]}
+boundaries:
+  inlet: {side: x_min, velocity: [1 + 0.3*sin(40*t), 0], temperature: 0}
+  outlet: {side: x_max, outflow: true}
+  block: {temperature: 1}
+initial: {velocity: [1, 0], temperature: 0}
+time: {end: 0.5, average_from: 0.1}
+results:
+  drag: {force: block, over_time: mean, from: 0.1}
+  pulse: {probe: velocity_x, at: [0.2, 1], over_time: frequency, from: 0}
+  heat: {heat_flow: block}
+output: {every: 0.2}
+)yaml";
+
+inline constexpr const char* driven_channel = R"yaml(model: flow
+grid:
+  x: {from: 0, to: 1, cells: 6, periodic: true}
+  y: {from: 0, to: 1, cells: 8, stretch: {toward: [0, 1], ratio: 4}}
+  z: {from: 0, to: 1, cells: 4, periodic: true}
+fluid: {viscosity: 0.1, diffusivity: 0.1, flow_rate: {x: 0.5}, advection: bounded}
+boundaries:
+  floor: {side: y_min, temperature: 1}
+initial: {velocity: [y*(1 - y), 0.3*sin(2*pi*x), 0.2*cos(2*pi*x)], temperature: z}
+time: {end: 0.5, step: 0.03, diffusion: implicit}
+results:
+  energy: {mean: kinetic_energy}
+  push: {mean: pressure}
+output: {every: 0.2}
+)yaml";
+
+struct Variant {
+  const char* name;
+  const char* text;
+  Words settings{};
+};
+
+inline std::vector<Variant> every_kind_of_state() {
+  return {
+      {"direct", switched_plate},
+      {"ilu0", switched_plate, {"solver.preconditioner=ilu0"}},
+      {"levels", switched_plate, {"solver.triangular=levels", "time.scheme=backward_euler"}},
+      {"adi", switched_plate, {"time.scheme=adi"}},
+      {"multigrid", drilled_plate},
+      {"staged_adi", drilled_plate, {"time.scheme=adi"}},
+      {"species", two_species},
+      {"lod", two_species, {"time.scheme=lod"}},
+      {"leapfrog", small_shot},
+      {"wave_adi", small_shot, {"time.scheme=adi"}},
+      {"wave_adi_3d",
+       small_shot,
+       {"time.scheme=adi", "grid.z={from: 0, to: 1, cells: 4, periodic: true}", "receivers=[]",
+        "sources=[{at: [0.4, 0.7, 0.1], formula: t}]", "results.heard.at=[0.9, 0.9, 0.9]"}},
+      {"obstacle", block_in_a_stream},
+      {"channel", driven_channel},
+  };
+}
+
+class RestartTest : public CommandTest {
+ protected:
+  Words command(const Variant& variant, const std::string& folder, const Words& more = {}) const {
+    Words words{"run", scratch.write("given.yaml", variant.text), "--out", scratch.path(folder)};
+    for (const std::string& setting : variant.settings) words.insert(words.end(), {"--set", setting});
+    words.insert(words.end(), more.begin(), more.end());
+    return words;
+  }
+  Reply run(const Variant& variant, const std::string& folder, const Words& more = {}) const {
+    return heptad(command(variant, folder, more));
+  }
+
+  nlohmann::json summary(const std::string& folder) const {
+    return nlohmann::json::parse(scratch.read(folder + "/summary.json"));
+  }
+
+  // Every byte, but for timings and the bookkeeping of restarts.
+  void expect_same_output(const std::string& first, const std::string& second) const {
+    ASSERT_EQ(scratch.names(first), scratch.names(second));
+    const auto others = scratch.contents(second);
+    for (const auto& [name, bytes] : scratch.contents(first)) {
+      const bool may_differ = name == "summary.json" || name == ".heptad" || name == "checkpoint.h5";
+      EXPECT_TRUE(may_differ || bytes == others.at(name)) << name;
+    }
+    for (const char* key : {"status", "steps", "time", "results", "solver", "energy"})
+      EXPECT_EQ(summary(first)[key], summary(second)[key]) << key;
+  }
+
+  void expect_same_results_to_rounding(const std::string& first, const std::string& second) const {
+    EXPECT_EQ(summary(first)["steps"], summary(second)["steps"]);
+    const nlohmann::json found = summary(first)["results"].flatten();
+    const nlohmann::json expected = summary(second)["results"].flatten();
+    // Each iterative solve ends somewhere within its tolerance.
+    for (const auto& [key, value] : expected.items())
+      EXPECT_NEAR(found[key], value, 1e-7 * (1 + std::fabs(value.get<double>()))) << key;
+  }
+};
+
+}  // namespace heptad

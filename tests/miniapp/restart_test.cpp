@@ -1,0 +1,263 @@
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "postprocess/checkpoint_file.hpp"
+#include "postprocess/hdf5_file.hpp"
+#include "tests/miniapp/restart_cases.hpp"
+
+namespace heptad {
+namespace {
+
+namespace fs = std::filesystem;
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+// The signal waits until a run listens for it, which then takes exactly one step.
+class WaitingSignal {
+ public:
+  explicit WaitingSignal(int signal) {
+    sigaddset(&signals_, signal);
+    pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+    std::raise(signal);
+  }
+  ~WaitingSignal() {
+    const timespec at_once{};
+    sigtimedwait(&signals_, nullptr, &at_once);
+    pthread_sigmask(SIG_UNBLOCK, &signals_, nullptr);
+  }
+  WaitingSignal(const WaitingSignal&) = delete;
+  WaitingSignal& operator=(const WaitingSignal&) = delete;
+
+ private:
+  sigset_t signals_{};
+};
+
+class Restart : public RestartTest {
+ protected:
+  Reply take_one_step(const Variant& variant, const Words& more = {"--restart"}, int signal = SIGTERM) const {
+    const WaitingSignal waiting(signal);
+    return run(variant, "out", more);
+  }
+
+  void expect_refusal(const Variant& variant, Words more, const std::string& reason) const {
+    const auto before = scratch.contents("out");
+    more.emplace_back("--restart");
+    EXPECT_THAT(run(variant, "out", more), exits(2, reason));
+    EXPECT_TRUE(scratch.contents("out") == before);
+  }
+
+  std::vector<double> times_in_history() const {
+    std::istringstream history(scratch.read("out/history.csv"));
+    std::vector<double> times;
+    std::string row;
+    for (std::getline(history, row); std::getline(history, row);) times.push_back(std::stod(row));
+    return times;
+  }
+
+  const Variant plate{"", switched_plate};
+};
+INSTANTIATE_TEST_SUITE_P(On, Restart, each_backend(), backend_label);
+
+TEST_P(Restart, AfterEveryStepGivesTheBitsOfAnUnbrokenRun) {
+  for (const Variant& variant : every_kind_of_state()) {
+    SCOPED_TRACE(variant.name);
+    ASSERT_THAT(run(variant, "whole"), exits(0));
+    const int steps = summary("whole")["steps"];
+    ASSERT_THAT(take_one_step(variant, {}), exits(143));
+    for (int step = 2; step < steps; ++step) ASSERT_THAT(take_one_step(variant), exits(143));
+    ASSERT_THAT(take_one_step(variant), exits(0));
+    expect_same_output("out", "whole");
+    EXPECT_EQ(summary("out")["warnings"], summary("whole")["warnings"]);
+  }
+}
+
+TEST_P(Restart, WithALaterEndGivesTheBitsOfARunThatLongFromTheStart) {
+  for (const Variant& variant : every_kind_of_state()) {
+    SCOPED_TRACE(variant.name);
+    ASSERT_THAT(run(variant, "whole", {"--set", "time.end=1.1"}), exits(0));
+    ASSERT_THAT(run(variant, "out", {"--set", "time.end=0.2"}), exits(0));
+    ASSERT_THAT(run(variant, "out", {"--set", "time.end=0.6", "--restart"}), exits(0));
+    ASSERT_THAT(run(variant, "out", {"--set", "time.end=1.1", "--restart"}), exits(0));
+    EXPECT_EQ(summary("out")["restarted_at"], 0.6);
+    expect_same_output("out", "whole");
+  }
+}
+
+TEST_P(Restart, FromAnEndBetweenOutputTimesKeepsItsFrameAndLeavesNoGap) {
+  const Variant block{"", block_case};
+  ASSERT_THAT(run(block, "out", {"--set", "time.end=0.7"}), exits(0));
+  ASSERT_THAT(run(block, "out", {"--set", "time.end=1.5", "--restart"}), exits(0));
+  EXPECT_THAT(times_in_history(),
+              testing::ElementsAre(0.125, 0.25, 0.375, 0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.125, 1.25, 1.375, 1.5));
+  EXPECT_THAT(scratch.read("out/fields.pvd"), AllOf(HasSubstr(R"("0.7" file="fields/frame_000002.vtr")"),
+                                                    HasSubstr(R"("1" file="fields/frame_000003.vtr")")));
+  EXPECT_NEAR(summary("out")["results"]["average"], 20 + 3 * 1.5, 1e-6);
+  EXPECT_NEAR(summary("out")["energy"]["stored"], 6 * 1.5, 1e-6);
+}
+
+TEST_P(Restart, WithoutOutputTimesTakesTheStepsOfTheLongerRun) {
+  const Variant block{"", block_case, {"output={}", "time.step=0.01"}};
+  ASSERT_THAT(run(block, "whole", {"--set", "time.end=2"}), exits(0));
+  ASSERT_THAT(run(block, "out"), exits(0));
+  ASSERT_THAT(run(block, "out", {"--set", "time.end=2", "--restart"}), exits(0));
+  EXPECT_EQ(scratch.read("out/history.csv"), scratch.read("whole/history.csv"));
+  EXPECT_TRUE(scratch.read("out/fields/frame_000002.h5") == scratch.read("whole/fields/frame_000001.h5"));
+}
+
+TEST_P(Restart, OfAFinishedRunTakesNoStepAndGivesItsResults) {
+  const Variant settled{"",
+                        driven_channel,
+                        {"time.end=100", "time.steady=0.1", "boundaries.roof={side: y_max, temperature: 0}"}};
+  for (const Variant& variant : {plate, Variant{"", small_shot}, settled}) {
+    ASSERT_THAT(run(variant, "whole"), exits(0));
+    ASSERT_THAT(run(variant, "out"), exits(0));
+    ASSERT_THAT(run(variant, "out", {"--restart"}), exits(0));
+    expect_same_output("out", "whole");
+  }
+  EXPECT_LT(summary("out")["time"], 100);
+}
+
+TEST_P(Restart, AStopIsSaidAndJudgesNoResult) {
+  const Variant shot{
+      "", small_shot, {"results.heard.expect=9", "results.heard.within=1", "output.checkpoints=false"}};
+  EXPECT_THAT(take_one_step(shot, {"--quiet"}, SIGINT), exits(130, "after 1 step; add --restart"));
+  EXPECT_EQ(summary("out")["status"], "stopped");
+  EXPECT_TRUE(fs::exists(scratch.path("out/gather_1.svg")));
+  EXPECT_THAT(run(shot, "out", {"--restart"}), exits(1, "9 was expected"));
+  EXPECT_EQ(summary("out")["restarted_at"], times_in_history().front());
+}
+
+TEST_P(Restart, WithoutACheckpointStartsAnewButOnlyOverItsOwnCase) {
+  EXPECT_THAT(run(plate, "out", {"--restart", "--set", "output.checkpoints=false"}),
+              exits(0, "no checkpoint"));
+  EXPECT_FALSE(fs::exists(scratch.path("out/checkpoint.h5")));
+  expect_refusal(plate, {"--set", "initial=5"}, "case.yaml is of another case: initial was");
+  EXPECT_THAT(run({"", wall_case}, "steady", {"--restart"}), exits(0, "no checkpoint"));
+}
+
+TEST_P(Restart, OfAnotherCaseIsRefusedWithWhatDiffers) {
+  ASSERT_THAT(run(plate, "out"), exits(0));
+  for (const auto& [setting, reason] : std::map<std::string, std::string>{
+           {"grid.x.cells=10", "grid.x.cells was '9', and is now '10'"},
+           {"materials.stone.density=3", "materials.stone.density was '2'"},
+           {"time.step=0.01", "time.step was"},
+           {"results.within={mean: temperature}", "it had no results.within.mean"},
+           {"output.formats=[vtk]", "was 'hdf5', and is now left out"},
+           {"time.end=0.3", "is at t = 0.5, beyond time.end"}}) {
+    expect_refusal(plate, {"--set", setting}, reason);
+  }
+  expect_refusal({"", small_shot}, {}, "model was 'heat', and is now 'wave'");
+  expect_refusal({"", wall_case}, {}, "is of another case");
+}
+
+TEST_P(Restart, KnowsADataFileByItsBytesAndNotItsPlace) {
+  const auto starting_from = [&](const std::string& file, char value) {
+    const std::string path = scratch.write(file, std::string(6 * 5 * 4, value));
+    return Variant{"", block_case, {"initial={file: '" + path + "', type: uint8}"}};
+  };
+  ASSERT_THAT(run(starting_from("first.raw", 7), "out"), exits(0));
+  expect_refusal(starting_from("first.raw", 8), {}, "first.raw, held other data");
+  ASSERT_THAT(run(starting_from("moved.raw", 7), "out", {"--restart", "--set", "time.end=2"}), exits(0));
+  EXPECT_NEAR(summary("out")["results"]["average"], 7 + 3 * 2, 1e-6);
+}
+
+TEST_P(Restart, MayAllowMoreIterationsAfterASolveRanOutOfThem) {
+  const Variant variant{
+      "", drilled_plate, {"solver.preconditioner=jacobi", "materials.stone.conductivity=0.01 + 1e3*t^8"}};
+  ASSERT_THAT(run(variant, "whole"), exits(0));
+  ASSERT_THAT(run(variant, "out", {"--set", "solver.max_iterations=20"}), exits(3));
+  ASSERT_THAT(run(variant, "out", {"--restart"}), exits(0));
+  EXPECT_EQ(summary("out")["restarted_at"], 0.2);
+  expect_same_output("out", "whole");
+}
+
+TEST_P(Restart, FromADamagedCheckpointOrALaterFormatIsRefused) {
+  ASSERT_THAT(run(plate, "out"), exits(0));
+  const std::string whole = scratch.read("out/checkpoint.h5");
+  const std::vector<double> field =
+      read_checkpoint(scratch.path("out/checkpoint.h5")).arrays.at("model.field").values;
+  std::string one_bit_off = whole;
+  one_bit_off.at(whole.find(bytes_in(field))) ^= 1;
+  for (const std::string& bytes : {one_bit_off, whole.substr(0, whole.size() / 2), std::string(),
+                                   scratch.read("out/fields/frame_000001.h5")}) {
+    scratch.write("out/checkpoint.h5", bytes);
+    expect_refusal(plate, {}, "checkpoint.h5 is damaged");
+  }
+  ASSERT_TRUE(hdf5::Writer(scratch.path("out/checkpoint.h5"), 2).close());
+  expect_refusal(plate, {}, "has format 2, which needs a newer version");
+}
+
+TEST_P(Restart, NeverCutsAHistoryThatWasEditedButBeginsOneThatIsGone) {
+  ASSERT_THAT(run(plate, "out", {"--set", "time.end=0.4"}), exits(0));
+  scratch.write("out/history.csv", "my notes\n" + scratch.read("out/history.csv"));
+  expect_refusal(plate, {}, "history.csv no longer holds what it did");
+  fs::remove(scratch.path("out/history.csv"));
+  ASSERT_THAT(run(plate, "out", {"--restart"}), exits(0));
+  EXPECT_THAT(times_in_history(), testing::ElementsAre(0.425, 0.45, 0.475, 0.5));
+}
+
+TEST_P(Restart, LeavesItsFilesToBeReplacedByTheNextRun) {
+  ASSERT_THAT(run({"", small_shot}, "out", {"--set", "time.end=0.2"}), exits(0));
+  ASSERT_THAT(heptad({"run", scratch.path("out/case.yaml"), "--out", scratch.path("out/"), "--restart",
+                      "--set", "time.end=1"}),
+              exits(0));
+  ASSERT_THAT(run({"", wall_case}, "out", {"--set", "output.formats=[]"}), exits(0));
+  EXPECT_THAT(scratch.names("out"),
+              testing::ElementsAre(".heptad", "case.yaml", "history.csv", "summary.json"));
+}
+
+TEST_P(Restart, IsNotStoppedByAViewerThatHoldsEveryFile) {
+  ASSERT_THAT(run(plate, "whole"), exits(0));
+  ASSERT_THAT(run(plate, "out", {"--set", "time.end=0.2"}), exits(0));
+  std::vector<int> held;
+  for (const std::string& name : scratch.names("out")) {
+    held.push_back(open(scratch.path("out/" + name).c_str(), O_RDWR));
+    ASSERT_EQ(flock(held.back(), LOCK_EX | LOCK_NB), 0);
+  }
+  EXPECT_THAT(run(plate, "out", {"--restart"}), exits(0));
+  expect_same_output("out", "whole");
+  EXPECT_THAT(run(plate, "out"), exits(0));
+  for (const int descriptor : held) close(descriptor);
+}
+
+TEST_P(Restart, CheckpointsDoNotGrowWithTheSteps) {
+  for (const Variant& variant : {Variant{"", small_shot}, Variant{"", block_in_a_stream}}) {
+    ASSERT_THAT(run(variant, "out", {"--set", "time.end=0.4"}), exits(0));
+    const auto early = fs::file_size(scratch.path("out/checkpoint.h5"));
+    ASSERT_THAT(run(variant, "out", {"--set", "time.end=2.4", "--restart"}), exits(0));
+    EXPECT_EQ(fs::file_size(scratch.path("out/checkpoint.h5")), early);
+  }
+}
+
+// These folders were written by the first release that had checkpoints, on the CPU, and must never change.
+TEST_P(Restart, FromFormat1AgreesWithAnUnbrokenRun) {
+  int samples = 0;
+  for (const fs::directory_entry& sample : fs::directory_iterator("tests/format_1")) {
+    SCOPED_TRACE(sample.path());
+    ++samples;
+    fs::remove_all(scratch.path("out"));
+    fs::copy(sample, scratch.path("out"));
+    fs::remove(scratch.path("out/case.yaml"));
+    const Words words{"run", sample.path() / "case.yaml", "--set", "time.end=0.5", "--out"};
+    ASSERT_THAT(heptad(words, {scratch.path("whole")}), exits(0));
+    ASSERT_THAT(heptad(words, {scratch.path("out"), "--restart"}), exits(0));
+    EXPECT_EQ(summary("out")["restarted_at"], 0.2);
+    expect_same_results_to_rounding("out", "whole");
+  }
+  EXPECT_GT(samples, 0);
+}
+
+TEST_P(Restart, GoesOnOnTheCpu) {
+  for (const Variant& variant : every_kind_of_state()) {
+    SCOPED_TRACE(variant.name);
+    ASSERT_THAT(run(variant, "whole"), exits(0));
+    ASSERT_THAT(run(variant, "out", {"--set", "time.end=0.2"}), exits(0));
+    ASSERT_THAT(invoke(command(variant, "out", {"--restart", "--backend", "cpu"})), exits(0));
+    expect_same_results_to_rounding("out", "whole");
+  }
+}
+
+}  // namespace
+}  // namespace heptad

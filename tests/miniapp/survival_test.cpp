@@ -1,0 +1,147 @@
+// What is left of a run that is killed, or whose disk fails it.
+#include <sys/stat.h>
+#include <vtkNew.h>
+#include <vtkRectilinearGrid.h>
+#include <vtkXMLRectilinearGridReader.h>
+
+#include <random>
+#include <regex>
+
+#include "miniapp/case/array_file.hpp"
+#include "tests/miniapp/process.hpp"
+#include "tests/miniapp/restart_cases.hpp"
+
+namespace heptad {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Survival : public RestartTest {
+ protected:
+  Process launch(const Variant& variant, const Words& more = {}) const {
+    Words words = command(variant, "out", more);
+    words.insert(words.end(), {"--backend", std::string(name_of(GetParam()))});
+    return {words, scratch.path("log")};
+  }
+
+  std::size_t history_bytes(const std::string& folder = "out") const {
+    std::error_code absent;
+    const std::size_t bytes = fs::file_size(scratch.path(folder + "/history.csv"), absent);
+    return absent ? 0 : bytes;
+  }
+
+  std::vector<std::string> listed_in(const std::string& index, const std::string& pattern) const {
+    const std::string text = scratch.read("out/" + index);
+    const std::regex frame(pattern);
+    return {std::sregex_token_iterator(text.begin(), text.end(), frame, 1), std::sregex_token_iterator()};
+  }
+
+  void expect_listed_frames_to_open() const {
+    for (const std::string& name : listed_in("fields.pvd", "file=\"(.*)\"")) {
+      const vtkNew<vtkXMLRectilinearGridReader> reader;
+      reader->SetFileName(scratch.path("out/" + name).c_str());
+      reader->Update();
+      EXPECT_EQ(reader->GetOutput()->GetNumberOfCells(), shot_cells) << name;
+    }
+    for (const std::string& name : listed_in("fields.xdmf", ">(.*):/pressure"))
+      EXPECT_EQ(input::open_array({scratch.path("out/" + name), "pressure", {}, {}}).read().size(),
+                shot_cells);
+  }
+
+  // Most of its time goes to writing, so that is where most faults strike.
+  static constexpr int shot_cells = 120;
+  const Variant shot{"", small_shot, {"time.end=12"}};
+  const Variant endless{"", small_shot, {"time.end=1e6", "output={}", "receivers=[]"}};
+};
+INSTANTIATE_TEST_SUITE_P(On, Survival, each_backend(), backend_label);
+
+TEST_P(Survival, OfTwentyKillsAtSeededMoments) {
+  ASSERT_THAT(run(shot, "whole"), exits(0));
+  std::mt19937 random(9);
+  constexpr int kills = 20;
+  for (int n = 0; n < kills; ++n) {
+    Process process = launch(shot, {"--restart"});
+    // The first two strike while it sets up.
+    const std::size_t reached = history_bytes();
+    const std::size_t goal = std::max(reached + 1, history_bytes("whole") * n / (2 * kills));
+    process.wait_until([&] {
+      return n < 2 ? fs::exists(scratch.path(n == 0 ? "out" : "out/history.csv")) : history_bytes() >= goal;
+    });
+    std::this_thread::sleep_for(std::chrono::microseconds(n < 2 ? 0 : random() % 2000));
+    process.send(SIGKILL);
+    ASSERT_THAT(process.wait(), testing::AnyOf(-SIGKILL, 0)) << scratch.read("log");
+    expect_listed_frames_to_open();
+  }
+  ASSERT_THAT(run(shot, "out", {"--restart"}), exits(0));
+  EXPECT_GT(summary("out")["restarted_at"], 0);
+  expect_same_output("out", "whole");
+}
+
+TEST_P(Survival, OfASignalWhichStillEndsTheProcess) {
+  Words more;
+  for (const int signal : {SIGINT, SIGTERM}) {
+    const std::size_t reached = history_bytes();
+    Process process = launch(endless, more);
+    process.wait_until([&] { return history_bytes() > reached + 100; });
+    process.send(signal);
+    EXPECT_EQ(process.wait(), -signal) << scratch.read("log");
+    EXPECT_EQ(summary("out")["status"], "stopped");
+    EXPECT_EQ(summary("out").contains("restarted_at"), !more.empty());
+    EXPECT_EQ(std::ranges::count(scratch.read("out/history.csv"), '\n') - 1, summary("out")["steps"]);
+    more = {"--restart"};
+  }
+}
+
+// Each size fills up in another file: the case, a frame, the checkpoint, an index.
+TEST_P(Survival, OfAFullDisk) {
+  ASSERT_THAT(run(shot, "whole"), exits(0));
+  const auto checkpoint_bytes = static_cast<int>(fs::file_size(scratch.path("whole/checkpoint.h5")));
+  for (const int bytes : {0, 300, 4000, checkpoint_bytes - 1, checkpoint_bytes + 3000, 4000}) {
+    const Words words = command(shot, "out", {"--restart"});
+    const Reply reply = [&] {
+      const SmallDisk disk(bytes);
+      return heptad(words);
+    }();
+    EXPECT_THAT(reply, exits(4, "cannot write")) << bytes;
+    expect_listed_frames_to_open();
+  }
+  ASSERT_THAT(run(shot, "out", {"--restart"}), exits(0));
+  EXPECT_GT(summary("out")["restarted_at"], 0);
+  expect_same_output("out", "whole");
+}
+
+TEST_P(Survival, OfAFolderThatCannotBeWritten) {
+  ASSERT_THAT(run(shot, "whole"), exits(0));
+  ASSERT_THAT(run(shot, "out", {"--set", "time.end=1"}), exits(0));
+  // Root heeds no permissions, so it takes the part of another user for a while.
+  const bool is_root = geteuid() == 0;
+  const Words words = command(shot, "out", {"--restart"});
+  for (const char* name : {".", "given.yaml"}) chmod(scratch.path(name).c_str(), 0755);
+  chmod(scratch.path("out").c_str(), 0555);
+  if (is_root && seteuid(65534) != 0) GTEST_SKIP() << "root cannot give up its rights here";
+  const Reply reply = heptad(words);
+  ASSERT_TRUE(!is_root || seteuid(0) == 0);
+  EXPECT_THAT(reply, exits(4, "Permission denied"));
+  chmod(scratch.path("out").c_str(), 0755);
+  ASSERT_THAT(heptad(words), exits(0));
+  expect_same_output("out", "whole");
+}
+
+TEST_P(Survival, OfASecondRunInTheSameFolder) {
+  Process first = launch(endless);
+  first.wait_until([&] { return history_bytes() > 100; });
+  EXPECT_THAT(run(shot, "out"), exits(2, "is in use by another run"));
+  EXPECT_THAT(run(endless, "out", {"--restart"}), exits(2, "is in use by another run"));
+  first.send(SIGKILL);
+  EXPECT_EQ(first.wait(), -SIGKILL);
+  EXPECT_THAT(run(shot, "out"), exits(0));
+}
+
+TEST_P(Survival, OfGathersThatNoDiskCouldHold) {
+  const Variant vast{"", small_shot, {"time={end: 2e7, step: 0.02}", "output={}", "receivers.0.count=10000"}};
+  EXPECT_THAT(run(vast, "out"), exits(4, "receivers: too large for the disk"));
+  EXPECT_FALSE(fs::exists(scratch.path("out")));
+}
+
+}  // namespace
+}  // namespace heptad
