@@ -37,8 +37,12 @@ std::optional<SavedState> checkpoint_in(const fs::path& folder, const Case& the_
                                         const Identity& identity, Console& console) {
   const fs::path file = folder / checkpoint_name;
   if (!exists(file)) {
-    if (const fs::path before = folder / resolved_case_name; exists(before))
+    if (const fs::path before = folder / resolved_case_name; exists(before)) {
       require_same_keys(before, read_text(before), the_case);
+      if (the_case.time && says_done(read_text(folder / summary_name)))
+        throw InputError(folder.string() +
+                         " holds a finished run but no checkpoint; to replace it, leave out --restart");
+    }
     console.warn(
         fmt::format("{} holds no checkpoint, so the run starts from the beginning", folder.string()));
     return std::nullopt;

@@ -17,7 +17,8 @@ using Identity = std::map<std::string, std::string>;
 
 Identity identity_of(const Case& the_case);
 
-// None, with a warning, if the run before did not get as far as one. Refuses the folder of another case.
+// None, with a warning, if the run before did not get as far as one. Refuses the folder of another case,
+// or of a run that finished without one.
 std::optional<SavedState> checkpoint_in(const std::filesystem::path& folder, const Case& the_case,
                                         const Identity& identity, Console& console);
 

@@ -32,7 +32,7 @@ Outcome Simulation::run(RunOutput* output, std::optional<SavedState> checkpoint)
     summary.energy = results->energy_balance();
     summary.stopped = loop.has_stopped();
     if (summary.stopped) {
-      outcome.status = *StopSignals::caught();
+      outcome.status = StopSignals::exit_status();
     } else if (std::ranges::any_of(readings_of(case_.results, loop.values()), &Reading::missed)) {
       outcome.status = ExitStatus::expectation_missed;
     }

@@ -50,9 +50,9 @@ StopSignals::~StopSignals() {
   first_signal = 0;
 }
 
-std::optional<ExitStatus> StopSignals::caught() {
-  return first_signal == 0 ? std::nullopt : std::optional(status_of(first_signal));
-}
+bool StopSignals::caught() { return first_signal != 0; }
+
+ExitStatus StopSignals::exit_status() { return status_of(first_signal); }
 
 void pass_on_signal(ExitStatus status) {
   for (const int signal : signals) {

@@ -4,7 +4,6 @@
 
 #include <array>
 #include <csignal>
-#include <optional>
 
 #include "miniapp/exit_status.hpp"
 
@@ -18,8 +17,10 @@ class StopSignals {
   StopSignals(const StopSignals&) = delete;
   StopSignals& operator=(const StopSignals&) = delete;
 
-  // The status of a run that stops for it.
-  static std::optional<ExitStatus> caught();
+  static bool caught();
+
+  // Of a run that stops for the one caught.
+  static ExitStatus exit_status();
 
  private:
   std::array<struct sigaction, 2> actions_before_{};

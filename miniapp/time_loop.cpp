@@ -25,7 +25,7 @@ void TimeLoop::keep(const Keeper& keeper) {
   keeper.number("interval.to", interval_.to);
   keeper.number("interval.steps", interval_.steps);
   keeper.number("interval.dt", interval_.dt);
-  keeper.number("interval.done", done_);
+  keeper.number("interval.done", done_in_interval_);
   std::size_t count = warnings_.size();
   keeper.number("warnings", count);
   warnings_.resize(count);
@@ -67,9 +67,15 @@ void TimeLoop::settle() {
 void TimeLoop::march(const Schedule& schedule) {
   end_ = schedule.end();
   ProgressBar progress(console_, time_, end_);
+  const Count first = schedule.intervals_until(time_);
   if (steps_ == 0) record_frame();
-  for (Count n = steps_ == 0 ? 0 : schedule.intervals_until(time_);
-       n < schedule.intervals() && !model_.has_settled() && !has_stopped_; ++n) {
+  // A restart may move the end to where the run was stopped, between frames.
+  if (first == schedule.intervals() && time_ < interval_.to && !model_.has_settled()) {
+    interval_.to = time_;
+    record_frame();
+    record_checkpoint();
+  }
+  for (Count n = first; n < schedule.intervals() && !model_.has_settled() && !has_stopped_; ++n) {
     enter(schedule.interval(n));
     const auto has_arrived = [&] { return time_ >= interval_.to || model_.has_settled(); };
     while (!has_arrived() && !has_stopped_) {
@@ -90,17 +96,17 @@ void TimeLoop::enter(const OutputInterval& planned) {
   const std::optional<Count> done = planned.steps_until(time_);
   const bool is_in_step = done && *done < planned.steps;
   interval_ = is_in_step ? planned : divided(time_, planned.to, planned.dt);
-  done_ = is_in_step ? *done : 0;
+  done_in_interval_ = is_in_step ? *done : 0;
 }
 
 void TimeLoop::advance() {
   if (const std::optional<double> longest = model_.longest_step()) {
     // What is left is divided anew for each step, so none is a sliver.
     interval_ = divided(time_, interval_.to, *longest);
-    done_ = 0;
+    done_in_interval_ = 0;
     take_steps(1);
   } else {
-    take_steps(std::min<Count>(model_.steps_ahead(), interval_.steps - done_));
+    take_steps(std::min<Count>(model_.steps_ahead(), interval_.steps - done_in_interval_));
   }
 }
 
@@ -111,9 +117,9 @@ void TimeLoop::take_steps(Count count) {
   try {
     const auto timing = timers_.time(Phase::solve);
     for (; begun < count && (begun == 0 || !StopSignals::caught()); ++begun) {
-      if (done_ + begun + 1 == interval_.steps) model_.scrutinise_next_step(interval_.to == end_);
-      model_.begin_step(begun == 0 ? time_ : interval_.time(done_ + begun), interval_.dt);
-      results_.begin(interval_.time(done_ + begun + 1));
+      if (done_in_interval_ + begun + 1 == interval_.steps) model_.scrutinise_next_step(interval_.to == end_);
+      model_.begin_step(begun == 0 ? time_ : interval_.time(done_in_interval_ + begun), interval_.dt);
+      results_.begin(interval_.time(done_in_interval_ + begun + 1));
     }
   } catch (const std::exception&) {
     failure = std::current_exception();
@@ -121,7 +127,7 @@ void TimeLoop::take_steps(Count count) {
   const auto timing = timers_.time(Phase::output);
   for (; begun > 0; --begun) {
     model_.finish_step();
-    time_ = interval_.time(++done_);
+    time_ = interval_.time(++done_in_interval_);
     ++steps_;
     pass_on_warnings();
     record_results();

@@ -57,7 +57,7 @@ class TimeLoop {
 
   double end_ = 0;
   OutputInterval interval_;
-  Count done_ = 0;  // of its steps
+  Count done_in_interval_ = 0;  // steps
   bool has_stopped_ = false;
   Count steps_ = 0;
   double time_ = 0;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <set>
 #include <utility>
 
@@ -99,23 +100,36 @@ void remove_all_but(const fs::path& list, const Paths& own) {
   }
 }
 
-// Whole files, not drafts. A copy of the folder may lack the hidden list, and then their names alone decide.
+// Whole files, not drafts.
 Paths files_that_stay(const fs::path& folder, const std::vector<std::string>& continued, const Paths& own) {
   Paths staying;
   for (const std::string& name : continued) {
     for (const fs::path& file : files_named(folder / name)) {
-      if (file.extension() != draft_suffix && (own.empty() ? is_plain_file(file) : own.contains(file)))
-        staying.insert(file);
+      if (file.extension() != draft_suffix && own.contains(file)) staying.insert(file);
     }
   }
   return staying;
 }
 
+std::string list_of(const fs::path& folder, const Paths& files) {
+  std::string list = fmt::format("{}\n", list_head);
+  for (const fs::path& file : files) list += file.lexically_relative(folder).string() + '\n';
+  return list;
+}
+
+// No list can name its own draft, which a kill may leave behind.
+void remove_draft_of_list(const fs::path& folder) {
+  const fs::path draft = draft_of(folder / list_name);
+  if (is_plain_file(draft) &&
+      std::string_view(list_head).starts_with(read_text(draft).substr(0, std::strlen(list_head))))
+    fs::remove(draft);
+}
+
 GrowingFile prepare(const fs::path& folder, const std::vector<std::string>& names,
                     const std::vector<fs::path>& to_keep, const std::vector<std::string>& continued) try {
+  remove_draft_of_list(folder);
   Paths own = own_files(folder);
   const Paths staying = files_that_stay(folder, continued, own);
-  own.insert(staying.begin(), staying.end());
   for (const fs::path& file : to_keep) {
     if (std::ranges::any_of(own, [&](const fs::path& old) { return fs::equivalent(old, file); }))
       refuse(file, "is read by this case, but this run would remove it with the last run's output");
@@ -123,19 +137,22 @@ GrowingFile prepare(const fs::path& folder, const std::vector<std::string>& name
   refuse_collisions(folder / list_name, own);
   for (const std::string& name : names) refuse_collisions(folder / name, own);
 
-  std::string list = fmt::format("{}\n", list_head);
-  for (const fs::path& file : staying) {
-    own.erase(file);
-    list += file.lexically_relative(folder).string() + '\n';
-  }
+  for (const fs::path& file : staying) own.erase(file);
   remove_all_but(folder / list_name, own);
   for (const std::string& name : names) fs::create_directories((folder / name).parent_path());
-  return {folder / list_name, list};
+  return {folder / list_name, list_of(folder, staying)};
 } catch (const fs::filesystem_error& error) {
   throw MachineError(fmt::format("cannot write {}: {}", error.path1().string(), error.code().message()));
 }
 
 }  // namespace
+
+void restore_list(const fs::path& folder, const std::vector<std::string>& names) {
+  if (fs::exists(fs::symlink_status(folder / list_name))) return;
+  Paths files;
+  for (const std::string& name : names) files.merge(files_named(folder / name));
+  write_text(folder / list_name, list_of(folder, files));
+}
 
 OutputFolder::OutputFolder(fs::path path, const std::vector<std::string>& names,
                            const std::vector<fs::path>& to_keep, const std::vector<std::string>& continued)

@@ -12,6 +12,9 @@
 
 namespace heptad {
 
+// A copy of a folder may lack the hidden list. This gives it one, of all the files that have these names.
+void restore_list(const std::filesystem::path& folder, const std::vector<std::string>& names);
+
 class OutputFolder {
  public:
   // Creates the folder, or removes the last run's files from it. `names` are those that this run will write,

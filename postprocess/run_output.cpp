@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "postprocess/checkpoint_file.hpp"
@@ -16,7 +18,6 @@ using Names = std::vector<std::string>;
 
 constexpr const char* history_name = "history.csv";
 constexpr const char* samples_name = "samples.bin";
-constexpr const char* summary_name = "summary.json";
 
 std::string gather_name(std::size_t n, const char* extension) {
   return fmt::format("gather_{}.{}", n, extension);
@@ -40,6 +41,14 @@ void note_extent(const GrowingFile& file, SavedState& state) {
   keep(Keeper::saving(state), file.path().filename(), extent);
 }
 
+// Rows after the checkpoint are to be cut off, but not a user's notes.
+bool goes_on_in_numbers(const std::filesystem::path& history, std::size_t from) {
+  std::ifstream file(history, std::ios::binary);
+  file.seekg(from);
+  return std::all_of(std::istreambuf_iterator(file), {},
+                     [](char c) { return std::strchr("0123456789+-.e,naif\n", c) != nullptr; });
+}
+
 // A history or an index that is gone is begun anew.
 std::map<std::string, std::optional<Extent>> earlier_extents(const OutputPlan& plan,
                                                              const SavedState* checkpoint) {
@@ -50,25 +59,32 @@ std::map<std::string, std::optional<Extent>> earlier_extents(const OutputPlan& p
     if (name != samples_name && !exists(path)) continue;
     Extent& extent = extents[name].emplace();
     keep(Keeper::restoring(*checkpoint), name, extent);
-    if (extent_of(path, extent.bytes) == extent) continue;
-    throw InputError(fmt::format(
-        "{} no longer holds what it did at the checkpoint; put it back as it was, or {}", path.string(),
-        name == samples_name ? "start anew without --restart"
-                             : "move it away, and a new one begins at the checkpoint"));
+    if (extent_of(path, extent.bytes) == extent &&
+        (name != history_name || goes_on_in_numbers(path, extent.bytes)))
+      continue;
+    throw InputError(
+        fmt::format("{} has been changed outside heptad; put it back as it was, or {}", path.string(),
+                    name == samples_name ? "start anew without --restart"
+                                         : "move it away, and a new one begins at the checkpoint"));
   }
   return extents;
 }
 
-OutputFolder open_folder(const OutputPlan& plan, bool continues) {
+OutputFolder open_folder(const OutputPlan& plan, const SavedState* checkpoint) {
   Names lasting = growing_files(plan);
   if (plan.vtk) lasting.emplace_back(vtk_names.frames);
   if (plan.hdf5) lasting.emplace_back(hdf5_names.frames);
   if (plan.checkpoints != Checkpoints::never) lasting.emplace_back(checkpoint_name);
   Names names = lasting;
-  names.insert(names.end(), {resolved_case_name, summary_name});
+  names.emplace_back(summary_name);
   for (std::size_t n = 0; n < plan.gathers.size(); ++n)
     names.insert(names.end(), {gather_name(n, "h5"), gather_name(n, "svg")});
-  return {plan.folder, names, plan.data_files, continues ? lasting : Names{}};
+  const Names presumed = names;
+  names.emplace_back(resolved_case_name);
+  if (checkpoint == nullptr) return {plan.folder, names, plan.data_files};
+  const bool is_unedited = read_text(plan.folder / resolved_case_name) == checkpoint->texts.at("case");
+  restore_list(plan.folder, is_unedited ? names : presumed);
+  return {plan.folder, names, plan.data_files, lasting};
 }
 
 std::string history_head(const Names& columns) {
@@ -87,7 +103,7 @@ std::size_t jobs_in_line(const OutputPlan& plan) {
 RunOutput::RunOutput(OutputPlan plan, const Grid& grid, const SavedState* checkpoint)
     : plan_(std::move(plan)),
       earlier_(earlier_extents(plan_, checkpoint)),
-      folder_(open_folder(plan_, checkpoint != nullptr)),
+      folder_(open_folder(plan_, checkpoint)),
       history_(folder_.claim(history_name), history_head(plan_.columns), "", earlier_[history_name]),
       writer_(jobs_in_line(plan_)) {
   folder_.write(resolved_case_name, plan_.resolved_case);

@@ -20,6 +20,7 @@
 namespace heptad {
 
 inline constexpr const char* resolved_case_name = "case.yaml";
+inline constexpr const char* summary_name = "summary.json";
 
 // One is made on a stop in either case but the first.
 enum class Checkpoints : std::uint8_t { never, on_stop, at_output_times };

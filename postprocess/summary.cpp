@@ -53,6 +53,11 @@ Json timings_of(const Summary& summary) {
 
 }  // namespace
 
+bool says_done(const std::string& json) {
+  const Json summary = Json::parse(json, nullptr, /*allow_exceptions=*/false);
+  return summary.contains("status") && summary["status"] == "done";
+}
+
 std::string json_of(const Summary& summary) {
   Json json;
   json["format"] = summary_format;

@@ -41,4 +41,7 @@ struct Summary {
 // A number that is not finite becomes null.
 std::string json_of(const Summary& summary);
 
+// False also for text that is no summary.
+bool says_done(const std::string& json);
+
 }  // namespace heptad

@@ -113,10 +113,11 @@ void FlowModel::keep(const Keeper& keeper) {
 
 // A wall that starts to move within the next step must already limit it.
 void FlowModel::look_ahead(const Survey& survey) {
-  const bool follows_forcing = forcing_.varies() && problem_.timing.cfl;
-  if (follows_forcing) stirring_ = survey_stirring(context_, room_, state_.in(), time_ + pace_.reach());
-  longest_step_ = pace_.longest_step(time_, survey, stirring_);
-  if (follows_forcing) longest_step_ = forcing_.resolving_step(time_, longest_step_);
+  if (!problem_.timing.cfl) return;
+  if (forcing_.varies()) stirring_ = survey_stirring(context_, room_, state_.in(), time_ + pace_.reach());
+  const double stable = pace_.longest_step(time_, survey, stirring_);
+  crawls_ = stable * max_steps < problem_.timing.end;
+  longest_step_ = forcing_.resolving_step(time_, stable);
 }
 
 void FlowModel::require_sanity(const Survey& survey, double dt) {
@@ -125,10 +126,9 @@ void FlowModel::require_sanity(const Survey& survey, double dt) {
   if (!timing.cfl && courant > stable_cfl && !std::exchange(has_warned_of_courant_, true))
     warn(fmt::format("at t = {:g} the Courant number is {:.3g}; above {} a step may be unstable", time_,
                      courant, stable_cfl));
-  const bool crawls = longest_step_ * max_steps < timing.end;
-  if (courant < hopeless_courant * std::max(1.0, timing.cfl.value_or(1)) && !crawls) return;
+  if (courant < hopeless_courant * std::max(1.0, timing.cfl.value_or(1)) && !crawls_) return;
   std::string symptom = fmt::format("the Courant number has reached {:.3g}", courant);
-  if (crawls)
+  if (crawls_)
     symptom =
         fmt::format("the speed is {:.3g}, and the step has shrunk to {:.3g}", survey.speed, longest_step_);
   if (!std::isfinite(courant)) symptom = "a value is beyond 1e30, or not a number";

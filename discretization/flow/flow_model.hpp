@@ -57,6 +57,7 @@ class FlowModel final : public Model {
   Forcing forcing_;
   Stirring stirring_{};
   double longest_step_ = 0;
+  bool crawls_ = false;  // at steps too short ever to reach the end
   bool has_settled_ = false;
   bool has_warned_of_courant_ = false;
   double time_ = 0;

@@ -93,8 +93,13 @@ bool Forcing::bends(double from, double to) const {
 }
 
 double Forcing::resolving_step(double t, double dt) {
-  if (const double horizon = problem_.timing.horizon(t); horizon != to_horizon_.until)
+  if (const double horizon = problem_.timing.horizon(t); horizon != to_horizon_.until) {
     to_horizon_ = ranges_until(horizon);
+    // The faint tail of what is still to come is not worth resolving.
+    std::ranges::transform(
+        to_horizon_.of_signal, of_run_.of_signal, to_horizon_.of_signal.begin(),
+        [](double so_far, double whole) { return so_far < 1e-3 * whole ? whole : so_far; });
+  }
   for (int halving = 0; halving < 10 && (changes(t, t + dt, 3, 0.1, to_horizon_) || bends(t, t + dt));
        ++halving)
     dt /= 2;

@@ -60,8 +60,6 @@ Point Pace::implicit_axes(double dt) const {
 
 double Pace::longest_step(double t, const Survey& fluid, const Stirring& stirring) {
   const Timing& timing = problem_.timing;
-  if (!timing.cfl) return timing.step.value_or(timing.end);
-
   const double range = std::max(fluid.temperature.to, stirring.temperature.to) -
                        std::min(fluid.temperature.from, stirring.temperature.from);
   const double rate = std::max({fluid.courant_rate, stirring.courant_rate,

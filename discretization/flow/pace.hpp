@@ -13,7 +13,7 @@ class Pace {
   // The problem must outlive it.
   explicit Pace(const Problem& problem);
 
-  // Once for each step. The stirring is to cover the time until `reach()`.
+  // Once for each adaptive step. The stirring is to cover the time until `reach()`.
   double longest_step(double t, const Survey& fluid, const Stirring& stirring);
   double reach() const { return growth * wished_; }
 

@@ -23,7 +23,7 @@ bool may_differ(const Value& value, int depth) {
 void collect(const Value& value, int depth, Settings& settings) {
   if (may_differ(value, depth)) return;
   if (value.shape == Shape::scalar)
-    settings.emplace_back(value.origin.key, value.kind == Kind::path ? "a file" : excerpt(value.text));
+    settings.emplace_back(value.origin.key, value.kind == Kind::path ? "a file" : value.text);
   for (const Value& item : value.items) collect(item, depth + 1, settings);
 }
 
@@ -31,7 +31,15 @@ void collect(const Value& value, int depth, Settings& settings) {
 Settings settings_of(const std::string& resolved, const std::string& file_name) {
   Settings settings;
   collect(read_values(resolved, file_name, {}), 0, settings);
-  return settings;
+  // A parameter counts only where something that counts may use it.
+  Settings used;
+  std::ranges::copy_if(settings, std::back_inserter(used), [&](const auto& setting) {
+    constexpr std::string_view section = "parameters.";
+    return !setting.first.starts_with(section) || std::ranges::any_of(settings, [&](const auto& other) {
+      return other.second.find(setting.first.substr(section.size())) != std::string::npos;
+    });
+  });
+  return used;
 }
 
 }  // namespace
@@ -45,10 +53,11 @@ std::optional<std::string> first_difference(const std::string& before, const std
   const std::map<std::string, std::string> is(later.begin(), later.end());
   for (const auto& [key, text] : later) {
     if (!was.contains(key)) return fmt::format("it had no {}", key);
-    if (was.at(key) != text) return fmt::format("{} was {}, and is now {}", key, was.at(key), text);
+    if (was.at(key) != text)
+      return fmt::format("{} was {}, and is now {}", key, excerpt(was.at(key)), excerpt(text));
   }
   for (const auto& [key, text] : earlier) {
-    if (!is.contains(key)) return fmt::format("{} was {}, and is now left out", key, text);
+    if (!is.contains(key)) return fmt::format("{} was {}, and is now left out", key, excerpt(text));
   }
   const auto [first, second] = std::ranges::mismatch(earlier, later);
   if (first == earlier.end()) return std::nullopt;

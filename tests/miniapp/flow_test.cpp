@@ -184,6 +184,16 @@ results:
   EXPECT_LT(summary()["time"], 6);
 }
 
+TEST_P(Flow, ALidThatStartsLateInALongRunOfManyFramesIsNoBlowUp) {
+  for (const std::string lid : {"t > 0.05", "0.5 + 0.5*tanh(4*(t - 5))"}) {
+    EXPECT_THAT(run_file("cases/flow/cavity_100.yaml",
+                         {"parameters.n=8", "time={end: 1e4, steady: 1e-2}", "results={}", "output.every=0.1",
+                          "boundaries.lid.velocity=['" + lid + "', 0]"}),
+                exits(0));
+    EXPECT_LT(summary()["steps"], 600);
+  }
+}
+
 TEST_P(Flow, ForcesAreSmoothOnCoarseAndFineGrids) {
   for (const std::string n : {"1", "4"}) {
     ASSERT_THAT(run(R"(model: flow

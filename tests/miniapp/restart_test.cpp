@@ -134,7 +134,9 @@ TEST_P(Restart, WithoutACheckpointStartsAnewButOnlyOverItsOwnCase) {
               exits(0, "no checkpoint"));
   EXPECT_FALSE(fs::exists(scratch.path("out/checkpoint.h5")));
   expect_refusal(plate, {"--set", "initial=5"}, "case.yaml is of another case: initial was");
-  EXPECT_THAT(run({"", wall_case}, "steady", {"--restart"}), exits(0, "no checkpoint"));
+  expect_refusal(plate, {}, "holds a finished run but no checkpoint");
+  for (int n = 0; n < 2; ++n)
+    EXPECT_THAT(run({"", wall_case}, "steady", {"--restart"}), exits(0, "no checkpoint"));
 }
 
 TEST_P(Restart, OfAnotherCaseIsRefusedWithWhatDiffers) {
@@ -150,6 +152,42 @@ TEST_P(Restart, OfAnotherCaseIsRefusedWithWhatDiffers) {
   }
   expect_refusal({"", small_shot}, {}, "model was 'heat', and is now 'wave'");
   expect_refusal({"", wall_case}, {}, "is of another case");
+}
+
+TEST_P(Restart, ReadsAFormulaToItsEndAndAParameterOnlyWhereItCounts) {
+  const std::string initial =
+      "initial=warm + 0.123456789*x + 0.123456789*y + 0.123456789*z + 0.123456789*x*y + ";
+  const Variant block{
+      "", block_case, {"parameters={warm: 20, duration: 1}", "time.end=duration", initial + "1"}};
+  ASSERT_THAT(run(block, "out"), exits(0));
+  expect_refusal(block, {"--set", initial + "2"}, "initial was");
+  expect_refusal(block, {"--set", "parameters.warm=21"}, "parameters.warm was '20'");
+  ASSERT_THAT(run(block, "out", {"--set", "parameters.duration=2", "--restart"}), exits(0));
+  EXPECT_EQ(summary("out")["time"], 2);
+}
+
+TEST_P(Restart, ThatEndsWhereItWasStoppedWritesTheLastFrameOnce) {
+  const Variant block{"", block_case};
+  ASSERT_THAT(run(block, "whole", {"--set", "time.end=0.125"}), exits(0));
+  ASSERT_THAT(take_one_step(block), exits(143));
+  for (int n = 0; n < 2; ++n) {
+    ASSERT_THAT(run(block, "out", {"--set", "time.end=0.125", "--restart"}), exits(0));
+    expect_same_output("out", "whole");
+  }
+}
+
+TEST_P(Restart, GoesOnInACopyThatLacksTheHiddenFilesButSparesAnEditedCase) {
+  const Variant shot{"", small_shot};
+  ASSERT_THAT(run(shot, "whole"), exits(0));
+  ASSERT_THAT(run(shot, "out", {"--set", "time.end=0.2"}), exits(0));
+  fs::remove(scratch.path("out/.heptad"));
+  ASSERT_THAT(run(shot, "out", {"--restart"}), exits(0));
+  expect_same_output("out", "whole");
+
+  fs::remove(scratch.path("out/.heptad"));
+  scratch.write("out/case.yaml", "mine");
+  EXPECT_THAT(run(shot, "out", {"--restart"}), exits(2, "case.yaml was written or changed"));
+  EXPECT_EQ(scratch.read("out/case.yaml"), "mine");
 }
 
 TEST_P(Restart, KnowsADataFileByItsBytesAndNotItsPlace) {
@@ -191,8 +229,11 @@ TEST_P(Restart, FromADamagedCheckpointOrALaterFormatIsRefused) {
 
 TEST_P(Restart, NeverCutsAHistoryThatWasEditedButBeginsOneThatIsGone) {
   ASSERT_THAT(run(plate, "out", {"--set", "time.end=0.4"}), exits(0));
-  scratch.write("out/history.csv", "my notes\n" + scratch.read("out/history.csv"));
-  expect_refusal(plate, {}, "history.csv no longer holds what it did");
+  const std::string history = scratch.read("out/history.csv");
+  for (const std::string& edited : {"my notes\n" + history, history + "my notes\n"}) {
+    scratch.write("out/history.csv", edited);
+    expect_refusal(plate, {}, "history.csv has been changed");
+  }
   fs::remove(scratch.path("out/history.csv"));
   ASSERT_THAT(run(plate, "out", {"--restart"}), exits(0));
   EXPECT_THAT(times_in_history(), testing::ElementsAre(0.425, 0.45, 0.475, 0.5));

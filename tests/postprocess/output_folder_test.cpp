@@ -37,6 +37,16 @@ TEST_F(Folder, ARerunLeavesNoStaleFrameOrDraft) {
   EXPECT_THAT(scratch.names("out"), ElementsAre(".heptad", "case.yaml", "fields/frame_0.h5"));
 }
 
+TEST_F(Folder, ADraftOfTheListThatAKillLeftIsNoObstacle) {
+  scratch.write("out/.heptad.part", "");
+  run(1);
+  scratch.write("out/.heptad.part", scratch.read("out/.heptad"));
+  run(1);
+  EXPECT_THAT(scratch.names("out"), ElementsAre(".heptad", "case.yaml", "fields/frame_0.h5"));
+  scratch.write("out/.heptad.part", "mine");
+  expect_refusal_over(".heptad.part");
+}
+
 TEST_F(Folder, ARerunWithoutFramesLeavesNoFolderForThem) {
   run(3);
   const OutputFolder folder(scratch.path("out"), {"case.yaml"});
