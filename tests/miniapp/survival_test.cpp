@@ -138,6 +138,7 @@ TEST_P(Survival, OfASecondRunInTheSameFolder) {
 }
 
 TEST_P(Survival, OfGathersThatNoDiskCouldHold) {
+  if (fs::space(scratch.path()).capacity > 100'000'000'000'000) GTEST_SKIP() << "this disk might hold them";
   const Variant vast{"", small_shot, {"time={end: 2e7, step: 0.02}", "output={}", "receivers.0.count=10000"}};
   EXPECT_THAT(run(vast, "out"), exits(4, "receivers: too large for the disk"));
   EXPECT_FALSE(fs::exists(scratch.path("out")));
