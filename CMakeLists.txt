@@ -1,12 +1,15 @@
 cmake_minimum_required(VERSION 3.22)
 # FindHDF5 needs the C language.
-project(heptad VERSION 0.1.0 LANGUAGES C CXX)
+project(heptad VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "PDE solver on rectilinear grids, for GPUs and CPUs")
 
 option(HEPTAD_CUDA "Build the CUDA back end where nvcc is found" ON)
+option(HEPTAD_MPI "Build for several ranks where MPI and parallel HDF5 are found" ON)
 option(HEPTAD_TESTS "Build the tests" ON)
 set(HEPTAD_CPU native CACHE STRING "The -march of the CPU code; empty for the compiler's portable default")
 
+include(GNUInstallDirs)
 include(cmake/toolchain.cmake)
+include(cmake/ranks.cmake)
 
 find_package(fmt REQUIRED)
 
@@ -24,3 +27,5 @@ if(HEPTAD_TESTS)
 endif()
 
 include(cmake/bundle.cmake)
+include(cmake/install.cmake)
+include(cmake/package.cmake)

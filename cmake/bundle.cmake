@@ -7,8 +7,10 @@ if(HEPTAD_TESTS)
   list(APPEND programs ${test_programs})
 endif()
 
-# The older kind of search path, RPATH, also serves the libraries' own dependencies.
-set_target_properties(${programs} PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+# The older kind of search path, RPATH, also serves the libraries' own dependencies. MPI must match the node's
+# mpirun and plug-ins, so the bundle's copy comes last, and only lets one process start where there is none.
+set(HEPTAD_BUNDLE_RPATH $ORIGIN/../lib /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} $ORIGIN/../lib/mpi)
+set_property(TARGET ${programs} APPEND PROPERTY INSTALL_RPATH ${HEPTAD_BUNDLE_RPATH})
 set_property(TARGET ${programs} APPEND PROPERTY LINK_OPTIONS LINKER:--disable-new-dtags)
 
 set(in_bundle COMPONENT bundle EXCLUDE_FROM_ALL)
@@ -21,6 +23,15 @@ install(RUNTIME_DEPENDENCY_SET libraries
     "^lib(c|m|mvec|dl|rt|pthread|resolv|util|gcc_s|stdc\\+\\+)\\.so"
     "^lib(cuda|cudart|cusparse|cublas|cublasLt|cufft|nvJitLink)\\.so"
   LIBRARY DESTINATION lib ${in_bundle})
+
+install(CODE [[
+  set(folder $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib)
+  file(GLOB of_mpi RELATIVE ${folder} ${folder}/libmpi* ${folder}/libopen-* ${folder}/libhwloc* ${folder}/libevent*)
+  file(MAKE_DIRECTORY ${folder}/mpi)
+  foreach(library IN LISTS of_mpi)
+    file(RENAME ${folder}/${library} ${folder}/mpi/${library})
+  endforeach()
+]] ${in_bundle})
 
 install(DIRECTORY cases docs DESTINATION . OPTIONAL ${in_bundle})
 install(DIRECTORY tests/format_1 DESTINATION tests ${in_bundle})

@@ -1,7 +1,9 @@
-// A grid as kernels see it.
+// A grid as kernels see it, and this rank's block of it.
 #pragma once
 
 #include <array>
+#include <functional>
+#include <optional>
 
 #include "discretization/grid.hpp"
 #include "solvers/runtime/buffer.hpp"
@@ -38,19 +40,32 @@ struct Coordinates {
 class Geometry {
  public:
   // The grid must outlive it.
-  Geometry(Context& context, const Grid& grid) : grid_(grid) {
+  Geometry(Context& context, const Grid& grid)
+      : grid_(grid), ranks_(context.ranks()), partition_(grid.partition(ranks_)) {
     for (int axis = 0; axis < 3; ++axis) faces_[axis] = Buffer<double>(context, grid.axes[axis].faces);
   }
 
   const Grid& grid() const { return grid_; }
-  Box box() const { return grid_.box(); }
+  const Partition& partition() const { return partition_; }
+  const Box& box() const { return partition_.own(); }
+  Box clip(const Box& cells) const { return partition_.clip(cells); }
   Coordinates in() const { return {{faces_[0].data(), faces_[1].data(), faces_[2].data()}}; }
   Coordinates on_host() const {
     return {{grid_.axes[0].faces.data(), grid_.axes[1].faces.data(), grid_.axes[2].faces.data()}};
   }
 
+  // The first of the cells around the point that qualifies, as judged by the rank that holds it.
+  std::optional<Index> cell_near(const Point& point, const std::function<bool(Index)>& qualifies) const {
+    const auto cells = grid_.cells_around(point);
+    const auto is_own = [&](Index c) { return box().contains(c) && qualifies(c); };
+    const auto first = std::ranges::min(ranks_.all(std::ranges::find_if(cells, is_own) - cells.begin()));
+    return first < std::ssize(cells) ? std::optional(cells[first]) : std::nullopt;
+  }
+
  private:
   const Grid& grid_;
+  Ranks ranks_;
+  Partition partition_;
   std::array<Buffer<double>, 3> faces_;
 };
 

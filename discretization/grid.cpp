@@ -112,18 +112,14 @@ Box Grid::cells_within(const Bounds& bounds) const {
   return within;
 }
 
-Index Grid::cell_near(const Point& point, const std::function<bool(Index)>& is_preferred) const {
+std::array<Index, 27> Grid::cells_around(const Point& point) const {
   constexpr std::array nudges{0.0, -1e-9, 1e-9};
-  const auto nudged = [&](int digits) {
-    Index c;
-    for (int a = 0; a < 3; ++a, digits /= 3)
-      c = c.with(a, axes[a].cell_at(point[a] + nudges[digits % 3] * axes[a].length()));
-    return c;
-  };
-  for (int n = 0; n < 27; ++n) {
-    if (is_preferred(nudged(n))) return nudged(n);
+  std::array<Index, 27> cells{};
+  for (std::size_t n = 0; n < cells.size(); ++n) {
+    for (int a = 0, digits = static_cast<int>(n); a < 3; ++a, digits /= 3)
+      cells[n] = cells[n].with(a, axes[a].cell_at(point[a] + nudges[digits % 3] * axes[a].length()));
   }
-  return nudged(0);
+  return cells;
 }
 
 std::vector<double> uniform_faces(Interval span, int cells) {

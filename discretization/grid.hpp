@@ -2,12 +2,12 @@
 #pragma once
 
 #include <array>
-#include <functional>
 #include <limits>
 #include <span>
 #include <vector>
 
 #include "solvers/runtime/box.hpp"
+#include "solvers/runtime/partition.hpp"
 
 namespace heptad {
 
@@ -50,14 +50,17 @@ struct Grid {
   std::array<std::vector<double>, 3> widths() const;
   std::array<bool, 3> periodic() const { return {axes[0].periodic, axes[1].periodic, axes[2].periodic}; }
 
+  Partition partition(const Ranks& ranks) const { return Partition(box(), periodic(), ranks); }
+
   // Whether the widths along each axis are equal, but for faces that were rounded to single precision.
   bool is_uniform() const;
 
   // The cells whose centres lie within the bounds, ends included. It may be empty.
   Box cells_within(const Bounds& bounds) const;
 
-  // The cell that holds the point. Where that lies on faces, it is one that is preferred, if any is.
-  Index cell_near(const Point& point, const std::function<bool(Index)>& is_preferred) const;
+  // The cell that holds the point comes first. Where that lies on faces, the cells beyond them are among the
+  // rest.
+  std::array<Index, 27> cells_around(const Point& point) const;
 
   // The cells that have a face on a side.
   Box cells_on(int side) const {

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "solvers/krylov/residual_mark.hpp"
 #include "solvers/matrix/host_csr.hpp"
 #include "solvers/runtime/keeper.hpp"
 
@@ -14,7 +15,7 @@ namespace heptad {
 
 inline constexpr double max_steps = 1e9;
 
-// On the host, stored [z][y][x][component].
+// This rank's block, on the host, stored [z][y][x][component].
 struct NamedField {
   std::string name;
   std::vector<double> values;
@@ -30,6 +31,8 @@ struct SolverReport {
   std::string triangular{};    // how an incomplete factorisation is solved with; empty if there is none
   std::string reason{};        // why `auto` chose so
   int order = 0;               // in space, where the model offers a choice
+
+  std::vector<ResidualMark> last_solve{};  // that was checked; it ends with the true residual
 
   // Of the finest solve, where the model chooses its own meshes and steps. The box is empty before any.
   std::optional<Box> nodes{};

@@ -11,15 +11,13 @@ namespace {
 
 using Earliest = Tally<0, 1>;
 
-HEPTAD_KERNEL Earliest mark(bool found, Index c, const Box& box) {
-  const Index d = c - box.lo;
-  const Count number = d.i + box.extent(0) * (d.j + Count{box.extent(1)} * d.k);
-  return found ? Earliest{-static_cast<double>(number)} : Earliest::empty();
+HEPTAD_KERNEL Earliest mark(bool found, Index c, const Box& whole) {
+  return found ? Earliest{-static_cast<double>(whole.number(c))} : Earliest::empty();
 }
 
-std::optional<Index> marked(Earliest earliest, const Box& box) {
+std::optional<Index> marked(Earliest earliest, const Grid& grid) {
   if (std::isinf(earliest[0])) return std::nullopt;
-  return box.cell(static_cast<unsigned>(-earliest[0]));
+  return grid.box().cell(static_cast<unsigned>(-earliest[0]));
 }
 
 HEPTAD_KERNEL Point sampled_at(Index c, const Coordinates& x, int side) {
@@ -31,11 +29,11 @@ HEPTAD_KERNEL bool within(Range range, double value) {
   return range == Range::finite || value > 0 || (range == Range::not_negative && value == 0);
 }
 
-HEPTAD_KERNEL Tally<1, 1> paint_cell(Index c, Coordinates x, Box box, Program where, Label label,
+HEPTAD_KERNEL Tally<1, 1> paint_cell(Index c, Coordinates x, Box whole, Program where, Label label,
                                      View<Label> labels) {
   const double value = where(x.centre(c), 0);
   if (value != 0) labels[c] = label;
-  return {truth(value != 0), mark(std::isnan(value), c, box)[0]};
+  return {truth(value != 0), mark(std::isnan(value), c, whole)[0]};
 }
 
 HEPTAD_KERNEL Sum size_in_part(Index c, Coordinates x, Part part) {
@@ -43,11 +41,11 @@ HEPTAD_KERNEL Sum size_in_part(Index c, Coordinates x, Part part) {
   return {part.side == no_side ? x.volume(c) : x.area(c, part.side / 2)};
 }
 
-HEPTAD_KERNEL Earliest in_part(Index c, Part part) { return mark(part.holds(c), c, part.box); }
+HEPTAD_KERNEL Earliest in_part(Index c, Box whole, Part part) { return mark(part.holds(c), c, whole); }
 
-HEPTAD_KERNEL Earliest out_of_range(Index c, Coordinates x, Part part, Program program, Range range,
-                                    double t) {
-  return mark(part.holds(c) && !within(range, program(sampled_at(c, x, part.side), t)), c, part.box);
+HEPTAD_KERNEL Earliest out_of_range(Index c, Coordinates x, Box whole, Part part, Program program,
+                                    Range range, double t) {
+  return mark(part.holds(c) && !within(range, program(sampled_at(c, x, part.side), t)), c, whole);
 }
 
 HEPTAD_KERNEL void set_to(Index c, Coordinates x, Part part, Program value, Out field) {
@@ -62,13 +60,16 @@ std::string describe(const Grid& grid, const Point& point) {
   return fmt::format("{}", fmt::join(components, ", "));
 }
 
-[[noreturn]] void refuse(const Grid& grid, const Formula& formula, Range range, const Point& point,
-                         double t) {
+[[noreturn]] void refuse(Context& context, const Geometry& geometry, const Formula& formula, Range range,
+                         Index cell, int side, double t) {
   constexpr std::array accepted{"a finite number", "a finite number, 0 or above", "a finite number above 0"};
-  const double value = formula(point, t);
+  const Point point = sampled_at(cell, geometry.on_host(), side);
+  // Of an array, only the rank that holds the cell has the value.
+  double value = geometry.box().contains(cell) ? formula(point, t) : 0;
+  context.ranks().add_up({&value, 1});
   formula.origin().refuse(fmt::format(
       "is {} at {}{}; it must be {}", std::isnan(value) ? "not a number" : fmt::format("{:g}", value),
-      describe(grid, point), formula.varies_in_time() ? fmt::format(", t = {:g}", t) : "",
+      describe(geometry.grid(), point), formula.varies_in_time() ? fmt::format(", t = {:g}", t) : "",
       accepted[static_cast<std::size_t>(range)]));
 }
 
@@ -93,11 +94,10 @@ Program ProgramStore::add(Context& context, const Formula& formula) {
 bool paint(Context& context, const Geometry& geometry, const Box& box, const Formula& where, Label label,
            Field<Label>& labels) {
   ProgramStore store;
-  const auto found =
-      reduce<paint_cell>(context, box, geometry.in(), box, store.add(context, where), label, labels.out());
-  if (const auto cell = marked({found[1]}, box)) {
-    refuse(geometry.grid(), where, Range::finite, geometry.on_host().centre(*cell), 0);
-  }
+  const auto found = reduce<paint_cell>(context, geometry.clip(box), geometry.in(), geometry.grid().box(),
+                                        store.add(context, where), label, labels.out());
+  if (const auto cell = marked({found[1]}, geometry.grid()))
+    refuse(context, geometry, where, Range::finite, *cell, no_side, 0);
   return found[0] > 0;
 }
 
@@ -108,11 +108,12 @@ void paint_region(Context& context, const Geometry& geometry, const Bounds& boun
 }
 
 double measure(Context& context, const Geometry& geometry, const Part& part) {
-  return reduce<size_in_part>(context, part.box, geometry.in(), part)[0];
+  return reduce<size_in_part>(context, geometry.clip(part.box), geometry.in(), part)[0];
 }
 
 std::optional<std::string> locate(Context& context, const Geometry& geometry, const Part& part) {
-  const auto cell = marked(reduce<in_part>(context, part.box, part), part.box);
+  const auto cell =
+      marked(reduce<in_part>(context, geometry.clip(part.box), geometry.grid().box(), part), geometry.grid());
   if (!cell) return std::nullopt;
   return describe(geometry.grid(), sampled_at(*cell, geometry.on_host(), part.side));
 }
@@ -120,10 +121,10 @@ std::optional<std::string> locate(Context& context, const Geometry& geometry, co
 void require(Context& context, const Geometry& geometry, const Part& part, const Formula& formula,
              Program program, Range range, double t) {
   if (!formula.varies_in_space() && within(range, formula({}, t))) return;
-  const Earliest earliest = reduce<out_of_range>(context, part.box, geometry.in(), part, program, range, t);
-  if (const auto cell = marked(earliest, part.box)) {
-    refuse(geometry.grid(), formula, range, sampled_at(*cell, geometry.on_host(), part.side), t);
-  }
+  const Earliest earliest = reduce<out_of_range>(context, geometry.clip(part.box), geometry.in(),
+                                                 geometry.grid().box(), part, program, range, t);
+  if (const auto cell = marked(earliest, geometry.grid()))
+    refuse(context, geometry, formula, range, *cell, part.side, t);
 }
 
 void sample(Context& context, const Geometry& geometry, const Part& part, const Formula& formula, Range range,
@@ -131,7 +132,7 @@ void sample(Context& context, const Geometry& geometry, const Part& part, const 
   ProgramStore store;
   const Program program = store.add(context, formula);
   require(context, geometry, part, formula, program, range, 0);
-  for_each<set_to>(context, part.box, geometry.in(), part, program, field);
+  for_each<set_to>(context, geometry.clip(part.box), geometry.in(), part, program, field);
   context.synchronize();
 }
 

@@ -1,5 +1,6 @@
 // A part is a set of cells or boundary faces with one label: a material, a heated region, a boundary.
 // Formulas are sampled over parts, and a value out of range is refused with the place where it occurs.
+// Every rank takes part, and heeds only its own cells of a box.
 #pragma once
 
 #include <cstdint>
@@ -41,7 +42,7 @@ class ProgramStore {
 };
 
 struct Part {
-  Box box;                     // holds all of it
+  Box box;                     // holds all of it that this rank has
   View<const Label> labels{};  // without data, the part is the whole box
   Label label = no_part;
   int side = no_side;  // with one, the part is the cells' faces on that side

@@ -29,6 +29,7 @@ void add_solve(SolverReport& report, const StencilSolver& solver, const SolveRep
   report.triangular = is_factorisation(choice.preconditioner) ? name_of(choice.triangular) : "";
   report.reason = choice.reason;
   report.iterations += solve.iterations;
+  report.last_solve.assign(solver.marks().begin(), solver.marks().end());
   if (!(solve.residual <= report.residual)) report.residual = solve.residual;
   if (solve.status == SolveStatus::out_of_iterations) {
     throw NumericalError(

@@ -3,7 +3,7 @@
 
 #include "discretization/model.hpp"
 #include "discretization/origin.hpp"
-#include "solvers/krylov/stencil_solver.hpp"
+#include "solvers/grid/stencil_solver.hpp"
 
 namespace heptad {
 

@@ -4,24 +4,29 @@ find_package(nlohmann_json 3 REQUIRED)
 add_subdirectory(case)
 
 add_library(heptad_miniapp STATIC
-  bench.cpp
+  bandwidth.cpp
   check.cpp
   command_line.cpp
   console.cpp
+  converge.cpp
   descriptions.cpp
   exit_status.cpp
+  extrapolation.cpp
   inspect.cpp
   machine.cpp
   matrix_input.cpp
   models.cpp
   price.cpp
   progress_bar.cpp
+  report.cpp
   restart.cpp
   run.cpp
   schedule.cpp
+  schema.cpp
   simulation.cpp
   solve.cpp
   stop_signals.cpp
+  study.cpp
   text.cpp
   time_loop.cpp
   verify.cpp)
@@ -37,7 +42,7 @@ set_source_files_properties(command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS HEPTAD_VERSION="${PROJECT_VERSION}")
 
 add_executable(heptad main.cpp)
-target_link_libraries(heptad PRIVATE heptad_miniapp)
+target_link_libraries(heptad PRIVATE heptad_miniapp HDF5::HDF5)
 foreach(peer heptad_quantlib heptad_hypre)
   if(TARGET ${peer})
     add_dependencies(heptad ${peer})

@@ -28,9 +28,11 @@ std::string output_phrase(const Case& the_case, const Outline& outline) {
 
 }  // namespace
 
-ExitStatus check_command(const std::filesystem::path& file, const CaseOptions& options, Console& console) {
-  const Case the_case = read_case(file, options.overrides);
-  Context context(choose_backend(options.backend, console));
+ExitStatus check_command(const std::filesystem::path& file, const CaseOptions& options, Console& console,
+                         const Ranks& ranks) {
+  const Case the_case = read_case(file, options.overrides, ranks);
+  if (!the_case.occupies(ranks)) return ExitStatus::done;
+  Context context(choose_backend(options.backend, console, the_case.ranks), the_case.ranks);
   const Outline outline = outline_of(context, the_case);
 
   std::vector<TableRow> rows{{"grid", grid_phrase(the_case.grid())},
@@ -39,6 +41,8 @@ ExitStatus check_command(const std::filesystem::path& file, const CaseOptions& o
                              {"solver", solver_phrase(outline.solver)},
                              {"device", context.device_name()},
                              {"memory", memory_phrase(context, outline.memory)}};
+  if (the_case.ranks.are_several())
+    rows.insert(rows.end() - 1, {"ranks", ranks_phrase(the_case.grid().partition(ranks).blocks())});
   rows.insert(rows.begin() + 2, outline.facts.begin(), outline.facts.end());
   console.print(table_text(rows, "<<"));
   for (const std::string& warning : outline.warnings) console.warn(warning);

@@ -82,17 +82,20 @@ CLI::Option* add_path(CLI::App& command, const std::string& option, Path& path, 
 // Each command keeps its arguments in this object, and runs once the whole line has been parsed.
 class CommandLine {
  public:
-  CommandLine(Console& console, const Stopwatch& since_launch) : console_(console) {
+  CommandLine(Console& console, const Stopwatch& since_launch, const Ranks& ranks)
+      : console_(console), ranks_(ranks) {
     app_.set_version_flag("--version", "heptad " HEPTAD_VERSION, "Print the version and exit");
     app_.require_subcommand(0, 1);
     app_.footer(exit_statuses);
     add_run(since_launch);
     add_check();
     add_verify();
+    add_converge();
     add_price();
     add_solve(since_launch);
     add_inspect();
     add_bench();
+    add_schema();
   }
 
   // CLI11 takes the arguments from the back.
@@ -119,6 +122,11 @@ class CommandLine {
     throw InputError(fault + "; see " + command + " --help");
   }
 
+  bool takes_part_alone() {
+    if (ranks_.are_several()) console_.note("this command uses only the first rank");
+    return ranks_.leads();
+  }
+
   void require_command(const std::string& word) const {
     Words known;
     for (const CLI::App* command : app_.get_subcommands({})) known.emplace_back(command->get_name());
@@ -138,7 +146,7 @@ class CommandLine {
     add_path(run, "--export-rhs", run_.export_rhs, "Write its right-hand side likewise");
     run.add_flag_callback("--quiet", [this] { console_.be_quiet(); }, "Print only warnings and errors");
     run.footer("Example: heptad run plate.yaml --set grid.x.cells=200 --out out/fine");
-    run.callback([this, &since_launch] { status_ = run_command(run_, console_, since_launch); });
+    run.callback([this, &since_launch] { status_ = run_command(run_, console_, since_launch, ranks_); });
   }
 
   void add_check() {
@@ -146,7 +154,7 @@ class CommandLine {
     check.add_option("case", file_, "The case, in YAML")->required()->option_text("FILE");
     add_case_options(check, options_);
     check.footer("Example: heptad check plate.yaml --set time.scheme=adi");
-    check.callback([this] { status_ = check_command(file_, options_, console_); });
+    check.callback([this] { status_ = check_command(file_, options_, console_, ranks_); });
   }
 
   void add_verify() {
@@ -155,7 +163,22 @@ class CommandLine {
     verify.add_option("paths", paths_, "Case files, or folders of them")->required()->option_text("PATH...");
     add_case_options(verify, options_);
     verify.footer("Example: heptad verify cases --backend cpu");
-    verify.callback([this] { status_ = verify_command({paths_.begin(), paths_.end()}, options_, console_); });
+    verify.callback(
+        [this] { status_ = verify_command({paths_.begin(), paths_.end()}, options_, console_, ranks_); });
+  }
+
+  void add_converge() {
+    CLI::App& converge =
+        *app_.add_subcommand("converge", "Refine a case, and give the order, limit and error of each result");
+    add_path(converge, "case", converge_.file, "The case, in YAML")->required();
+    add_number<int>(converge, "--levels", converge_.levels, 3, 12,
+                    "How many runs, the case's own being the coarsest; 3 by default");
+    add_choice<Refined>(converge, "--refine", converge_.refined, std::array{"both", "space", "time"},
+                        "What each level halves: cells, steps or, by default, both");
+    add_case_options(converge, converge_);
+    converge.add_flag("--json", converge_.json, "Print JSON instead of a table");
+    converge.footer("Example: heptad converge plate.yaml --set grid.x.cells=24 --levels 4");
+    converge.callback([this] { status_ = converge_command(converge_, console_, ranks_); });
   }
 
   void add_price() {
@@ -168,7 +191,7 @@ class CommandLine {
                    "Leave out the results that take further solves");
     add_backend_option(price, price_.backend);
     price.footer("Example: heptad price cases/option/book.csv --tolerance 1e-4 > prices.csv");
-    price.callback([this] { status_ = price_command(price_, console_); });
+    price.callback([this] { status_ = price_command(price_, console_, ranks_); });
   }
 
   void add_solve(const Stopwatch& since_launch) {
@@ -193,7 +216,9 @@ class CommandLine {
     add_backend_option(solve, solve_.backend);
     solve.add_flag("--json", solve_.json, "Print JSON instead of text");
     solve.footer("Example: heptad solve a.mtx --rhs b.mtx --solution x.mtx");
-    solve.callback([this, &since_launch] { status_ = solve_command(solve_, console_, since_launch); });
+    solve.callback([this, &since_launch] {
+      if (takes_part_alone()) status_ = solve_command(solve_, console_, since_launch);
+    });
   }
 
   void add_inspect() {
@@ -203,7 +228,9 @@ class CommandLine {
     add_backend_option(inspect, inspect_.backend);
     inspect.add_flag("--json", inspect_.json, "Print JSON instead of text");
     inspect.footer("Example: heptad inspect a.mtx.gz");
-    inspect.callback([this] { status_ = inspect_command(inspect_, console_); });
+    inspect.callback([this] {
+      if (takes_part_alone()) status_ = inspect_command(inspect_, console_);
+    });
   }
 
   void add_bench() {
@@ -217,20 +244,35 @@ class CommandLine {
     bench.add_flag("--sweep", bench_.sweep, "ilu: time analysis and solves on grids of many sizes");
     bench.add_flag("--dense", bench_.dense, "ilu: find the size below which dense triangular solves win");
     add_path(bench, "--svg", bench_.svg, "ilu, lines: draw the times");
+    add_path(bench, "--out", bench_.folder, "The folder of report.html; out/bench by default for bench all")
+        ->option_text("DIR");
     add_backend_option(bench, bench_.backend);
     bench.add_flag("--json", bench_.json, "Print JSON instead of tables");
     bench.footer("Example: heptad bench ilu a.mtx --iterations 20 --svg times.svg");
-    bench.callback([this] { status_ = bench_command(bench_, console_); });
+    bench.callback([this] {
+      if (takes_part_alone()) status_ = bench_command(bench_, console_);
+    });
+  }
+
+  void add_schema() {
+    CLI::App& schema =
+        *app_.add_subcommand("schema", "Print the JSON Schema of the case format, for editors");
+    schema.footer(
+        "Example: heptad schema > schema.json\n"
+        "Then begin a case with the line: # yaml-language-server: $schema=schema.json");
+    schema.callback([this] { status_ = schema_command(console_); });
   }
 
   CLI::App app_{"Partial differential equations on rectilinear grids, on a GPU or on CPU threads.", "heptad"};
   Console& console_;
+  const Ranks& ranks_;
   ExitStatus status_ = ExitStatus::done;
 
   std::string file_;
   std::vector<std::string> paths_;
   CaseOptions options_;
   RunOptions run_;
+  ConvergeOptions converge_;
   PriceOptions price_;
   SolveOptions solve_;
   InspectOptions inspect_;
@@ -240,14 +282,16 @@ class CommandLine {
 }  // namespace
 
 ExitStatus run_command_line(const std::vector<std::string>& arguments, Console& console,
-                            const Stopwatch& since_launch) {
-  try {
-    return CommandLine(console, since_launch).execute({arguments.rbegin(), arguments.rend()});
-  } catch (const std::exception&) {
-    const Failure failure = current_failure();
-    console.error(failure.message);
-    return failure.status;
-  }
+                            const Stopwatch& since_launch, const Ranks& ranks) {
+  ExitStatus status{};
+  const std::exception_ptr thrown = ranks.attempt([&] {
+    status = CommandLine(console, since_launch, ranks).execute({arguments.rbegin(), arguments.rend()});
+    status = ranks.all(status).front();
+  });
+  if (!thrown) return status;
+  const Failure failure = failure_of(thrown);
+  console.error(failure.message);
+  return failure.status;
 }
 
 }  // namespace heptad

@@ -7,11 +7,13 @@
 #include "miniapp/console.hpp"
 #include "miniapp/exit_status.hpp"
 #include "miniapp/stopwatch.hpp"
+#include "solvers/runtime/ranks.hpp"
 
 namespace heptad {
 
 // The arguments are those after the program's name. A failure is reported on the console, never thrown.
+// Every rank returns the status of the first.
 ExitStatus run_command_line(const std::vector<std::string>& arguments, Console& console,
-                            const Stopwatch& since_launch);
+                            const Stopwatch& since_launch, const Ranks& ranks = {});
 
 }  // namespace heptad

@@ -1,6 +1,7 @@
 // The program's commands, each in the file of its name. They throw what keeps them from finishing.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -10,6 +11,7 @@
 #include "miniapp/console.hpp"
 #include "miniapp/exit_status.hpp"
 #include "miniapp/stopwatch.hpp"
+#include "solvers/runtime/ranks.hpp"
 #include "solvers/sparse/sparse_options.hpp"
 
 namespace heptad {
@@ -29,13 +31,28 @@ struct RunOptions : CaseOptions {
   bool restart = false;
 };
 
-ExitStatus run_command(const RunOptions& options, Console& console, const Stopwatch& since_launch);
+ExitStatus run_command(const RunOptions& options, Console& console, const Stopwatch& since_launch,
+                       const Ranks& ranks);
 
-ExitStatus check_command(const std::filesystem::path& file, const CaseOptions& options, Console& console);
+ExitStatus check_command(const std::filesystem::path& file, const CaseOptions& options, Console& console,
+                         const Ranks& ranks);
 
 // Each path is a case file, or a folder with case files anywhere below it.
 ExitStatus verify_command(const std::vector<std::filesystem::path>& paths, const CaseOptions& options,
-                          Console& console);
+                          Console& console, const Ranks& ranks);
+
+enum class Refined : std::uint8_t { both, space, time };
+
+struct ConvergeOptions : CaseOptions {
+  std::filesystem::path file;
+  int levels = 3;
+  Refined refined = Refined::both;
+  bool json = false;
+};
+
+ExitStatus converge_command(const ConvergeOptions& options, Console& console, const Ranks& ranks);
+
+ExitStatus schema_command(Console& console);
 
 struct PriceOptions {
   std::filesystem::path book;
@@ -44,7 +61,7 @@ struct PriceOptions {
   bool skip_vega_and_rho = false;
 };
 
-ExitStatus price_command(const PriceOptions& options, Console& console);
+ExitStatus price_command(const PriceOptions& options, Console& console, const Ranks& ranks);
 
 struct SolveOptions {
   std::filesystem::path matrix;
@@ -70,6 +87,7 @@ struct BenchOptions {
   std::string suite;
   OptionalPath matrix;
   OptionalPath svg;
+  OptionalPath folder;  // of report.html
   std::optional<Backend> backend;
   std::optional<int> grid;  // cells along each side of a cube; none: the suite's standard sizes
   std::optional<int> iterations;

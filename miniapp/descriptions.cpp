@@ -35,6 +35,11 @@ std::string grid_phrase(const Grid& grid) {
   return extents.size() < 2 ? cells : fmt::format("{} = {}", fmt::join(extents, " x "), cells);
 }
 
+std::string ranks_phrase(Index blocks) {
+  return fmt::format("{}, as {} x {} x {} blocks", blocks.i * blocks.j * blocks.k, blocks.i, blocks.j,
+                     blocks.k);
+}
+
 std::string steps_phrase(const Outline& outline) {
   const std::optional<Schedule>& schedule = outline.schedule;
   if (!outline.own_steps.empty()) return outline.own_steps;
@@ -78,22 +83,26 @@ std::string solve_phrase(const SolverReport& solver) {
                      count_text(solver.iterations, "iteration"), solver.residual);
 }
 
-std::string results_table(const std::vector<Reading>& readings) {
+std::string device_phrase(const Summary& summary) {
+  return fmt::format("{}, using {}", summary.device, bytes_text(summary.memory_bytes));
+}
+
+std::vector<TableRow> results_rows(const std::vector<Reading>& readings) {
   std::vector<TableRow> rows{{"result", "value"}};
   if (std::ranges::any_of(readings, [](const Reading& reading) { return reading.expect.has_value(); })) {
     rows[0].insert(rows[0].end(), {"expected", "off by", "within"});
   }
   for (const Reading& reading : readings) rows.push_back(row_of(reading));
-  return table_text(rows, "<>>>><");
+  return rows;
 }
 
-std::string energy_table(const EnergyBalance& energy, bool steady) {
+std::vector<TableRow> energy_rows(const EnergyBalance& energy, bool steady) {
   std::vector<TableRow> rows{{"energy", steady ? "rate" : "total"},
                              {"from sources", value_text(energy.from_sources)},
                              {"through boundaries", value_text(energy.through_boundaries)}};
   if (!steady) rows.push_back({"stored", value_text(energy.stored)});
   rows.push_back({"imbalance", fmt::format("{:.2g}", energy.imbalance())});
-  return table_text(rows, "<>");
+  return rows;
 }
 
 std::string phases_table(const Summary& summary) {

@@ -6,9 +6,9 @@
 
 namespace heptad {
 
-Failure current_failure() {
+Failure failure_of(const std::exception_ptr& thrown) {
   try {
-    throw;
+    std::rethrow_exception(thrown);
   } catch (const InputError& error) {
     return {ExitStatus::bad_input, error.what()};
   } catch (const NumericalError& error) {

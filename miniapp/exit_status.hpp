@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <string>
 
 namespace heptad {
@@ -21,7 +22,6 @@ struct Failure {
   std::string message;
 };
 
-// The exception that is being handled.
-Failure current_failure();
+Failure failure_of(const std::exception_ptr& thrown);
 
 }  // namespace heptad

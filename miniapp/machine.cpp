@@ -9,28 +9,32 @@
 
 namespace heptad {
 
-Backend choose_backend(std::optional<Backend> wish, Console& console) {
+Backend choose_backend(std::optional<Backend> wish, Console& console, const Ranks& ranks) {
   if (wish == Backend::cpu) return Backend::cpu;
-  const std::optional<std::string> obstacle = why_no_gpu();
-  if (!obstacle) return Backend::cuda;
-  if (wish) throw MachineError(fmt::format("--backend cuda: no GPU can be used: {}", *obstacle));
-  console.note(fmt::format("no GPU ({}); running on the CPU with OpenMP threads", *obstacle));
+  const std::optional<std::string> own = why_no_gpu();
+  if (!ranks.any(own.has_value())) return Backend::cuda;
+  const std::string obstacle = own.value_or("another rank has none");
+  if (wish) throw MachineError(fmt::format("--backend cuda: no GPU can be used: {}", obstacle));
+  console.note(fmt::format("no GPU ({}); running on the CPU with OpenMP threads", obstacle));
   return Backend::cpu;
 }
 
 void require_memory(const Context& context, MemoryNeed need, const Origin& grid_origin) {
+  const int on_node = context.ranks().count_on_node();
   const auto require = [&](std::string_view where, std::size_t needed, std::size_t available) {
     if (needed <= available) return;
     throw MachineError(grid_origin.describe(
-        fmt::format("too large for {} memory: {} bytes ({}) are needed, and {} bytes ({}) are available",
-                    where, needed, bytes_text(needed), available, bytes_text(available))));
+        fmt::format("too large for {} memory: {} bytes ({}) are needed, and {} bytes ({}) are available{}",
+                    where, needed, bytes_text(needed), available, bytes_text(available),
+                    context.ranks().are_several() ? " to a rank" : "")));
   };
-  if (context.on_gpu()) {
-    require("the GPU's", need.model_bytes, context.available_bytes());
-    require("the host's", need.output_bytes, available_host_bytes());
-  } else {
-    require("the host's", need.model_bytes + need.output_bytes, context.available_bytes());
-  }
+  const std::size_t on_host = available_host_bytes(on_node);
+  const std::size_t on_gpu =
+      context.on_gpu() ? context.available_bytes() / divide_up(on_node, device::count()) : 0;
+  // None may begin to allocate before all have looked.
+  context.ranks().meet();
+  if (context.on_gpu()) require("the GPU's", need.model_bytes, on_gpu);
+  require("the host's", (context.on_gpu() ? 0 : need.model_bytes) + need.output_bytes, on_host);
 }
 
 void require_disk(const std::filesystem::path& folder, double bytes, const Origin& origin) {

@@ -14,15 +14,17 @@
 namespace heptad {
 
 // Without a wish it is the GPU, or else the CPU with a note that says why. A wish that cannot be met is a
-// MachineError.
-Backend choose_backend(std::optional<Backend> wish, Console& console);
+// MachineError. All ranks get the same.
+Backend choose_backend(std::optional<Backend> wish, Console& console, const Ranks& ranks = {});
 
+// Of one rank.
 struct MemoryNeed {
   std::size_t model_bytes = 0;   // in the back end's memory
   std::size_t output_bytes = 0;  // on the host, for frames and checkpoints on their way to the disk
 };
 
-// Throws a MachineError that points at the grid, where the memory is not there.
+// Throws a MachineError that points at the grid, where the memory is not there for all the ranks that share
+// it.
 void require_memory(const Context& context, MemoryNeed need, const Origin& grid_origin);
 
 // Likewise, where even an empty disk would be too small. The folder need not exist.

@@ -16,13 +16,16 @@
 namespace heptad {
 namespace {
 
+Box block_of(const Case& the_case) { return the_case.grid().partition(the_case.ranks).own(); }
+
 // `fields` are those of a frame, and `saved_bytes` those of a checkpoint.
 MemoryNeed memory_for(const Case& the_case, std::size_t model_bytes, Count fields,
                       std::size_t saved_bytes = 0) {
-  const Count frames = std::min(frame_count(the_case), RunOutput::most_in_memory);
-  const Count checkpoints = std::min(checkpoint_count(the_case), RunOutput::most_in_memory);
+  const Count held = the_case.ranks.are_several() ? 1 : RunOutput::most_in_memory;
+  const Count frames = gives_fields(the_case) ? std::clamp<Count>(frame_count(the_case), 1, held) : 0;
+  const Count checkpoints = std::min(checkpoint_count(the_case), held);
   return {model_bytes + the_case.data.array_bytes,
-          frames * fields * the_case.grid().cells() * sizeof(double) + checkpoints * saved_bytes};
+          frames * fields * block_of(the_case).size() * sizeof(double) + checkpoints * saved_bytes};
 }
 
 Outline outline_from(HeatPlan plan, const Case& the_case, std::optional<Scheme> scheme, Count fields) {
@@ -30,13 +33,13 @@ Outline outline_from(HeatPlan plan, const Case& the_case, std::optional<Scheme> 
           .scheme = name_of(scheme),
           .solver = plan.solver,
           .memory = memory_for(the_case, plan.bytes, fields + 1,
-                               fields * Layout(the_case.grid().box()).size() * sizeof(double)),
+                               fields * Layout(block_of(the_case)).size() * sizeof(double)),
           .facts = {},
           .warnings = std::move(plan.warnings)};
 }
 
 Outline outline_of(Context& context, const Case& the_case, const HeatProblem& problem) {
-  return outline_from(plan_heat(problem, context.backend()), the_case, problem.scheme, 1);
+  return outline_from(plan_heat(problem, context.backend(), context.ranks()), the_case, problem.scheme, 1);
 }
 
 Started start(Context& context, const Case& the_case, const HeatProblem& problem) {
@@ -48,8 +51,8 @@ Started start(Context& context, const Case& the_case, const HeatProblem& problem
 }
 
 Outline outline_of(Context& context, const Case& the_case, const DiffusionProblem& problem) {
-  return outline_from(plan_diffusion(problem, context.backend()), the_case, problem.species.front().scheme,
-                      std::ssize(problem.species));
+  return outline_from(plan_diffusion(problem, context.backend(), context.ranks()), the_case,
+                      problem.species.front().scheme, std::ssize(problem.species));
 }
 
 Started start(Context& context, const Case& the_case, const DiffusionProblem& problem) {
@@ -63,8 +66,8 @@ Started start(Context& context, const Case& the_case, const DiffusionProblem& pr
 // The step follows from the medium, so that must fit before there is an outline.
 MemoryNeed memory_that_fits(const Context& context, const Case& the_case, const wave::Problem& problem) {
   const Count fields = 1 + (problem.speed_varies() ? 1 : 0) + (problem.density_varies() ? 1 : 0);
-  const MemoryNeed need =
-      memory_for(the_case, wave::bytes_of(problem, context.backend()), fields, wave::saved_bytes_of(problem));
+  const MemoryNeed need = memory_for(the_case, wave::bytes_of(problem, context.backend(), context.ranks()),
+                                     fields, wave::saved_bytes_of(problem, context.ranks()));
   require_memory(context, need, the_case.grid_origin);
   return need;
 }
@@ -142,8 +145,9 @@ Outline outline_of(Context& context, const Case& the_case, const flow::Problem& 
   return {.schedule = schedule_of(the_case),
           .scheme = "three Runge-Kutta stages",
           .solver = report_of(problem.solver, context.backend()),
-          .memory = memory_for(the_case, flow::bytes_of(problem, context.backend()),
-                               flow::Sampler::frame_count(problem), flow::saved_bytes_of(problem)),
+          .memory =
+              memory_for(the_case, flow::bytes_of(problem, context.backend(), context.ranks()),
+                         flow::Sampler::frame_count(problem), flow::saved_bytes_of(problem, context.ranks())),
           .facts = {},
           .warnings = flow::advice_on(problem),
           .own_steps = steps};
@@ -158,11 +162,11 @@ Started start(Context& context, const Case& the_case, const flow::Problem& probl
 }
 
 scan::Potentials potentials_for(const Case& the_case) {
-  return frame_count(the_case) > 0 ? scan::Potentials::kept : scan::Potentials::dropped;
+  return gives_fields(the_case) ? scan::Potentials::kept : scan::Potentials::dropped;
 }
 
 Outline outline_of(Context& context, const Case& the_case, const scan::Problem& problem) {
-  const auto [solving, fields] = scan::footprint_of(problem, context.backend(), potentials_for(the_case));
+  const auto [solving, fields] = scan::footprint_of(context, problem, potentials_for(the_case));
   Words axes;
   for (const int axis : problem.axes) axes.emplace_back(axis_names[axis]);
   return {.schedule = std::nullopt,
@@ -201,7 +205,7 @@ void survey(const Case& the_case, Console& console) {
   const Count most_cells = flow != nullptr ? 1 << 23 : 1 << 25;
   if (the_case.grid().cells() > most_cells)
     return console.note("on a grid this large, the cell-by-cell checks are left to the run");
-  Context host(Backend::cpu);
+  Context host(Backend::cpu, the_case.ranks);
   if (flow != nullptr) const flow::FlowModel started(host, *flow);
   for (int field = 0; field < std::ssize(fields); ++field) {
     const std::unique_ptr<Body> body = survey_heat(host, fields[field]);

@@ -29,9 +29,39 @@ std::string cells_of(const std::vector<int>& columns, const std::vector<int>& ow
   return cells;
 }
 
+// The problems are dealt out like cards, since neighbours in a book tend to be equally hard.
+std::vector<option::Quote> price_on(const Ranks& ranks, Context& context,
+                                    const std::vector<option::Problem>& problems) {
+  if (!ranks.are_several()) return option::price(context, problems);
+  std::vector<option::Problem> own;
+  for (std::size_t n = ranks.number(); n < problems.size(); n += ranks.count()) own.push_back(problems[n]);
+  std::vector<Figures> figures;
+  std::string remarks;
+  for (const option::Quote& quote : option::price(context, own)) {
+    figures.push_back(quote.figures);
+    remarks += quote.failure.value_or("") + '\0' + quote.note.value_or("") + '\0';
+  }
+
+  figures = ranks.joined(figures);
+  const std::vector<char> all_remarks = ranks.joined(std::vector(remarks.begin(), remarks.end()));
+  const char* remark = all_remarks.data();
+  const auto next_remark = [&] {
+    const std::string text = remark;
+    remark += text.size() + 1;
+    return text.empty() ? std::nullopt : std::optional(text);
+  };
+  std::vector<option::Quote> quotes(problems.size());
+  auto next_figures = figures.begin();
+  for (int rank = 0; rank < ranks.count(); ++rank) {
+    for (std::size_t n = rank; n < quotes.size(); n += ranks.count())
+      quotes[n] = {*next_figures++, next_remark(), next_remark()};
+  }
+  return quotes;
+}
+
 }  // namespace
 
-ExitStatus price_command(const PriceOptions& options, Console& console) {
+ExitStatus price_command(const PriceOptions& options, Console& console, const Ranks& ranks) {
   input::Book book = input::read_book(options.book);
   for (const std::string& warning : book.warnings) console.warn(warning);
   ExitStatus status = ExitStatus::done;
@@ -47,9 +77,9 @@ ExitStatus price_command(const PriceOptions& options, Console& console) {
     }
   }
 
-  Context context(choose_backend(options.backend, console));
+  Context context(choose_backend(options.backend, console, ranks), ranks.apart());
   console.show_status("pricing " + count_text(std::ssize(problems), "option"));
-  const std::vector<option::Quote> quotes = option::price(context, problems);
+  const std::vector<option::Quote> quotes = price_on(ranks, context, problems);
   console.clear_status();
 
   const std::vector<int> columns = Figures::places(option::max_assets, !options.skip_vega_and_rho);

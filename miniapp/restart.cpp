@@ -23,11 +23,11 @@ void require_same_keys(const fs::path& file, const std::string& before, const Ca
 
 }  // namespace
 
-// A data file is known by its key and its bytes, so it may move.
+// A data file is known by its key and its bytes, so it may move. The first rank reads it for all.
 Identity identity_of(const Case& the_case) {
   std::string data;
   for (const auto& [key, path] : the_case.data.paths) {
-    const Extent extent = extent_of(path);
+    const Extent extent = the_case.ranks.all(the_case.ranks.leads() ? extent_of(path) : Extent()).front();
     data += fmt::format("{}\t{} {:08x}\n", key, extent.bytes, extent.checksum);
   }
   return {{"case", the_case.resolved}, {"data", data}};
@@ -36,7 +36,7 @@ Identity identity_of(const Case& the_case) {
 std::optional<SavedState> checkpoint_in(const fs::path& folder, const Case& the_case,
                                         const Identity& identity, Console& console) {
   const fs::path file = folder / checkpoint_name;
-  if (!exists(file)) {
+  if (!the_case.ranks.any(exists(file))) {
     if (const fs::path before = folder / resolved_case_name; exists(before)) {
       require_same_keys(before, read_text(before), the_case);
       if (the_case.time && says_done(read_text(folder / summary_name)))
@@ -48,7 +48,7 @@ std::optional<SavedState> checkpoint_in(const fs::path& folder, const Case& the_
     return std::nullopt;
   }
 
-  SavedState state = read_checkpoint(file);
+  SavedState state = read_checkpoint(file, the_case.ranks);
   require_same_keys(file, state.texts["case"], the_case);
   const std::string& data = identity.at("data");
   if (const auto [now, before] = std::ranges::mismatch(data, state.texts["data"]); now != data.end()) {

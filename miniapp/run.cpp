@@ -4,6 +4,7 @@
 #include "miniapp/commands.hpp"
 #include "miniapp/descriptions.hpp"
 #include "miniapp/machine.hpp"
+#include "miniapp/report.hpp"
 #include "miniapp/restart.hpp"
 #include "miniapp/simulation.hpp"
 #include "miniapp/stop_signals.hpp"
@@ -36,7 +37,8 @@ OutputPlan plan_output(const Case& the_case, const Results& results, const fs::p
                   .vtk = the_case.output.vtk,
                   .hdf5 = the_case.output.hdf5,
                   .samples = results.samples().size(),
-                  .gathers = the_case.gathers};
+                  .gathers = the_case.gathers,
+                  .ranks = the_case.ranks};
   for (const auto& [key, path] : the_case.data.paths) plan.data_files.push_back(path);
   if (the_case.time) {
     plan.checkpoints = the_case.output.checkpoints ? Checkpoints::at_output_times : Checkpoints::on_stop;
@@ -52,6 +54,7 @@ void check_exports(const RunOptions& options, const Case& the_case) {
   if (!options.export_matrix && !options.export_rhs) return;
   const auto* const heat = std::get_if<HeatProblem>(&the_case.problem);
   if (heat == nullptr) throw InputError("only the model heat assembles a matrix to export");
+  if (the_case.ranks.are_several()) throw InputError("a matrix is exported by one rank; run without mpirun");
   if (heat->scheme == Scheme::adi) {
     throw InputError("the scheme adi assembles no matrix to export; add --set time.scheme=crank_nicolson");
   }
@@ -67,13 +70,19 @@ void write_exports(const RunOptions& options, const Model& model) {
 void print_outcome(Console& console, const Summary& summary, bool steady, const fs::path& folder) {
   const std::vector<Reading> readings = readings_of(summary.requests, summary.values);
   if (!readings.empty()) console.print('\n' + results_table(readings));
-  if (summary.energy) console.print('\n' + energy_table(*summary.energy, steady));
+  if (summary.energy) console.print('\n' + table_text(energy_rows(*summary.energy, steady), "<>"));
   console.print('\n' + phases_table(summary));
-  console.print('\n' + table_text({{"solver", solve_phrase(summary.solver)},
-                                   {"device", fmt::format("{}, using {}", summary.device,
-                                                          bytes_text(summary.memory_bytes))},
-                                   {"output", folder.string()}},
-                                  "<<"));
+  std::vector<TableRow> rows{{"solver", solve_phrase(summary.solver)},
+                             {"device", device_phrase(summary)},
+                             {"output", folder.string()},
+                             {"report", (folder / report_name).string()}};
+  if (summary.ranks() > 1) {
+    rows.insert(rows.end() - 2,
+                {"ranks", fmt::format("{}, waiting up to {:.3g} s for each other",
+                                      ranks_phrase(summary.blocks), summary.traffic.seconds)});
+  }
+  console.print('\n' + table_text(rows, "<<"));
+
   for (const Reading& reading : readings) {
     if (!reading.missed()) continue;
     console.error(fmt::format("{} is {}, but {} was expected, within {}", reading.name, reading.value,
@@ -83,26 +92,34 @@ void print_outcome(Console& console, const Summary& summary, bool steady, const 
 
 }  // namespace
 
-ExitStatus run_command(const RunOptions& options, Console& console, const Stopwatch& since_launch) {
+ExitStatus run_command(const RunOptions& options, Console& console, const Stopwatch& since_launch,
+                       const Ranks& ranks) {
   const fs::path& file = options.file;
-  const Case the_case = read_case(file, options.overrides);
+  const Case the_case = read_case(file, options.overrides, ranks);
+  if (the_case.ranks.count() < ranks.count())
+    console.note("an option uses only the first rank; heptad price shares a book");
+  if (!the_case.occupies(ranks)) return ExitStatus::done;
   check_exports(options, the_case);
   const fs::path folder = options.folder.value_or(fs::path("out") / the_case.name);
   if (folder.empty()) throw InputError("--out: the folder's name is empty");
   protect_case_file(options, the_case, folder);
-  Context context(choose_backend(options.backend, console));
+  Context context(choose_backend(options.backend, console, the_case.ranks), the_case.ranks);
   context.timers().add(Phase::startup, since_launch.seconds());
 
   // In this order, a case that cannot start leaves the last run's output alone.
   Simulation simulation(context, the_case, console);
   const Stopwatch opening;
   require_disk(folder, simulation.outline().gather_bytes, {the_case.grid_origin.place, "receivers"});
-  const FolderLock lock(folder);
+  std::optional<FolderLock> lock;
+  if (the_case.ranks.leads()) lock.emplace(folder);
+  the_case.ranks.meet();
   OutputPlan plan = plan_output(the_case, simulation.results(), folder);
   std::optional<SavedState> checkpoint =
       options.restart ? checkpoint_in(folder, the_case, plan.identity, console) : std::nullopt;
   std::optional<StopSignals> signals;
   if (the_case.time) signals.emplace();
+  // All have read the folder before the first changes it.
+  the_case.ranks.meet();
   RunOutput output(std::move(plan), the_case.grid(), checkpoint ? &*checkpoint : nullptr);
   context.timers().add(Phase::output, opening.seconds());
   console.print(fmt::format("{}: {}; {}\n", the_case.name, grid_phrase(the_case.grid()),
@@ -120,6 +137,10 @@ ExitStatus run_command(const RunOptions& options, Console& console, const Stopwa
   } else if (!summary.error) {
     print_outcome(console, summary, !the_case.time, folder);
   }
+  // Last, so that a disk that is full by now hides no result.
+  const std::vector<SlicedField> fields = last_slices(the_case, simulation, status);
+  if (the_case.ranks.leads())
+    output.write_report(report_of(the_case, simulation.outline(), summary, fields, output));
   return status;
 }
 

@@ -84,6 +84,11 @@ Count frame_count(const Case& the_case) {
   return schedule ? schedule->intervals() + 1 : 1;
 }
 
+bool gives_fields(const Case& the_case) {
+  constexpr Count most_cells_without_frames = 1 << 22;
+  return frame_count(the_case) > 0 || the_case.grid().cells() <= most_cells_without_frames;
+}
+
 Count checkpoint_count(const Case& the_case) {
   return the_case.time && the_case.output.checkpoints ? schedule_of(the_case)->intervals() : 0;
 }

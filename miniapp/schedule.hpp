@@ -56,4 +56,7 @@ std::optional<Schedule> schedule_of(const Case& the_case);
 Count frame_count(const Case& the_case);
 Count checkpoint_count(const Case& the_case);
 
+// For frames, or else for the report, unless the grid is so large that copying them would slow the run.
+bool gives_fields(const Case& the_case);
+
 }  // namespace heptad

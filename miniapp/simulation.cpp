@@ -10,6 +10,19 @@
 #include "postprocess/readings.hpp"
 
 namespace heptad {
+namespace {
+
+Traffic most_traffic(const Ranks& ranks) {
+  Traffic most;
+  for (const Traffic& each : ranks.all(ranks.traffic())) {
+    most = {std::max(most.exchanges, each.exchanges), std::max(most.messages, each.messages),
+            std::max(most.bytes, each.bytes), std::max(most.reductions, each.reductions),
+            std::max(most.seconds, each.seconds)};
+  }
+  return most;
+}
+
+}  // namespace
 
 Simulation::Simulation(Context& context, const Case& the_case, Console& console)
     : context_(context), case_(the_case), console_(console), started_(start(context, the_case)) {}
@@ -18,40 +31,46 @@ Outcome Simulation::run(RunOutput* output, std::optional<SavedState> checkpoint)
   const auto& [outline, model, results] = started_;
   for (const std::string& warning : outline.warnings) console_.warn(warning);
 
+  const Ranks& ranks = context_.ranks();
   Outcome outcome;
   Summary& summary = outcome.summary;
-  TimeLoop loop(*model, *results, context_.timers(), console_, output);
-  try {
+  TimeLoop loop(*model, *results, context_.timers(), console_, output, ranks);
+  const auto march = [&] {
     if (checkpoint) {
       loop.resume(*std::exchange(checkpoint, std::nullopt));
       summary.restarted_at = loop.time();
       console_.print(
           fmt::format("restarted at t = {:g}, after {}\n", loop.time(), count_text(loop.steps(), "step")));
     }
-    loop.run(outline.schedule);
+    loop.run(started_.outline.schedule);
+  };
+  if (const std::exception_ptr thrown = ranks.attempt(march)) {
+    const Failure failure = failure_of(thrown);
+    outcome.status = failure.status;
+    summary.error = failure.message;
+  } else {
     summary.energy = results->energy_balance();
     summary.stopped = loop.has_stopped();
     if (summary.stopped) {
-      outcome.status = StopSignals::exit_status();
+      outcome.status = StopSignals::exit_status(ranks);
     } else if (std::ranges::any_of(readings_of(case_.results, loop.values()), &Reading::missed)) {
       outcome.status = ExitStatus::expectation_missed;
     }
-  } catch (const std::exception&) {
-    const Failure failure = current_failure();
-    outcome.status = failure.status;
-    summary.error = failure.message;
   }
 
   summary.backend = context_.backend();
   summary.device = context_.device_name();
+  summary.blocks = case_.grid().partition(ranks).blocks();
+  summary.traffic = most_traffic(ranks);
   summary.solver = model->solver_report();
+  summary.progress.assign(loop.progress().begin(), loop.progress().end());
   summary.cells = summary.solver.nodes.value_or(case_.grid().box()).size();
   summary.steps = loop.steps() + summary.solver.steps;
   summary.time = loop.time();
   summary.requests = case_.results;
   summary.values = loop.values();
   summary.values.resize(value_names(case_.results).size(), std::numeric_limits<double>::quiet_NaN());
-  summary.memory_bytes = context_.peak_bytes();
+  summary.memory_bytes = std::ranges::max(ranks.all(context_.peak_bytes()));
   summary.warnings = outline.warnings;
   summary.warnings.insert(summary.warnings.end(), loop.warnings().begin(), loop.warnings().end());
   return outcome;

@@ -1,5 +1,6 @@
 #include "miniapp/stop_signals.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 
@@ -52,7 +53,9 @@ StopSignals::~StopSignals() {
 
 bool StopSignals::caught() { return first_signal != 0; }
 
-ExitStatus StopSignals::exit_status() { return status_of(first_signal); }
+ExitStatus StopSignals::exit_status(const Ranks& ranks) {
+  return status_of(std::ranges::max(ranks.all(first_signal.load())));
+}
 
 void pass_on_signal(ExitStatus status) {
   for (const int signal : signals) {

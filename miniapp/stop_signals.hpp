@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "miniapp/exit_status.hpp"
+#include "solvers/runtime/ranks.hpp"
 
 namespace heptad {
 
@@ -19,8 +20,8 @@ class StopSignals {
 
   static bool caught();
 
-  // Of a run that stops for the one caught.
-  static ExitStatus exit_status();
+  // Of a run that stops for the one caught, on any rank.
+  static ExitStatus exit_status(const Ranks& ranks);
 
  private:
   std::array<struct sigaction, 2> actions_before_{};

@@ -28,6 +28,11 @@ std::string bytes_text(std::size_t bytes) {
   return fmt::format("{:.1f} {}", amount, units[unit]);
 }
 
+std::string bandwidth_text(double bytes_per_second) {
+  const double gigabytes = 1e-9 * bytes_per_second;
+  return gigabytes < 100 ? fmt::format("{:.3g} GB/s", gigabytes) : fmt::format("{:.0f} GB/s", gigabytes);
+}
+
 std::string table_text(const std::vector<TableRow>& rows, std::string_view alignment) {
   std::vector<std::size_t> widths(alignment.size());
   for (const TableRow& row : rows) {

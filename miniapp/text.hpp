@@ -16,6 +16,9 @@ std::string count_text(Count count, std::string_view noun);
 // "1.5 GiB".
 std::string bytes_text(std::size_t bytes);
 
+// "12.3 GB/s".
+std::string bandwidth_text(double bytes_per_second);
+
 using TableRow = std::vector<std::string>;
 
 // Indented lines. `alignment` has a letter for each column, '<' or '>'. A row may stop short.

@@ -39,6 +39,7 @@ void TimeLoop::run(const std::optional<Schedule>& schedule) {
     if (output_) output_->finish();
   };
   pass_on_warnings();
+  record_progress();
   try {
     schedule ? march(*schedule) : settle();
   } catch (const std::exception&) {
@@ -81,7 +82,7 @@ void TimeLoop::march(const Schedule& schedule) {
     while (!has_arrived() && !has_stopped_) {
       advance();
       progress.update(time_);
-      has_stopped_ = StopSignals::caught() && time_ < end_ && !model_.has_settled();
+      has_stopped_ = is_asked_to_stop() && time_ < end_ && !model_.has_settled();
     }
     if (has_arrived()) record_frame();
     if (output_ && (has_stopped_ || output_->plan().checkpoints == Checkpoints::at_output_times))
@@ -99,6 +100,8 @@ void TimeLoop::enter(const OutputInterval& planned) {
   done_in_interval_ = is_in_step ? *done : 0;
 }
 
+bool TimeLoop::is_asked_to_stop() const { return ranks_.any(StopSignals::caught()); }
+
 void TimeLoop::advance() {
   if (const std::optional<double> longest = model_.longest_step()) {
     // What is left is divided anew for each step, so none is a sliver.
@@ -110,18 +113,20 @@ void TimeLoop::advance() {
   }
 }
 
-// A step that cannot begin fails after those before it have finished.
+// A step that cannot begin fails after those before it have finished. Among ranks it fails at once,
+// since the others may not come to finish them.
 void TimeLoop::take_steps(Count count) {
   std::exception_ptr failure;
   Count begun = 0;
   try {
     const auto timing = timers_.time(Phase::solve);
-    for (; begun < count && (begun == 0 || !StopSignals::caught()); ++begun) {
+    for (; begun < count && (begun == 0 || !is_asked_to_stop()); ++begun) {
       if (done_in_interval_ + begun + 1 == interval_.steps) model_.scrutinise_next_step(interval_.to == end_);
       model_.begin_step(begun == 0 ? time_ : interval_.time(done_in_interval_ + begun), interval_.dt);
       results_.begin(interval_.time(done_in_interval_ + begun + 1));
     }
   } catch (const std::exception&) {
+    if (ranks_.are_several()) throw;
     failure = std::current_exception();
   }
   const auto timing = timers_.time(Phase::output);
@@ -131,6 +136,7 @@ void TimeLoop::take_steps(Count count) {
     ++steps_;
     pass_on_warnings();
     record_results();
+    record_progress();
   }
   if (failure) std::rethrow_exception(failure);
 }
@@ -147,6 +153,13 @@ void TimeLoop::record_results() {
   const std::span<const double> values = results_.finish();
   values_.assign(values.begin(), values.end());
   if (output_) output_->add_row(time_, values_, results_.samples());
+}
+
+void TimeLoop::record_progress() {
+  if (!output_) return;
+  const SolverReport solver = model_.solver_report();
+  progress_.add(
+      {time_, steps_, solver.iterations, solver.last_solve.empty() ? 0 : solver.last_solve.back().residual});
 }
 
 void TimeLoop::record_frame() {

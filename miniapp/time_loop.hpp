@@ -10,6 +10,7 @@
 #include "miniapp/schedule.hpp"
 #include "postprocess/results.hpp"
 #include "postprocess/run_output.hpp"
+#include "solvers/runtime/thinned.hpp"
 #include "solvers/runtime/timers.hpp"
 
 namespace heptad {
@@ -17,20 +18,28 @@ namespace heptad {
 class TimeLoop {
  public:
   // Without an output, nothing is written.
-  TimeLoop(Model& model, Results& results, Timers& timers, Console& console, RunOutput* output)
-      : model_(model), results_(results), timers_(timers), console_(console), output_(output) {}
+  TimeLoop(Model& model, Results& results, Timers& timers, Console& console, RunOutput* output,
+           Ranks ranks = {})
+      : model_(model),
+        results_(results),
+        timers_(timers),
+        console_(console),
+        output_(output),
+        ranks_(std::move(ranks)) {}
 
   // Before `run`, which then goes on from there. The output must have been opened at the same checkpoint.
   void resume(const SavedState& checkpoint);
 
   // Without a schedule, solves for the steady state. Returns once every file is written. A signal that
-  // StopSignals has caught ends it after the step in hand, with a checkpoint.
+  // StopSignals has caught on any rank ends it after the step in hand, with a checkpoint.
   void run(const std::optional<Schedule>& schedule);
 
   // As of the last step that was completed, even where `run` threw. There are no values before the first.
   Count steps() const { return steps_; }
   double time() const { return time_; }
   const std::vector<double>& values() const { return values_; }
+
+  std::span<const Progress> progress() const { return progress_.items(); }
 
   bool has_stopped() const { return has_stopped_; }
 
@@ -41,11 +50,13 @@ class TimeLoop {
   void settle();
   void march(const Schedule& schedule);
   void enter(const OutputInterval& planned);
+  bool is_asked_to_stop() const;
   void advance();
   void take_steps(Count count);
   void keep(const Keeper& keeper);
   void record_checkpoint();
   void record_results();
+  void record_progress();
   void record_frame();
   void pass_on_warnings();
 
@@ -54,6 +65,7 @@ class TimeLoop {
   Timers& timers_;
   Console& console_;
   RunOutput* output_;
+  Ranks ranks_;
 
   double end_ = 0;
   OutputInterval interval_;
@@ -63,6 +75,7 @@ class TimeLoop {
   double time_ = 0;
   std::vector<double> values_;
   std::vector<std::string> warnings_;
+  Thinned<Progress, 256> progress_;
 };
 
 }  // namespace heptad

@@ -30,8 +30,12 @@ std::vector<fs::path> cases_at(const fs::path& path) {
   return files;
 }
 
-ExitStatus verify_case(Context& context, const fs::path& file, const CaseOptions& options, Console& console) {
-  Case the_case = read_case(file, options.overrides);
+ExitStatus verify_case(Context& shared, const fs::path& file, const CaseOptions& options, Console& console) {
+  Case the_case = read_case(file, options.overrides, shared.ranks());
+  if (!the_case.occupies(shared.ranks())) return ExitStatus::done;
+  std::optional<Context> alone;
+  Context& context =
+      the_case.ranks.count() == shared.ranks().count() ? shared : alone.emplace(shared.backend());
   // So no memory is asked for output. Its times stay, since steps land on them.
   the_case.output.vtk = the_case.output.hdf5 = the_case.output.checkpoints = false;
 
@@ -47,20 +51,20 @@ ExitStatus verify_case(Context& context, const fs::path& file, const CaseOptions
 
 }  // namespace
 
-ExitStatus verify_command(const std::vector<fs::path>& paths, const CaseOptions& options, Console& console) {
+ExitStatus verify_command(const std::vector<fs::path>& paths, const CaseOptions& options, Console& console,
+                          const Ranks& ranks) {
   std::vector<fs::path> files;
   for (const fs::path& path : paths) std::ranges::copy(cases_at(path), std::back_inserter(files));
-  Context context(choose_backend(options.backend, console));
+  Context context(choose_backend(options.backend, console, ranks), ranks);
 
   std::vector<ExitStatus> statuses;
   for (const fs::path& file : files) {
     console.print(file.string() + '\n');
-    try {
-      statuses.push_back(verify_case(context, file, options, console));
-    } catch (const std::exception&) {
-      const Failure failure = current_failure();
+    ExitStatus& status = statuses.emplace_back();
+    if (const auto thrown = ranks.attempt([&] { status = verify_case(context, file, options, console); })) {
+      const Failure failure = failure_of(thrown);
       console.error(failure.message);
-      statuses.push_back(failure.status);
+      status = failure.status;
     }
     console.print(statuses.back() > ExitStatus::expectation_missed ? "  FAILED\n\n" : "\n");
   }

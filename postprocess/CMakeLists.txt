@@ -1,6 +1,5 @@
 # Without a list of components, VTK's package asks for Qt.
 find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel IOCore IOXML)
-find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(nlohmann_json 3 REQUIRED)
 find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
@@ -13,14 +12,23 @@ add_library(heptad_postprocess STATIC
   files.cpp
   folder_lock.cpp
   gather_files.cpp
+  hdf5_blocks.cpp
   hdf5_file.cpp
   hdf5_series.cpp
+  history.cpp
+  image.cpp
   option_results.cpp
   output_folder.cpp
   over_time.cpp
+  page.cpp
+  plot.cpp
   readings.cpp
+  result_plots.cpp
   run_output.cpp
   sample_log.cpp
+  scale.cpp
+  slice_picture.cpp
+  slices.cpp
   summary.cpp
   vtk_series.cpp
   writer_thread.cpp)

@@ -1,4 +1,4 @@
-// Small charts as self-contained SVG.
+// Bar charts as self-contained SVG.
 #pragma once
 
 #include <string>
@@ -29,8 +29,12 @@ struct BarPanel {
 // Small bar charts on one scale, which ends at `full`.
 std::string bar_panels_svg(const std::string& title, double full, const std::vector<BarPanel>& panels);
 
-// Both axes are logarithmic. A value that is not positive is left out.
-std::string log_lines_svg(const std::string& title, const ChartSeries& x, const std::string& unit,
-                          const std::vector<ChartSeries>& lines);
+struct LabelledBar {
+  std::string label;
+  double value;
+  std::string note;  // at its end
+};
+
+std::string bars_svg(const std::vector<LabelledBar>& bars, double label_width = 110);
 
 }  // namespace heptad

@@ -7,10 +7,11 @@
 namespace heptad {
 
 struct SeriesFormat {
-  SeriesNames names;
+  const char* index_name;
   const char* index_head;
   const char* index_tail;
-  bool (*write_frame)(const std::filesystem::path& path, const Grid& grid, const Frame& frame);
+  // Returns the name to list.
+  std::string (*write_frame)(OutputFolder& folder, const Grid& grid, const Frame& frame);
   std::string (*index_entry)(const std::string& file, const Grid& grid, const Frame& frame);
 };
 
@@ -18,25 +19,22 @@ class FileSeries final : public Series {
  public:
   FileSeries(OutputFolder& folder, const Grid& grid, const SeriesFormat& format,
              std::optional<Extent> earlier)
-      : folder_(folder),
-        grid_(grid),
-        format_(format),
-        index_(folder.claim(format.names.index), format.index_head, format.index_tail, earlier) {}
-
-  void add(const Frame& frame) override {
-    const std::string name = format_.names.of(frame);
-    write_whole(folder_.claim(name),
-                [&](const auto& draft) { return format_.write_frame(draft, grid_, frame); });
-    index_.append(format_.index_entry(name, grid_, frame));
+      : folder_(folder), grid_(grid), format_(format) {
+    if (folder.ranks().leads())
+      index_.emplace(folder.claim(format.index_name), format.index_head, format.index_tail, earlier);
   }
 
-  const GrowingFile& index() const override { return index_; }
+  void add(const Frame& frame) override {
+    const std::string name = format_.write_frame(folder_, grid_, frame);
+    if (index_) index_->append(format_.index_entry(name, grid_, frame));
+  }
+  const GrowingFile& index() const override { return *index_; }
 
  private:
   OutputFolder& folder_;
   const Grid& grid_;
   SeriesFormat format_;
-  GrowingFile index_;
+  std::optional<GrowingFile> index_;
 };
 
 }  // namespace heptad

@@ -51,42 +51,52 @@ HEPTAD_KERNEL double velocity_at(const Cell& cell, const Point& point, int a) {
   return value;
 }
 
-[[gnu::noinline]] HEPTAD_KERNEL double value_in(const flow::FlowView& flow, Index c, double t,
-                                                Quantity quantity) {
-  return Cell{flow, c, t}.value(quantity);
+// Left at 0 by the ranks that do not hold the cell.
+HEPTAD_KERNEL void look_beside(Count n, const FlowProbes::Site* sites, const flow::FlowView& flow,
+                               Quantity quantity, double t, double* values) {
+  const flow::RoomView& room = flow.room;
+  const Index home = sites[n / side_count].cell;
+  const auto side = static_cast<int>(n % side_count);
+  const int cells = room.cells[side / 2];
+  const Index c = home.with(side / 2, (home[side / 2] + flow::direction_of(side) + cells) % cells);
+  values[n] =
+      room.own.contains(c) && room.labels[room.at(c)] == no_part ? Cell{flow, c, t}.value(quantity) : 0;
+}
+
+HEPTAD_KERNEL bool is_of_velocity(Quantity quantity) {
+  return quantity <= Quantity::velocity_z || quantity == Quantity::speed ||
+         quantity == Quantity::kinetic_energy;
 }
 
 // Toward a side. At a wall, only the temperature knows its own; the rest take that toward the opposite side.
-HEPTAD_KERNEL double slope(const Cell& cell, Quantity quantity, double own, int side) {
+HEPTAD_KERNEL double slope(const Cell& cell, Quantity quantity, double own, const double* beside, int side) {
   const flow::RoomView& room = cell.flow.room;
-  const int axis = side / 2;
   if (room.beyond(cell.n, side) != no_part && quantity == Quantity::temperature) {
     const flow::WallHeat heat = flow::wall_heat(cell.flow, cell.c, side, cell.t);
     return flow::direction_of(side) * (heat.conducted + heat.given) / cell.flow.fluid.diffusivity;
   }
   if (room.beyond(cell.n, side) != no_part) side ^= 1;
   if (room.beyond(cell.n, side) != no_part) return 0;
-  const Index other =
-      cell.c.with(axis, (cell.c[axis] + flow::direction_of(side) + room.cells[axis]) % room.cells[axis]);
-  return flow::direction_of(side) * (value_in(cell.flow, other, cell.t, quantity) - own) *
-         room.per_gap(cell.c, side);
+  return flow::direction_of(side) * (beside[side] - own) * room.per_gap(cell.c, side);
 }
 
-HEPTAD_KERNEL double centred_value_at(const Cell& cell, const Point& point, Quantity quantity) {
+HEPTAD_KERNEL double centred_value_at(const Cell& cell, const Point& point, Quantity quantity,
+                                      const double* beside) {
   const flow::Condition* const wall = holding(cell, point, flow::holds_temperature);
   if (quantity == Quantity::temperature && wall != nullptr) return wall->heat(point, cell.t);
-  const double own = value_in(cell.flow, cell.c, cell.t, quantity);
+  const double own = cell.value(quantity);
   double value = own;
   for (int axis = 0; axis < 3; ++axis) {
     const Lean lean = lean_of(cell, point, axis);
-    value += lean.offset * slope(cell, quantity, own, lean.side);
+    value += lean.offset * slope(cell, quantity, own, beside, lean.side);
   }
   return value;
 }
 
 HEPTAD_KERNEL void interpolate(Count item, const FlowProbes::Site* sites, const flow::FlowView& flow,
-                               Quantity quantity, double t, double* values) {
+                               Quantity quantity, double t, const double* beside, double* values) {
   const auto& [point, c] = sites[item];
+  if (!flow.room.own.contains(c)) return;
   const Cell cell{flow, c, t};
   const bool is_fluid = flow.room.labels[cell.n] == no_part;
   Point u{};
@@ -94,29 +104,41 @@ HEPTAD_KERNEL void interpolate(Count item, const FlowProbes::Site* sites, const 
   const double squares = u[0] * u[0] + u[1] * u[1] + u[2] * u[2];
   if (quantity <= Quantity::velocity_z) {
     values[item] = u[static_cast<int>(quantity)];
-  } else if (quantity == Quantity::speed || quantity == Quantity::kinetic_energy) {
+  } else if (is_of_velocity(quantity)) {
     values[item] = quantity == Quantity::speed ? std::sqrt(squares) : 0.5 * squares;
   } else {
-    values[item] =
-        is_fluid ? centred_value_at(cell, point, quantity) : std::numeric_limits<double>::quiet_NaN();
+    values[item] = is_fluid ? centred_value_at(cell, point, quantity, beside + item * side_count)
+                            : std::numeric_limits<double>::quiet_NaN();
   }
 }
 
 }  // namespace
 
 FlowProbes::FlowProbes(Context& context, const flow::Room& room, const std::vector<Point>& points)
-    : values_(context, std::ssize(points)) {
+    : beside_(context, side_count * std::ssize(points)), values_(context, std::ssize(points)) {
   std::vector<Site> sites;
   sites.reserve(points.size());
-  for (const Point& point : points)
-    sites.push_back({point, room.grid().cell_near(point, [&](Index c) { return room.is_fluid(c); })});
+  for (const Point& point : points) {
+    const auto fluid = room.geometry().cell_near(point, [&](Index c) { return room.is_fluid(c); });
+    sites.push_back({point, fluid.value_or(room.grid().cells_around(point).front())});
+  }
   sites_ = Buffer<Site>(context, sites);
 }
 
 std::vector<double> FlowProbes::sample(Context& context, const flow::FlowView& flow, Quantity quantity,
                                        double t) {
-  for_each<interpolate>(context, sites_.size(), sites_.data(), flow, quantity, t, values_.data());
-  return values_.to_host();
+  const auto of_all_ranks = [&](const Buffer<double>& found) {
+    std::vector<double> values = found.to_host();
+    context.ranks().add_up(values);
+    return values;
+  };
+  if (!is_of_velocity(quantity)) {
+    for_each<look_beside>(context, beside_.size(), sites_.data(), flow, quantity, t, beside_.data());
+    if (context.ranks().are_several()) beside_.upload(of_all_ranks(beside_));
+  }
+  for_each<interpolate>(context, sites_.size(), sites_.data(), flow, quantity, t, beside_.data(),
+                        values_.data());
+  return of_all_ranks(values_);
 }
 
 }  // namespace heptad

@@ -23,6 +23,7 @@ class FlowProbes {
 
  private:
   Buffer<Site> sites_;
+  Buffer<double> beside_;  // for each site, the values of the cells beyond the six sides of its own
   Buffer<double> values_;
 };
 

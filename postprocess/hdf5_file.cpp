@@ -27,8 +27,9 @@ hid_t create(const std::filesystem::path& path) {
 
 }  // namespace
 
-// HDF5's clean-up at exit crashes on a file that a full disk kept it from closing, and its own report of an
-// error is a page of stack trace.
+// HDF5's clean-up at exit crashes on a file that a full disk kept it from closing, and so does that at
+// the end of MPI, which it arranges if MPI has started first. Its own report of an error is a page of stack
+// trace.
 void prepare() {
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
@@ -71,6 +72,7 @@ void Writer::dataset(const char* name, hid_t stored, hid_t given, const Shape& s
   if (!good_) return;
   const Handle space(H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
   const Handle properties = without_time_stamps(H5P_DATASET_CREATE);
+  if (values == nullptr) H5Pset_alloc_time(*properties, H5D_ALLOC_TIME_EARLY);
   Handle dataset(H5Dcreate2(*file_, name, stored, *space, H5P_DEFAULT, *properties, H5P_DEFAULT));
   good_ = (values == nullptr || H5Dwrite(*dataset, given, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0) &&
           dataset.close();

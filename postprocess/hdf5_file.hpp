@@ -14,7 +14,7 @@ namespace heptad::hdf5 {
 // Slowest axis first.
 using Shape = std::vector<hsize_t>;
 
-// Comes before any other call on a thread.
+// Comes before any other call on a thread, and before MPI starts.
 void prepare();
 
 // Owns an identifier. HDF5 refuses an invalid one, so a failure to open shows in the call that uses it.
@@ -52,7 +52,7 @@ class Writer {
   void dataset(const char* name, std::span<const double> values, const Shape& shape);
   void text(const char* name, const std::string& text);
 
-  // A dataset that is filled later, by whole rows of its first axis.
+  // A dataset that is filled later: by whole rows of its first axis, or by other ranks.
   void reserve(const char* name, const Shape& shape);
   void fill(const char* name, hsize_t first_row, std::span<const double> values);
 

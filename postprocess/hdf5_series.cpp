@@ -4,7 +4,7 @@
 
 #include "postprocess/escape.hpp"
 #include "postprocess/file_series.hpp"
-#include "postprocess/hdf5_file.hpp"
+#include "postprocess/hdf5_blocks.hpp"
 
 namespace heptad {
 namespace {
@@ -20,13 +20,19 @@ Shape shape_of(const NamedField& field, const Grid& grid) {
   return shape;
 }
 
-bool write_frame(const std::filesystem::path& path, const Grid& grid, const Frame& frame) {
-  hdf5::Writer file(path, file_format);
-  file.attribute("time", frame.time);
-  for (int axis = 0; axis < 3; ++axis) file.dataset(axis_names[axis], grid.axes[axis].faces);
+std::string write_frame(OutputFolder& folder, const Grid& grid, const Frame& frame) {
+  const Box own = grid.partition(folder.ranks()).own();
+  std::vector<hdf5::Block> blocks;
+  blocks.reserve(frame.fields.size());
   for (const NamedField& field : frame.fields)
-    file.dataset(field.name.c_str(), field.values, shape_of(field, grid));
-  return file.close();
+    blocks.push_back({field.name, shape_of(field, grid), own, field.values});
+  const auto write_rest = [&](hdf5::Writer& file) {
+    file.attribute("time", frame.time);
+    for (int axis = 0; axis < 3; ++axis) file.dataset(axis_names[axis], grid.axes[axis].faces);
+  };
+  std::string name = numbered(hdf5_names.frames, frame.number);
+  hdf5::write_blocks(folder.ranks(), folder.claim(name), file_format, write_rest, blocks);
+  return name;
 }
 
 constexpr const char* index_head = R"(<?xml version="1.0" encoding="UTF-8"?>
@@ -80,7 +86,8 @@ std::string index_entry(const std::string& file, const Grid& grid, const Frame& 
 std::unique_ptr<Series> make_hdf5_series(OutputFolder& folder, const Grid& grid,
                                          std::optional<Extent> earlier) {
   return std::make_unique<FileSeries>(
-      folder, grid, SeriesFormat{hdf5_names, index_head, index_tail, write_frame, index_entry}, earlier);
+      folder, grid, SeriesFormat{hdf5_names.index, index_head, index_tail, write_frame, index_entry},
+      earlier);
 }
 
 }  // namespace heptad

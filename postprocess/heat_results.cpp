@@ -67,6 +67,7 @@ class HeatResults final : public Results {
           offsets_[n] = std::exchange(size, size + requests_[n].points.size());
       }
     }
+    points_ = size;
     for (std::size_t n = 0; n < requests_.size(); ++n) {
       const ResultRequest& request = requests_[n];
       if (request.kind == ResultKind::integral) {
@@ -86,7 +87,10 @@ class HeatResults final : public Results {
   }
 
   std::span<const double> finish() override {
-    const std::span<const double> record = measured_ ? measured_->take() : std::span<const double>();
+    const std::span<const double> measured = measured_ ? measured_->take() : std::span<const double>();
+    record_.assign(measured.begin(), measured.end());
+    const std::span record(record_);
+    context_.ranks().add_up(record.first(points_));
     values_.clear();
     for (std::size_t n = 0; n < requests_.size(); ++n) {
       for (std::size_t value = 0; value < requests_[n].value_count(); ++value)
@@ -154,6 +158,8 @@ class HeatResults final : public Results {
   std::map<std::size_t, Integral> integrals_;
   std::map<Place, std::size_t> places_;
   std::optional<Readback<double>> measured_;
+  std::size_t points_ = 0;  // of all probes
+  std::vector<double> record_;
   std::vector<double> values_;
 };
 

@@ -55,12 +55,11 @@ Paths own_files(const fs::path& folder) {
 }
 
 bool matches(std::string_view name, std::string_view pattern) {
-  if (name.ends_with(draft_suffix)) name.remove_suffix(draft_suffix.size());
   const std::size_t number = pattern.find('#');
   if (number == std::string_view::npos) return name == pattern;
   const std::size_t rest = name.find_first_not_of("0123456789", number);
   return name.starts_with(pattern.substr(0, number)) && rest > number && rest < name.size() &&
-         name.substr(rest) == pattern.substr(number + 1);
+         matches(name.substr(rest), pattern.substr(number + 1));
 }
 
 // Their drafts too.
@@ -70,7 +69,9 @@ Paths files_named(const fs::path& pattern) {
   if (!fs::is_directory(parent)) refuse(parent, "is not a folder");
   Paths files;
   for (const fs::directory_entry& entry : fs::directory_iterator(parent)) {
-    if (matches(entry.path().filename().string(), pattern.filename().string())) files.insert(entry);
+    const fs::path name =
+        entry.path().extension() == draft_suffix ? entry.path().stem() : entry.path().filename();
+    if (matches(name.string(), pattern.filename().string())) files.insert(entry);
   }
   return files;
 }
@@ -155,8 +156,11 @@ void restore_list(const fs::path& folder, const std::vector<std::string>& names)
 }
 
 OutputFolder::OutputFolder(fs::path path, const std::vector<std::string>& names,
-                           const std::vector<fs::path>& to_keep, const std::vector<std::string>& continued)
-    : path_(std::move(path)), list_(prepare(path_, names, to_keep, continued)) {}
+                           const std::vector<fs::path>& to_keep, const std::vector<std::string>& continued,
+                           Ranks ranks)
+    : path_(std::move(path)), ranks_(std::move(ranks)) {
+  if (ranks_.leads()) list_ = prepare(path_, names, to_keep, continued);
+}
 
 fs::path OutputFolder::claim(const std::string& name) {
   add_to_list(name);
@@ -170,7 +174,7 @@ void OutputFolder::write(const std::string& name, std::string_view text) {
 
 void OutputFolder::add_to_list(const std::string& line) {
   const std::scoped_lock lock(mutex_);
-  list_.append(line + '\n');
+  if (list_) list_->append(line + '\n');
 }
 
 }  // namespace heptad

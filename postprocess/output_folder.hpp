@@ -1,14 +1,16 @@
 // The folder of a run's files. A hidden list in it names each file that heptad wrote, and no other file is
-// ever deleted or overwritten.
+// ever deleted or overwritten. The first rank keeps the list, and the others only know the path.
 #pragma once
 
 #include <filesystem>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "postprocess/files.hpp"
+#include "solvers/runtime/ranks.hpp"
 
 namespace heptad {
 
@@ -23,7 +25,10 @@ class OutputFolder {
   // among the `continued` stay, and are this run's.
   OutputFolder(std::filesystem::path path, const std::vector<std::string>& names,
                const std::vector<std::filesystem::path>& to_keep = {},
-               const std::vector<std::string>& continued = {});
+               const std::vector<std::string>& continued = {}, Ranks ranks = {});
+
+  const Ranks& ranks() const { return ranks_; }
+  const std::filesystem::path& path() const { return path_; }
 
   // Lists a file as heptad's, before it is written, and gives its path. Any thread may call it.
   std::filesystem::path claim(const std::string& name);
@@ -35,8 +40,9 @@ class OutputFolder {
   void add_to_list(const std::string& line);
 
   std::filesystem::path path_;
+  Ranks ranks_;
   std::mutex mutex_;
-  GrowingFile list_;
+  std::optional<GrowingFile> list_;
 };
 
 }  // namespace heptad

@@ -65,8 +65,9 @@ struct Sample {
 // The cell's value, carried to each of the node's walls in turn. A film acts on the value reached so far, so
 // that even a corner stays between the cell's temperature and the ambient ones.
 HEPTAD_KERNEL Sample sample_cell(const BodyView& body, const Octant& octant, Index c, int node) {
-  if (!body.medium().is_solid(c)) return {};
-  Sample sample{body.temperature[c], {}};
+  const Index stored = body.medium().stored(c);
+  if (!body.medium().is_solid(stored)) return {};
+  Sample sample{body.temperature[stored], {}};
   Point at = body.medium().x.centre(c);
   for (int a = 0; a < 3; ++a) {
     sample.conductivity[a] = body.medium().conductivity(c, a, body.t);
@@ -78,7 +79,7 @@ HEPTAD_KERNEL Sample sample_cell(const BodyView& body, const Octant& octant, Ind
     const double heat =
         condition.kind == BoundaryKind::convection
             ? wall.conductance * (body.surface.sample(condition.value, c, at, body.t) - sample.temperature)
-            : wall.heat_in(body.temperature[c]);
+            : wall.heat_in(body.temperature[stored]);
     sample.temperature += body.across_half_cell(c, a, heat);
   }
   return sample;
@@ -129,6 +130,7 @@ HEPTAD_KERNEL void interpolate(Count thread, int team_size, const Octant* octant
   const Team team = Team::of(team_size);
   const Count n = thread / team_size;
   const Octant& octant = octants[n];
+  if (!body.medium().own.contains(octant.cell)) return;
   int on_faces = 0;
   for (int a = 0; a < 3; ++a) on_faces |= octant.toward_corner[a] == 1 ? 1 << a : 0;
   Tally<2> prescribed{};
@@ -156,18 +158,18 @@ Probes::Probes(Context& context, const Body& body, const std::vector<ResultReque
   const Grid& grid = body.geometry.grid();
   const std::vector<Label> labels = body.medium.has_hollows() ? body.medium.labels() : std::vector<Label>();
   const auto is_solid = [&](Index c) {
-    return labels.empty() || Layout::plain(grid.box()).view(labels.data())[c] < hollow_labels;
+    return labels.empty() || labels[body.geometry.box().number(c)] < hollow_labels;
   };
   std::vector<Octant> octants;
   for (const ResultRequest& request : requests) {
     for (std::size_t n = 0; n < request.points.size() && request.field == field; ++n) {
-      const Index cell = grid.cell_near(request.points[n], is_solid);
-      if (!is_solid(cell)) {
+      const std::optional<Index> cell = body.geometry.cell_near(request.points[n], is_solid);
+      if (!cell) {
         request.origin.refuse((request.is_list ? "point " + std::to_string(n + 1) : "the point") +
                               " lies within a region that is a boundary, where nothing is solved; expected a "
                               "point in the solid or on its surface");
       }
-      octants.push_back(octant_of(grid, cell, request.points[n]));
+      octants.push_back(octant_of(grid, *cell, request.points[n]));
     }
   }
   if (!octants.empty()) octants_ = Buffer<Octant>(context, octants);

@@ -26,7 +26,7 @@ class Probes {
   // Of the requests that probe this field. Refuses a point within a hollow. The body must outlive it.
   Probes(Context& context, const Body& body, const std::vector<ResultRequest>& requests, int field);
 
-  // Leaves a value per point in the back end's memory.
+  // Leaves a value in the back end's memory for each point that lies in this rank's block.
   void sample(Context& context, double t, double* values) const;
 
  private:

@@ -1,7 +1,9 @@
 // The numbers that a case asks for, and the values that it expects of them.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -85,6 +87,12 @@ class Results {
   virtual std::span<const double> samples() const { return {}; }
   virtual void recall(double /*t*/, std::span<const double> /*samples*/) {}
 };
+
+// From the first to the last.
+inline int axis_of_most_change(const std::vector<Point>& points) {
+  return std::ranges::max({0, 1, 2}, {},
+                          [&](int a) { return std::fabs(points.back()[a] - points.front()[a]); });
+}
 
 // Those of all probes, one after another.
 inline std::vector<Point> points_of(const std::vector<ResultRequest>& requests) {

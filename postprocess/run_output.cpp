@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "postprocess/checkpoint_file.hpp"
-#include "postprocess/escape.hpp"
 #include "postprocess/gather_files.hpp"
+#include "postprocess/history.hpp"
 #include "solvers/runtime/errors.hpp"
 
 namespace heptad {
@@ -53,7 +53,7 @@ bool goes_on_in_numbers(const std::filesystem::path& history, std::size_t from) 
 std::map<std::string, std::optional<Extent>> earlier_extents(const OutputPlan& plan,
                                                              const SavedState* checkpoint) {
   std::map<std::string, std::optional<Extent>> extents;
-  if (checkpoint == nullptr) return extents;
+  if (checkpoint == nullptr || !plan.ranks.leads()) return extents;
   for (const std::string& name : growing_files(plan)) {
     const std::filesystem::path path = plan.folder / name;
     if (name != samples_name && !exists(path)) continue;
@@ -76,21 +76,20 @@ OutputFolder open_folder(const OutputPlan& plan, const SavedState* checkpoint) {
   if (plan.hdf5) lasting.emplace_back(hdf5_names.frames);
   if (plan.checkpoints != Checkpoints::never) lasting.emplace_back(checkpoint_name);
   Names names = lasting;
-  names.emplace_back(summary_name);
+  // A restart may be on other ranks than the run before it.
+  const Names pieces = plan.vtk ? Names{vtk_piece_names, vtk_list_names} : Names();
+  lasting.insert(lasting.end(), pieces.begin(), pieces.end());
+  if (plan.ranks.are_several() || checkpoint != nullptr) names = lasting;
+  names.insert(names.end(), {summary_name, report_name});
   for (std::size_t n = 0; n < plan.gathers.size(); ++n)
     names.insert(names.end(), {gather_name(n, "h5"), gather_name(n, "svg")});
   const Names presumed = names;
   names.emplace_back(resolved_case_name);
-  if (checkpoint == nullptr) return {plan.folder, names, plan.data_files};
+  if (checkpoint == nullptr || !plan.ranks.leads())
+    return {plan.folder, names, plan.data_files, {}, plan.ranks};
   const bool is_unedited = read_text(plan.folder / resolved_case_name) == checkpoint->texts.at("case");
   restore_list(plan.folder, is_unedited ? names : presumed);
-  return {plan.folder, names, plan.data_files, lasting};
-}
-
-std::string history_head(const Names& columns) {
-  std::string head = "time";
-  for (const std::string& column : columns) head += ',' + csv_text(column);
-  return head + '\n';
+  return {plan.folder, names, plan.data_files, lasting, plan.ranks};
 }
 
 std::size_t jobs_in_line(const OutputPlan& plan) {
@@ -104,10 +103,13 @@ RunOutput::RunOutput(OutputPlan plan, const Grid& grid, const SavedState* checkp
     : plan_(std::move(plan)),
       earlier_(earlier_extents(plan_, checkpoint)),
       folder_(open_folder(plan_, checkpoint)),
-      history_(folder_.claim(history_name), history_head(plan_.columns), "", earlier_[history_name]),
       writer_(jobs_in_line(plan_)) {
-  folder_.write(resolved_case_name, plan_.resolved_case);
-  if (plan_.samples > 0) samples_.emplace(folder_.claim(samples_name), plan_.samples, earlier_[samples_name]);
+  if (plan_.ranks.leads()) {
+    history_.emplace(folder_.claim(history_name), history_head(plan_.columns), "", earlier_[history_name]);
+    folder_.write(resolved_case_name, plan_.resolved_case);
+    if (plan_.samples > 0)
+      samples_.emplace(folder_.claim(samples_name), plan_.samples, earlier_[samples_name]);
+  }
   if (plan_.vtk) series_.push_back(make_vtk_series(folder_, grid, earlier_[vtk_names.index]));
   if (plan_.hdf5) series_.push_back(make_hdf5_series(folder_, grid, earlier_[hdf5_names.index]));
   if (checkpoint != nullptr) Keeper::restoring(*checkpoint).number("output.frames", frames_);
@@ -122,16 +124,14 @@ void RunOutput::replay(Results& results) const {
 }
 
 void RunOutput::add_row(double time, std::span<const double> values, std::span<const double> samples) {
-  // fmt writes the fewest digits that read back as the same double.
-  std::string row = fmt::format("{}", time);
-  for (const double value : values) row += fmt::format(",{}", value);
-  history_.append(row + '\n');
+  if (!history_) return;
+  history_->append(history_row(time, values));
   if (samples_) samples_->add(time, samples);
 }
 
 void RunOutput::add_frame(double time, const Model& model) {
   if (series_.empty()) return;
-  writer_.add([this, frame = Frame{frames_++, time, model.fields()}] {
+  write([this, frame = Frame{frames_++, time, model.fields()}] {
     for (const auto& series : series_) series->add(frame);
   });
 }
@@ -140,12 +140,19 @@ void RunOutput::add_checkpoint(SavedState state) {
   if (checkpoint_path_.empty()) checkpoint_path_ = folder_.claim(checkpoint_name);
   state.texts.insert(plan_.identity.begin(), plan_.identity.end());
   Keeper::saving(state).number("output.frames", frames_);
-  note_extent(history_, state);
+  if (history_) note_extent(*history_, state);
   if (samples_) note_extent(samples_->file(), state);
-  writer_.add([this, state = std::move(state)]() mutable {
-    for (const auto& series : series_) note_extent(series->index(), state);
-    write_whole(checkpoint_path_, [&](const auto& draft) { return write_checkpoint(draft, state); });
+  write([this, state = std::move(state)]() mutable {
+    for (const auto& series : series_) {
+      if (plan_.ranks.leads()) note_extent(series->index(), state);
+    }
+    write_checkpoint(checkpoint_path_, state, plan_.ranks);
   });
+}
+
+// Only one thread may call MPI.
+void RunOutput::write(WriterThread::Job job) {
+  plan_.ranks.are_several() ? job() : writer_.add(std::move(job));
 }
 
 void RunOutput::finish() {
@@ -161,6 +168,14 @@ void RunOutput::finish() {
   }
 }
 
-void RunOutput::write_summary(const Summary& summary) { folder_.write(summary_name, json_of(summary)); }
+void RunOutput::write_summary(const Summary& summary) {
+  if (plan_.ranks.leads()) folder_.write(summary_name, json_of(summary));
+}
+
+std::filesystem::path RunOutput::history() const { return plan_.folder / history_name; }
+
+std::filesystem::path RunOutput::gather_picture(std::size_t n) const {
+  return plan_.folder / gather_name(n, "svg");
+}
 
 }  // namespace heptad

@@ -1,6 +1,7 @@
-// Everything that a run writes: the case as run, the history, the series of fields, checkpoints, gathers and
-// the summary. A checkpoint is written after all that came before it, and notes how far each growing file had
-// come. So whenever a run dies, cutting those back gives the folder as it was at the last checkpoint.
+// Everything that a run writes: the case as run, the history, the series of fields, checkpoints, gathers, the
+// summary and the report. A checkpoint is written after all that came before it, and notes how far each
+// growing file had come. So whenever a run dies, cutting those back gives the folder as it was at the last
+// checkpoint. All ranks write frames and checkpoints, and the first alone writes the rest.
 #pragma once
 
 #include <filesystem>
@@ -21,6 +22,7 @@ namespace heptad {
 
 inline constexpr const char* resolved_case_name = "case.yaml";
 inline constexpr const char* summary_name = "summary.json";
+inline constexpr const char* report_name = "report.html";
 
 // One is made on a stop in either case but the first.
 enum class Checkpoints : std::uint8_t { never, on_stop, at_output_times };
@@ -36,6 +38,7 @@ struct OutputPlan {
   std::vector<std::filesystem::path> data_files{};  // that the case has read, and that must stay
   Checkpoints checkpoints = Checkpoints::never;
   std::map<std::string, std::string> identity{};  // texts that each checkpoint carries
+  Ranks ranks{};
 };
 
 class RunOutput {
@@ -54,7 +57,8 @@ class RunOutput {
 
   void add_row(double time, std::span<const double> values, std::span<const double> samples = {});
 
-  // These return before the file is written. With no format chosen, the model is not asked for its fields.
+  // On one rank, these return before the file is written. With no format chosen, the model is not asked for
+  // its fields.
   void add_frame(double time, const Model& model);
   void add_checkpoint(SavedState state);
 
@@ -63,11 +67,18 @@ class RunOutput {
 
   void write_summary(const Summary& summary);
 
+  // These are the first rank's.
+  void write_report(std::string_view html) { folder_.write(report_name, html); }
+  std::filesystem::path history() const;
+  std::filesystem::path gather_picture(std::size_t n) const;
+
  private:
+  void write(WriterThread::Job job);
+
   OutputPlan plan_;
   std::map<std::string, std::optional<Extent>> earlier_;  // of each growing file that is continued
   OutputFolder folder_;
-  GrowingFile history_;
+  std::optional<GrowingFile> history_;
   std::optional<SampleLog> samples_;
   std::vector<std::unique_ptr<Series>> series_;
   std::filesystem::path checkpoint_path_;

@@ -4,7 +4,6 @@
 
 #include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "discretization/grid.hpp"
@@ -19,21 +18,23 @@ struct Frame {
   std::vector<NamedField> fields;
 };
 
-// Relative to the output folder. `#` stands for a frame's number.
+// Relative to the output folder. `#` stands for a frame's number, and a second for a rank's.
 struct SeriesNames {
   const char* index;
-  std::string_view frames;
-
-  std::string of(const Frame& frame) const {
-    constexpr std::size_t least_digits = 6;
-    std::string digits = std::to_string(frame.number);
-    if (digits.size() < least_digits) digits.insert(0, least_digits - digits.size(), '0');
-    return std::string(frames).replace(frames.find('#'), 1, digits);
-  }
+  const char* frames;
 };
 
 inline constexpr SeriesNames vtk_names{"fields.pvd", "fields/frame_#.vtr"};
 inline constexpr SeriesNames hdf5_names{"fields.xdmf", "fields/frame_#.h5"};
+// Several ranks write a piece each instead of a .vtr, and a file that lists them.
+inline constexpr const char* vtk_piece_names = "fields/frame_#_#.vtr";
+inline constexpr const char* vtk_list_names = "fields/frame_#.pvtr";
+
+inline std::string numbered(std::string name, Count number, std::size_t least_digits = 6) {
+  std::string digits = std::to_string(number);
+  if (digits.size() < least_digits) digits.insert(0, least_digits - digits.size(), '0');
+  return name.replace(name.find('#'), 1, digits);
+}
 
 class Series {
  public:
@@ -42,6 +43,7 @@ class Series {
   Series& operator=(const Series&) = delete;
   virtual ~Series() = default;
 
+  // Every rank adds its block. Only the first has the index.
   virtual void add(const Frame& frame) = 0;
   virtual const GrowingFile& index() const = 0;
 };

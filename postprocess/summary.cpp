@@ -15,11 +15,12 @@ const char* status_of(const Summary& summary) {
 }
 
 Json results_of(const Summary& summary) {
-  Json results = Json::object();
+  // Appended to, since an ordered object searches all its keys for one, and the names are distinct.
+  Json::object_t results;
   auto value = summary.values.begin();
   for (const ResultRequest& request : summary.requests) {
     const auto end = value + request.value_count();
-    results[request.name] = request.is_list ? Json(std::vector(value, end)) : Json(*value);
+    results.emplace_back(request.name, request.is_list ? Json(std::vector(value, end)) : Json(*value));
     value = end;
   }
   return results;
@@ -44,6 +45,16 @@ Json energy_of(const EnergyBalance& energy) {
           {"imbalance", energy.imbalance()}};
 }
 
+Json communication_of(const Summary& summary) {
+  const auto& [exchanges, messages, bytes, reductions, seconds] = summary.traffic;
+  return {{"blocks", {summary.blocks.i, summary.blocks.j, summary.blocks.k}},
+          {"exchanges", exchanges},
+          {"messages", messages},
+          {"bytes", bytes},
+          {"reductions", reductions},
+          {"seconds", seconds}};
+}
+
 Json timings_of(const Summary& summary) {
   Json timings;
   for (std::size_t n = 0; n < phase_names.size(); ++n) timings[phase_names[n]] = summary.phase_seconds[n];
@@ -65,7 +76,7 @@ std::string json_of(const Summary& summary) {
   if (summary.error) json["error"] = *summary.error;
   json["backend"] = name_of(summary.backend);
   json["device"] = summary.device;
-  json["ranks"] = 1;
+  json["ranks"] = summary.ranks();
   json["cells"] = summary.cells;
   json["steps"] = summary.steps;
   json["time"] = summary.time;
@@ -74,6 +85,7 @@ std::string json_of(const Summary& summary) {
   json["solver"] = solver_of(summary.solver);
   if (summary.energy) json["energy"] = energy_of(*summary.energy);
   json["timings"] = timings_of(summary);
+  if (summary.ranks() > 1) json["communication"] = communication_of(summary);
   json["memory_bytes"] = summary.memory_bytes;
   json["warnings"] = summary.warnings;
   // A message may quote a path, and a path need not be UTF-8.

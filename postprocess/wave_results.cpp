@@ -20,14 +20,14 @@ HEPTAD_KERNEL Statistics of_cell(Index c, Coordinates x, Index corner, Pressure 
   return {p * x.volume(c), -p, p};
 }
 
-HEPTAD_KERNEL void receive(Count thread, int team_size, const Footprint* footprints, Pressure pressure,
-                           double* values) {
+HEPTAD_KERNEL void receive(Count thread, int team_size, const Footprint* footprints, Box own,
+                           Pressure pressure, double* values) {
   const Team team = Team::of(team_size);
   const Footprint& footprint = footprints[thread / team_size];
   double value = 0;
   for (int n = team.member; n < footprint.size(); n += team.size) {
     const auto [cell, weight] = footprint[n];
-    value += weight * pressure[cell];
+    if (own.contains(cell)) value += weight * pressure[cell];
   }
   value = team.total(value);
   if (team.member == 0) values[thread / team_size] = value;
@@ -48,7 +48,7 @@ class WaveResults final : public Results {
     double* const record = measured_.begin();
     const int team_size = context_.on_gpu() ? 32 : 1;
     for_each<receive>(context_, team_size * footprints_.size(), team_size, footprints_.data(),
-                      model_.pressure(), record + statistic_count);
+                      model_.medium().room().box(), model_.pressure(), record + statistic_count);
     if (asks_for(ResultKind::minimum) || asks_for(ResultKind::maximum) || asks_for(ResultKind::mean)) {
       const Geometry& geometry = model_.medium().geometry();
       reduce_into<of_cell>(context_, geometry.box(), reinterpret_cast<Statistics*>(record), geometry.in(),
@@ -58,7 +58,10 @@ class WaveResults final : public Results {
   }
 
   std::span<const double> finish() override {
-    const std::span<const double> record = measured_.take();
+    const std::span<const double> measured = measured_.take();
+    record_.assign(measured.begin(), measured.end());
+    const std::span record(record_);
+    context_.ranks().add_up(record.subspan(statistic_count));
     auto at_point = record.begin() + statistic_count;
     values_.clear();
     for (const ResultRequest& request : requests_) {
@@ -76,7 +79,7 @@ class WaveResults final : public Results {
     std::vector<Point> points = points_of(requests_);
     for (const Gather& gather : gathers)
       points.insert(points.end(), gather.receivers.begin(), gather.receivers.end());
-    return footprints_of(context_, model_.medium(), points);
+    return {context_, footprints_of(context_, model_.medium(), points)};
   }
 
   bool asks_for(ResultKind kind) const {
@@ -95,6 +98,7 @@ class WaveResults final : public Results {
   std::vector<ResultRequest> requests_;
   Buffer<Footprint> footprints_;
   Readback<double> measured_;
+  std::vector<double> record_;
   std::vector<double> samples_;
   std::vector<double> values_;
 };

@@ -3,17 +3,20 @@ find_library(FFTW_LIBRARY fftw3 REQUIRED)
 find_package(LAPACK REQUIRED)
 
 add_library(heptad_solvers STATIC
-  formats/survey.cpp fourier/fftw_transform.cpp ilu/tiling.cpp krylov/stencil_solver.cpp lines/factors.cpp
+  formats/survey.cpp fourier/fftw_transform.cpp grid/stencil_solver.cpp ilu/tiling.cpp lines/factors.cpp
   lines/plan.cpp matrix/grid_matrix.cpp matrix/structure.cpp multigrid/coarsening.cpp runtime/context.cpp
-  runtime/keeper.cpp runtime/timers.cpp separable/modes.cpp sparse/sparse_solver.cpp)
+  runtime/keeper.cpp runtime/partition.cpp runtime/ranks.cpp runtime/timers.cpp separable/modes.cpp
+  separable/spread_transform.cpp sparse/sparse_solver.cpp)
 heptad_kernel_sources(heptad_solvers
   formats/blocked.cpp formats/coo.cpp formats/csr_product.cpp formats/sliced.cpp formats/stencil_product.cpp
   fourier/circulant.cpp
+  grid/choice.cpp
   ilu/eisenstat_cg.cpp ilu/ilu0.cpp
-  krylov/bicgstab.cpp krylov/choice.cpp krylov/jacobi.cpp krylov/krylov.cpp krylov/plain_cg.cpp krylov/refinement.cpp
-  lines/joints.cpp lines/line_solver.cpp lines/pentadiagonal.cpp lines/tridiagonal.cpp
+  krylov/bicgstab.cpp krylov/jacobi.cpp krylov/krylov.cpp krylov/plain_cg.cpp krylov/refinement.cpp
+  lines/cut_lines.cpp lines/joints.cpp lines/line_solver.cpp lines/pentadiagonal.cpp lines/tridiagonal.cpp
   matrix/stencil.cpp matrix/stencil_csr.cpp
   multigrid/cycle.cpp multigrid/gaps.cpp multigrid/hierarchy.cpp multigrid/line_smoother.cpp multigrid/multigrid.cpp
+  multigrid/spread.cpp
   runtime/clusters.cpp runtime/ghosts.cpp runtime/sorter.cpp
   separable/dense.cpp separable/direct_solver.cpp separable/mode_transform.cpp separable/separation.cpp
   sparse/csr_ilu.cpp sparse/incomplete_factor.cpp sparse/levels.cpp sparse/sparse_operator.cpp
@@ -32,6 +35,13 @@ if(HEPTAD_HAS_CUDA)
   target_link_libraries(heptad_solvers PUBLIC CUDA::cudart_static ${CMAKE_DL_LIBS})
 else()
   target_sources(heptad_solvers PRIVATE runtime/device_absent.cpp vendor/absent.cpp)
+endif()
+
+if(HEPTAD_HAS_MPI)
+  target_sources(heptad_solvers PRIVATE runtime/network_mpi.cpp)
+  target_link_libraries(heptad_solvers PRIVATE MPI::MPI_CXX)
+else()
+  target_sources(heptad_solvers PRIVATE runtime/network_absent.cpp)
 endif()
 
 add_subdirectory(files)

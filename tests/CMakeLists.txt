@@ -2,11 +2,11 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # Tests read the output back with the libraries that users would.
-find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel IOXML IOXMLParser)
-find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel IOCore IOXML IOXMLParser)
+find_package(PNG REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
-set(postprocess_readers VTK::IOXML VTK::IOXMLParser HDF5::HDF5 nlohmann_json::nlohmann_json)
+set(postprocess_readers VTK::IOXML VTK::IOCore VTK::IOXMLParser HDF5::HDF5 PNG::PNG nlohmann_json::nlohmann_json)
 set(solvers_readers heptad_measure)
 set(miniapp_readers VTK::IOXML HDF5::HDF5 TIFF::TIFF nlohmann_json::nlohmann_json)
 

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # BioFVM's first convergence test (github.com/MathCancer/BioFVM): a cosine decays between sealed walls. Micrometres
 # and minutes. The error is largest in the middle cells, and is held to within 1 % of this scheme's own.
 model: diffusion

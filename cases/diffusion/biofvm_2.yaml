@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # BioFVM's second convergence test (github.com/MathCancer/BioFVM): oxygen decays in a cube, and is supplied in a
 # shell along its walls. Micrometres and minutes. The values are those of BioFVM's scheme at this step, whose
 # splitting error is large enough for a warning: exact in time, the mean would be 36.953.

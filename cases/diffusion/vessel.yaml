@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # Tissue around a blood vessel, which gives oxygen and takes lactate. A tumour takes up more of the first, and makes
 # the second. Micrometres and minutes. In the steady state, all the lactate that is made leaves by the vessel.
 model: diffusion

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # The lid-driven square cavity at Re 100, against Ghia, Ghia and Shin, J. Comput. Phys. 48 (1982) 387, whose values
 # are themselves up to 0.009 from converged ones.
 model: flow

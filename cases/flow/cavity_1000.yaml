@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # The lid-driven square cavity at Re 1000, against the spectral solution of Botella and Peyret, Computers & Fluids 27
 # (1998) 421, mirrored so that the lid moves along +x.
 model: flow

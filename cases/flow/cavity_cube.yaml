@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # The lid-driven cube at Re 1000, in its middle plane, against Albensoeder and Kuhlmann, J. Comput. Phys. 206 (2005)
 # 536.
 model: flow

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # Vortices shed by a hot square block at Re 100, between slip walls 20 sides apart. With a side and a speed of 1, the
 # frequency is the Strouhal number, and twice the force its coefficient. A nudge at the start breaks the symmetry.
 model: flow

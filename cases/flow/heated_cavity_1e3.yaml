@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # Air in a square cavity with a hot and a cold side, at Ra 1e3. In these units the heat flow is the Nusselt number.
 # Its value is from de Vahl Davis, Int. J. Numer. Methods Fluids 3 (1983) 249.
 model: flow

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # Air in a square cavity with a hot and a cold side, at Ra 1e4. In these units the heat flow is the Nusselt number.
 # Its value is from Hortmann, Peric and Scheuerer (1990).
 model: flow

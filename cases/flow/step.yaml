@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # The backward-facing step at Re 800, with the lengths of Gartling, Int. J. Numer. Methods Fluids 11 (1990) 953.
 model: flow
 parameters: {n: 56}

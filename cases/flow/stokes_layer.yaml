@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # Stokes's second problem: a wall that oscillates in its own plane, under cells that widen away from it.
 # Exactly, u = exp(-y) cos(2 t - y).
 model: flow

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # The Taylor-Green vortex at Re 1600, against the High-Order CFD Workshop's spectral run on 512^3. As it stands, this is
 # the laminar start. The turbulent peak needs a GPU:
 #   --set parameters.n=512 --set parameters.peak=0.0128575 --set time.end=10 --set 'output.formats=[]'

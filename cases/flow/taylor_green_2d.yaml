@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # The Taylor-Green vortex in 2D, carried by a uniform stream. It keeps its shape, and decays as exp(-2 nu t).
 model: flow
 parameters: {n: 64, nu: 0.1}

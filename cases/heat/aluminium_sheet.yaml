@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # A hot spot spreads in a 1 mm aluminium sheet, while air cools both faces. Solved by ADI, in SI units.
 # Far from the edges of so thin a sheet, the spot stays a Gaussian, which gives the expected values.
 model: heat

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # A steel cube is quenched on three faces that meet at a corner. Its 95^3 cells give a matrix of 857,375 rows and
 # 5.9 million entries, and a step takes about 10 iterations of ILU0-PCG. SI units.
 # Until the cold reaches the far faces, the temperature is a product of three error functions.

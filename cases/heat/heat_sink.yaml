@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # A 60 W chip warms a pin-fin heat sink from below. The aluminium sink has a copper core, and is potted in a
 # compound whose top is cooled by water. Metres, seconds, watts and degrees Celsius.
 model: heat

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # ISO 10211 validation case 1: half of a square column, at 20 C on top and 0 C on its side and base.
 # The standard gives the temperature at 28 points, to be met within 0.1 K.
 model: heat

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # ISO 10211 validation case 2: a roof section in which an aluminium profile bridges the insulation. SI units.
 # The standard gives nine temperatures, to be met within 0.1 K, and the heat flow, within 0.1 W/m.
 model: heat

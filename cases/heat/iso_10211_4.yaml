@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # ISO 10211 validation case 4: an iron bar through a wall of insulation, reaching into the room. SI units.
 # The standard gives the heat flow, to be met within 1 %, and the warmest spot outside, within 0.005 K.
 model: heat

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # NAFEMS thermal benchmark T3: a bar with one end at 0 C and the other following a sine.
 # Published: 36.6 C at x = 0.08 m after 32 s. The series solution is 36.603.
 model: heat

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # NAFEMS thermal benchmark T4: a plate held at 100 C along its base, and cooled by convection on two edges.
 # Published: 18.3 C on the right edge, 0.2 m up. The series solution is 18.254, with 10288 W/m entering.
 model: heat

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # TeaLeaf's benchmark (github.com/UK-MAC/TeaLeaf_ref): a hot spot at the end of a winding channel. The capacity is 1
 # and the conductivity 1 / density. The sum is published, to be met within 0.001 %.
 model: heat

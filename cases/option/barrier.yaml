@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # The up-and-out call of BENCHOP (von Sydow and others, 2015). The expected values are of the closed form.
 model: option
 market:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # Clarke and Parrott's American put under Heston's model. The price is that of Ikonen and Toivanen.
 model: option
 market:

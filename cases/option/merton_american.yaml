@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # An American put on the lesser of two assets that jump together: set 1 of Zhou and Dang (2025), who give 9.620.
 # The expected price is that of Bermudan options by FFT, extrapolated in their dates, and is good to 3e-4.
 model: option

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # Insulating spheres on a simple cubic lattice, filling a fifth of the volume. By symmetry, an eighth of one
 # lattice cell is enough. The expected values are of Rayleigh's series, to the term in f^(10/3). Voxels make the
 # surface a staircase, whose error halves with their side.

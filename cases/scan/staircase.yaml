@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # A pore of 2 by 2 voxels that moves one voxel along x and y in each plane of z. The tortuosity is the one
 # published in TauFactor's tests (github.com/tldr-group/taufactor).
 model: effective_conductivity

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # A marine shot over two flat beds: water, sediment from 300 m, and rock from 600 m. Depth is -y, and the sea's
 # surface is free. The receivers' gather shows the direct wave, the echoes of both beds, and their multiples.
 # The expected values are exact, by summing the layers' plane waves over wavenumber and frequency.

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # A Ricker pulse from a point in open water, in two dimensions. The source and the receivers lie off the grid.
 # Exactly, p is the integral of q(t - (r/c) cosh s) / (2 pi) over s from 0 to infinity. The receivers catch its
 # first trough, its peak and its second trough, each to 1 % of the peak.

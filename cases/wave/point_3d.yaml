@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # A Ricker pulse q from a point in open water. Exactly, p = q(t - r/c) / (4 pi r). One receiver catches its peak,
 # at r = 90, and the other a trough, at r = 60, both to 1 % of that peak.
 model: wave

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # A pulse in water meets a steel sheet 2 mm thick, taken as a fluid. The sheet's thin, fast cells would hold
 # leapfrog to a step far shorter than the pulse needs; try --set time.scheme=leapfrog.
 # The expected values are exact, by summing the sheet's plane waves over wavenumber and frequency.

@@ -19,18 +19,19 @@ constexpr double hopeless_courant = 20;
 
 }  // namespace
 
-std::size_t bytes_of(const Problem& problem, Backend backend) {
-  const Box box = problem.grid.box();
+std::size_t bytes_of(const Problem& problem, Backend backend, const Ranks& ranks) {
+  const Partition partition = problem.grid.partition(ranks);
+  const Box& box = partition.own();
   const std::size_t per_value = State::field_count(problem) * sizeof(double) + sizeof(Label);
   return Context::scratch_bytes + per_value * Layout(box, ghost_layers).size() +
-         Sampler::stored_count(problem) * sizeof(double) * box.size() + Projection::bytes(problem, backend) +
-         ImplicitDiffusion::bytes(problem.grid, backend);
+         Sampler::stored_count(problem) * sizeof(double) * box.size() +
+         Projection::bytes(problem, partition, backend) + ImplicitDiffusion::bytes(partition, backend);
 }
 
-std::size_t saved_bytes_of(const Problem& problem) {
+std::size_t saved_bytes_of(const Problem& problem, const Ranks& ranks) {
   const std::size_t fields =
       problem.components() + (problem.diffusivity ? 1 : 0) + Sampler::stored_count(problem);
-  return fields * sizeof(double) * Layout(problem.grid.box(), ghost_layers).size();
+  return fields * sizeof(double) * Layout(problem.grid.partition(ranks).own(), ghost_layers).size();
 }
 
 std::vector<std::string> advice_on(const Problem& problem) {
@@ -70,7 +71,7 @@ void FlowModel::take_stage(const Stage& stage) {
   walls_.correct(context_, stage, flow, to);
   walls_.open(context_, stage, flow, to);
   if (stage.has_lines()) {
-    if (!implicit_) implicit_.emplace(context_, problem_.grid);
+    if (!implicit_) implicit_.emplace(context_, room_.partition());
     implicit_->solve(context_, stage, flow, to, room_.layout().size());
   }
   state_.advance();

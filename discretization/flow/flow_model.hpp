@@ -14,10 +14,10 @@
 namespace heptad::flow {
 
 // Of the back end's memory.
-std::size_t bytes_of(const Problem& problem, Backend backend);
+std::size_t bytes_of(const Problem& problem, Backend backend, const Ranks& ranks = {});
 
 // Of a checkpoint.
-std::size_t saved_bytes_of(const Problem& problem);
+std::size_t saved_bytes_of(const Problem& problem, const Ranks& ranks);
 
 std::vector<std::string> advice_on(const Problem& problem);
 

@@ -8,6 +8,7 @@ namespace {
 template <int axis>
 struct Diffusing : Lines<axis> {
   static constexpr bool any_method = false;
+  static constexpr bool may_be_cut = true;
 
   View<const Label> labels;
   View<const Label> labels_behind;  // of the other cell that a face spans; of the same cell for temperature
@@ -64,21 +65,21 @@ struct Diffusing : Lines<axis> {
 
 HEPTAD_KERNEL void add_values(Count n, const double* now, double* next) { next[n] += now[n]; }
 
-std::vector<LineSet> sets_of(const Grid& grid) {
+std::vector<LineSet> sets_of(const Partition& partition) {
   std::vector<LineSet> sets;
   for (int axis = 0; axis < 3; ++axis) {
-    if (grid.axes[axis].cells() > 1) sets.push_back({grid.box(), axis, grid.axes[axis].periodic});
+    if (partition.whole().extent(axis) > 1) sets.push_back(lines_along(partition, axis));
   }
   return sets;
 }
 
 }  // namespace
 
-ImplicitDiffusion::ImplicitDiffusion(Context& context, const Grid& grid)
-    : lines_(context, sets_of(grid), LineMethod::automatic) {}
+ImplicitDiffusion::ImplicitDiffusion(Context& context, const Partition& partition)
+    : lines_(context, sets_of(partition), LineMethod::automatic) {}
 
-std::size_t ImplicitDiffusion::bytes(const Grid& grid, Backend backend) {
-  return LineSolver::bytes(sets_of(grid), LineMethod::automatic, backend);
+std::size_t ImplicitDiffusion::bytes(const Partition& partition, Backend backend) {
+  return LineSolver::bytes(sets_of(partition), LineMethod::automatic, backend);
 }
 
 void ImplicitDiffusion::solve(Context& context, const Stage& stage, const FlowView& flow, const Targets& to,

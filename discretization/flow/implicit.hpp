@@ -10,9 +10,9 @@ namespace heptad::flow {
 
 class ImplicitDiffusion {
  public:
-  ImplicitDiffusion(Context& context, const Grid& grid);
+  ImplicitDiffusion(Context& context, const Partition& partition);
 
-  static std::size_t bytes(const Grid& grid, Backend backend);
+  static std::size_t bytes(const Partition& partition, Backend backend);
 
   // Turns the explicit changes into the next values.
   void solve(Context& context, const Stage& stage, const FlowView& flow, const Targets& to, Count stored);

@@ -80,7 +80,7 @@ HEPTAD_KERNEL void correct(Index c, RoomView room, Correction by, std::array<dou
 Projection::Projection(Context& context, const Room& room, const Problem& problem)
     : room_(room),
       problem_(problem),
-      faces_(context, room.box(), room.grid().periodic()),
+      faces_(context, room.partition()),
       matrix_(context, faces_),
       inflow_(context, room.box()),
       phi_(context, room.box()),
@@ -102,37 +102,30 @@ Projection::Projection(Context& context, const Room& room, const Problem& proble
     rate.origin().refuse("obstacles block the whole section, so nothing can flow along this axis");
 }
 
-std::size_t Projection::bytes(const Problem& problem, Backend backend) {
-  const Box box = problem.grid.box();
+std::size_t Projection::bytes(const Problem& problem, const Partition& partition, Backend backend) {
   // Without obstacles, `auto` will almost surely solve directly.
   const bool is_direct = problem.obstacles.empty() && problem.solver.method == GridMethod::automatic &&
                          is_left_open(problem.solver);
-  return (problem.flow_rate ? 7 : 6) * sizeof(double) * Layout(box).size() +
-         StencilSolver::bytes(box, problem.grid.periodic(),
-                              is_direct ? SolverWish{GridMethod::direct} : problem.solver, backend);
+  return (problem.flow_rate ? 7 : 6) * sizeof(double) * Layout(partition.own()).size() +
+         StencilSolver::bytes(partition, is_direct ? SolverWish{GridMethod::direct} : problem.solver,
+                              backend);
 }
 
 // Obstacles may cut the fluid into parts, between which nothing can pass.
 void Projection::require_balanced_parts(Context& context) const {
   const Box box = room_.box();
   const std::vector<double> inflow = inflow_.to_host();
-  std::vector<bool> fluid(inflow.size());
-  for (unsigned n = 0; n < fluid.size(); ++n) fluid[n] = room_.is_fluid(box.cell(n));
-  for_each_connected_part(room_.grid(), fluid, [&](const std::vector<unsigned>& part) {
-    double net = 0;
-    double gross = 0;
-    for (const unsigned n : part) {
-      net += inflow[n];
-      gross += std::fabs(inflow[n]);
-    }
-    if (std::fabs(net) <= 1e-6 * gross + 1e-12 * std::pow(room_.fluid_volume(), 2.0 / 3)) return;
-    const Index first = box.cell(part.front());
+  const auto is_fluid = [&](Count n) { return room_.is_fluid(box.cell(static_cast<unsigned>(n))); };
+  const auto terms = [&](Count n) { return Tally<3>{inflow[n], std::fabs(inflow[n]), 0}; };
+  for (const auto& [first, sums] : connected_parts(context.ranks(), room_.partition(), is_fluid, terms)) {
+    const double net = sums[0];
+    if (std::fabs(net) <= 1e-6 * sums[1] + 1e-12 * std::pow(room_.fluid_volume(), 2.0 / 3)) continue;
     problem_.boundaries_origin.refuse(
         fmt::format("obstacles cut off the fluid at {}, where {:g} more {} than can {}; leave a way between "
                     "inlet and outlet",
                     locate(context, room_.geometry(), {{first, first + Index{1, 1, 1}}}).value_or(""),
                     std::fabs(net), net > 0 ? "enters" : "leaves", net > 0 ? "leave" : "enter"));
-  });
+  }
 }
 
 void Projection::solve(Context& context, Field<>& phi) {
@@ -147,7 +140,7 @@ void Projection::solve(Context& context, Field<>& phi) {
     if (solver_.choice().method == GridMethod::direct && solve.iterations == 1)
       unchecked_solves_left_ = solves_between_checks;
   }
-  exchange_ghosts(context, room_.box(), faces_.periodic(), phi.out());
+  exchange_ghosts(context, room_.partition(), phi.out());
 }
 
 void Projection::keep(Context& context, const Keeper& keeper) {
@@ -159,7 +152,8 @@ void Projection::keep(Context& context, const Keeper& keeper) {
 
 double Projection::flow_through_section(Context& context, const double* u, const Field<>& phi) const {
   const int axis = problem_.flow_rate->axis;
-  return reduce<corrected_flow>(context, room_.box().first_layer(axis), room_.in(), axis, u, phi.in())[0];
+  return reduce<corrected_flow>(context, room_.geometry().clip(room_.grid().cells_on(2 * axis)), room_.in(),
+                                axis, u, phi.in())[0];
 }
 
 void Projection::project(Context& context, const Stage& stage, State& state) {

@@ -7,7 +7,7 @@
 
 #include "discretization/flow/state.hpp"
 #include "discretization/model.hpp"
-#include "solvers/krylov/stencil_solver.hpp"
+#include "solvers/grid/stencil_solver.hpp"
 
 namespace heptad::flow {
 
@@ -16,7 +16,7 @@ class Projection {
   // The room and the problem must outlive it.
   Projection(Context& context, const Room& room, const Problem& problem);
 
-  static std::size_t bytes(const Problem& problem, Backend backend);
+  static std::size_t bytes(const Problem& problem, const Partition& partition, Backend backend);
 
   // A stage of no length leaves the pressure alone.
   void project(Context& context, const Stage& stage, State& state);

@@ -1,6 +1,7 @@
 #include "discretization/flow/room.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "discretization/patch.hpp"
 
@@ -29,14 +30,16 @@ void visit_cells(const Box& box, Visit visit) {
 Room::Room(Context& context, const Problem& problem)
     : geometry_(context, problem.grid), layout_(box(), ghost_layers), labels_(layout_.size()) {
   const View<Label> places = layout_.view(labels_.data());
-  view_ = {geometry_.in(), box().hi, {}, places.offset, places.row, places.plane, {}, nullptr, nullptr};
+  view_ = {geometry_.in(), grid().box().hi, box(), {},      {},     places.offset,
+           places.row,     places.plane,    {},    nullptr, nullptr};
   for (int axis = 0; axis < 3; ++axis) {
     view_.periodic[axis] = grid().axes[axis].periodic || box().extent(axis) == 1;
+    view_.wrapped[axis] = view_.periodic[axis] && !partition().is_cut(axis);
     lay_out_metric(context, axis);
   }
   label_obstacles(context, problem);
   label_sides(problem);
-  wrap_labels();
+  fill_ghost_labels(context.ranks());
   find_rim(context, problem);
   stored_labels_ = Buffer<Label>(context, labels_);
   view_.labels = stored_labels_.data();
@@ -91,7 +94,8 @@ void Room::label_sides(const Problem& problem) {
   const View<Label> labels = layout_.view(labels_.data());
   const auto paint_beyond = [&](const Box& cells, int side, std::size_t boundary) {
     const Label label = label_for(problem, boundary);
-    visit_cells(cells, [&](Index c) { labels[c + direction_of(side) * unit(side / 2)] = label; });
+    visit_cells(geometry_.clip(cells),
+                [&](Index c) { labels[c + direction_of(side) * unit(side / 2)] = label; });
   };
   for (int side = 0; side < side_count; ++side) {
     if (!view_.periodic[side / 2]) paint_beyond(grid().cells_on(side), side, problem.boundaries.size());
@@ -106,11 +110,14 @@ void Room::label_sides(const Problem& problem) {
   }
 }
 
-void Room::wrap_labels() {
+void Room::fill_ghost_labels(const Ranks& ranks) {
+  Context host(Backend::cpu, ranks);
   const View<Label> labels = layout_.view(labels_.data());
   for (int axis = 0; axis < 3; ++axis) {
-    if (!view_.periodic[axis]) continue;
     visit_cells(line_starts(view_, axis), [&](Index first) { wrap_line(view_, first, axis, labels.data); });
+    Shipment<View<Label>> ghosts;
+    ghosts.add_ghosts(partition(), axis, with_ghosts_across(view_, axis), labels, ghost_layers);
+    ship(host, ghosts);
   }
 }
 
@@ -119,8 +126,8 @@ void Room::find_rim(Context& context, const Problem& problem) {
   room.x = geometry_.on_host();
   room.labels = labels_.data();
   std::vector<Index> rim;
-  std::vector<bool> touches(problem.boundaries.size() + 1);
-  fluid_volume_ = grid().volume();
+  std::vector<double> touches(problem.boundaries.size() + 1);
+  fluid_volume_ = context.ranks().leads() ? grid().volume() : 0;
   Count fluid_cells = 0;
   visit_cells(box(), [&](Index c) {
     const Count n = room.at(c);
@@ -131,16 +138,19 @@ void Room::find_rim(Context& context, const Problem& problem) {
     ++fluid_cells;
     unsigned near = 0;
     for (int side = 0; side < side_count; ++side) {
-      if (const Label label = room.beyond(n, side); label != no_part) touches[boundary_of(label)] = true;
+      if (const Label label = room.beyond(n, side); label != no_part) touches[boundary_of(label)] = 1;
       near |= room.beyond(n, side) | room.beyond(n - room.stride((side / 2 + 1) % 3), side) |
               room.beyond(n - room.stride((side / 2 + 2) % 3), side);
     }
     if (near != 0) rim.push_back(c);
   });
-  if (fluid_cells == 0)
+  const std::vector<double> volumes = context.ranks().all(fluid_volume_);
+  fluid_volume_ = std::accumulate(volumes.begin(), volumes.end(), 0.0);
+  context.ranks().add_up(touches);
+  if (!context.ranks().any(fluid_cells > 0))
     problem.obstacles.back().origin.refuse("obstacles take every cell, and no fluid is left");
   for (std::size_t n = 0; n < problem.boundaries.size(); ++n) {
-    if (!touches[n])
+    if (touches[n] == 0)
       problem.boundaries[n].origin.refuse(
           "it touches no fluid: later boundaries or obstacles take all its faces");
   }

@@ -43,8 +43,10 @@ struct Condition {
 
 struct RoomView {
   Coordinates x;
-  Index cells;
+  Index cells;  // of the whole grid
+  Box own;
   Periodicity periodic;
+  Periodicity wrapped;  // periodic, with both ends on this rank
   Count origin;
   Count row;
   Count plane;
@@ -80,14 +82,19 @@ struct RoomView {
   }
 };
 
-// The first cells of the lines along a periodic axis, those among the ghosts of other axes too. An axis
-// without a stride has no ghosts.
-inline Box line_starts(const RoomView& room, int axis) {
-  Box starts{{}, room.cells};
+// This rank's cells, and the first ghosts along the other axes. An axis without a stride has none.
+inline Box with_ghosts_across(const RoomView& room, int axis) {
+  Box cells = room.own;
   for (int other = 0; other < 3; ++other) {
-    if (room.stride(other) != 0) starts = starts.with(other, -1, room.cells[other] + 1);
+    if (other != axis && room.stride(other) != 0) cells = cells.grown(other, 1);
   }
-  return starts.with(axis, 0, room.stride(axis) != 0 ? 1 : 0);
+  return cells;
+}
+
+// The first cells of those lines that wrap.
+inline Box line_starts(const RoomView& room, int axis) {
+  return room.wrapped[axis] && room.stride(axis) != 0 ? with_ghosts_across(room, axis).first_layer(axis)
+                                                      : Box{};
 }
 
 template <class T>
@@ -109,12 +116,13 @@ class Room {
 
   const Geometry& geometry() const { return geometry_; }
   const Grid& grid() const { return geometry_.grid(); }
-  Box box() const { return geometry_.box(); }
+  const Partition& partition() const { return geometry_.partition(); }
+  const Box& box() const { return geometry_.box(); }
   const Layout& layout() const { return layout_; }
   const RoomView& in() const { return view_; }
   ProgramStore& programs() { return store_; }
 
-  // The fluid cells that have a wall, or whose lower faces end at one.
+  // This rank's fluid cells that have a wall, or whose lower faces end at one.
   const Buffer<Index>& rim() const { return rim_; }
 
   double fluid_volume() const { return fluid_volume_; }
@@ -124,7 +132,7 @@ class Room {
   void lay_out_metric(Context& context, int axis);
   void label_obstacles(Context& context, const Problem& problem);
   void label_sides(const Problem& problem);
-  void wrap_labels();
+  void fill_ghost_labels(const Ranks& ranks);
   void find_rim(Context& context, const Problem& problem);
 
   Geometry geometry_;

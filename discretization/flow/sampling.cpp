@@ -54,8 +54,8 @@ void Sampler::add_to_averages(Context& context, const FlowView& flow, double t, 
 void Sampler::keep(Context& context, const Keeper& keeper) {
   keeper.number("averaged_time", averaged_time_);
   for (std::size_t n = 0; n < averages_.size(); ++n) {
-    keeper.cells(context, "average" + std::to_string(n), room_.box(), Layout::plain(room_.box()),
-                 averages_[n].data());
+    keeper.cells(context, "average" + std::to_string(n), room_.grid().box(), room_.box(),
+                 Layout::plain(room_.box()), averages_[n].data());
   }
 }
 

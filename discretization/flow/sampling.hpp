@@ -4,7 +4,6 @@
 
 #include <vector>
 
-#include "discretization/flow/quantity.hpp"
 #include "discretization/flow/state.hpp"
 #include "discretization/model.hpp"
 

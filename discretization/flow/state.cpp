@@ -12,9 +12,11 @@ HEPTAD_KERNEL void set_initial(Index c, RoomView room, int q, Program value, dou
 }
 
 // Only the limiter of temperature reaches two cells far.
+HEPTAD_KERNEL int depth_of(int q) { return q == of_temperature ? ghost_layers : 1; }
+
 HEPTAD_KERNEL void wrap_all(Index first, RoomView room, int axis, std::array<double*, 5> fields) {
   for (int q = 0; q < 5; ++q) {
-    if (fields[q] != nullptr) wrap_line(room, first, axis, fields[q], q == of_temperature ? ghost_layers : 1);
+    if (fields[q] != nullptr) wrap_line(room, first, axis, fields[q], depth_of(q));
   }
 }
 
@@ -71,31 +73,41 @@ Targets State::targets() {
 
 void State::keep(Context& context, const Keeper& keeper) {
   constexpr std::array names{"velocity_x", "velocity_y", "velocity_z", "temperature"};
-  const Box box = room_.box();
+  const Box whole = room_.grid().box();
+  const Box& own = room_.box();
   for (const int q : solved_) {
-    const bool has_last_face = q != of_temperature && room_.in().stride(q) != 0;
-    keeper.cells(context, names[q], has_last_face ? box.with(q, 0, box.hi[q] + 1) : box, room_.layout(),
-                 values(q));
+    const auto with_last_face = [&](const Box& box) {
+      const bool has_it = q != of_temperature && room_.in().stride(q) != 0 && box.hi[q] == whole.hi[q];
+      return has_it ? box.with(q, box.lo[q], box.hi[q] + 1) : box;
+    };
+    keeper.cells(context, names[q], with_last_face(whole), with_last_face(own), room_.layout(), values(q));
   }
-  keeper.cells(context, "pressure", box, room_.layout(), pressure());
+  keeper.cells(context, "pressure", whole, own, room_.layout(), pressure());
   keeper.number("level", level_);
   for (int a = 0; a < 3; ++a) keeper.number(std::string("drive_") + axis_names[a], fluid_.drive[a]);
   if (keeper.restores()) wrap(context);
 }
 
-void State::wrap(Context& context) {
+void State::fill_ghosts(Context& context, int axis, const std::array<double*, 5>& fields) const {
   const RoomView& room = room_.in();
-  const std::array fields{values(0), values(1), values(2), values(3), pressure()};
-  for (int axis = 0; axis < 3; ++axis) {
-    if (room.periodic[axis]) for_each<wrap_all>(context, line_starts(room, axis), room, axis, fields);
+  for_each<wrap_all>(context, line_starts(room, axis), room, axis, fields);
+  Shipment<Out> ghosts;
+  for (int q = 0; q < 5; ++q) {
+    if (fields[q] == nullptr) continue;
+    ghosts.add_ghosts(room_.partition(), axis, with_ghosts_across(room, axis), room_.layout().view(fields[q]),
+                      depth_of(q));
   }
+  ship(context, ghosts);
+}
+
+void State::wrap(Context& context) {
+  for (int axis = 0; axis < 3; ++axis)
+    fill_ghosts(context, axis, {values(0), values(1), values(2), values(3), pressure()});
 }
 
 void State::wrap_last_faces(Context& context) {
-  const RoomView& room = room_.in();
   for (int axis = 0; axis < 3; ++axis) {
-    if (room.periodic[axis] && values(axis) != nullptr)
-      for_each<wrap_all>(context, line_starts(room, axis), room, axis, std::array<double*, 5>{values(axis)});
+    if (values(axis) != nullptr) fill_ghosts(context, axis, {values(axis)});
   }
 }
 

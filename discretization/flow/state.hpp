@@ -73,7 +73,7 @@ class State {
   // The next values become the present ones, and those remain as the next until a stage overwrites them.
   void advance() { std::swap(now_, next_); }
 
-  // Fills the ghosts of periodic axes: all of them, or only those that a divergence reads.
+  // Fills the ghosts of periodic axes and of cuts: all of them, or only those that a divergence reads.
   void wrap(Context& context);
   void wrap_last_faces(Context& context);
 
@@ -85,6 +85,9 @@ class State {
 
  private:
   static std::vector<int> solved_for(const Problem& problem);
+
+  // The last field is the pressure. Any may be left out.
+  void fill_ghosts(Context& context, int axis, const std::array<double*, 5>& fields) const;
 
   const Room& room_;
   std::vector<int> solved_;

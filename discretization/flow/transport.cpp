@@ -167,10 +167,10 @@ void transport(Context& context, const Problem& problem, const Stage& stage, con
                const Targets& to) {
   constexpr std::array of_stage{move_all<0>, move_all<1>, move_all<2>};
   // Large planes are taken in strips, so that the plane before is still in the cache.
-  const Box box = problem.grid.box();
-  const bool is_large = box.hi.k > 1 && box.first_layer(2).size() > 1 << 17;
-  const int rows = is_large ? 64 : box.hi.j;
-  for (int j = 0; j < box.hi.j; j += rows)
+  const Box& box = flow.room.own;
+  const bool is_large = box.extent(2) > 1 && box.first_layer(2).size() > 1 << 17;
+  const int rows = is_large ? 64 : box.extent(1);
+  for (int j = box.lo.j; j < box.hi.j; j += rows)
     of_stage[stage.number](context, problem, stage, flow, to, box.with(1, j, std::min(j + rows, box.hi.j)));
   for (int a = 0; a < problem.components(); ++a) {
     if (flow.fluid.varying[a].length > 0)

@@ -83,7 +83,7 @@ HEPTAD_KERNEL double carried_out(Index c, int side, const FlowView& flow, const 
 HEPTAD_KERNEL double& face_in(const Targets& to, const RoomView& room, Index c, int side) {
   const int axis = side / 2;
   const int face = c[axis] + side % 2;
-  return to.next[axis][room.at(c.with(axis, room.periodic[axis] && face == room.cells[axis] ? 0 : face))];
+  return to.next[axis][room.at(c.with(axis, room.wrapped[axis] && face == room.cells[axis] ? 0 : face))];
 }
 
 HEPTAD_KERNEL Tally<3> set_faces(Count item, const Index* rim, const FlowView& flow, const Stage& stage,
@@ -121,6 +121,12 @@ HEPTAD_KERNEL void balance_faces(Count item, const Index* rim, const FlowView& f
   }
 }
 
+HEPTAD_KERNEL void take_face(Index c, const RoomView& room, int axis, double* velocity) {
+  const Count n = room.at(c);
+  const Count before = n - room.stride(axis);
+  if (room.labels[n] != no_part && room.labels[before] == no_part) velocity[n] = velocity[before];
+}
+
 bool may_be_open(const Boundary& boundary, const Problem& problem) {
   const auto passes = [&](int axis) {
     return !boundary.velocity[axis].is_constant() || boundary.velocity[axis]() != 0;
@@ -152,6 +158,22 @@ void Walls::open(Context& context, const Stage& stage, const FlowView& flow, con
   const Buffer<Index>& rim = room_.rim();
   reduce_into<set_faces>(context, rim.size(), flows_.data(), rim.data(), flow, stage, to, has_outflow_);
   for_each<balance_faces>(context, rim.size(), rim.data(), flow, stage, to, has_outflow_, flows_.data());
+  for (int axis = 0; axis < 3 && !problem_.obstacles.empty(); ++axis)
+    hand_faces_on(context, axis, to.next[axis]);
+}
+
+// Where an obstacle begins at a cut, the rank before sets a face that the rank after holds. It travels by way
+// of the ghost before it.
+void Walls::hand_faces_on(Context& context, int axis, double* velocity) const {
+  const Box first = room_.box().first_layer(axis);
+  const Out faces = room_.layout().view(velocity);
+  const std::optional<int> before = room_.partition().neighbour(axis, 0);
+  Shipment<Out> shipment;
+  if (const auto after = room_.partition().neighbour(axis, 1))
+    shipment.out.push_back({*after, room_.box().last_layer(axis), faces.from(unit(axis))});
+  if (before) shipment.in.push_back({*before, first, faces.from(-1 * unit(axis))});
+  ship(context, shipment);
+  if (before) for_each<take_face>(context, first, room_.in(), axis, velocity);
 }
 
 void Walls::require_balance(double t) const {

@@ -49,6 +49,8 @@ class Walls {
   void require_balance(double t) const;
 
  private:
+  void hand_faces_on(Context& context, int axis, double* velocity) const;
+
   const Room& room_;
   const Problem& problem_;
   bool has_outflow_;

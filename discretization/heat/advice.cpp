@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "solvers/krylov/choice.hpp"
+#include "solvers/grid/choice.hpp"
 
 namespace heptad {
 namespace {

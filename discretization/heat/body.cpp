@@ -33,6 +33,7 @@ Interval Body::temperature_range(Context& context) const {
 
 void Body::raise_temperature(Context& context, double amount) {
   for_each<raise>(context, geometry.box(), medium.in(), amount, temperature.out());
+  share_temperature(context);
 }
 
 void Body::require_steady_state(const HeatProblem& problem) const {

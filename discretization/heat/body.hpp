@@ -18,10 +18,17 @@ struct Body {
         reactions(context, geometry, medium, problem),
         temperature(initial_temperature(context, geometry, medium, problem)),
         walls_now(walls.make_state(context)),
-        warnings(medium.warnings()) {}
+        warnings(medium.warnings()) {
+    share_temperature(context);
+  }
 
   Body(const Body&) = delete;
   Body& operator=(const Body&) = delete;
+
+  // Whoever changes the temperature fills its ghosts again.
+  void share_temperature(Context& context) {
+    exchange_all_ghosts(context, geometry.partition(), geometry.box(), temperature.out());
+  }
 
   // Over the solid.
   double mean_temperature(Context& context) const;

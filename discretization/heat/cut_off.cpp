@@ -30,30 +30,24 @@ Cells cells_of(Context& context, Body& body) {
 
 std::optional<std::string> check_parts(Context& context, const HeatProblem& problem, Body& body) {
   const Cells cells = cells_of(context, body);
-  std::vector<bool> solid;
-  for (const Label label : body.medium.labels())
-    solid.push_back(label < hollow_labels);  // NOLINT(*-vector-operation)
-  const auto solid_count = std::ranges::count(solid, true);
+  const std::vector<Label> labels = body.medium.labels();
+  const std::vector<ConnectedPart> parts = connected_parts(
+      context.ranks(), body.geometry.partition(), [&](Count n) { return labels[n] < hollow_labels; },
+      [&](Count n) { return Tally<3>{cells.holding[n], cells.input[n], std::fabs(cells.input[n])}; });
   std::optional<std::string> warning;
-  for_each_connected_part(problem.grid, solid, [&](const std::vector<unsigned>& part) {
-    if (std::ssize(part) == solid_count ||
-        std::ranges::any_of(part, [&](unsigned n) { return cells.holding[n] > 0; }))
-      return;
-    Supply supply;
-    for (const unsigned n : part)
-      supply = {supply.net + cells.input[n], supply.gross + std::fabs(cells.input[n])};
-    const Index first = problem.grid.box().cell(part.front());
-    const bool is_balanced = std::fabs(supply.net) <= balanced_to_rounding * supply.gross;
-    if (is_balanced && warning) return;
+  for (const auto& [first, sums] : parts) {
+    const auto [holding, net, gross] = sums.value;
+    const bool is_balanced = std::fabs(net) <= balanced_to_rounding * gross;
+    if (parts.size() == 1 || holding > 0 || (is_balanced && warning)) continue;
     const std::string fault = fmt::format(
         "hollows cut off the part at {}, and nothing fixes the level of '{}' there",
         locate(context, body.geometry, {{first, first + Index{1, 1, 1}}}).value_or(""), problem.field);
     if (!is_balanced) {
       problem.regions_origin.refuse(fmt::format(
-          "there is no steady state: {}, where the inputs leave an imbalance of {:g}", fault, supply.net));
+          "there is no steady state: {}, where the inputs leave an imbalance of {:g}", fault, net));
     }
     warning = problem.regions_origin.describe(fault + ", so it is arbitrary");
-  });
+  }
   return warning;
 }
 

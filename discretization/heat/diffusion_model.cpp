@@ -4,10 +4,10 @@
 
 namespace heptad {
 
-HeatPlan plan_diffusion(const DiffusionProblem& problem, Backend backend) {
+HeatPlan plan_diffusion(const DiffusionProblem& problem, Backend backend, const Ranks& ranks) {
   HeatPlan all;
   for (const HeatProblem& species : problem.species) {
-    const HeatPlan plan = plan_heat(species, backend);
+    const HeatPlan plan = plan_heat(species, backend, ranks);
     all.solver = plan.solver;
     all.bytes += plan.bytes;
     for (const std::string& warning : plan.warnings) {

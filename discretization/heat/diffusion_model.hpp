@@ -9,7 +9,7 @@
 
 namespace heptad {
 
-HeatPlan plan_diffusion(const DiffusionProblem& problem, Backend backend);
+HeatPlan plan_diffusion(const DiffusionProblem& problem, Backend backend, const Ranks& ranks);
 
 class DiffusionModel final : public Model {
  public:

@@ -8,14 +8,16 @@ namespace heptad {
 namespace {
 
 // The first sweep reads its neighbours' temperatures, so another must follow to update them.
-std::vector<LineSet> sets_of(const HeatProblem& problem, Backend backend) {
-  const Box box = problem.grid.box();
+std::vector<LineSet> sets_of(const HeatProblem& problem, const Partition& partition, Backend backend) {
   std::vector<LineSet> sets;
   for (int axis = 0; axis < 3; ++axis) {
     if (axis == 0 || conducts_along(problem, axis) || (axis == 1 && !conducts_along(problem, 2)))
-      sets.push_back({box, axis, wraps(box, problem.grid.periodic(), axis)});
+      sets.push_back(lines_along(partition, axis));
   }
-  const auto factored = [&](const LineSet& set) { return can_be_factored(set, problem.lines, backend); };
+  // Judged on the whole grid, so that all ranks decide alike.
+  const auto factored = [&](const LineSet& set) {
+    return can_be_factored({partition.whole(), set.axis, set.periodic}, problem.lines, backend);
+  };
   if (UniformMedium::describes(problem) && std::ranges::all_of(sets, factored)) {
     for (LineSet& set : sets) set.bands = Bands::constant;
   }
@@ -26,31 +28,27 @@ std::vector<LineSet> sets_of(const HeatProblem& problem, Backend backend) {
 
 DouglasStepper::DouglasStepper(Context& context, const HeatProblem& problem, const Body& body,
                                int solves_ahead)
-    : grid_(problem.grid),
-      sets_(sets_of(problem, context.backend())),
-      lines_(context, sets_, problem.lines),
-      x_(context, problem.grid.box()),
-      sums_(context, 1, solves_ahead),
-      watch_(context, problem, body),
-      report_(plan(problem, context.backend())) {
+    : SplitStepper(context, problem, body, sets_of(problem, body.geometry.partition(), context.backend()),
+                   plan(problem, body.geometry.partition(), context.backend())),
+      x_(context, body.geometry.box()),
+      sums_(context, 1, solves_ahead) {
   if (sets_.front().bands == Bands::constant) {
-    uniform_.emplace(context, problem, body.walls_now);
+    uniform_.emplace(context, problem, body);
   } else {
-    faces_.emplace(context, x_.box(), problem.grid.periodic());
+    faces_.emplace(context, body.geometry.partition());
     capacity_ = Field<>(context, x_.box());
   }
 }
 
-std::size_t DouglasStepper::bytes(const HeatProblem& problem, Backend backend) {
-  const std::vector<LineSet> sets = sets_of(problem, backend);
-  const Box box = problem.grid.box();
-  const std::size_t field = Layout(box).size() * sizeof(double);
+std::size_t DouglasStepper::bytes(const HeatProblem& problem, const Partition& partition, Backend backend) {
+  const std::vector<LineSet> sets = sets_of(problem, partition, backend);
+  const std::size_t field = Layout(partition.own()).size() * sizeof(double);
   return LineSolver::bytes(sets, problem.lines, backend) + field +
-         (sets.front().bands == Bands::constant ? UniformMedium::bytes(box) : 4 * field);
+         (sets.front().bands == Bands::constant ? UniformMedium::bytes(partition.whole()) : 4 * field);
 }
 
-SolverReport DouglasStepper::plan(const HeatProblem& problem, Backend backend) {
-  std::vector<LineSet> sets = sets_of(problem, backend);
+SolverReport DouglasStepper::plan(const HeatProblem& problem, const Partition& partition, Backend backend) {
+  std::vector<LineSet> sets = sets_of(problem, partition, backend);
   if (problem.grid.cells() > 1)
     std::erase_if(sets, [&](const LineSet& set) { return !conducts_along(problem, set.axis); });
   return {"adi", "none", method_names(sets, problem.lines, backend)};
@@ -69,15 +67,14 @@ std::optional<std::string> DouglasStepper::begin(Context& context, const Step& s
     for (const LineSet& set : sets_) lines_.factor(set.axis, uniform_->bands(set.axis, step.shift));
   }
 
-  const SweepFields fields{.box = x_.box(),
+  const SweepFields fields{.box = body.geometry.grid().box(),
                            .shift = step.shift,
                            .scale = 1 / step.theta,
-                           .usual = watch_.begin(step, total_capacity_),
+                           .usual = watch(step),
                            .source = body.sources.heat().in(),
                            .temperature = body.temperature.out(),
                            .x = x_.out()};
   const SweepWalls walls{body.walls_now, step.walls};
-  exchange_ghosts(context, x_.box(), grid_.periodic(), body.temperature.out());
   uniform_ ? sweep(context, lines_, sets_, fields, walls, *uniform_)
            : sweep(context, lines_, sets_, fields, walls, faces_->in(), capacity_.in());
 
@@ -89,7 +86,7 @@ StepOutcome DouglasStepper::finish() {
   const LineSums sums = sums_.take().front();
   return {.stored = sums[stored_sum],
           .wall_heat = sums[wall_heat_sum],
-          .overshot = watch_.finish(lines_, sums[stored_sum], sums[beyond_sum])};
+          .overshot = judge(sums[stored_sum], sums[beyond_sum])};
 }
 
 }  // namespace heptad

@@ -33,10 +33,9 @@ HEPTAD_KERNEL Sum heat_after(Index c, int side, SurfaceView surface, In temperat
 
 }  // namespace
 
-void set_to_heat_within(Context& context, Body& body, const Faces& faces, Out heat) {
+void set_to_heat_within(Context& context, const Body& body, const Faces& faces, Out heat) {
   const Box& box = faces.box();
   const Field<>& source = body.sources.heat();
-  exchange_ghosts(context, box, faces.periodic(), body.temperature.out());
   if (source) {
     for_each<conduct<true>>(context, box, faces.in(), body.temperature.in(), source.in(), heat);
   } else {
@@ -67,7 +66,7 @@ void add_wall_heat(Context& context, const Body& body, const WallState& walls, i
 void sum_wall_heat(Context& context, const Step& step, int axis, In temperature, In rise, Sum* by_side) {
   for (const int side : {2 * axis, 2 * axis + 1}) {
     const Box cells = step.body.walls.cells_facing(side);
-    if (cells.size() > 0)
+    if (step.body.walls.may_face(side))
       reduce_into<heat_after>(context, cells, by_side + side, side, step.surface(), temperature, rise);
   }
 }

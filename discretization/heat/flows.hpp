@@ -7,7 +7,7 @@
 namespace heptad {
 
 // R(T) without the walls: conduction, sources and reactions.
-void set_to_heat_within(Context& context, Body& body, const Faces& faces, Out heat);
+void set_to_heat_within(Context& context, const Body& body, const Faces& faces, Out heat);
 
 void add_reaction_loss(Context& context, const Body& body, Out excess);
 

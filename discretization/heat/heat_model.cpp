@@ -3,12 +3,8 @@
 #include <fmt/format.h>
 
 #include <limits>
-#include <type_traits>
 
-#include "discretization/heat/advice.hpp"
 #include "discretization/heat/cut_off.hpp"
-#include "discretization/heat/douglas.hpp"
-#include "discretization/heat/staged.hpp"
 #include "discretization/heat/step_errors.hpp"
 #include "discretization/heat/unsplit.hpp"
 
@@ -22,19 +18,6 @@ constexpr double inset = 1e-7;
 // A review takes as long as some twenty of the quickest steps.
 constexpr Count steps_between_reviews = 200;
 
-// Calls use(type) with the kind of stepper that the problem gets.
-template <class Use>
-void with_stepper_for(const HeatProblem& problem, Use use) {
-  if (!problem.is_split()) return use(std::type_identity<UnsplitStepper>{});
-  if (problem.scheme == Scheme::adi && !problem.has_hollows() && !problem.reacts())
-    return use(std::type_identity<DouglasStepper>{});
-  use(std::type_identity<StagedStepper>{});
-}
-
-bool is_reviewed(const HeatProblem& problem) {
-  return problem.scheme && problem.scheme != Scheme::backward_euler;
-}
-
 std::unique_ptr<Body> lay_out(Context& context, const HeatProblem& problem) {
   const auto timed = context.timers().time(Phase::assembly);
   auto body = std::make_unique<Body>(context, problem);
@@ -46,37 +29,6 @@ std::unique_ptr<Body> lay_out(Context& context, const HeatProblem& problem) {
 }
 
 }  // namespace
-
-HeatPlan plan_heat(const HeatProblem& problem, Backend backend) {
-  const std::size_t values = Layout(problem.grid.box()).size();
-  const std::size_t heated = std::ranges::any_of(problem.regions, is_heated) ? 1 : 0;
-  // Temperature and sources, and the labels of materials and sources.
-  const std::size_t per_value = (1 + heated) * (sizeof(double) + sizeof(Label)) +
-                                (problem.reacts() ? Reactions::bytes_per_cell : 0) +
-                                (is_reviewed(problem) ? sizeof(double) : 0);
-  const std::size_t coordinates =
-      (problem.grid.box().hi.i + problem.grid.box().hi.j + problem.grid.box().hi.k) * sizeof(double);
-
-  HeatPlan plan;
-  plan.warnings = advice_on(problem);
-  plan.bytes = Context::scratch_bytes + coordinates + per_value * values +
-               Walls::bytes(problem, problem.scheme ? 2 : 1);
-  with_stepper_for(problem, [&]<class Kind>(std::type_identity<Kind>) {
-    plan.solver = Kind::plan(problem, backend);
-    plan.bytes += Kind::bytes(problem, backend);
-  });
-  if (problem.scheme == Scheme::adi && adi_may_diverge(problem)) {
-    plan.warnings.emplace_back(
-        "the adi scheme can diverge in 3D where the material varies, and a run that does stops with an "
-        "error; crank_nicolson is stable at any step");
-  }
-  if (!plan.solver.triangular.empty()) {
-    const TriangularMethod wish = problem.solver.triangular;
-    if (const auto warning = substitution_warning(wish, stencil_method(wish, backend)))
-      plan.warnings.push_back(*warning);
-  }
-  return plan;
-}
 
 std::unique_ptr<Body> survey_heat(Context& context, const HeatProblem& problem) {
   std::unique_ptr<Body> body = lay_out(context, problem);
@@ -98,10 +50,8 @@ HeatModel::HeatModel(Context& context, const HeatProblem& problem)
   for (const std::string& warning : body_->warnings) warn(warning);
   if (problem.scheme && body_->walls.varies_in_time()) walls_held_ = body_->walls.make_state(context);
   const int solves_ahead = 2 * HeatModel::steps_ahead();  // a damped step has two
-  with_stepper_for(problem, [&]<class Kind>(std::type_identity<Kind>) {
-    stepper_ = std::make_unique<Kind>(context, problem, *body_, solves_ahead);
-  });
-  if (is_reviewed(problem)) before_step_ = Field<>(context, problem.grid.box());
+  stepper_ = make_stepper(context, problem, *body_, solves_ahead);
+  if (is_reviewed(problem)) before_step_ = Field<>(context, body_->geometry.box());
   assemble_medium(0);
 }
 
@@ -128,10 +78,11 @@ void HeatModel::solve_steady() {
   }
 }
 
-// Progress and failures are seen only between runs of steps, so a run must be short. PCG waits in any case.
+// Progress and failures are seen only between runs of steps, so a run must be short. PCG and ranks wait in
+// any case.
 int HeatModel::steps_ahead() const {
   constexpr Count cells_of_a_run = 1 << 23;
-  return problem_.is_split()
+  return problem_.is_split() && !context_.ranks().are_several()
              ? static_cast<int>(std::clamp<Count>(cells_of_a_run / problem_.grid.cells(), 1, 32))
              : 1;
 }
@@ -207,6 +158,7 @@ void HeatModel::begin_solve(Step step, bool ends_step) {
                      !body_->reactions.varies_in_time();
   last_shift_ = step.shift;
   if (auto warning = stepper_->begin(context_, step)) warn(std::move(*warning));
+  body_->share_temperature(context_);
   begun_.push({step.duration, step.end, body_->sources.supply().net, ends_step});
 }
 
@@ -225,7 +177,8 @@ void HeatModel::finish_step() {
 }
 
 void HeatModel::keep(const Keeper& keeper) {
-  keeper.field(context_, "field", body_->temperature);
+  keeper.field(context_, "field", problem_.grid.box(), body_->temperature);
+  if (keeper.restores()) body_->share_temperature(context_);
   keeper.number("stored", energy_.stored);
   keeper.number("from_sources", energy_.from_sources);
   keeper.number("through_boundaries", energy_.through_boundaries);
@@ -250,7 +203,7 @@ std::optional<LinearSystem> HeatModel::last_system() const {
 
 // A hollow shows the outside temperature of its boundary, or NaN where that has none.
 void HeatModel::fill_hollows(const std::vector<Label>& labels, std::vector<double>& temperature) const {
-  const Box box = problem_.grid.box();
+  const Box& box = body_->geometry.box();
   for (std::size_t n = 0; n < labels.size(); ++n) {
     if (labels[n] < hollow_labels) continue;
     temperature[n] = std::numeric_limits<double>::quiet_NaN();

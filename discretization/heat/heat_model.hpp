@@ -2,28 +2,18 @@
 // cell.
 #pragma once
 
-#include <cstddef>
 #include <memory>
 #include <optional>
 #include <queue>
-#include <string>
 #include <vector>
 
 #include "discretization/heat/body.hpp"
+#include "discretization/heat/plan.hpp"
 #include "discretization/heat/stepper.hpp"
 #include "discretization/heat/switches.hpp"
 #include "discretization/model.hpp"
 
 namespace heptad {
-
-// What a run would do, found without allocating a field.
-struct HeatPlan {
-  SolverReport solver;    // with `auto` resolved
-  std::size_t bytes = 0;  // in the back end's memory
-  std::vector<std::string> warnings;
-};
-
-HeatPlan plan_heat(const HeatProblem& problem, Backend backend);
 
 // Refuses, cell by cell, what HeatModel's constructor would refuse. Builds no matrix, unless the direct
 // method is asked for.

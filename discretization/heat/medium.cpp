@@ -37,7 +37,7 @@ HEPTAD_KERNEL void label_hollow(Index c, MediumView medium, Label label, View<La
 HEPTAD_KERNEL Tally<2> count_faces(Index c, MediumView medium, ContactProgram contact, double t) {
   Tally<2> faces{};
   for (int side = 0; side < side_count; side += 2) {
-    if (!contact.joins(medium.labels[c], medium.labels[medium.beyond(c, side)])) continue;
+    if (!contact.joins(medium.labels[c], medium.label(medium.beyond(c, side)))) continue;
     const double resistance = contact.resistance(medium.x.face_centre(c, side), t);
     faces.add({1, truth(!std::isfinite(resistance) || resistance < 0)});
   }
@@ -89,6 +89,7 @@ void Medium::place_materials(Context& context) {
     }
     for_each<fill_rest>(context, geometry_.box(), labels_.out());
   }
+  exchange_all_ghosts(context, geometry_.partition(), geometry_.box(), labels_.out());
   if (has_hollows_) solid_volume_ = reduce<volume_if_solid>(context, geometry_.box(), in())[0];
   if (solid_volume_ == 0) {
     problem_.regions_origin.refuse(
@@ -107,13 +108,8 @@ void Medium::place_contacts(Context& context) {
 
 MediumView Medium::in() const {
   const Grid& grid = geometry_.grid();
-  return {geometry_.in(),
-          grid.box().hi,
-          grid.periodic(),
-          labels_.in(),
-          table_.data(),
-          contact_table_.data(),
-          static_cast<int>(contact_table_.size()),
+  return {geometry_.in(),    grid.box().hi, geometry_.box(),       grid.periodic(),
+          labels_.in(),      table_.data(), contact_table_.data(), static_cast<int>(contact_table_.size()),
           problem_.face_mean};
 }
 

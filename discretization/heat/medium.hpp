@@ -35,6 +35,7 @@ inline constexpr Label hollow_labels = max_parts + 1;
 struct MediumView {
   Coordinates x;
   Index cells;
+  Box own;
   Periodicity joined;
   View<const Label> labels;
   const MaterialPrograms* materials;
@@ -42,8 +43,19 @@ struct MediumView {
   int contact_count;
   FaceMean face_mean;
 
+  // Where a cell that is this rank's, or touches its block, is stored. Around a periodic axis, it may be a
+  // ghost.
+  HEPTAD_KERNEL Index stored(Index c) const {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (c[axis] < own.lo[axis] - 1) c = c + cells[axis] * unit(axis);
+      if (c[axis] > own.hi[axis]) c = c - cells[axis] * unit(axis);
+    }
+    return c;
+  }
+  HEPTAD_KERNEL Label label(Index c) const { return labels[stored(c)]; }
+  HEPTAD_KERNEL const MaterialPrograms& material(Index c) const { return materials[label(c) - 1]; }
+  // Of a cell as it is stored.
   HEPTAD_KERNEL bool is_solid(Index c) const { return labels[c] < hollow_labels; }
-  HEPTAD_KERNEL const MaterialPrograms& material(Index c) const { return materials[labels[c] - 1]; }
 
   // The cell itself at a side of the grid.
   HEPTAD_KERNEL Index beyond(Index c, int side) const {
@@ -63,9 +75,10 @@ struct MediumView {
   }
 
   HEPTAD_KERNEL double contact_resistance(Index c, int side, double t) const {
-    const Label other = labels[beyond(c, side)];
-    for (int n = 0; n < contact_count && other != labels[c]; ++n) {
-      if (contacts[n].joins(labels[c], other)) return contacts[n].resistance(x.face_centre(c, side), t);
+    const Label near = label(c);
+    const Label far = label(beyond(c, side));
+    for (int n = 0; n < contact_count && far != near; ++n) {
+      if (contacts[n].joins(near, far)) return contacts[n].resistance(x.face_centre(c, side), t);
     }
     return 0;
   }
@@ -84,7 +97,7 @@ struct MediumView {
 
   HEPTAD_KERNEL bool conducts_through(Index c, int side) const {
     const Index other = beyond(c, side);
-    return other[side / 2] != c[side / 2] && is_solid(c) && is_solid(other);
+    return other[side / 2] != c[side / 2] && is_solid(c) && is_solid(stored(other));
   }
 
   HEPTAD_KERNEL double capacity(Index c, double t) const {

@@ -35,16 +35,24 @@ bool adi_may_diverge(const HeatProblem& problem) {
          (problem.materials.size() > 1 || graded || problem.has_hollows());
 }
 
-Interval SweepWatch::begin(const Step& step, double total_capacity) {
+SplitStepper::SplitStepper(Context& context, const HeatProblem& problem, const Body& body,
+                           std::vector<LineSet> sets, SolverReport report)
+    : sets_(std::move(sets)),
+      lines_(context, sets_, problem.lines),
+      problem_(problem),
+      limit_(body.temperature_range(context)),
+      report_(std::move(report)) {}
+
+Interval SplitStepper::watch(const Step& step) {
   limit_.admit(step.walls.outside,
                step.duration * (step.walls.supply.gross + step.body.sources.supply().gross));
   limit_.admit(step.body.reactions.targets(), 0);
-  limit_.admit_capacity(total_capacity);
+  limit_.admit_capacity(total_capacity_);
   begun_.push({step.end, limit_});
   return limit_.usual_range();
 }
 
-bool SweepWatch::finish(const LineSolver& lines, double stored, double held_beyond) {
+bool SplitStepper::judge(double stored, double held_beyond) {
   const auto [end, limit] = begun_.front();
   begun_.pop();
   if (std::isfinite(stored)) {
@@ -56,7 +64,7 @@ bool SweepWatch::finish(const LineSolver& lines, double stored, double held_beyo
                     "use the scheme crank_nicolson, or a smaller step",
                     end, problem_.field));
   }
-  if (const std::optional<BrokenLine> line = lines.broken_line()) {
+  if (const std::optional<BrokenLine> line = lines_.broken_line()) {
     throw NumericalError(fmt::format(
         "at t = {:g} {} broke down: a pivot vanished, or the {} is not finite; no line method "
         "pivots, so take a smaller step or the scheme crank_nicolson, or look for extremely unequal values",

@@ -16,19 +16,25 @@ bool conducts_along(const HeatProblem& problem, int axis);
 // Douglas's stability is proven only where the factors commute, or where there are at most two.
 bool adi_may_diverge(const HeatProblem& problem);
 
-class SweepWatch {
+class SplitStepper : public Stepper {
  public:
-  SweepWatch(Context& context, const HeatProblem& problem, const Body& body)
-      : problem_(problem), limit_(body.temperature_range(context)) {}
+  void keep(Context& /*context*/, const Keeper& keeper) final { limit_.keep(keeper.part("limit")); }
+  SolverReport report() const final { return report_; }
+
+ protected:
+  SplitStepper(Context& context, const HeatProblem& problem, const Body& body, std::vector<LineSet> sets,
+               SolverReport report);
 
   // Returns the range of temperature beyond which the step is to sum the heat held.
-  Interval begin(const Step& step, double total_capacity);
+  Interval watch(const Step& step);
 
   // Throws if the oldest step diverged, or a line of it broke down. Returns whether it overshot as far, but
   // by a scheme that is stable.
-  bool finish(const LineSolver& lines, double stored, double held_beyond);
+  bool judge(double stored, double held_beyond);
 
-  void keep(const Keeper& keeper) { limit_.keep(keeper.part("limit")); }
+  std::vector<LineSet> sets_;
+  LineSolver lines_;
+  double total_capacity_ = 0;
 
  private:
   struct Begun {
@@ -39,6 +45,7 @@ class SweepWatch {
   const HeatProblem& problem_;
   GrowthLimit limit_;
   std::queue<Begun> begun_;
+  SolverReport report_;
 };
 
 }  // namespace heptad

@@ -13,6 +13,8 @@ constexpr int of_cells = of_stage + 3;
 
 template <int axis>
 struct InPlace : Lines<axis> {
+  static constexpr bool may_be_cut = true;
+
   In g;
   In excess;
   Out x;
@@ -74,12 +76,11 @@ HEPTAD_KERNEL Tally<2> update(Index c, double base, double scale, In x, In capac
   return {capacity[c] * change, capacity[c] * 0.5 * (beyond + std::fabs(beyond))};
 }
 
-std::vector<LineSet> sets_of(const HeatProblem& problem) {
-  const Box box = problem.grid.box();
+std::vector<LineSet> sets_of(const HeatProblem& problem, const Partition& partition) {
   std::vector<LineSet> sets;
   for (int axis = 0; axis < 3; ++axis) {
     if (conducts_along(problem, axis) || (axis == 2 && sets.empty()))
-      sets.push_back({box, axis, wraps(box, problem.grid.periodic(), axis)});
+      sets.push_back(lines_along(partition, axis));
   }
   return sets;
 }
@@ -87,27 +88,25 @@ std::vector<LineSet> sets_of(const HeatProblem& problem) {
 }  // namespace
 
 StagedStepper::StagedStepper(Context& context, const HeatProblem& problem, const Body& body, int solves_ahead)
-    : is_lod_(problem.scheme == Scheme::lod),
-      sets_(sets_of(problem)),
-      lines_(context, sets_, problem.lines),
-      faces_(context, problem.grid.box(), problem.grid.periodic()),
+    : SplitStepper(context, problem, body, sets_of(problem, body.geometry.partition()),
+                   plan(problem, body.geometry.partition(), context.backend())),
+      is_lod_(problem.scheme == Scheme::lod),
+      faces_(context, body.geometry.partition()),
       capacity_(context, faces_.box()),
       x_(context, faces_.box()),
       flows_(context, of_cells + 1, solves_ahead),
-      held_(context, 1, solves_ahead),
-      watch_(context, problem, body),
-      report_(plan(problem, context.backend())) {
+      held_(context, 1, solves_ahead) {
   for (const LineSet& set : sets_) excess_[set.axis] = Field<>(context, faces_.box());
 }
 
-std::size_t StagedStepper::bytes(const HeatProblem& problem, Backend backend) {
-  const std::vector<LineSet> sets = sets_of(problem);
+std::size_t StagedStepper::bytes(const HeatProblem& problem, const Partition& partition, Backend backend) {
+  const std::vector<LineSet> sets = sets_of(problem, partition);
   return LineSolver::bytes(sets, problem.lines, backend) +
-         (5 + sets.size()) * sizeof(double) * Layout(problem.grid.box()).size();
+         (5 + sets.size()) * sizeof(double) * Layout(partition.own()).size();
 }
 
-SolverReport StagedStepper::plan(const HeatProblem& problem, Backend backend) {
-  return {name_of(problem.scheme), "none", method_names(sets_of(problem), problem.lines, backend)};
+SolverReport StagedStepper::plan(const HeatProblem& problem, const Partition& partition, Backend backend) {
+  return {name_of(problem.scheme), "none", method_names(sets_of(problem, partition), problem.lines, backend)};
 }
 
 void StagedStepper::assemble(Context& context, const Body& body, double t) {
@@ -148,13 +147,13 @@ std::optional<std::string> StagedStepper::begin(Context& context, const Step& st
       reduce_into<lose>(context, box, flows + of_stage + axis, share, base, temperature, x_.in());
     if (axis != sets_.back().axis) for_each<carry>(context, box, step.shift, capacity_.in(), x_.out());
   }
-  reduce_into<update>(context, box, held_.begin(), base, 1 / step.theta, x_.in(), capacity_.in(),
-                      watch_.begin(step, total_capacity_), step.body.temperature.out());
+  reduce_into<update>(context, box, held_.begin(), base, 1 / step.theta, x_.in(), capacity_.in(), watch(step),
+                      step.body.temperature.out());
   return std::nullopt;
 }
 
 void StagedStepper::start_douglas(Context& context, const Step& step, Sum* gained) {
-  Body& body = step.body;
+  const Body& body = step.body;
   set_to_heat_within(context, body, faces_, x_.out());
   for (int axis = 0; axis < 3; ++axis)
     add_wall_heat(context, body, body.walls_now, axis, 1, body.temperature.in(), x_.out());
@@ -170,7 +169,7 @@ void StagedStepper::start_lod(Context& context, const Step& step, Sum* gained) {
 StepOutcome StagedStepper::finish() {
   const auto [stored, beyond] = held_.take().front().value;
   const std::span<const Sum> flows = flows_.take();
-  StepOutcome outcome{.stored = stored, .overshot = watch_.finish(lines_, stored, beyond)};
+  StepOutcome outcome{.stored = stored, .overshot = judge(stored, beyond)};
   for (int n = 0; n <= of_cells; ++n) (n < side_count ? outcome.wall_heat : outcome.reacted) += flows[n][0];
   return outcome;
 }

@@ -13,18 +13,16 @@
 
 namespace heptad {
 
-class StagedStepper final : public Stepper {
+class StagedStepper final : public SplitStepper {
  public:
   StagedStepper(Context& context, const HeatProblem& problem, const Body& body, int solves_ahead);
 
-  static std::size_t bytes(const HeatProblem& problem, Backend backend);
-  static SolverReport plan(const HeatProblem& problem, Backend backend);
+  static std::size_t bytes(const HeatProblem& problem, const Partition& partition, Backend backend);
+  static SolverReport plan(const HeatProblem& problem, const Partition& partition, Backend backend);
 
   void assemble(Context& context, const Body& body, double t) override;
   std::optional<std::string> begin(Context& context, const Step& step) override;
   StepOutcome finish() override;
-  void keep(Context& /*context*/, const Keeper& keeper) override { watch_.keep(keeper); }
-  SolverReport report() const override { return report_; }
 
  private:
   // These form the first right-hand side, and sum what reactions bring before the first stage.
@@ -32,17 +30,12 @@ class StagedStepper final : public Stepper {
   void start_lod(Context& context, const Step& step, Sum* gained);
 
   bool is_lod_;
-  std::vector<LineSet> sets_;
-  LineSolver lines_;
   Faces faces_;
   Field<> capacity_;
-  double total_capacity_ = 0;
   std::array<Field<>, 3> excess_;  // the row sums of each axis's lines
   Field<> x_;                      // the right-hand side of a stage, and then its solution
   Readback<Sum> flows_;            // through each side, and by the reactions of each stage
   Readback<Tally<2>> held_;        // the heat stored, and that beyond the usual range
-  SweepWatch watch_;
-  SolverReport report_;
 };
 
 }  // namespace heptad

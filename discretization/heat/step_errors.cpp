@@ -37,7 +37,7 @@ HEPTAD_KERNEL Tally<0, 2> errors_in_cell(Index c, StepView step) {
   double heat_at_end = heat - stiffness * (step.end[c] - middle);
   for (int side = 0; side < side_count; ++side) {
     if (medium.conducts_through(c, side)) {
-      const Index other = medium.beyond(c, side);
+      const Index other = medium.stored(medium.beyond(c, side));
       const double g = medium.conductance(c, side, step.t);
       stiffness += g;
       heat += g * (step.middle(other) - middle);

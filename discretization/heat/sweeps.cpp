@@ -70,6 +70,7 @@ struct FromAxes {
 template <int axis, class Coefficients, bool last, bool heated = false>
 struct Sweep : Lines<axis, typename Coefficients::Equation> {
   using Equation = typename Coefficients::Equation;
+  static constexpr bool may_be_cut = true;
   static constexpr int sums = last ? 3 : 1;
   static constexpr int needs = (last ? 1 : 0) + (last && Coefficients::is_stored ? 1 : 0);
 

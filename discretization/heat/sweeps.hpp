@@ -14,7 +14,7 @@ enum SweepSum : std::uint8_t { wall_heat_sum, stored_sum, beyond_sum };
 
 // What every sweep of a step works on.
 struct SweepFields {
-  Box box;
+  Box box;  // the whole grid
   double shift;
   double scale;    // from x to the change of temperature
   Interval usual;  // heat held beyond this range of temperature is summed

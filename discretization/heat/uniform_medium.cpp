@@ -12,7 +12,8 @@ std::size_t UniformMedium::bytes(const Box& box) {
   return (Count{box.extent(0)} + box.extent(1) + box.extent(2)) * (sizeof(Pair) + sizeof(Factor));
 }
 
-UniformMedium::UniformMedium(Context& context, const HeatProblem& problem, const WallState& walls) {
+UniformMedium::UniformMedium(Context& context, const HeatProblem& problem, const Body& body)
+    : own_(body.geometry.box()) {
   const Material& material = problem.materials.front();
   const double heat_capacity = material.density() * material.specific_heat();
   const Grid& grid = problem.grid;
@@ -39,10 +40,11 @@ UniformMedium::UniformMedium(Context& context, const HeatProblem& problem, const
   }
 
   for (int side = 0; side < side_count; ++side) {
-    if (!walls.in(side).exists()) continue;
-    const Index c = grid.cells_on(side).lo;
-    wall_rates_[side] = walls.sides[side].conductance.to_host().front() /
-                        (heat_capacity * width(0, c.i) * width(1, c.j) * width(2, c.k));
+    const Field<>& conductance = body.walls_now.sides[side].conductance;
+    if (conductance.box().size() == 0) continue;
+    const Index c = conductance.box().lo;
+    wall_rates_[side] =
+        conductance.to_host().front() / (heat_capacity * width(0, c.i) * width(1, c.j) * width(2, c.k));
   }
 }
 
@@ -52,7 +54,7 @@ std::vector<Row<>> UniformMedium::bands(int axis, double shift) const {
     rows.push_back({-lower, shift + lower + upper, -upper, 0});
   rows.front().diagonal += wall_rates_[2 * axis];
   rows.back().diagonal += wall_rates_[2 * axis + 1];
-  return rows;
+  return {rows.begin() + own_.lo[axis], rows.begin() + own_.hi[axis]};
 }
 
 }  // namespace heptad

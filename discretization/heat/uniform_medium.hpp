@@ -22,16 +22,17 @@ class UniformMedium {
   static bool describes(const HeatProblem& problem);
   static std::size_t bytes(const Box& box);
 
-  UniformMedium(Context& context, const HeatProblem& problem, const WallState& walls);
+  UniformMedium(Context& context, const HeatProblem& problem, const Body& body);
 
   // The conductances to the neighbours before and after, over the capacity. They are 0 at a wall.
   const Pair* rates(int axis) const { return rates_[axis].data(); }
   const Factor* factors(int axis) const { return factors_[axis].data(); }
 
-  // shift + K / C along an axis, walls included.
+  // shift + K / C along an axis, walls included, for the cells of this rank.
   std::vector<Row<>> bands(int axis, double shift) const;
 
  private:
+  Box own_;
   std::array<Buffer<Pair>, 3> rates_;
   std::array<Buffer<Factor>, 3> factors_;
   std::array<double, side_count> wall_rates_{};

@@ -30,41 +30,33 @@ HEPTAD_KERNEL Sum store_heat(Index c, double scale, In x, In capacity, Out tempe
 
 }  // namespace
 
-UnsplitStepper::UnsplitStepper(Context& context, const HeatProblem& problem, const Body& /*body*/,
+UnsplitStepper::UnsplitStepper(Context& context, const HeatProblem& problem, const Body& body,
                                int solves_ahead)
     : problem_(problem),
-      faces_(context, problem.grid.box(), problem.grid.periodic()),
+      faces_(context, body.geometry.partition()),
       capacity_(problem.scheme ? Field<>(context, faces_.box()) : Field<>()),
       matrix_(context, faces_),
       rhs_(context, faces_.box()),
       x_(context, faces_.box()),
       sums_(context, side_count + 2, solves_ahead),
       solver_(matrix_, problem.solver),
-      report_(plan(problem, context.backend())) {}
+      report_(plan(problem, body.geometry.partition(), context.backend())) {}
 
-std::size_t UnsplitStepper::bytes(const HeatProblem& problem, Backend backend) {
-  const Box box = problem.grid.box();
+std::size_t UnsplitStepper::bytes(const HeatProblem& problem, const Partition& partition, Backend backend) {
   // Three of faces, the excess, both vectors, and any capacity.
   const std::size_t fields = problem.scheme ? 7 : 6;
-  return fields * sizeof(double) * Layout(box).size() +
-         StencilSolver::bytes(box, problem.grid.periodic(), problem.solver, backend);
+  return fields * sizeof(double) * Layout(partition.own()).size() +
+         StencilSolver::bytes(partition, problem.solver, backend);
 }
 
-SolverReport UnsplitStepper::plan(const HeatProblem& problem, Backend backend) {
+SolverReport UnsplitStepper::plan(const HeatProblem& problem, const Partition& /*partition*/,
+                                  Backend backend) {
   return report_of(problem.solver, backend);
 }
 
 std::optional<LinearSystem> UnsplitStepper::last_system(Context& context) const {
   if (!assembled_) return std::nullopt;
-  LinearSystem system{csr_of(context, matrix_).to_host(), rhs_.to_host()};
-  // A hollow cell's row is empty, and becomes x = 0.
-  HostCsr& matrix = system.matrix;
-  for (int row = 0; row < matrix.rows(); ++row) {
-    for (int n = matrix.starts[row]; n < matrix.starts[row + 1]; ++n) {
-      if (matrix.columns[n] == row && matrix.values[n] == 0) matrix.values[n] = 1;
-    }
-  }
-  return system;
+  return LinearSystem{csr_of(context, matrix_).to_host(), rhs_.to_host()};
 }
 
 void UnsplitStepper::assemble(Context& context, const Body& body, double t) {

@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "discretization/heat/stepper.hpp"
-#include "solvers/krylov/stencil_solver.hpp"
+#include "solvers/grid/stencil_solver.hpp"
 #include "solvers/runtime/readback.hpp"
 #include "solvers/runtime/tally.hpp"
 
@@ -14,8 +14,8 @@ class UnsplitStepper final : public Stepper {
  public:
   UnsplitStepper(Context& context, const HeatProblem& problem, const Body& body, int solves_ahead);
 
-  static std::size_t bytes(const HeatProblem& problem, Backend backend);
-  static SolverReport plan(const HeatProblem& problem, Backend backend);
+  static std::size_t bytes(const HeatProblem& problem, const Partition& partition, Backend backend);
+  static SolverReport plan(const HeatProblem& problem, const Partition& partition, Backend backend);
 
   void assemble(Context& context, const Body& body, double t) override;
 

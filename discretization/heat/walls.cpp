@@ -13,7 +13,7 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 HEPTAD_KERNEL void label_surface(Index c, int side, MediumView medium, View<Label> labels) {
-  const Label other = medium.labels[medium.beyond(c, side)];
+  const Label other = medium.label(medium.beyond(c, side));
   if (!medium.is_solid(c)) {
     labels[c] = no_part;
   } else if (other >= hollow_labels) {
@@ -49,6 +49,8 @@ Walls::Walls(Context& context, const Geometry& geometry, const Medium& medium, c
   }
   paint_sides(context);
   if (medium.has_hollows()) paint_hollows(context);
+  for (Field<Label>& labels : labels_)
+    exchange_all_ghosts(context, geometry.partition(), labels.box(), labels.out());
 
   for (std::size_t n = 0; n < boundaries_.size(); ++n) {
     const Boundary& boundary = boundaries_[n];
@@ -72,11 +74,11 @@ void Walls::paint_sides(Context& context) {
   const Grid& grid = geometry_.grid();
   for (std::size_t n = 0; n < boundaries_.size(); ++n) {
     for (const int side : boundaries_[n].sides) {
-      if (!labels_[side]) labels_[side] = Field<Label>(context, grid.cells_on(side));
+      if (!labels_[side]) labels_[side] = Field<Label>(context, geometry_.clip(grid.cells_on(side)));
       const Box patch = patch_cells(grid, boundaries_[n].bounds, side);
       if (!paint(context, geometry_, patch, 1, label_of(n), labels_[side]))
         refuse_untouched(grid, boundaries_[n].bounds, side, boundaries_[n].origin);
-      parts_[n].push_back({patch, labels_[side].in(), label_of(n), side});
+      parts_[n].push_back({geometry_.clip(patch), labels_[side].in(), label_of(n), side});
     }
   }
 }
@@ -94,15 +96,15 @@ void Walls::paint_hollows(Context& context) {
   }
 }
 
-std::size_t Walls::bytes(const HeatProblem& problem, int states) {
-  if (problem.has_hollows()) return side_count * sizeof(Label) * Layout(problem.grid.box()).size();
+std::size_t Walls::bytes(const HeatProblem& problem, const Partition& partition, int states) {
+  if (problem.has_hollows()) return side_count * sizeof(Label) * Layout(partition.own()).size();
   std::size_t values = 0;
   for (int side = 0; side < side_count; ++side) {
     const auto on_side = [&](const Boundary& boundary) {
       return std::ranges::count(boundary.sides, side) > 0;
     };
     if (std::ranges::any_of(problem.boundaries, on_side))
-      values += Layout(problem.grid.cells_on(side)).size();
+      values += Layout(partition.clip(problem.grid.cells_on(side))).size();
   }
   return values * (sizeof(Label) + 3 * sizeof(double) * states);
 }

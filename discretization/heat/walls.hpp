@@ -90,7 +90,8 @@ struct SurfaceView {
 
   HEPTAD_KERNEL Label label(Index c, int side) const {
     const bool is_at_side = c[side / 2] == (side % 2 == 0 ? 0 : medium.cells[side / 2] - 1);
-    return labels[side].data != nullptr && (has_hollows || is_at_side) ? labels[side][c] : no_part;
+    return labels[side].data != nullptr && (has_hollows || is_at_side) ? labels[side][medium.stored(c)]
+                                                                       : no_part;
   }
   HEPTAD_KERNEL const Condition& condition(Index c, int side) const { return by_label[label(c, side)]; }
 
@@ -123,14 +124,16 @@ class Walls {
   // Refuses a boundary that is left with no face.
   Walls(Context& context, const Geometry& geometry, const Medium& medium, const HeatProblem& problem);
 
-  static std::size_t bytes(const HeatProblem& problem, int states);
+  static std::size_t bytes(const HeatProblem& problem, const Partition& partition, int states);
 
   // Whether each side has one conductance per area, for all time, if the medium has one conductivity.
   static bool conduct_evenly(const Grid& grid, const std::vector<Boundary>& boundaries);
 
   SurfaceView in(Period period) const;
 
-  // Holds every cell whose face toward the side is in a boundary. It may be empty.
+  // Whether any rank may have a face toward the side in a boundary.
+  bool may_face(int side) const { return static_cast<bool>(labels_[side]); }
+  // Holds every cell of this rank that has. It may be empty.
   Box cells_facing(int side) const { return labels_[side].box(); }
 
   const std::vector<Part>& parts_of(std::size_t boundary) const { return parts_[boundary]; }

@@ -4,8 +4,10 @@
 #include <array>
 #include <bit>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
+#include "discretization/connected.hpp"
 #include "discretization/grid.hpp"
 
 namespace heptad::scan {
@@ -21,8 +23,8 @@ Word without_first_run(Word bits) { return bits & (bits + (bits & -bits)); }
 
 }  // namespace
 
-Clusters::Clusters(const Box& voxels, std::vector<Word> set)
-    : words_(words_of(voxels)), set_(std::move(set)), first_run_(set_.size() + 1) {
+Clusters::Clusters(const Ranks& ranks, const Partition& partition, std::vector<Word> set)
+    : words_(words_of(partition.own())), set_(std::move(set)), first_run_(set_.size() + 1) {
   for (std::size_t n = 0; n < set_.size(); ++n)
     first_run_[n + 1] = first_run_[n] + std::popcount(starts_of_runs(set_[n]));
   parent_.resize(first_run_.back());
@@ -30,7 +32,28 @@ Clusters::Clusters(const Box& voxels, std::vector<Word> set)
   join_all();
   for (Run& parent : parent_) parent = parent_[parent];
   sides_.resize(parent_.size());
-  for (int side = 0; side < side_count; ++side) mark(side, (voxels.extent(0) - 1) % word_bits);
+  for (int side = 0; side < side_count; ++side) {
+    if (partition.is_at(side / 2, side % 2)) mark(side, (partition.own().extent(0) - 1) % word_bits);
+  }
+  share_sides(ranks, partition);
+}
+
+// A cluster is named by its rank and its root.
+void Clusters::share_sides(const Ranks& ranks, const Partition& partition) {
+  const Count first_name = Count{ranks.number()} << 32;
+  const VoxelSet members(partition.own(), set_.data());
+  const std::map<Count, Count> least = join_across_cuts(ranks, partition, [&](Index voxel) {
+    const Index c = voxel - members.first;
+    if (!members.holds(voxel)) return no_name;
+    return first_name + parent_[run_at(words_.number(c.with(0, c.i / word_bits)), c.i % word_bits)];
+  });
+  const std::ranges::subrange own(least.lower_bound(first_name),
+                                  least.lower_bound(first_name + std::ssize(parent_)));
+  std::vector<std::array<Count, 2>> reached;
+  for (const auto& [name, cluster] : own) reached.push_back({cluster, sides_[name - first_name]});
+  std::map<Count, Count> sides;
+  for (const auto [cluster, some] : ranks.joined(reached)) sides[cluster] |= some;
+  for (const auto& [name, cluster] : own) sides_[name - first_name] = sides[cluster];
 }
 
 Clusters::Run Clusters::run_at(Count word, int bit) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "discretization/scan/voxel_set.hpp"
+#include "solvers/runtime/partition.hpp"
 
 namespace heptad::scan {
 
@@ -17,7 +18,8 @@ inline Sides both_sides(int axis) { return 3U << (2 * axis); }
 
 class Clusters {
  public:
-  Clusters(const Box& voxels, std::vector<Word> set);
+  // The set is of this rank's block. Paths may lead through those of others.
+  Clusters(const Ranks& ranks, const Partition& partition, std::vector<Word> set);
 
   // The voxels that reach every one of the sides.
   std::vector<Word> reaching(Sides sides) const;
@@ -31,6 +33,7 @@ class Clusters {
   void join(Count word, int axis, Count lower);
   void join_all();
   void mark(int side, int last_bit);
+  void share_sides(const Ranks& ranks, const Partition& partition);
 
   Box words_;
   std::vector<Word> set_;

@@ -19,18 +19,18 @@ HEPTAD_KERNEL Tally<5> weigh(Index c, MediumView medium) {
           k > 0 ? volume : 0.0, volume};
 }
 
-HEPTAD_KERNEL void pack(Index w, MediumView medium, View<Word> words) {
-  const int first = w.i * word_bits;
+HEPTAD_KERNEL void pack(Index w, Box own, MediumView medium, View<Word> words) {
+  const Index first = own.lo + w.with(0, w.i * word_bits);
   Word bits = 0;
-  for (int bit = 0; bit < word_bits && first + bit < medium.cells.i; ++bit)
-    bits |= static_cast<Word>(medium.conductivity(w.with(0, first + bit), 0) > 0) << bit;
+  for (int bit = 0; bit < word_bits && first.i + bit < own.hi.i; ++bit)
+    bits |= static_cast<Word>(medium.conductivity(first + bit * unit(0), 0) > 0) << bit;
   words[w] = bits;
 }
 
 }  // namespace
 
 Medium::Medium(Context& context, const Problem& problem)
-    : geometry_(context, problem.grid), view_{geometry_.in(), problem.grid.box().hi, nullptr, {}} {
+    : geometry_(context, problem.grid), view_{geometry_.in(), problem.held, nullptr, {}} {
   if (!problem.labels.empty()) view_.labels = for_kernels(context, problem.labels, labels_);
   for (int axis = 0; axis < 3; ++axis) {
     if (axis > 0 && problem.conductivity[axis].empty()) {
@@ -54,7 +54,7 @@ Means Medium::means(Context& context) const {
 std::vector<Word> Medium::conducting(Context& context) const {
   const Box box = words_of(geometry_.box());
   Buffer<Word> words(context, box.size());
-  for_each<pack>(context, box, view_, Layout::plain(box).view(words.data()));
+  for_each<pack>(context, box, geometry_.box(), view_, Layout::plain(box).view(words.data()));
   return words.to_host();
 }
 

@@ -14,12 +14,12 @@ namespace heptad::scan {
 
 struct MediumView {
   Coordinates x;
-  Index cells;
+  Box held;
   const std::uint8_t* labels;  // or none
   std::array<const double*, 3> k;
 
   HEPTAD_KERNEL double conductivity(Index c, int axis) const {
-    const Count n = (Count{c.k} * cells.j + c.j) * cells.i + c.i;
+    const Count n = held.number(c);
     return k[axis][labels != nullptr ? Count{labels[n]} : n];
   }
 
@@ -41,6 +41,7 @@ class Medium {
   Medium(Context& context, const Problem& problem);
 
   const Grid& grid() const { return geometry_.grid(); }
+  const Partition& partition() const { return geometry_.partition(); }
   const MediumView& in() const { return view_; }
 
   Means means(Context& context) const;

@@ -16,7 +16,8 @@ namespace heptad::scan {
 inline constexpr int label_count = 256;
 
 struct Problem {
-  Grid grid;                         // not periodic
+  Grid grid;  // not periodic
+  Box held;   // the voxels given here: this rank's block, and the layer before it along each axis
   std::vector<std::uint8_t> labels;  // [z][y][x], or none
 
   // The components along x, y and z: by label, with 0 for labels beyond the end, or without labels by voxel.

@@ -26,19 +26,25 @@ double conductance_scale(const Grid& grid, const Means& means) {
   return std::ldexp(1.0, std::ilogb(typical));
 }
 
-std::vector<double> conductivity_field(const Problem& problem, int axis) {
+std::vector<double> conductivity_field(const Problem& problem, const Box& own, int axis) {
   const std::vector<double>& k = problem.component(axis);
-  if (problem.labels.empty()) return k;
-  std::vector<double> values(problem.labels.size());
-  std::ranges::transform(problem.labels, values.begin(),
-                         [&](std::size_t label) { return label < k.size() ? k[label] : 0; });
+  std::vector<double> values;
+  values.reserve(own.size());
+  for (unsigned row = 0; row < own.size(); row += own.extent(0)) {
+    const Count first = problem.held.number(own.cell(row));
+    for (Count n = first; n < first + own.extent(0); ++n) {
+      const std::size_t entry = problem.labels.empty() ? n : problem.labels[n];
+      values.push_back(entry < k.size() ? k[entry] : 0);
+    }
+  }
   return values;
 }
 
 }  // namespace
 
-Footprint footprint_of(const Problem& problem, Backend backend, Potentials potentials) {
-  const Box box = problem.grid.box();
+Footprint footprint_of(const Context& context, const Problem& problem, Potentials potentials) {
+  const Partition partition = problem.grid.partition(context.ranks());
+  const Box& box = partition.own();
   const std::size_t kept = potentials == Potentials::kept ? problem.axes.size() : 0;
   std::size_t voxels = problem.labels.size();
   for (const std::vector<double>& k : problem.conductivity) voxels += k.size() * sizeof(double);
@@ -47,8 +53,8 @@ Footprint footprint_of(const Problem& problem, Backend backend, Potentials poten
   const std::size_t sets = 8 * sizeof(Word) * words_of(box).size();
   const std::size_t fields = kept == 0 ? 0 : (component_count(problem) + kept) * sizeof(double) * box.size();
   return {Context::scratch_bytes + held + sets + System::field_count * sizeof(double) * Layout(box).size() +
-              StencilSolver::bytes(box, {false, false, false}, problem.solver, backend),
-          fields + (backend == Backend::cpu ? held : 0)};
+              StencilSolver::bytes(partition, problem.solver, context.backend()),
+          fields + (context.on_gpu() ? 0 : held)};
 }
 
 ScanModel::ScanModel(Context& context, const Problem& problem, Potentials potentials)
@@ -59,14 +65,14 @@ void ScanModel::solve_steady() {
   const Grid& grid = problem_.grid;
   const Medium medium(context_, problem_);
   const Means means = medium.means(context_);
-  const Clusters clusters(grid.box(), medium.conducting(context_));
+  const Clusters clusters(context_.ranks(), medium.partition(), medium.conducting(context_));
   figures_ = {.porosity = means.porosity};
   report_ = {"none", "none", ""};
 
   std::optional<System> system;
   for (const int axis : problem_.axes) {
     const std::vector<Word> active = clusters.reaching(both_sides(axis));
-    if (std::ranges::all_of(active, [](Word word) { return word == 0; })) {
+    if (!context_.ranks().any(std::ranges::any_of(active, [](Word word) { return word != 0; }))) {
       warn(
           fmt::format("not percolating along {0}: no conducting path joins {0}_min to {0}_max, so "
                       "conductivity_{0} is 0 and tortuosity_{0} has no value",
@@ -109,6 +115,7 @@ double ScanModel::flow_through(System& system, int axis) {
 }
 
 std::vector<NamedField> ScanModel::fields() const {
+  const Box own = problem_.grid.partition(context_.ranks()).own();
   std::vector<NamedField> fields;
   for (const int axis : problem_.axes) {
     if (potentials_[axis].size() == 0) continue;
@@ -116,11 +123,12 @@ std::vector<NamedField> ScanModel::fields() const {
     fields.push_back({std::string("potential_") + axis_names[axis], {values.begin(), values.end()}});
   }
   if (component_count(problem_) == 1) {
-    fields.push_back({"conductivity", conductivity_field(problem_, 0)});
+    fields.push_back({"conductivity", conductivity_field(problem_, own, 0)});
     return fields;
   }
   for (int axis = 0; axis < 3; ++axis)
-    fields.push_back({std::string("conductivity_") + axis_names[axis], conductivity_field(problem_, axis)});
+    fields.push_back(
+        {std::string("conductivity_") + axis_names[axis], conductivity_field(problem_, own, axis)});
   return fields;
 }
 

@@ -23,7 +23,7 @@ struct Footprint {
   std::size_t fields;   // of the host's, once the solver is gone
 };
 
-Footprint footprint_of(const Problem& problem, Backend backend, Potentials potentials);
+Footprint footprint_of(const Context& context, const Problem& problem, Potentials potentials);
 
 class ScanModel final : public Model {
  public:

@@ -22,8 +22,8 @@ struct Along {
 };
 
 Along along(const Stencil& matrix, int axis, const Buffer<double>& drops) {
-  return {axis, matrix.faces().box().extent(axis) - 1, drops.data(), matrix.faces().in().lower[axis],
-          matrix.excess().in()};
+  return {axis, matrix.faces().partition().whole().extent(axis) - 1, drops.data(),
+          matrix.faces().in().lower[axis], matrix.excess().in()};
 }
 
 std::vector<double> drops_along(const Axis& axis) {
@@ -42,7 +42,7 @@ HEPTAD_KERNEL Sum join_to_lower(Index c, MediumView medium, VoxelSet active, dou
   for (int axis = 0; axis < 3; ++axis) {
     const Index lower = c - unit(axis);
     double conductance = 0;
-    if (is_active && c[axis] > 0 && active.holds(lower))
+    if (is_active && c[axis] > 0 && medium.conductivity(lower, 0) > 0)
       conductance = medium.x.area(c, axis) / (medium.resistance(c, axis) + medium.resistance(lower, axis));
     g[axis][c] = weight * conductance;
   }
@@ -88,7 +88,7 @@ HEPTAD_KERNEL void add_profile(Index c, int axis, const double* faces, int cells
 System::System(Context& context, const Medium& medium, double scale)
     : medium_(medium),
       scale_(scale),
-      faces_(context, medium.grid().box(), {false, false, false}),
+      faces_(context, medium.partition()),
       matrix_(context, faces_),
       rhs_(context, faces_.box()),
       x_(context, faces_.box()),
@@ -106,8 +106,10 @@ void System::assemble(Context& context, int axis, const std::vector<Word>& activ
   active_volume_ = reduce<join_to_lower>(context, box, medium_.in(), set, 1 / scale_, g)[0];
   faces_.complete(context);
   matrix_.excess().clear();
-  for (const Box& end : {box.first_layer(axis), box.last_layer(axis)})
-    for_each<join_to_end>(context, end, medium_.in(), set, 1 / scale_, axis, matrix_.excess().out());
+  for (const int side : {2 * axis, 2 * axis + 1}) {
+    for_each<join_to_end>(context, overlap(box, medium_.grid().cells_on(side)), medium_.in(), set, 1 / scale_,
+                          axis, matrix_.excess().out());
+  }
   dissipation_of_profile_ = scale_ * reduce<drive>(context, box, along(matrix_, axis, drops_), rhs_.out())[0];
 }
 
@@ -120,7 +122,7 @@ Buffer<float> System::potential(Context& context, const std::vector<Word>& at_in
   const Box& box = faces_.box();
   const Buffer<Word> inlet(context, at_inlet);
   Buffer<float> values(context, box.size());
-  for_each<add_profile>(context, box, axis_, medium_.in().x.faces[axis_], box.extent(axis_),
+  for_each<add_profile>(context, box, axis_, medium_.in().x.faces[axis_], medium_.grid().axes[axis_].cells(),
                         VoxelSet(box, active_.data()), VoxelSet(box, inlet.data()), x_.in(),
                         Layout::plain(box).view(values.data()));
   context.synchronize();

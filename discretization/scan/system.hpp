@@ -17,7 +17,7 @@ class System {
   // Conductances are stored in units of `scale`, which keeps them near 1. The medium must outlive it.
   System(Context& context, const Medium& medium, double scale);
 
-  // Only the voxels of the set are active. Each must be joined to an end of the axis.
+  // Only the voxels of the set are active. They are whole clusters, each joined to an end of the axis.
   void assemble(Context& context, int axis, const std::vector<Word>& active);
 
   const Stencil& matrix() const { return matrix_; }

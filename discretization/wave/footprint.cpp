@@ -10,6 +10,11 @@ struct Place {
   Point offset;  // from its centre
 };
 
+struct Numbered {
+  std::size_t number;
+  Footprint footprint;
+};
+
 // The line of cells through a place's home.
 struct Through {
   Index home;
@@ -18,10 +23,7 @@ struct Through {
   const double* widths;
   Materials materials;
 
-  HEPTAD_KERNEL double inertia(int n) const {
-    const int cell = ends.image(n).cell;
-    return widths[cell] * materials.density(home.with(axis, cell));
-  }
+  HEPTAD_KERNEL double inertia(int n) const { return widths[n] * materials.density(home.with(axis, n)); }
 };
 
 // `count` is even.
@@ -52,10 +54,11 @@ HEPTAD_KERNEL bool overshoots(const Footprint::Along& along) {
   return sum > 1.6;
 }
 
-HEPTAD_KERNEL void lay(Count n, const Place* places, std::array<Through, 3> lines, int most,
+HEPTAD_KERNEL void lay(Count n, const Place* places, Box own, std::array<Through, 3> lines, int most,
                        Footprint* footprints) {
   Footprint& footprint = footprints[n];
-  footprint.home = places[n].home;
+  if (!own.contains(places[n].home)) return;
+  footprint.density = lines[0].materials.density(places[n].home);
   for (int axis = 0; axis < 3; ++axis) {
     Through line = lines[axis];
     line.home = places[n].home;
@@ -70,7 +73,8 @@ HEPTAD_KERNEL void lay(Count n, const Place* places, std::array<Through, 3> line
 
 }  // namespace
 
-Buffer<Footprint> footprints_of(Context& context, const Medium& medium, const std::vector<Point>& points) {
+std::vector<Footprint> footprints_of(Context& context, const Medium& medium,
+                                     const std::vector<Point>& points) {
   if (points.empty()) return {};
   const Room& room = medium.room();
   std::vector<Place> places(points.size());
@@ -86,9 +90,15 @@ Buffer<Footprint> footprints_of(Context& context, const Medium& medium, const st
   }
   const Buffer<Place> placed(context, places);
   Buffer<Footprint> footprints(context, placed.size());
-  for_each<lay>(context, placed.size(), placed.data(), lines, footprint_width(room), footprints.data());
-  context.synchronize();
-  return footprints;
+  for_each<lay>(context, placed.size(), placed.data(), room.box(), lines, footprint_width(room),
+                footprints.data());
+  std::vector<Footprint> all = footprints.to_host();
+  std::vector<Numbered> own;
+  for (std::size_t n = 0; n < places.size(); ++n) {
+    if (room.box().contains(places[n].home)) own.push_back({n, all[n]});
+  }
+  for (const auto& [n, footprint] : context.ranks().joined(own)) all[n] = footprint;
+  return all;
 }
 
 }  // namespace heptad::wave

@@ -23,7 +23,7 @@ struct Footprint {
   };
 
   std::array<Along, 3> axes;
-  Index home;  // the cell that holds the point
+  double density;  // of the cell that holds the point
 
   HEPTAD_KERNEL int size() const { return axes[0].count * axes[1].count * axes[2].count; }
 
@@ -43,7 +43,8 @@ struct Footprint {
 // The most cells along an axis. Two would lose a percent of the amplitude at twenty to the wavelength.
 inline int footprint_width(const Room& room) { return std::max(room.order(), 4); }
 
-// For points within the grid.
-Buffer<Footprint> footprints_of(Context& context, const Medium& medium, const std::vector<Point>& points);
+// For points within the grid. Every rank gets all of them.
+std::vector<Footprint> footprints_of(Context& context, const Medium& medium,
+                                     const std::vector<Point>& points);
 
 }  // namespace heptad::wave

@@ -104,13 +104,14 @@ HEPTAD_KERNEL void recall_and_advance(Index c, LayerView layer, D differences, M
 Layers::Layers(Context& context, const Medium& medium, LayerKind kind) : medium_(medium), kind_(kind) {
   const Room& room = medium.room();
   for (const int axis : room.axes()) {
-    std::vector<Damping> damping(room.box().extent(axis));
+    std::vector<Damping> damping(room.whole().extent(axis));
     for (const int side : {2 * axis, 2 * axis + 1}) {
       const Box box = room.layer(side);
       if (box.size() == 0) continue;
       damp_layer(room, side, medium.fastest_speed(context, box), damping);
-      const auto memory = [&] { return Memory{Field<>(context, box), Field<>(context, box)}; };
-      layers_.push_back({axis, memory(), memory()});
+      const Box own = overlap(room.box(), box);
+      const auto memory = [&] { return Memory{Field<>(context, own), Field<>(context, own)}; };
+      layers_.push_back({axis, box, memory(), memory()});
     }
     damping_[axis] = Buffer<Damping>(context, damping);
   }
@@ -118,9 +119,10 @@ Layers::Layers(Context& context, const Medium& medium, LayerKind kind) : medium_
 
 std::size_t Layers::bytes(const Room& room) {
   std::size_t bytes = 0;
-  for (const int axis : room.axes()) bytes += room.box().extent(axis) * sizeof(Damping);
+  for (const int axis : room.axes()) bytes += room.whole().extent(axis) * sizeof(Damping);
   for (int side = 0; side < side_count; ++side) {
-    if (room.layer(side).size() > 0) bytes += 4 * Layout(room.layer(side)).size() * sizeof(double);
+    if (const Box own = overlap(room.box(), room.layer(side)); own.size() > 0)
+      bytes += 4 * Layout(own).size() * sizeof(double);
   }
   return bytes;
 }
@@ -187,10 +189,10 @@ void Layers::retime(Context& context, int axis, double ratio) {
 void Layers::keep(Context& context, const Keeper& keeper) {
   for (std::size_t n = 0; n < layers_.size(); ++n) {
     const Keeper of_layer = keeper.part("layer", n);
-    of_layer.field(context, "psi", layers_[n].now.psi);
-    of_layer.field(context, "chi", layers_[n].now.chi);
-    of_layer.field(context, "psi_before", layers_[n].other.psi);
-    of_layer.field(context, "chi_before", layers_[n].other.chi);
+    of_layer.field(context, "psi", layers_[n].whole, layers_[n].now.psi);
+    of_layer.field(context, "chi", layers_[n].whole, layers_[n].now.chi);
+    of_layer.field(context, "psi_before", layers_[n].whole, layers_[n].other.psi);
+    of_layer.field(context, "chi_before", layers_[n].whole, layers_[n].other.chi);
   }
 }
 

@@ -56,6 +56,7 @@ class Layers {
 
   struct Layer {
     int axis;
+    Box whole;
     Memory now;
     Memory other;  // takes the next values, and then keeps the last
   };

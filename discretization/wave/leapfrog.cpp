@@ -59,8 +59,8 @@ void Leapfrog::step(Context& context, double dt, const Sources& sources) {
 }
 
 void Leapfrog::keep(Context& context, const Keeper& keeper) {
-  keeper.field(context, "potential", now_);
-  keeper.field(context, "potential_before", before_);
+  keeper.field(context, "potential", medium_.room().whole(), now_);
+  keeper.field(context, "potential_before", medium_.room().whole(), before_);
   keeper.number("dt", dt_);
   layers_.keep(context, keeper);
   if (!keeper.restores()) return;

@@ -2,6 +2,7 @@
 //   phi(n + 3/2) = 2 phi(n + 1/2) - phi(n - 1/2) + dt^2 K (div(grad phi / rho) + g)(n + 1/2).
 #pragma once
 
+#include "discretization/wave/layers.hpp"
 #include "discretization/wave/stepper.hpp"
 
 namespace heptad::wave {

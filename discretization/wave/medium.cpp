@@ -1,12 +1,15 @@
 #include "discretization/wave/medium.hpp"
 
+#include <fmt/format.h>
+
 #include "discretization/parts.hpp"
 #include "solvers/runtime/reduce.hpp"
+#include "solvers/runtime/shipment.hpp"
 
 namespace heptad::wave {
 namespace {
 
-int positions_along(const Room& room, int axis) { return room.box().extent(axis) + 2 * ghost_layers; }
+int positions_along(const Room& room, int axis) { return room.whole().extent(axis) + 2 * ghost_layers; }
 
 // The three arrays of a Spacing, one after another.
 std::vector<double> spacing_along(const Room& room, int axis) {
@@ -42,10 +45,27 @@ HEPTAD_KERNEL void copy_image(Index ghost, int depth, Ends ends, Out field) {
   field[ghost.with(axis, n)] = image.sign * field[ghost.with(axis, image.cell)];
 }
 
+void require_thick_blocks(const Partition& partition, int order) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const int thinnest = partition.whole().extent(axis) / partition.blocks()[axis];
+    if (!partition.is_cut(axis) || thinnest >= order / 2) continue;
+    throw InputError(
+        fmt::format("on so many ranks a block is {} cells thick along {}, but differences of order {} reach "
+                    "{}; use fewer ranks, or a lower solver.order",
+                    thinnest, axis_names[axis], order, order / 2));
+  }
+}
+
 }  // namespace
 
 Medium::Medium(Context& context, const Problem& problem)
-    : room_(problem), geometry_(context, problem.grid), stiffness_(context, room_.layout()) {
+    : room_(problem, context.ranks()),
+      mirrored_axes_(room_.axes()),
+      geometry_(context, problem.grid),
+      stiffness_(context, room_.layout()) {
+  require_thick_blocks(geometry_.partition(), room_.order());
+  // Kernels take differences along x even where it is one cell, and there a field has ghosts of its own.
+  if (room_.whole().extent(0) == 1) mirrored_axes_.push_back(0);
   for (int axis = 0; axis < 3; ++axis) {
     spacing_values_[axis] = Buffer<double>(context, spacing_along(room_, axis));
     const double* const first = spacing_values_[axis].data() + ghost_layers;
@@ -55,7 +75,7 @@ Medium::Medium(Context& context, const Problem& problem)
   if (problem.density_varies()) {
     density_ = Field<>(context, room_.layout());
     fill(context, problem.density, &Region::density, density_);
-    mirror(context, density_, Parity::even);
+    mirror(context, density_, mirrored_axes_, Parity::even);
   }
   fill(context, problem.speed, &Region::speed, stiffness_);
   for_each<speed_to_stiffness>(context, room_.box(), in(), stiffness_.out());
@@ -70,7 +90,7 @@ void Medium::fill(Context& context, const Formula& background, std::optional<For
                   Field<>& field) const {
   const std::vector<Region>& regions = room_.problem().regions;
   const Grid& grid = geometry_.grid();
-  Field<Label> labels(context, grid.box());
+  Field<Label> labels(context, geometry_.box());
   for (std::size_t n = 0; n < regions.size(); ++n) {
     const Region& region = regions[n];
     if (region.*property)
@@ -86,26 +106,28 @@ void Medium::fill(Context& context, const Formula& background, std::optional<For
     }
   }
   for (int side = 0; side < side_count; ++side)
-    for_each<continue_outward>(context, room_.layer(side), room_.inner(), field.out());
+    for_each<continue_outward>(context, overlap(room_.box(), room_.layer(side)), room_.inner(), field.out());
 }
 
 double Medium::fastest_speed(Context& context, const Box& box) const {
-  return reduce<speed_of>(context, box, in())[0];
+  return reduce<speed_of>(context, overlap(room_.box(), box), in())[0];
 }
 
-// Kernels take differences along x even where it is one cell, and there a field has ghosts of its own.
-void Medium::mirror(Context& context, Field<>& field, Parity parity) const {
-  for (int axis = 0; axis < 3; ++axis) {
-    if (axis == 0 || room_.box().extent(axis) > 1) mirror_along(context, axis, field, parity);
+// The footprint of a point reads the density two cells far, whatever the order.
+void Medium::mirror(Context& context, Field<>& field, std::span<const int> axes, Parity parity) const {
+  const Partition& partition = room_.partition();
+  const int depth = std::max(room_.order() / 2, parity == Parity::even ? 2 : 1);
+  Shipment<Out> ghosts;
+  for (const int axis : axes) {
+    ghosts.add_ghosts(partition, axis, room_.box(), field.out(), depth);
+    const Box images = room_.box().with(axis, partition.neighbour(axis, 0) ? depth : 0,
+                                        partition.neighbour(axis, 1) ? depth : 2 * depth);
+    with_axis(axis, [&](auto along) {
+      for_each<copy_image<decltype(along)::value>>(context, images, depth, room_.ends(axis, parity),
+                                                   field.out());
+    });
   }
-}
-
-void Medium::mirror_along(Context& context, int axis, Field<>& field, Parity parity) const {
-  const int depth = room_.order() / 2;
-  with_axis(axis, [&](auto along) {
-    for_each<copy_image<decltype(along)::value>>(context, room_.box().with(axis, 0, 2 * depth), depth,
-                                                 room_.ends(axis, parity), field.out());
-  });
+  ship(context, ghosts);
 }
 
 }  // namespace heptad::wave

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include "discretization/geometry.hpp"
 #include "discretization/wave/differences.hpp"
@@ -20,7 +21,8 @@ struct Materials {
 
 class Medium {
  public:
-  // Refuses a speed or density that is not positive. The problem must outlive the medium.
+  // Refuses a speed or density that is not positive, and blocks thinner than the order reaches. The problem
+  // must outlive the medium.
   Medium(Context& context, const Problem& problem);
 
   static std::size_t bytes(const Room& room);
@@ -49,15 +51,19 @@ class Medium {
 
   double fastest_speed(Context& context, const Box& box) const;
 
-  // Fills the ghosts, as deep as the problem's order reaches.
-  void mirror(Context& context, Field<>& field, Parity parity = Parity::of_walls) const;
-  void mirror_along(Context& context, int axis, Field<>& field, Parity parity = Parity::of_walls) const;
+  // Fills the ghosts of a wave, as deep as the problem's order reaches.
+  void mirror(Context& context, Field<>& field) const { mirror(context, field, mirrored_axes_); }
+  void mirror_along(Context& context, int axis, Field<>& field) const { mirror(context, field, {&axis, 1}); }
 
  private:
   void fill(Context& context, const Formula& background, std::optional<Formula> Region::* property,
             Field<>& field) const;
 
+  void mirror(Context& context, Field<>& field, std::span<const int> axes,
+              Parity parity = Parity::of_walls) const;
+
   Room room_;
+  std::vector<int> mirrored_axes_;
   Geometry geometry_;
   std::array<Buffer<double>, 3> spacing_values_;
   std::array<Spacing, 3> spacing_{};

@@ -21,8 +21,9 @@ inline bool suits(const Box& box) {
 template <int reach>
 __global__ void __launch_bounds__(columns* rows, 2)
     leap_columns(const __grid_constant__ PlainLeap<reach> leap, Box box) {
-  const Index c{static_cast<int>(blockIdx.x * columns + threadIdx.x),
-                static_cast<int>(blockIdx.y * rows + threadIdx.y), static_cast<int>(blockIdx.z * planes)};
+  const Index c = box.lo + Index{static_cast<int>(blockIdx.x * columns + threadIdx.x),
+                                 static_cast<int>(blockIdx.y * rows + threadIdx.y),
+                                 static_cast<int>(blockIdx.z * planes)};
   if (!box.contains(c)) return;
   const Count row = leap.now.row;
   const Count up = leap.now.plane;
@@ -62,7 +63,8 @@ __global__ void __launch_bounds__(columns* rows, 2)
 
 template <int reach>
 void leap_by_columns(Context& context, const Box& box, const PlainLeap<reach>& leap) {
-  const dim3 blocks(divide_up(box.hi.i, columns), divide_up(box.hi.j, rows), divide_up(box.hi.k, planes));
+  const dim3 blocks(divide_up(box.extent(0), columns), divide_up(box.extent(1), rows),
+                    divide_up(box.extent(2), planes));
   leap_columns<reach><<<blocks, dim3(columns, rows), 0, context.stream()>>>(leap, box);
   device::check_launch();
 }

@@ -126,7 +126,7 @@ std::vector<std::string> advice_on(const Room& room, const Plan& plan) {
   if (problem.scheme != Scheme::adi && problem.lines != LineMethod::automatic)
     advice.emplace_back("only the scheme adi uses solver.lines");
   if (problem.scheme == Scheme::adi && plan.splitting.layers == LayerKind::sponge &&
-      room.box().size() > room.inner().size()) {
+      room.whole().size() > room.inner().size()) {
     advice.emplace_back(
         "a step crosses over two cells along all three axes, so the absorbing sides are sponges, which "
         "reflect part of a wave that comes at a slant; a shorter step gives matched layers");

@@ -1,6 +1,6 @@
 // The cells that waves are computed in: the grid, and an absorbing layer outside each side that asks for one.
 // Beyond the room's walls a field continues as its mirror image, negated at a free surface, or as its other
-// end on a periodic axis.
+// end on a periodic axis. A rank has its block of the grid, and the layers outside that.
 #pragma once
 
 #include <array>
@@ -46,28 +46,33 @@ using Moves = std::array<double, 3>;
 class Room {
  public:
   // The problem must outlive it.
-  explicit Room(const Problem& problem)
+  explicit Room(const Problem& problem, const Ranks& ranks = {})
       : problem_(problem),
         order_(problem.order_used()),
         uniform_(problem.grid.is_uniform()),
-        inner_(problem.grid.box()),
-        box_(inner_) {
+        partition_(problem.grid.partition(ranks)) {
+    Cuts cuts = partition_.cuts();
     for (int axis = 0; axis < 3; ++axis) {
       const int before = problem.sides[2 * axis].layer;
-      const int through = before + problem.grid.axes[axis].cells();
-      inner_ = inner_.with(axis, before, through);
-      box_ = box_.with(axis, 0, through + problem.sides[2 * axis + 1].layer);
-      if (box_.extent(axis) > 1) axes_.push_back(axis);
+      for (int& cut : cuts[axis]) cut += before;
+      inner_ = inner_.with(axis, before, cuts[axis].back());
+      cuts[axis].front() = 0;
+      cuts[axis].back() += problem.sides[2 * axis + 1].layer;
+      if (cuts[axis].back() > 1) axes_.push_back(axis);
     }
+    partition_ = partition_.with(cuts);
   }
 
   const Problem& problem() const { return problem_; }
   int order() const { return order_; }
   bool is_uniform() const { return uniform_; }
-  const Box& box() const { return box_; }
-
+  const Partition& partition() const { return partition_; }
+  Box whole() const { return partition_.whole(); }
   // Where the grid lies in it.
   const Box& inner() const { return inner_; }
+  // This rank's share of each.
+  const Box& box() const { return partition_.own(); }
+  Box own_inner() const { return partition_.clip(inner_); }
 
   // Those of more than one cell, along which waves travel.
   const std::vector<int>& axes() const { return axes_; }
@@ -78,18 +83,18 @@ class Room {
     return moves;
   }
 
-  // Empty where the side does not absorb.
+  // Over all ranks. Empty where the side does not absorb.
   Box layer(int side) const {
     const int axis = side / 2;
-    return side % 2 == 0 ? box_.with(axis, 0, inner_.lo[axis])
-                         : box_.with(axis, inner_.hi[axis], box_.hi[axis]);
+    return side % 2 == 0 ? whole().with(axis, 0, inner_.lo[axis])
+                         : whole().with(axis, inner_.hi[axis], whole().hi[axis]);
   }
 
   Ends ends(int axis, Parity parity = Parity::of_walls) const {
     const auto sign = [&](int side) {
       return parity == Parity::of_walls && problem_.sides[side].kind == SideKind::free ? -1.0 : 1.0;
     };
-    return {box_.extent(axis), problem_.grid.axes[axis].periodic, sign(2 * axis), sign(2 * axis + 1)};
+    return {whole().extent(axis), problem_.grid.axes[axis].periodic, sign(2 * axis), sign(2 * axis + 1)};
   }
 
   // Of any cell, a ghost too. A layer repeats the grid's outermost one.
@@ -99,7 +104,7 @@ class Room {
     return given.width(std::clamp(ends(axis).image(n).cell - inner_.lo[axis], 0, given.cells() - 1));
   }
 
-  Layout layout() const { return Layout(box_, ghost_layers); }
+  Layout layout() const { return Layout(box(), ghost_layers); }
   std::size_t field_bytes() const { return layout().size() * sizeof(double); }
 
   // Indexed as the grid's cells are.
@@ -112,8 +117,8 @@ class Room {
   const Problem& problem_;
   int order_;
   bool uniform_;
+  Partition partition_;
   Box inner_;
-  Box box_;
   std::vector<int> axes_;
 };
 

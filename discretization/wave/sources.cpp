@@ -33,7 +33,7 @@ HEPTAD_KERNEL void add_points(Count n, const Sources::Fed* fed, const Sources::F
                               const double* strengths, Materials materials, double factor, Out field) {
   double inflow = 0;
   for (const Sources::Feed* feed = feeds + fed[n].from; feed != feeds + fed[n].to; ++feed)
-    inflow += feed->weight * strengths[feed->source] / materials.density(feed->home);
+    inflow += feed->weight * strengths[feed->source] / feed->density;
   field[fed[n].cell] += factor * materials.stiffness[fed[n].cell] * inflow;
 }
 
@@ -44,7 +44,7 @@ Sources::Sources(Context& context, const Medium& medium)
   const Problem& problem = medium.room().problem();
   if (!integrals_.empty()) spread_points(context);
   if (!has_spread_sources(problem)) return;
-  spread_ = Field<>(context, problem.grid.box());
+  spread_ = Field<>(context, medium.geometry().box());
   sample(context, medium.geometry(), {problem.grid.box()}, problem.rate, Range::finite, spread_.out());
   for (const VolumeSource& source : problem.volume_sources)
     volume_sources_.push_back(store_.add(context, source.density));
@@ -55,7 +55,7 @@ std::size_t Sources::bytes(const Room& room) {
   const auto shares = static_cast<std::size_t>(std::pow(footprint_width(room), room.axes().size())) *
                       problem.point_sources.size();
   return shares * (sizeof(Feed) + sizeof(Fed)) +
-         (has_spread_sources(problem) ? Layout(problem.grid.box()).size() * sizeof(double) : 0);
+         (has_spread_sources(problem) ? Layout(room.own_inner()).size() * sizeof(double) : 0);
 }
 
 // Cell by cell, so that sources which overlap are added in a fixed order.
@@ -64,15 +64,16 @@ void Sources::spread_points(Context& context) {
   const std::vector<PointSource>& sources = room.problem().point_sources;
   std::vector<Point> points(sources.size());
   std::ranges::transform(sources, points.begin(), &PointSource::at);
-  const std::vector<Footprint> footprints = footprints_of(context, medium_, points).to_host();
+  const std::vector<Footprint> footprints = footprints_of(context, medium_, points);
   std::map<std::array<int, 3>, std::vector<Feed>> by_cell;
   for (int source = 0; source < std::ssize(sources); ++source) {
     const Footprint& footprint = footprints[source];
     for (int n = 0; n < footprint.size(); ++n) {
       const auto [c, weight] = footprint[n];
+      if (!room.box().contains(c)) continue;
       const double volume = room.width(0, c.i) * room.width(1, c.j) * room.width(2, c.k);
       by_cell[{c.k, c.j, c.i}].push_back(
-          {source, footprint.home, sources[source].amplitude * weight / volume});
+          {source, footprint.density, sources[source].amplitude * weight / volume});
     }
   }
 
@@ -106,7 +107,7 @@ void Sources::advance_to(Context& context, double t) {
 void Sources::keep(Context& context, const Keeper& keeper) {
   keeper.number("time", time_);
   keeper.list("integrals", integrals_);
-  if (!volume_sources_.empty()) keeper.field(context, "spread", spread_);
+  if (!volume_sources_.empty()) keeper.field(context, "spread", medium_.geometry().grid().box(), spread_);
 }
 
 void Sources::add(Context& context, double factor, Field<>& field) const {

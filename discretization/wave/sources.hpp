@@ -28,8 +28,8 @@ class Sources {
   // What one point source brings to a cell.
   struct Feed {
     int source;
-    Index home;
-    double weight;  // per volume
+    double density;  // at the source
+    double weight;   // per volume
   };
 
   // A cell, and where its feeds begin and end.

@@ -5,7 +5,6 @@
 
 #include <array>
 
-#include "discretization/wave/layers.hpp"
 #include "discretization/wave/sources.hpp"
 
 namespace heptad::wave {

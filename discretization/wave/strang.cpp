@@ -22,7 +22,7 @@ Strang::Strang(Context& context, const Medium& medium, const Splitting& splittin
 
 std::vector<LineSet> Strang::line_sets(const Room& room) {
   std::vector<LineSet> sets;
-  for (const int axis : room.axes()) sets.push_back({room.box(), axis, room.ends(axis).periodic});
+  for (const int axis : room.axes()) sets.push_back(lines_along(room.partition(), axis));
   return sets;
 }
 
@@ -45,10 +45,10 @@ void Strang::step(Context& context, double dt, const Sources& sources) {
 
 void Strang::keep(Context& context, const Keeper& keeper) {
   const auto keep_potential = [&](const std::string& name, int axis, Field<>& potential) {
-    keeper.field(context, name, potential);
+    keeper.field(context, name, medium_.room().whole(), potential);
     if (keeper.restores()) medium_.mirror_along(context, axis, potential);
   };
-  keeper.field(context, "pressure", pressure_);
+  keeper.field(context, "pressure", medium_.room().whole(), pressure_);
   for (Sweep& along : sweeps_)
     keep_potential(std::string("potential_") + axis_names[along.axis()], along.axis(), along.potential());
   if (has(outer)) keep_potential("potential_before", sweeps_[outer].axis(), spare_);

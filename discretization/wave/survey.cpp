@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "discretization/parts.hpp"
+#include "solvers/runtime/ghosts.hpp"
 #include "solvers/runtime/reduce.hpp"
 
 namespace heptad::wave {
@@ -45,6 +46,7 @@ double frequency_of(Context& context, const Medium& medium, const Formula& formu
   const Geometry& geometry = medium.geometry();
   Field<> u(context, geometry.box());
   sample(context, geometry, {geometry.box()}, formula, Range::finite, u.out());
+  exchange_ghosts(context, geometry.partition(), u.out());
   const auto sums =
       reduce<moments>(context, geometry.box(), geometry.in(), medium.room().inner().lo, medium.in(), u.in());
   const double variance = sums[1] - sums[0] * sums[0] / geometry.grid().volume();
@@ -64,7 +66,7 @@ Survey survey(Context& context, const Medium& medium) {
         reduce<largest_eigenvalue<D>>(context, room.box(), differences, medium.in().stiffness, moves)[0];
   });
   const auto crossed =
-      reduce<crossings>(context, room.inner(), medium.in(),
+      reduce<crossings>(context, room.own_inner(), medium.in(),
                         std::array{medium.spacing(0), medium.spacing(1), medium.spacing(2)}, moves);
   double frequency =
       std::max(frequency_of(context, medium, problem.pressure), frequency_of(context, medium, problem.rate));

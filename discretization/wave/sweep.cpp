@@ -7,7 +7,8 @@ namespace {
 
 // With one density all lines have the same couplings, and those of the first serve.
 Box coupled_cells(const Room& room, int axis) {
-  return room.problem().density_varies() ? room.box() : box_of(1).with(axis, 0, room.box().extent(axis));
+  return room.problem().density_varies() ? room.box()
+                                         : box_of(1).with(axis, room.box().lo[axis], room.box().hi[axis]);
 }
 
 struct Couplings {
@@ -19,6 +20,7 @@ struct Couplings {
     for (int axis = 0; axis < 3; ++axis) {
       strides[axis] = box.extent(axis) > 1 ? stride : 0;
       stride *= box.extent(axis);
+      values -= Count{box.lo[axis]} * strides[axis];
     }
   }
 
@@ -44,6 +46,7 @@ HEPTAD_KERNEL void couple(Index c, D differences, int axis, const Damping* dampi
 
 template <int axis>
 struct PressureLines : Lines<axis> {
+  static constexpr bool may_be_cut = true;
   static constexpr int needs = 2;
 
   Couplings couplings;

@@ -63,16 +63,16 @@ struct StoreScaled {
 
 }  // namespace
 
-std::size_t bytes_of(const Problem& problem, Backend backend) {
-  const Room room(problem);
+std::size_t bytes_of(const Problem& problem, Backend backend, const Ranks& ranks) {
+  const Room room(problem, ranks);
   // A field passes through a copy on its way to a frame.
   return Context::scratch_bytes + Medium::bytes(room) + Sources::bytes(room) +
-         problem.grid.cells() * sizeof(double) +
+         room.own_inner().size() * sizeof(double) +
          (problem.scheme == Scheme::adi ? Strang::bytes(room, backend) : Leapfrog::bytes(room));
 }
 
-std::size_t saved_bytes_of(const Problem& problem) {
-  const Room room(problem);
+std::size_t saved_bytes_of(const Problem& problem, const Ranks& ranks) {
+  const Room room(problem, ranks);
   const std::size_t fields = 2 + (problem.scheme == Scheme::adi ? room.axes().size() : 0);
   return fields * room.field_bytes() + Layers::bytes(room) + Sources::bytes(room);
 }
@@ -98,7 +98,7 @@ void WaveModel::begin_step(double t, double dt) {
 void WaveModel::finish_step() {
   if (std::exchange(checked_, true)) return;
   const auto timed = context_.timers().time(Phase::solve);
-  if (std::isfinite(reduce<size_of>(context_, medium_.room().inner(), pressure())[0])) return;
+  if (std::isfinite(reduce<size_of>(context_, medium_.room().own_inner(), pressure())[0])) return;
   throw NumericalError(
       fmt::format("by t = {:g} the pressure is not finite; look for a source that is not, or for extremely "
                   "unequal values",
@@ -113,17 +113,17 @@ void WaveModel::keep(const Keeper& keeper) {
 std::vector<NamedField> WaveModel::fields() const {
   const Room& room = medium_.room();
   std::vector<NamedField> fields;
-  fields.push_back({"pressure", to_host<copy_pressure>(context_, room.inner(), pressure())});
+  fields.push_back({"pressure", to_host<copy_pressure>(context_, room.own_inner(), pressure())});
   if (room.problem().speed_varies())
-    fields.push_back({"speed", to_host<copy_speed>(context_, room.inner(), medium_.in())});
+    fields.push_back({"speed", to_host<copy_speed>(context_, room.own_inner(), medium_.in())});
   if (medium_.is_graded())
-    fields.push_back({"density", to_host<copy_density>(context_, room.inner(), medium_.in())});
+    fields.push_back({"density", to_host<copy_density>(context_, room.own_inner(), medium_.in())});
   return fields;
 }
 
 void WaveModel::measure_energy(double* energy) const {
   medium_.with_differences([&]<class D>(const D& differences) {
-    reduce_then<energy_of<D>>(context_, medium_.room().inner(),
+    reduce_then<energy_of<D>>(context_, medium_.room().own_inner(),
                               StoreScaled{energy, 1 / medium_.unit_density()}, differences,
                               medium_.in().stiffness, medium_.room().moves(), stepper_->energy_terms());
   });

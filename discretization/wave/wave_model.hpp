@@ -9,10 +9,10 @@
 namespace heptad::wave {
 
 // In the back end's memory, found without allocating a field.
-std::size_t bytes_of(const Problem& problem, Backend backend);
+std::size_t bytes_of(const Problem& problem, Backend backend, const Ranks& ranks = {});
 
 // Of a checkpoint.
-std::size_t saved_bytes_of(const Problem& problem);
+std::size_t saved_bytes_of(const Problem& problem, const Ranks& ranks);
 
 // Refuses what WaveModel's constructor would refuse, and holds only the medium meanwhile.
 Plan plan_of(Context& context, const Problem& problem);

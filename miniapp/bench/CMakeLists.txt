@@ -1,6 +1,6 @@
 target_sources(heptad_miniapp PRIVATE
-  adi.cpp contender.cpp flow.cpp generated.cpp ilu.cpp line_tables.cpp lines.cpp methods.cpp options.cpp poisson.cpp
-  report.cpp sizes.cpp spmv.cpp triangles.cpp wave.cpp)
+  adi.cpp command.cpp contender.cpp flow.cpp generated.cpp ilu.cpp line_tables.cpp lines.cpp methods.cpp options.cpp
+  peers.cpp poisson.cpp report.cpp sizes.cpp spmv.cpp triangles.cpp wave.cpp)
 
 # What the tests use too.
 find_package(LAPACK REQUIRED)
@@ -8,6 +8,12 @@ add_library(heptad_measure STATIC cusparse_lines.cpp lapack.cpp)
 heptad_kernel_sources(heptad_measure cube_system.cpp measure.cpp random_lines.cpp)
 target_link_libraries(heptad_measure PUBLIC heptad_solvers PRIVATE LAPACK::LAPACK)
 target_link_libraries(heptad_miniapp PRIVATE heptad_measure ${CMAKE_DL_LIBS})
+
+# The peers are found from the program's own folder, so an installed tree can be moved.
+set(peers_folder ${CMAKE_INSTALL_LIBEXECDIR}/heptad)
+file(RELATIVE_PATH way_to_peers ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/heptad)
+set_source_files_properties(peers.cpp TARGET_DIRECTORY heptad_miniapp PROPERTIES
+  COMPILE_DEFINITIONS HEPTAD_INSTALLED_PEERS="${way_to_peers}")
 
 find_library(QUANTLIB_LIBRARY QuantLib)
 find_path(QUANTLIB_INCLUDE_DIR ql/version.hpp)
@@ -18,11 +24,11 @@ if(QUANTLIB_LIBRARY AND QUANTLIB_INCLUDE_DIR)
   target_compile_options(heptad_quantlib PRIVATE -O0)
   target_link_libraries(heptad_quantlib PRIVATE ${QUANTLIB_LIBRARY})
   set_target_properties(heptad_quantlib PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  install(TARGETS heptad_quantlib DESTINATION ${peers_folder} COMPONENT peers)
 endif()
 
 find_library(HYPRE_LIBRARY HYPRE)
 find_path(HYPRE_INCLUDE_DIR HYPRE_struct_ls.h PATH_SUFFIXES hypre)
-set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)
 if(HYPRE_LIBRARY AND HYPRE_INCLUDE_DIR AND MPI_FOUND)
   add_executable(heptad_hypre hypre.cpp)
@@ -30,4 +36,5 @@ if(HYPRE_LIBRARY AND HYPRE_INCLUDE_DIR AND MPI_FOUND)
   target_include_directories(heptad_hypre SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
   target_link_libraries(heptad_hypre PRIVATE ${HYPRE_LIBRARY} MPI::MPI_CXX)
   set_target_properties(heptad_hypre PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  install(TARGETS heptad_hypre DESTINATION ${peers_folder} COMPONENT peers)
 endif()

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "discretization/heat/heat_model.hpp"
+#include "discretization/least_bytes.hpp"
 #include "miniapp/bench/bench.hpp"
 #include "miniapp/bench/cusparse_lines.hpp"
 #include "miniapp/bench/steps.hpp"
@@ -100,7 +101,7 @@ BenchRow time_step(Context& context, int size, int dimensions, bool variable, do
   BenchRow row;
   row.name = fmt::format("adi.{}.{}", variable ? "variable" : "uniform", size);
   if (dimensions == 2) row.name += fmt::format("x{}", size);
-  if (dimensions == 3) row.floor_ms = (variable ? 120 : 56) * cells / copy_rate;
+  if (dimensions == 3) row.floor_ms = least_bytes::heat_adi(dimensions, !variable) * cells / copy_rate;
   const std::vector<double> before = model.body().temperature.to_host();
   model.advance(0, dt);
   row.error = StepCheck(problem, dt).error(before, model.body().temperature.to_host());

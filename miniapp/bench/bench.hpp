@@ -78,8 +78,11 @@ void bench_options(Context& context, const BenchRequest& request, BenchReport& r
 void bench_spmv(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_triangles(Context& context, const BenchRequest& request, BenchReport& report);
 
-// As columns for a terminal, and as JSON.
+inline constexpr const char* bench_page_title = "heptad bench";
+
+// As columns for a terminal, as JSON, and as a page.
 std::string report_text(const std::string& device, const BenchReport& report);
 std::string report_json(const std::string& device, const BenchReport& report);
+std::string report_html(const std::string& device, const BenchReport& report);
 
 }  // namespace heptad

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "discretization/least_bytes.hpp"
 #include "miniapp/bench/bench.hpp"
 #include "miniapp/bench/steps.hpp"
 #include "miniapp/case/case.hpp"
@@ -40,14 +41,14 @@ time: {end: 1}
 results: {energy: {mean: kinetic_energy}, loss: {integral: (dissipation - 0.008*velocity_x - 0.1*temperature*velocity_z)/18}}
 )yaml";
 
-// The floor counts, for each stage, the fields that transport, the divergence, the direct solve and the
-// correction must read and write.
-BenchRow time_step(Context& context, const std::string& name, const Case& the_case, double bytes_per_cell) {
+BenchRow time_step(Context& context, const std::string& name, const Case& the_case) {
   const auto& problem = std::get<flow::Problem>(the_case.problem);
   const auto cells = static_cast<double>(problem.grid.cells());
   require_memory(context, static_cast<double>(flow::bytes_of(problem, context.backend())), 4 * cells);
   BenchRow row;
   row.name = name;
+  const double bytes_per_cell =
+      least_bytes::flow(3, problem.diffusivity.has_value()) + 3 * least_bytes::direct;
   row.floor_ms = bytes_per_cell * cells / copy_bytes_per_ms(context);
 
   flow::FlowModel model(context, problem);
@@ -73,13 +74,13 @@ void bench_flow(Context& context, const BenchRequest& request, BenchReport& repo
   const auto sized = [](const char* name, int cells) { return fmt::format("parameters.{}={}", name, cells); };
   const int n = request.grid.value_or(context.on_gpu() ? 256 : 128);
   report.add(time_step(context, fmt::format("flow.taylor_green.{}", n),
-                       parse_case(taylor_green, "", {sized("n", n)}), 816),
+                       parse_case(taylor_green, "", {sized("n", n)})),
              allowed);
 
   const int across = request.grid.value_or(context.on_gpu() ? 576 : 144);
   const int layers = request.grid.value_or(2 * across / 3);
   report.add(time_step(context, fmt::format("flow.channel.{0}x{0}x{1}", across, layers),
-                       parse_case(channel, "", {sized("n", across), sized("layers", layers)}), 896),
+                       parse_case(channel, "", {sized("n", across), sized("layers", layers)})),
              allowed);
 }
 

@@ -1,12 +1,13 @@
 // ILU0-PCG: one application, one iteration, and a short solve from scratch. Then what its analysis costs.
 #include <fmt/format.h>
 
+#include "discretization/least_bytes.hpp"
 #include "miniapp/bench/analysis.hpp"
 #include "miniapp/bench/contender.hpp"
 #include "miniapp/bench/measure.hpp"
 #include "miniapp/bench/random_stencil.hpp"
+#include "solvers/grid/stencil_solver.hpp"
 #include "solvers/ilu/ilu0.hpp"
-#include "solvers/krylov/stencil_solver.hpp"
 
 namespace heptad {
 namespace {
@@ -106,7 +107,7 @@ void add_rows(Context& context, const Box& box, int iterations, double copy_rate
   // sweep.
   const Timing grid = time<GridContender>(context, iterations, context, given);
   add("apply", grid, &Timing::apply_ms, 96);
-  add("iteration", grid, &Timing::iteration_ms, 152);
+  add("iteration", grid, &Timing::iteration_ms, least_bytes::ilu0_cg);
   add("short_solve", grid, &Timing::short_solve_ms, {});
 
   SparseOptions general = ilu0_by(general_method(TriangularMethod::automatic, context.backend()));

@@ -6,6 +6,7 @@
 
 #include "miniapp/bench/line_tables.hpp"
 #include "miniapp/bench/measure.hpp"
+#include "miniapp/bench/peers.hpp"
 #include "miniapp/bench/random_stencil.hpp"
 
 namespace heptad {
@@ -16,17 +17,21 @@ constexpr Count most_unknowns_on_cpu = 1 << 22;
 constexpr Count lines_held_against_lapack = 64;
 constexpr double enough_ms = 200;
 
+LineSet shrunk_for_cpu(LineSet set) {
+  const int length = std::min<int>(set.length(), most_unknowns_on_cpu);
+  const int count = std::min<int>(set.count(), most_unknowns_on_cpu / length);
+  set.box = set.axis == 0 ? box_of(length, count) : box_of(count, length);
+  return set;
+}
+
 std::vector<LineSet> shapes_of(const BenchRequest& request, Backend backend) {
   const auto contiguous = RandomLines::contiguous;
   const auto interleaved = RandomLines::interleaved;
   std::vector<LineSet> shapes;
   const auto add = [&](auto layout, int length, int count, Bands bands = Bands::three,
                        bool periodic = false) {
-    if (backend == Backend::cpu && !request.grid) {
-      length = std::min<int>(length, most_unknowns_on_cpu);
-      count = std::min<int>(count, most_unknowns_on_cpu / length);
-    }
-    shapes.push_back(layout(length, count, bands, periodic));
+    const LineSet set = layout(length, count, bands, periodic);
+    shapes.push_back(backend == Backend::cpu && !request.grid ? shrunk_for_cpu(set) : set);
   };
   const int n = request.grid.value_or(256);
   add(contiguous, n, n * n);
@@ -59,17 +64,6 @@ double bytes_of(const RandomLines& lines) {
   const int arrays = 2 + (lines.set.bands == Bands::constant ? 0 : lines.band_count());
   return static_cast<double>(arrays * sizeof(double) * lines.set.box.size());
 }
-
-class OneThread {
- public:
-  OneThread() { omp_set_num_threads(1); }
-  ~OneThread() { omp_set_num_threads(before_); }
-  OneThread(const OneThread&) = delete;
-  OneThread& operator=(const OneThread&) = delete;
-
- private:
-  int before_ = omp_get_max_threads();
-};
 
 class Trial {
  public:
@@ -126,11 +120,15 @@ LineResults time_shape(Context& context, Context& cpu, const RandomLines& lines)
     results.chosen = heptad::name_of(plan_lines(lines.set, LineMethod::automatic, context.backend()).method);
     results.peers = trial.time_peers();
   }
+  // Beside a GPU, timing the CPU on all the lines would take most of the benchmark's time.
+  const RandomLines fewer{context.on_gpu() ? shrunk_for_cpu(lines.set) : lines.set};
+  const double scale = static_cast<double>(lines.set.box.size()) / fewer.set.box.size();
   const bool tridiagonal = !lines.set.periodic && lines.set.bands != Bands::five;
-  results.lapack = {tridiagonal ? "LAPACK dgtsv" : "LAPACK dgbsv", lapack_ms(cpu, lines), 0};
+  results.lapack = {tridiagonal ? "LAPACK dgtsv" : "LAPACK dgbsv", scale * lapack_ms(cpu, fewer), 0};
 
   const auto time_on_cpu = [&] {
-    results.on_cpu.push_back(Trial(cpu, lines).time(LineMethod::automatic));
+    results.on_cpu.push_back(Trial(cpu, fewer).time(LineMethod::automatic));
+    results.on_cpu.back().ms *= scale;
     results.on_cpu.back().method = cpu.device_name();
   };
   if (context.on_gpu() && omp_get_max_threads() > 1) time_on_cpu();
@@ -164,6 +162,11 @@ void bench_lines(Context& context, const BenchRequest& request, BenchReport& rep
     }
   }
   report.tables.push_back(methods_table(all, copy_rate));
+  if (context.on_gpu()) {
+    report.tables.back().notes.push_back(
+        fmt::format("LAPACK and the CPU solve up to {} unknowns, and their times are scaled to the whole.",
+                    fmt::group_digits(most_unknowns_on_cpu)));
+  }
   report.tables.push_back(accuracy_table(context));
   if (const BenchTable rankings = rankings_table(all); !rankings.rows.empty())
     report.tables.push_back(rankings);

@@ -3,13 +3,12 @@
 // formula and by Fourier methods.
 #include <dlfcn.h>
 #include <fmt/format.h>
-#include <omp.h>
 
 #include <cmath>
-#include <filesystem>
 
 #include "discretization/options/pricer.hpp"
 #include "miniapp/bench/bench.hpp"
+#include "miniapp/bench/peers.hpp"
 #include "miniapp/bench/quantlib.hpp"
 #include "miniapp/stopwatch.hpp"
 
@@ -72,17 +71,6 @@ std::vector<Sample> samples() {
           merton_sample()};
 }
 
-class OneThread {
- public:
-  OneThread() { omp_set_num_threads(1); }
-  ~OneThread() { omp_set_num_threads(before_); }
-  OneThread(const OneThread&) = delete;
-  OneThread& operator=(const OneThread&) = delete;
-
- private:
-  int before_ = omp_get_max_threads();
-};
-
 struct Timed {
   double ms;
   double stepping_ms;  // of the last repeat
@@ -114,10 +102,9 @@ struct PeerResult {
 };
 
 std::optional<PeerResult> time_quantlib(const Sample& sample) {
-  std::error_code absent;
-  const auto module =
-      std::filesystem::read_symlink("/proc/self/exe", absent).replace_filename("heptad_quantlib.so");
-  void* const library = sample.peer ? dlopen(module.c_str(), RTLD_LAZY) : nullptr;
+  const auto module = find_peer("heptad_quantlib.so");
+  if (!sample.peer || !module) return std::nullopt;
+  void* const library = dlopen(module->c_str(), RTLD_LAZY);
   if (library == nullptr) return std::nullopt;
   const auto peer_price =
       reinterpret_cast<decltype(&heptad_quantlib_price)>(dlsym(library, "heptad_quantlib_price"));
@@ -212,7 +199,7 @@ void bench_options(Context& context, const BenchRequest& request, BenchReport& r
   report.add(time_book(context, request.grid.value_or(1000), headline, seconds, heston_peer_ms, table),
              headline + heston_sample().accuracy);
   if (!heston_peer_ms && !request.grid)
-    table.notes.emplace_back("No QuantLib: install libquantlib0-dev, and build again.");
+    table.notes.emplace_back("No QuantLib: install heptad-peers, or libquantlib0-dev and then build again.");
   report.tables.push_back(table);
 }
 

@@ -8,12 +8,14 @@
 #include <numeric>
 #include <sstream>
 
+#include "discretization/least_bytes.hpp"
 #include "discretization/scan/scan_model.hpp"
 #include "miniapp/bench/bench.hpp"
 #include "miniapp/bench/cube_system.hpp"
 #include "miniapp/bench/measure.hpp"
+#include "miniapp/bench/peers.hpp"
 #include "miniapp/case/case.hpp"
-#include "solvers/krylov/stencil_solver.hpp"
+#include "solvers/grid/stencil_solver.hpp"
 #include "solvers/separable/direct_solver.hpp"
 
 namespace heptad {
@@ -56,12 +58,11 @@ Timed time_solver(Context& context, CubeSystem& system, const SolverWish& wish) 
 
 // With a rank for each of our threads.
 std::optional<Timed> time_hypre(const UnitCube& cube) {
-  std::error_code absent;
-  const fs::path program = fs::read_symlink("/proc/self/exe", absent).replace_filename("heptad_hypre");
+  const std::optional<fs::path> program = find_peer("heptad_hypre");
   const int ranks = omp_get_max_threads();
-  if (!fs::exists(program, absent) || cube.n < ranks) return std::nullopt;
+  if (!program || cube.n < ranks) return std::nullopt;
   // The path reaches the shell as a variable, whatever it holds.
-  setenv("HEPTAD_HYPRE", program.c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
+  setenv("HEPTAD_HYPRE", program->c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
   const std::string command =
       fmt::format(R"(mpirun --allow-run-as-root --oversubscribe --bind-to none --mca oob_tcp_if_include lo )"
                   R"(--mca pml ob1 --mca btl self,vader -np {} "$HEPTAD_HYPRE" {} {} 2>/dev/null </dev/null)",
@@ -133,7 +134,7 @@ BenchRow time_direct(Context& context, int n) {
   BenchRow row;
   row.name = fmt::format("poisson.direct.{}", n);
   row.ms = median_ms(context, [&] { solver.apply(context, system.b.data(), system.x.data()); });
-  row.floor_ms = 80 * cells / copy_bytes_per_ms(context);
+  row.floor_ms = least_bytes::direct * cells / copy_bytes_per_ms(context);
   Field<> r(context, system.faces.box());
   row.error =
       system.matrix.residual(context, system.b.data(), system.x.data(), r.data()).residual / std::sqrt(cells);

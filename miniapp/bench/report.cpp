@@ -1,9 +1,12 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "miniapp/bench/bench.hpp"
 #include "miniapp/text.hpp"
+#include "postprocess/chart.hpp"
+#include "postprocess/page.hpp"
 
 namespace heptad {
 namespace {
@@ -28,8 +31,13 @@ BenchTable headlines(const std::vector<BenchRow>& rows) {
   return table;
 }
 
+struct WrittenTable {
+  std::vector<TableRow> lines;  // from the headings on
+  std::string alignment;
+};
+
 // Words stand at the left of their column, and numbers at the right.
-std::string as_text(const BenchTable& table) {
+WrittenTable written(const BenchTable& table) {
   std::vector<TableRow> lines(1);
   std::string alignment(table.columns.size(), '<');
   for (const auto& column : table.columns) lines[0].push_back(column.heading);
@@ -43,9 +51,42 @@ std::string as_text(const BenchTable& table) {
       }
     }
   }
+  return {lines, alignment};
+}
+
+std::string as_text(const BenchTable& table) {
+  const auto [lines, alignment] = written(table);
   std::string text = (table.title.empty() ? "" : '\n' + table.title + '\n') + table_text(lines, alignment);
   for (const std::string& note : table.notes) text += "  " + note + '\n';
   return text;
+}
+
+void add_table(Page& page, const BenchTable& table) {
+  const auto [lines, alignment] = written(table);
+  if (!table.title.empty()) page.heading(table.title);
+  page.table(lines.front(), {lines.begin() + 1, lines.end()}, alignment);
+  for (const std::string& note : table.notes) page.paragraph(note);
+}
+
+void add_bars(Page& page, const std::vector<BenchRow>& rows) {
+  constexpr double label_width = 250;
+  std::vector<LabelledBar> shares;
+  std::vector<LabelledBar> gains;
+  for (const BenchRow& row : rows) {
+    if (row.floor_ms) {
+      const double share = *row.floor_ms / row.ms;
+      shares.push_back({row.name, share, fmt::format("{:.0f} %", 100 * share)});
+    }
+    if (row.peer_ms) {
+      const double gain = *row.peer_ms / row.ms;
+      gains.push_back(
+          {row.name, std::log2(std::max(gain, 1.0)), fmt::format("{:.1f} times {}", gain, row.peer)});
+    }
+  }
+  if (!shares.empty())
+    page.figure(bars_svg(shares, label_width), "Achieved bandwidth, as a share of that of a copy");
+  if (!gains.empty())
+    page.figure(bars_svg(gains, label_width), "Speed against the peer, on a logarithmic scale from 1");
 }
 
 Json as_json(const BenchTable::Cell& cell, const BenchTable::Column& column) {
@@ -77,6 +118,18 @@ std::string report_text(const std::string& device, const BenchReport& report) {
   std::string text = device + '\n' + (report.rows.empty() ? "" : as_text(headlines(report.rows)));
   for (const BenchTable& table : report.tables) text += as_text(table);
   return text;
+}
+
+std::string report_html(const std::string& device, const BenchReport& report) {
+  Page page(bench_page_title);
+  page.paragraph(
+      device + ". Times are in milliseconds. The floor is the bytes that must move, at the rate of a copy.");
+  for (const std::string& fault : report.faults) page.alert(fault);
+  if (!report.rows.empty()) add_table(page, headlines(report.rows));
+  add_bars(page, report.rows);
+  if (!report.svg.empty()) page.figure(report.svg);
+  for (const BenchTable& table : report.tables) add_table(page, table);
+  return page.html();
 }
 
 std::string report_json(const std::string& device, const BenchReport& report) {

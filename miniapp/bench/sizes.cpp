@@ -5,8 +5,8 @@
 #include "miniapp/bench/contender.hpp"
 #include "miniapp/bench/measure.hpp"
 #include "miniapp/bench/random_stencil.hpp"
-#include "postprocess/chart.hpp"
-#include "solvers/vendor/cusparse.hpp"
+#include "postprocess/plot.hpp"
+#include "solvers/vendor/cublas.hpp"
 
 namespace heptad {
 namespace {
@@ -78,22 +78,25 @@ void sweep_sizes(Context& context, int largest, BenchReport& report) {
                     {"analysis_ms", "analysis", "{:.3f}"},
                     {"solve_ms", "solve", "{:.3f}"},
                     {"analysis_over_solve", "ratio", "{:.1f}"}}};
-  ChartSeries rows{"rows", {}};
-  std::vector<ChartSeries> ratios(methods.size());
+  Plot plot{.across = {"rows", true},
+            .up = {"analysis over one solve", true},
+            .title = "The cost of analysis on " + context.device_name(),
+            .width = 860};
+  for (const TriangularMethod method : methods)
+    plot.curves.push_back({name_of(method), {}, Curve::Style::dotted_line});
   for (const int side : sides) {
     const Cube cube(side);
-    rows.values.push_back(cube.matrix.rows());
+    const double rows = cube.matrix.rows();
     for (std::size_t n = 0; n < methods.size(); ++n) {
       const Timing t = time_solves(context, cube, methods[n], report);
-      ratios[n].name = name_of(methods[n]);
-      ratios[n].values.push_back(t.analysis_ms / t.apply_ms);
-      table.rows.push_back({static_cast<double>(side), rows.values.back(), ratios[n].name, t.analysis_ms,
-                            t.apply_ms, ratios[n].values.back()});
+      const double ratio = t.analysis_ms / t.apply_ms;
+      plot.curves[n].samples.push_back({rows, ratio});
+      table.rows.push_back(
+          {static_cast<double>(side), rows, name_of(methods[n]), t.analysis_ms, t.apply_ms, ratio});
     }
   }
   report.tables.push_back(table);
-  report.svg = log_lines_svg("The cost of analysis on " + context.device_name(), rows,
-                             "analysis over one solve", ratios);
+  report.svg = svg_of(plot);
 }
 
 void find_dense_limit(Context& context, BenchReport& report) {

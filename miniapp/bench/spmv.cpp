@@ -8,7 +8,6 @@
 #include "miniapp/stopwatch.hpp"
 #include "miniapp/text.hpp"
 #include "solvers/formats/survey.hpp"
-#include "solvers/vendor/cusparse.hpp"
 
 namespace heptad {
 namespace {

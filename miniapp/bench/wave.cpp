@@ -5,6 +5,7 @@
 #include <functional>
 #include <random>
 
+#include "discretization/least_bytes.hpp"
 #include "discretization/wave/wave_model.hpp"
 #include "miniapp/bench/bench.hpp"
 #include "miniapp/bench/steps.hpp"
@@ -102,7 +103,7 @@ BenchRow time_step(Context& context, int size, int dimensions, wave::Scheme sche
   BenchRow row;
   row.name = fmt::format("wave.{}.{}", model.plan().solver.method, size);
   if (dimensions == 2) row.name += fmt::format("x{}", size);
-  row.floor_ms = (split ? 80 : 32) * cells / copy_rate;
+  row.floor_ms = (split ? least_bytes::wave_adi(dimensions) : least_bytes::leapfrog) * cells / copy_rate;
   const std::vector<int>& axes = model.plan().splitting.axes;
   row.error =
       split ? StepCheck(problem, model).of_adi(axes[0], axes[1]) : StepCheck(problem, model).of_leapfrog();

@@ -1,4 +1,3 @@
-find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(TIFF REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
@@ -18,6 +17,7 @@ add_library(heptad_case STATIC
   heat_keys.cpp
   heat_problem.cpp
   key_reference.cpp
+  key_schema.cpp
   keys.cpp
   option_keys.cpp
   option_problem.cpp
@@ -26,6 +26,7 @@ add_library(heptad_case STATIC
   sample_table.cpp
   scan_case.cpp
   scan_voxels.cpp
+  split.cpp
   spreadsheet.cpp
   text.cpp
   tiff_file.cpp
@@ -38,7 +39,7 @@ add_library(heptad_case STATIC
 # The target has a namespace from yaml-cpp 0.8 on.
 target_link_libraries(heptad_case
   PUBLIC heptad_discretization
-  PRIVATE heptad_postprocess HDF5::HDF5 TIFF::TIFF
+  PRIVATE heptad_postprocess HDF5::HDF5 TIFF::TIFF nlohmann_json::nlohmann_json
           $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 # Reading a case takes milliseconds; optimising the reader would take far longer.
 target_compile_options(heptad_case PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)

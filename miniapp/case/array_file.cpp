@@ -22,6 +22,29 @@ double count_of(const Extents& shape) {
   return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies{});
 }
 
+std::size_t selected_count(Extents shape, const Selection& selection) {
+  for (std::size_t axis = 0; axis < selection.size(); ++axis) shape[axis] = std::ssize(selection[axis]);
+  return static_cast<std::size_t>(count_of(shape));
+}
+
+// Calls visit(first, end) for runs of selected numbers, in increasing order; the last axis is fastest.
+template <class Visit>
+void for_each_run(const Extents& shape, const Selection& selection, const Visit& visit, std::size_t axis = 0,
+                  Count outer = 0) {
+  if (selection.empty()) return visit(0, static_cast<Count>(count_of(shape)));
+  const std::vector<Count>& positions = selection[axis];
+  const Count origin = outer * shape[axis];
+  for (std::size_t n = 0; n < positions.size(); ++n) {
+    const Count first = origin + positions[n];
+    if (axis + 1 < shape.size()) {
+      for_each_run(shape, selection, visit, axis + 1, first);
+    } else {
+      while (n + 1 < positions.size() && positions[n + 1] == positions[n] + 1) ++n;
+      visit(first, origin + positions[n] + 1);
+    }
+  }
+}
+
 struct NumberType {
   std::string_view code;  // NumPy's
   std::size_t bytes;
@@ -45,6 +68,12 @@ constexpr std::array number_types{
     number_type<std::uint8_t>("u1"),  number_type<std::uint16_t>("u2"), number_type<std::uint32_t>("u4"),
     number_type<std::uint64_t>("u8"), number_type<std::uint8_t>("b1")};
 
+// Returns the end of the values.
+double* convert(NumberType type, const char* bytes, Count count, bool swap, double* values) {
+  for (Count n = 0; n < count; ++n) values[n] = type.read(bytes + n * type.bytes, swap);
+  return values + count;
+}
+
 ArrayFile open_numbers(const ArraySource& source, const RawLayout& layout, std::size_t skipped) {
   const double needed = bytes_of(layout);
   const std::size_t held = std::filesystem::file_size(source.file) - skipped;
@@ -52,7 +81,9 @@ ArrayFile open_numbers(const ArraySource& source, const RawLayout& layout, std::
     source.refuse(fmt::format("holds {} bytes of numbers, but {} of {} takes {:.0f}", held,
                               shape_text(layout.shape), number_type_names[layout.type], needed));
   }
-  return {layout.shape, false, [&source, layout, skipped] { return read_numbers(source, layout, skipped); }};
+  return {layout.shape, false, [&source, layout, skipped](const Selection& selection) {
+            return read_numbers(source, layout, skipped, selection);
+          }};
 }
 
 // After the signature come two bytes of version, the length of the header, and a Python dictionary.
@@ -85,6 +116,12 @@ ArrayFile open_numpy(const ArraySource& source, const std::string& start) {
 
   ArrayFile array = open_numbers(source, layout, data);
   array.first_axis_fastest = entry("fortran_order", "(True|False)") == "True";
+  if (array.first_axis_fastest) {
+    std::ranges::reverse(layout.shape);
+    array.read_part = [&source, layout, data](const Selection& selection) {
+      return read_numbers(source, layout, data, {selection.rbegin(), selection.rend()});
+    };
+  }
   return array;
 }
 
@@ -107,14 +144,65 @@ hid_t open_dataset(const ArraySource& source) {
       names.empty() ? "none that this HDF5 can open" : listing({names.begin(), names.end()}, "and")));
 }
 
+// Cuts the gaps of each axis out of the whole: they are far fewer than the blocks that they leave.
+bool select_in(hid_t space, const Selection& selection) {
+  const hdf5::Shape shape = hdf5::shape_of(space);
+  bool good = true;
+  for (std::size_t axis = selection.size(); axis-- > 0;) {
+    hdf5::Shape start(shape.size());
+    hdf5::Shape count = shape;
+    const auto cut_before = [&](hsize_t position) {
+      count[axis] = position - start[axis];
+      if (count[axis] > 0)
+        good &=
+            H5Sselect_hyperslab(space, H5S_SELECT_NOTB, start.data(), nullptr, count.data(), nullptr) >= 0;
+      start[axis] = position + 1;
+    };
+    std::ranges::for_each(selection[axis], cut_before);
+    cut_before(shape[axis]);
+  }
+  return good;
+}
+
+// Puts the selection at a corner of the space `to`. Two runs are read in turn, since HDF5 copies a block out
+// of chunks ten times faster than any other shape; many runs would decode each chunk many times.
+bool read_into(hid_t dataset, Selection selection, hid_t to, hdf5::Shape corner, double* values) {
+  hdf5::Shape count;
+  for (std::size_t axis = 0; axis < selection.size(); ++axis) {
+    std::vector<Count>& positions = selection[axis];
+    const auto gap = std::ranges::adjacent_find(positions, [](Count a, Count b) { return b > a + 1; });
+    if (gap != positions.end() && positions.back() - gap[1] == positions.end() - gap - 2) {
+      Selection before = selection;
+      before[axis].assign(positions.begin(), gap + 1);
+      if (!read_into(dataset, before, to, corner, values)) return false;
+      corner[axis] += before[axis].size();
+      positions.erase(positions.begin(), gap + 1);
+    }
+    count.push_back(positions.size());
+  }
+  const hdf5::Handle from(H5Dget_space(dataset));
+  return select_in(*from, selection) &&
+         H5Sselect_hyperslab(to, H5S_SELECT_SET, corner.data(), nullptr, count.data(), nullptr) >= 0 &&
+         H5Dread(dataset, H5T_NATIVE_DOUBLE, to, *from, H5P_DEFAULT, values) >= 0;
+}
+
+bool read_dataset(hid_t dataset, const Selection& selection, double* values) {
+  if (selection.empty())
+    return H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0;
+  hdf5::Shape part;
+  for (const std::vector<Count>& positions : selection) part.push_back(positions.size());
+  const hdf5::Handle to(H5Screate_simple(static_cast<int>(part.size()), part.data(), nullptr));
+  return read_into(dataset, selection, *to, hdf5::Shape(part.size()), values);
+}
+
 ArrayFile open_hdf5(const ArraySource& source) {
   const auto dataset = std::make_shared<hdf5::Handle>(open_dataset(source));
   const hdf5::Handle space(H5Dget_space(**dataset));
   const hdf5::Shape shape = hdf5::shape_of(*space);
   const Extents extents(shape.begin(), shape.end());
-  return {extents, false, [&source, dataset, extents] {
-            std::vector<double> values(static_cast<std::size_t>(count_of(extents)));
-            if (H5Dread(**dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()) < 0) {
+  return {extents, false, [&source, dataset, extents](const Selection& selection) {
+            std::vector<double> values(selected_count(extents, selection));
+            if (!read_dataset(**dataset, selection, values.data())) {
               source.refuse(
                   "cannot be read: the dataset is damaged, holds no real numbers, or is compressed by a "
                   "filter that HDF5 lacks here");
@@ -149,20 +237,36 @@ double bytes_of(const RawLayout& layout) {
   return count_of(layout.shape) * static_cast<double>(number_types[layout.type].bytes);
 }
 
-std::vector<double> read_numbers(const ArraySource& source, const RawLayout& layout, std::size_t skipped) {
+std::vector<double> read_numbers(const ArraySource& source, const RawLayout& layout, std::size_t skipped,
+                                 const Selection& selection) {
   const NumberType& type = number_types[layout.type];
   const bool swap = layout.big_endian != (std::endian::native == std::endian::big);
-  std::ifstream stream(source.file, std::ios::binary);
-  stream.seekg(static_cast<std::streamoff>(skipped));
-  std::vector<double> values(static_cast<std::size_t>(count_of(layout.shape)));
-  constexpr std::size_t batch = 1 << 16;
-  std::vector<char> bytes(batch * type.bytes);
-  for (std::size_t first = 0; first < values.size(); first += batch) {
-    const std::size_t count = std::min(batch, values.size() - first);
-    if (!stream.read(bytes.data(), static_cast<std::streamsize>(count * type.bytes)))
-      source.refuse("is cut short");
-    for (std::size_t n = 0; n < count; ++n) values[first + n] = type.read(&bytes[n * type.bytes], swap);
-  }
+  const auto size = static_cast<Count>(type.bytes);
+  const auto start = static_cast<Count>(skipped);
+  const auto total = static_cast<Count>(count_of(layout.shape));
+  std::ifstream stream(source.file, std::ios::binary | std::ios::ate);
+  if (stream.tellg() < start + total * size) source.refuse("is cut short");
+
+  std::vector<double> values(selected_count(layout.shape, selection));
+  double* next = values.data();
+  // One batch serves all the runs within it, so that short ones do not each cost a call to the system.
+  constexpr Count batch = 1 << 16;
+  std::vector<char> bytes(batch * size);
+  Count held_first = 0;
+  Count held_end = 0;
+  for_each_run(layout.shape, selection, [&](Count first, Count end) {
+    while (first < end) {
+      if (first >= held_end) {
+        held_first = first;
+        held_end = std::min(first + batch, total);
+        if (!stream.seekg(start + first * size).read(bytes.data(), (held_end - first) * size))
+          source.refuse("is cut short");
+      }
+      const Count count = std::min(end, held_end) - first;
+      next = convert(type, &bytes[(first - held_first) * size], count, swap, next);
+      first += count;
+    }
+  });
   return values;
 }
 

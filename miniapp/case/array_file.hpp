@@ -21,6 +21,10 @@ inline constexpr std::array number_type_names{"float32", "float64", "int8",   "i
 // Slowest axis first.
 using Extents = std::vector<Count>;
 
+// For each axis of the shape, in its order: the positions to read, increasing, and at least one. A selection
+// with no axes stands for the whole array.
+using Selection = std::vector<std::vector<Count>>;
+
 // What a raw file does not say of itself.
 struct RawLayout {
   int type;  // an index into the names
@@ -41,7 +45,11 @@ struct ArraySource {
 struct ArrayFile {
   Extents shape;
   bool first_axis_fastest = false;
-  std::function<std::vector<double>()> read;
+  // The product of the positions, in the file's own order. Beside it, only a buffer, a chunk or a page is
+  // held. A file that is cut short is always refused; other damage may show only where it is selected.
+  std::function<std::vector<double>(const Selection&)> read_part;
+
+  std::vector<double> read() const { return read_part({}); }
 };
 
 // The source must outlive it.
@@ -52,7 +60,8 @@ std::optional<int> number_type_of(std::string_view code);
 double number_at(const char* bytes, int type, bool swapped);
 
 double bytes_of(const RawLayout& layout);
-std::vector<double> read_numbers(const ArraySource& source, const RawLayout& layout, std::size_t skipped);
+std::vector<double> read_numbers(const ArraySource& source, const RawLayout& layout, std::size_t skipped,
+                                 const Selection& selection);
 
 // "[401][1601]"
 std::string shape_text(const Extents& shape);

@@ -45,8 +45,8 @@ ArraySource source_of(const Value& keys, Extents shape) {
 
 class Loader {
  public:
-  Loader(const Grid& grid, std::filesystem::path folder, DataFiles& files)
-      : grid_(grid), folder_(std::move(folder)), files_(files) {}
+  Loader(const Grid& grid, const std::optional<Box>& block, std::filesystem::path folder, DataFiles& files)
+      : grid_(grid), block_(block), folder_(std::move(folder)), files_(files) {}
 
   // Within a boundary on one side, an array may lack the axis normal to it.
   void visit(Value& value, std::optional<int> normal) {
@@ -84,7 +84,8 @@ class Loader {
                    std::optional<int> normal) const {
     const Extents needed = cells_along(axes);
     bool fits = shape.size() == axes.size();
-    double size = 1;
+    double size =
+        static_cast<double>(block_.value_or(grid_.box()).size()) / static_cast<double>(grid_.cells());
     for (std::size_t n = 0; fits && n < axes.size(); ++n) {
       if (shape[n] > 1 && !grid_.axes[axes[n]].given) {
         keys.origin.refuse(
@@ -109,28 +110,55 @@ class Loader {
           keys.origin.describe(fmt::format("{:.0f} numbers are too many for the host's memory", size)));
   }
 
+  // The array's cells along an axis that this rank may sample.
+  std::vector<Count> needed_along(int axis, int cells) const {
+    const Axis& given = grid_.axes[axis];
+    const Axis of_array{faces_of(axis, cells)};
+    const Box block = block_.value_or(grid_.box());
+    std::vector<bool> is_needed(cells);
+    for (int n = block.lo[axis] - 1; n <= block.hi[axis]; ++n) {
+      const int cell =
+          given.periodic ? (n + given.cells()) % given.cells() : std::clamp(n, 0, given.cells() - 1);
+      std::fill(is_needed.begin() + of_array.cell_at(given.faces[cell]),
+                is_needed.begin() + of_array.cell_at(given.faces[cell + 1]) + 1, true);
+    }
+    std::vector<Count> needed;
+    for (int n = 0; n < cells; ++n) {
+      if (is_needed[n]) needed.push_back(n);
+    }
+    return needed;
+  }
+
   std::shared_ptr<const CellArray> load(const Value& keys, std::optional<int> normal) {
     const ArraySource source = source_of(keys, cells_along(axes_of(keys, normal, std::nullopt)));
-    ArrayFile file = open_array(source);
+    const ArrayFile file = open_array(source);
     Axes axes = axes_of(keys, normal, file.shape.size());
     check_shape(keys, file.shape, axes, normal);
 
-    // From the fastest axis on.
-    if (!file.first_axis_fastest) {
-      std::ranges::reverse(axes);
-      std::ranges::reverse(file.shape);
-    }
-    auto array = std::make_shared<CellArray>(CellArray{{1, 1, 1}, {}});
-    std::array<Count, 3> strides{};
-    Count size = 1;
-    for (std::size_t n = 0; n < axes.size(); ++n) {
-      array->cells = array->cells.with(axes[n], static_cast<int>(file.shape[n]));
-      strides[axes[n]] = std::exchange(size, size * file.shape[n]);
-    }
-    for (int axis = 0; axis < 3; ++axis)
-      std::ranges::copy(faces_of(axis, array->cells[axis]), std::back_inserter(array->data));
+    Index in_file{1, 1, 1};
 
-    const std::vector<double> values = file.read();
+    for (std::size_t n = 0; n < axes.size(); ++n)
+      in_file = in_file.with(axes[n], static_cast<int>(file.shape[n]));
+    // A cell that is left out becomes part of the one before.
+    auto array = std::make_shared<CellArray>();
+    std::array<std::vector<Count>, 3> needed;
+    for (int axis = 0; axis < 3; ++axis) {
+      needed[axis] = needed_along(axis, in_file[axis]);
+      array->cells = array->cells.with(axis, static_cast<int>(needed[axis].size()));
+      const std::vector<double> faces = faces_of(axis, in_file[axis]);
+      for (const Count n : needed[axis]) array->data.push_back(faces[n]);
+      array->data.push_back(faces.back());
+    }
+
+    Selection selection;
+    for (const int axis : axes) selection.push_back(needed[axis]);
+    const std::vector<double> values = file.read_part(selection);
+
+    // From the fastest axis on.
+    if (!file.first_axis_fastest) std::ranges::reverse(axes);
+    std::array<Count, 3> strides{};
+    for (Count size = 1; const int axis : axes)
+      strides[axis] = std::exchange(size, size * array->cells[axis]);
     const double scale = keys["scale"].number();
     array->data.reserve(array->data.size() + values.size());
     for (Count k = 0; k < array->cells.k; ++k) {
@@ -150,6 +178,7 @@ class Loader {
   }
 
   const Grid& grid_;
+  std::optional<Box> block_;
   std::filesystem::path folder_;
   DataFiles& files_;
 };
@@ -203,9 +232,10 @@ Index extents_of_array(const Value& keys, const std::filesystem::path& folder) {
   return cells;
 }
 
-DataFiles load_data(Value& root, const Grid& grid, const std::filesystem::path& folder) {
+DataFiles load_data(Value& root, const Grid& grid, const std::optional<Box>& block,
+                    const std::filesystem::path& folder) {
   DataFiles files;
-  Loader(grid, folder, files).visit(root, std::nullopt);
+  Loader(grid, block, folder, files).visit(root, std::nullopt);
   return files;
 }
 

@@ -1,7 +1,7 @@
 // From the cells of a sheet to text that the declarations of the columns can check.
 #include "miniapp/case/book.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>
@@ -11,6 +11,8 @@
 
 namespace heptad::input {
 namespace {
+
+constexpr std::size_t max_title_lines = 20;
 
 // "Dividend Yield1" is dividend_yield1, and "Up-and-out" is up_and_out.
 std::string as_word(std::string text) {
@@ -40,9 +42,9 @@ bool may_group_thousands(std::string_view text, char mark) {
 
 // Whether a column that is not ours sounds as if it would change a price.
 bool sounds_meant(const std::string& word) {
-  return std::ranges::any_of(
-      Words{"exercise", "dividend", "barrier", "rebate", "jump", "heston", "tolerance"},
-      [&](std::string_view part) { return word.find(part) != std::string::npos; });
+  return std::ranges::any_of(Words{"exercise", "style", "american", "dividend", "yield", "barrier", "rebate",
+                                   "jump", "heston", "tolerance"},
+                             [&](std::string_view part) { return word.find(part) != std::string::npos; });
 }
 
 // Where 0 cannot be meant.
@@ -52,11 +54,43 @@ bool stands_for_blank(const std::string& text, const Key& key) {
                                        : text == "0" || as_word(text) == "none";
 }
 
+const Key* column_named(const std::string& cell, const Type& type) {
+  const auto key = std::ranges::find(type.keys, without_underscores(as_word(cell)),
+                                     [](const Key& k) { return without_underscores(k.name); });
+  return key == type.keys.end() ? nullptr : &*key;
+}
+
+// A title's commas would be taken for the sheet's separator. Its lines stay, blank, so that the others keep
+// their numbers.
+void clear_title(std::string& text, const std::string& file_name, std::vector<std::string>& warnings) {
+  const Type type = book_row_type();
+  const auto is_required = [](const Key& key) { return key.presence == Presence::required; };
+  const auto names_a_required_column = [&](const std::string& cell) {
+    const Key* const key = column_named(cell, type);
+    return key != nullptr && is_required(*key);
+  };
+  std::size_t start = 0;
+  for (std::size_t lines = 0; lines <= max_title_lines && start < text.size(); ++lines) {
+    const std::size_t end = text.find('\n', start) + 1;
+    const Sheet line = read_sheet(std::string_view(text).substr(start, end - start));
+    if (!line.rows.empty() && std::ranges::count_if(line.rows[0].cells, names_a_required_column) >=
+                                  std::ranges::count_if(type.keys, is_required)) {
+      if (!read_sheet(std::string_view(text).substr(0, start)).rows.empty())
+        warnings.push_back(
+            fmt::format("{}:{}: what stands above these column names is ignored", file_name, lines + 1));
+      text.replace(0, start, lines, '\n');
+      return;
+    }
+    start = end;
+  }
+}
+
 class RowReader {
  public:
   RowReader(const Sheet& sheet, const std::string& file_name, std::vector<std::string>& warnings)
       : file_name_(file_name), commas_separate_(sheet.separator == ',') {
     read_head(sheet.rows[0], warnings);
+    warn_of_shifted_cells(sheet, warnings);
     for (const SheetRow& row : std::span(sheet.rows).subspan(1)) {
       for (std::size_t n = 0; n < std::min(row.cells.size(), keys_.size()); ++n) {
         if (keys_[n] != nullptr && keys_[n]->type.kind == Kind::number) learn_decimal_marks(row.cells[n]);
@@ -91,13 +125,11 @@ class RowReader {
   void read_head(const SheetRow& head, std::vector<std::string>& warnings) {
     const Origin origin{place_of(head), ""};
     for (const std::string& cell : head.cells) {
-      const std::string letters = without_underscores(as_word(cell));
-      const auto key =
-          std::ranges::find(type_.keys, letters, [](const Key& k) { return without_underscores(k.name); });
-      if (key != type_.keys.end() && std::ranges::count(keys_, &*key) > 0)
+      const Key* const key = column_named(cell, type_);
+      if (key != nullptr && std::ranges::count(keys_, key) > 0)
         origin.refuse(fmt::format("the column {} is there twice; remove one", key->name));
-      if (letters == "id") id_column_ = keys_.size();
-      keys_.push_back(key == type_.keys.end() ? nullptr : &*key);
+      if (without_underscores(as_word(cell)) == "id") id_column_ = keys_.size();
+      keys_.push_back(key);
     }
 
     Words absent;
@@ -105,9 +137,10 @@ class RowReader {
       if (std::ranges::count(keys_, &key) > 0) continue;
       absent.push_back(key.name);
       if (key.presence != Presence::required) continue;
-      origin.refuse(fmt::format(
-          "the column {} is missing; the first line must name the columns, as docs/case-keys.md lists them",
-          key.name));
+      origin.refuse(
+          fmt::format("the column {} is missing{}; a line must name the columns as docs/case-keys.md "
+                      "lists them, apart by commas, semicolons or tabs",
+                      key.name, hidden_character_advice(fmt::format("{}", fmt::join(head.cells, "")))));
     }
     for (std::size_t n = 0; n < keys_.size(); ++n) {
       if (keys_[n] != nullptr) continue;
@@ -119,17 +152,27 @@ class RowReader {
     }
   }
 
+  // Where a row ends in a blank cell, a decimal comma pushes only that one beyond the last column.
+  void warn_of_shifted_cells(const Sheet& sheet, std::vector<std::string>& warnings) const {
+    const auto row = std::ranges::find_if(sheet.rows, [&](const SheetRow& r) {
+      return r.cells.size() > keys_.size() && r.cells.back().empty();
+    });
+    if (commas_separate_ && row != sheet.rows.end())
+      warnings.push_back(Origin{place_of(*row), ""}.describe(too_many_cells(*row)));
+  }
+
+  std::string too_many_cells(const SheetRow& row) const {
+    return fmt::format("found {} cells under {} column names{}", row.cells.size(), keys_.size(),
+                       commas_separate_ ? "; is there a decimal comma, or a comma outside quotes?" : "");
+  }
+
   Node node_of(const SheetRow& row) const {
     Node node{.shape = Shape::map, .place = place_of(row)};
     const Origin origin{node.place, ""};
     if (row.unclosed_quote) origin.refuse("a quote opens a cell and does not close it");
     for (std::size_t n = 0; n < row.cells.size(); ++n) {
       if (row.cells[n].empty()) continue;
-      if (n >= keys_.size()) {
-        origin.refuse(
-            fmt::format("found {} cells under {} column names{}", row.cells.size(), keys_.size(),
-                        commas_separate_ ? "; is there a decimal comma, or a comma outside quotes?" : ""));
-      }
+      if (n >= keys_.size()) origin.refuse(too_many_cells(row));
       if (keys_[n] == nullptr) continue;
       const std::string name(keys_[n]->name);
       const std::string text = text_of(row.cells[n], keys_[n]->type, {node.place, name});
@@ -162,7 +205,7 @@ class RowReader {
     double value = 0;
     const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (fault != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) {
-      if (cell.find(',') == std::string::npos) refuse("");
+      if (cell.find(',') == std::string::npos) refuse(hidden_character_advice(cell));
       refuse(commas_separate_ ? ", with a decimal point and no separator of thousands"
                               : ", with no separator of thousands");
     }
@@ -183,17 +226,18 @@ Book parse_book(const std::string& bytes, const std::string& file_name) {
   const Origin file{file_name, ""};
   if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xD0\xCF\x11\xE0"))
     file.refuse("this is a workbook; save the sheet as CSV");
-  const std::string text = decoded_text(bytes, file_name, max_book_bytes);
+  std::string text = decoded_text(bytes, file_name, max_book_bytes);
   if (text.find('\0') != std::string::npos)
     file.refuse("this is not text; a book is CSV, in UTF-8 or in UTF-16 with a byte-order mark");
   if (static_cast<std::size_t>(std::ranges::count(text, '\n')) > 10 * max_book_rows)
     file.refuse(fmt::format("the file has too many lines; at most {} rows are accepted", max_book_rows));
+  Book book;
+  clear_title(text, file_name, book.warnings);
   const Sheet sheet = read_sheet(text);
   if (sheet.rows.empty()) file.refuse("the file is empty; a book starts with a line of column names");
   if (sheet.rows.size() - 1 > max_book_rows)
     file.refuse(fmt::format("found {} rows; at most {} are accepted", sheet.rows.size() - 1, max_book_rows));
 
-  Book book;
   const RowReader reader(sheet, file_name, book.warnings);
   for (const SheetRow& row : std::span(sheet.rows).subspan(1)) book.rows.push_back(reader.read(row));
   return book;

@@ -9,6 +9,7 @@
 #include "miniapp/case/book.hpp"
 #include "miniapp/case/scan_case.hpp"
 #include "miniapp/case/sections.hpp"
+#include "miniapp/case/split.hpp"
 #include "miniapp/case/text.hpp"
 
 namespace heptad {
@@ -43,7 +44,7 @@ std::optional<TimeSpan> read_time(const Value& root) {
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the other models keep the grid
 void read_scan(const Value& root, Grid grid, Case& the_case) {
-  scan::Problem problem = read_scan_problem(root, grid);
+  scan::Problem problem = read_scan_problem(root, grid, the_case.ranks);
   the_case.results = read_scan_results(root["results"], problem);
   the_case.problem = std::move(problem);
   // The problem holds its voxels in a form of its own, and the arrays are let go.
@@ -96,10 +97,10 @@ bool has_labels(const Node& root) {
 }
 
 Type format_type() { return whole_number({1}); }
-Type model_type() {
+Key model_key() {
   Words names;
   for (const ModelKind& model : models) names.push_back(model.name);
-  return choice(names);
+  return required("model", choice(names), "The equation to solve.");
 }
 
 Type output_type() {
@@ -117,7 +118,7 @@ Type output_type() {
 Type case_type(const ModelKind& model) {
   std::vector<Key> keys{
       defaulted("format", format_type(), std::to_string(current_format), "The version of the case format."),
-      required("model", model_type(), "The equation to solve."),
+      model_key(),
       defaulted("parameters", constants(), "{}",
                 "Named constants for formulas. Each may use those before it."),
   };
@@ -136,7 +137,7 @@ const ModelKind& model_of(const Node& root) {
     }
   }
   if (const Node* model = root.find("model")) {
-    const ModelKind& kind = models[check(*model, model_type(), "model").whole_number()];
+    const ModelKind& kind = models[check(*model, model_key().type, "model").whole_number()];
     return kind.name == permeability.name && !has_labels(root) ? permeability : kind;
   }
   // So that the missing key is reported, and not the others.
@@ -160,6 +161,26 @@ OutputRequest read_output(const Value& output, const std::optional<TimeSpan>& ti
     if (time) check_count(*every, time->end, max_frames, "frames");
   }
   return request;
+}
+
+// Of this rank, if it shares the grid with others.
+std::optional<Box> block_of(const Value& root, const Grid& grid, const Case& the_case) {
+  if (!the_case.ranks.are_several()) return std::nullopt;
+  const Box solved = read_crop(root, grid);
+  try {
+    return Partition(solved, grid.periodic(), the_case.ranks).own();
+  } catch (const InputError& fault) {
+    the_case.grid_origin.refuse(fault.what());
+  }
+}
+
+// The cells of a grid that a block of its split one lies in.
+Box cells_under(Box block, const Grid& grid, const Grid& split) {
+  for (int a = 0; a < 3; ++a) {
+    const auto under = [&](int cell) { return grid.axes[a].cell_at(split.axes[a].faces[cell]); };
+    block = block.with(a, under(block.lo[a]), under(block.hi[a] - 1) + 1);
+  }
+  return block;
 }
 
 }  // namespace
@@ -190,16 +211,32 @@ std::string key_reference() {
          "[without](#permeability-case), and every column of a\n[book](#book). [Case files](cases.md) "
          "explains the format with examples.\n"
          "Wherever a number stands, a formula of the parameters may stand too.\n\n"
-         "This page is generated from the declarations in `miniapp/case/`. To regenerate it, run the tests "
+         "`heptad schema` prints the same as a JSON Schema, which `cases/schema.json` holds too. An editor "
          "with\n"
-         "`HEPTAD_UPDATE_DOCS=1` in the environment.\n" +
+         "yaml-language-server then completes and checks the keys of a case that begins with this line, in "
+         "which the\n"
+         "path starts from the case's folder:\n\n"
+         "```yaml\n# yaml-language-server: $schema=../schema.json\n```\n\n"
+         "The schema does not look into formulas, nor at how values bear on each other; `heptad check` "
+         "does.\n\n"
+         "This page and that file are generated from the declarations in `miniapp/case/`, by\n"
+         "`HEPTAD_UPDATE_DOCS=1 scripts/test -R CaseDocs`.\n" +
          reference_sections(records);
+}
+
+std::string case_schema() {
+  std::vector<Branch> branches;
+  branches.reserve(models.size() + 1);
+  for (const ModelKind& model : models)
+    branches.push_back({model.name, case_type(model), model.name == permeability.name ? "voxels" : ""});
+  branches.push_back({.choice = permeability.name, .record = case_type(permeability), .without = "voxels"});
+  return schema_text(model_key(), branches);
 }
 
 }  // namespace input
 
-Case parse_case(const std::string& text, const std::string& file_name,
-                const std::vector<std::string>& overrides) {
+Case parse_split_case(const CaseSource& source, const Subdivision& subdivision, const Ranks& ranks) {
+  const auto& [text, file_name, overrides] = source;
   input::Value root = input::read_values(text, file_name, overrides);
   Case result;
   result.name = std::filesystem::path(file_name).stem().string();
@@ -208,16 +245,27 @@ Case parse_case(const std::string& text, const std::string& file_name,
   const std::filesystem::path folder = std::filesystem::path(file_name).parent_path();
   Grid grid = given != nullptr ? input::read_grid(root) : Grid{};
   if (given == nullptr && model.implied_grid != nullptr) grid = model.implied_grid(root, folder);
-  result.data = input::load_data(root, grid, folder);
-  model.read(root, std::move(grid), result);
+  result.grid_origin = (given != nullptr ? *given : root).origin;
+  if (model.name != "option") result.ranks = ranks;
+  Grid split = input::split_grid(grid, subdivision, result.grid_origin);
+  if (subdivision.parts > 1) input::align_crop(root, grid);
+  std::optional<Box> block = input::block_of(root, split, result);
+  if (block) block = input::cells_under(*block, grid, split);
+  result.data = input::load_data(root, grid, block, folder);
+  model.read(root, std::move(split), result);
   result.output = input::read_output(root["output"], result.time);
   result.resolved = input::to_yaml(root);
-  result.grid_origin = (given != nullptr ? *given : root).origin;
   return result;
 }
 
-Case read_case(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
-  return parse_case(input::read_bytes(file), file.string(), overrides);
+Case parse_case(const std::string& text, const std::string& file_name,
+                const std::vector<std::string>& overrides, const Ranks& ranks) {
+  return parse_split_case({text, file_name, overrides}, {}, ranks);
+}
+
+Case read_case(const std::filesystem::path& file, const std::vector<std::string>& overrides,
+               const Ranks& ranks) {
+  return parse_case(input::read_bytes(file), file.string(), overrides, ranks);
 }
 
 }  // namespace heptad

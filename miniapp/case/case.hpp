@@ -48,15 +48,20 @@ struct Case {
   DataFiles data;
   std::string resolved;  // YAML that reads back to this case, with defaults filled in and overrides applied
   Origin grid_origin;
+  Ranks ranks;  // that share the grid. Of its arrays, each has only what lies about its block
+
+  // Whether this rank of those launched has a part in it.
+  bool occupies(const Ranks& launched) const { return ranks.are_several() || launched.leads(); }
 
   const Grid& grid() const {
     return std::visit([](const auto& kind) -> const Grid& { return kind.grid; }, problem);
   }
 };
 
-// Each override is KEY.PATH=VALUE, with the value in YAML.
-Case read_case(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
+// Each override is KEY.PATH=VALUE, with the value in YAML. An option is left to one rank.
+Case read_case(const std::filesystem::path& file, const std::vector<std::string>& overrides = {},
+               const Ranks& ranks = {});
 Case parse_case(const std::string& text, const std::string& file_name,
-                const std::vector<std::string>& overrides = {});
+                const std::vector<std::string>& overrides = {}, const Ranks& ranks = {});
 
 }  // namespace heptad

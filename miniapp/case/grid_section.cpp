@@ -14,21 +14,18 @@ double cells_along(const Value& axis) {
   return faces != nullptr ? static_cast<double>(faces->items.size() - 1) : axis["cells"].number();
 }
 
-// In doubles, which no product of counts wraps around.
 void check_size(const Value& grid, const Grid& fitted) {
   double cells = 1;
-  const Origin* too_long = nullptr;
+  double longest = 1;
+  const Origin* origin = &grid.origin;
   for (int a = 0; a < 3; ++a) {
     const Value* const axis = grid.find(axis_names[a]);
-    cells *= axis != nullptr ? cells_along(*axis) : fitted.axes[a].cells();
-    if (axis != nullptr && cells_along(*axis) > max_axis_cells) too_long = &(*axis)["cells"].origin;
+    const double along = axis != nullptr ? cells_along(*axis) : fitted.axes[a].cells();
+    cells *= along;
+    longest = std::max(longest, along);
+    if (axis != nullptr && along > max_axis_cells) origin = &(*axis)["cells"].origin;
   }
-  if (too_long == nullptr && cells <= max_cells) return;
-  (too_long != nullptr ? *too_long : grid.origin)
-      .refuse(
-          fmt::format("a grid of {} cells is too large to hold in memory; at most {} along an axis and {} in "
-                      "all are accepted",
-                      cells, max_axis_cells, max_cells));
+  require_accepted_size(cells, longest, *origin);
 }
 
 std::vector<double> listed_faces(const Value& list) {
@@ -57,15 +54,6 @@ std::vector<double> spaced_faces(const Value& axis) {
   return stretched_faces(span, cells, toward, (*stretch)["ratio"].number());
 }
 
-Axis checked_axis(std::vector<double> faces, const Origin& origin) {
-  const auto is_degenerate = [](double lower, double upper) {
-    return upper <= lower || !std::isnormal(upper - lower);
-  };
-  if (std::ranges::adjacent_find(faces, is_degenerate) != faces.end())
-    origin.refuse("a cell is too thin or too wide for double precision; move the origin or change the units");
-  return {.faces = std::move(faces), .given = true};
-}
-
 Axis read_axis(const Value& keys) {
   const Value* const list = keys.find("faces");
   Axis axis = checked_axis(list != nullptr ? listed_faces(*list) : spaced_faces(keys), keys.origin);
@@ -89,6 +77,23 @@ Grid fitted_axes(const Value& root) {
 }
 
 }  // namespace
+
+void require_accepted_size(double cells, double longest, const Origin& origin) {
+  if (longest <= max_axis_cells && cells <= max_cells) return;
+  origin.refuse(
+      fmt::format("a grid of {} cells is too large to hold in memory; at most {} along an axis and {} in "
+                  "all are accepted",
+                  cells, max_axis_cells, max_cells));
+}
+
+Axis checked_axis(std::vector<double> faces, const Origin& origin) {
+  const auto is_degenerate = [](double lower, double upper) {
+    return upper <= lower || !std::isnormal(upper - lower);
+  };
+  if (std::ranges::adjacent_find(faces, is_degenerate) != faces.end())
+    origin.refuse("a cell is too thin or too wide for double precision; move the origin or change the units");
+  return {.faces = std::move(faces), .given = true};
+}
 
 Type grid_type() {
   const Type stretch = record(

@@ -1,5 +1,5 @@
 // The vocabulary in which case keys are declared. The checks and their messages, the defaults of the resolved
-// case and the key reference all follow from one declaration of each key.
+// case, the key reference and the schema all follow from one declaration of each key.
 #pragma once
 
 #include <cstddef>
@@ -106,5 +106,16 @@ Type array_type();
 
 // A Markdown section for each record and for each one within it.
 std::string reference_sections(const std::vector<Type>& records);
+
+// The record that a document is, where a key has this choice, and any other key named is there or is not.
+struct Branch {
+  std::string_view choice;
+  Type record;
+  std::string_view with{};
+  std::string_view without{};
+};
+
+// The JSON Schema of documents whose selector picks among the branches.
+std::string schema_text(const Key& selector, const std::vector<Branch>& branches);
 
 }  // namespace heptad::input

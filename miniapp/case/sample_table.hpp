@@ -1,5 +1,5 @@
 // A signal from a text file, as spreadsheets and scripts save it: a time and one or more values on each line,
-// apart by commas, semicolons, tabs or spaces. There may be a line of headings, and comments after `#`.
+// apart by commas, semicolons, tabs or spaces. There may be lines of headings, and comments after `#`.
 #pragma once
 
 #include <filesystem>

@@ -68,19 +68,6 @@ std::vector<int> read_axes(const Value& root, const Grid& grid) {
   return axes;
 }
 
-Box read_crop(const Value& root, const Grid& grid) {
-  const Value* const crop = root.find("crop");
-  if (crop == nullptr) return grid.box();
-  const Box box = grid.cells_within(read_bounds(*crop));
-  for (int a = 0; a < 3; ++a) {
-    if (box.extent(a) > 0) continue;
-    crop->origin.refuse(
-        fmt::format("no voxel has its centre in this range of {}; the voxels span {:g} to {:g}",
-                    axis_names[a], grid.axes[a].faces.front(), grid.axes[a].faces.back()));
-  }
-  return box;
-}
-
 void check_grid(const Value& root, const Grid& grid) {
   if (root.find("grid") == nullptr) return;
   if (const Value* spacing = root.find("spacing"))
@@ -139,7 +126,20 @@ Grid grid_of_scan(const Value& root, const std::filesystem::path& folder) {
   return grid;
 }
 
-scan::Problem read_scan_problem(const Value& root, const Grid& grid) {
+Box read_crop(const Value& root, const Grid& grid) {
+  const Value* const crop = root.find("crop");
+  if (crop == nullptr) return grid.box();
+  const Box box = grid.cells_within(read_bounds(*crop));
+  for (int a = 0; a < 3; ++a) {
+    if (box.extent(a) > 0) continue;
+    crop->origin.refuse(
+        fmt::format("no voxel has its centre in this range of {}; the voxels span {:g} to {:g}",
+                    axis_names[a], grid.axes[a].faces.front(), grid.axes[a].faces.back()));
+  }
+  return box;
+}
+
+scan::Problem read_scan_problem(const Value& root, const Grid& grid, const Ranks& ranks) {
   check_grid(root, grid);
   const Box box = read_crop(root, grid);
   scan::Problem problem;
@@ -153,7 +153,9 @@ scan::Problem read_scan_problem(const Value& root, const Grid& grid) {
   problem.solver = read_solver_wish(solver);
   problem.stopping = read_stopping_rule(solver);
   problem.solver_origin = solver["method"].origin;
-  read_voxels(root, grid, box, problem);
+  const Box own = problem.grid.partition(ranks).own();
+  problem.held = overlap({own.lo - Index{1, 1, 1}, own.hi}, problem.grid.box());
+  read_voxels(root, grid, problem.held.from(-1 * box.lo), ranks, problem);
   return problem;
 }
 

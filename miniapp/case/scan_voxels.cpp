@@ -17,6 +17,7 @@ namespace {
 struct Voxels {
   const Grid& grid;
   Box box;
+  const Ranks& ranks;
 
   Index cell(Count n) const { return box.cell(static_cast<unsigned>(n)); }
   Point centre(Index c) const {
@@ -30,7 +31,7 @@ struct Voxels {
   std::vector<double> sample(const Formula& formula) const {
     std::vector<double> values(box.size());
     const CellArray* const array = formula.array();
-    const bool is_on_grid = array != nullptr && array->cells == grid.box().hi;
+    const bool is_on_grid = array != nullptr && !ranks.are_several() && array->cells == grid.box().hi;
     const Layout whole = Layout::plain(grid.box());
     const Count width = box.extent(0);
 #pragma omp parallel for schedule(static) if (!is_on_grid && box.size() > 8192)
@@ -91,14 +92,16 @@ std::vector<Constituent> read_phases(const Value& table) {
   return phases;
 }
 
-std::string labels_text(const std::vector<double>& labels) {
+std::string labels_text(const std::vector<double>& labels, const Ranks& ranks) {
   constexpr std::size_t most = 8;
-  std::set<double> found;
+  const auto [lowest, highest] = std::ranges::minmax(labels);
+  std::set<double> found{lowest, highest};
   for (auto label = labels.begin(); label != labels.end() && found.size() <= most; ++label)
     found.insert(*label);
+  for (const double label : ranks.joined(std::vector(found.begin(), found.end()))) found.insert(label);
   if (found.size() > most) {
-    const auto [least, greatest] = std::ranges::minmax(labels);
-    return fmt::format("many from {} to {}, for which a range such as 0..89 may stand", least, greatest);
+    return fmt::format("many from {} to {}, for which a range such as 0..89 may stand", *found.begin(),
+                       *found.rbegin());
   }
   std::vector<std::string> texts;
   texts.reserve(found.size());
@@ -112,7 +115,7 @@ std::vector<std::uint16_t> classify(const Value& source, const Voxels& voxels,
                                     std::vector<std::string>& warnings) {
   const std::vector<double> labels = voxels.sample(source.formula);
   std::vector<std::uint16_t> indices(labels.size());
-  std::vector<bool> occurs(phases.size() + 1);
+  std::vector<double> occurs(phases.size() + 1);
   std::size_t index = 0;
   for (std::size_t n = 0; n < labels.size(); ++n) {
     if (const double label = labels[n]; n == 0 || label != labels[n - 1]) {
@@ -121,20 +124,21 @@ std::vector<std::uint16_t> classify(const Value& source, const Voxels& voxels,
       const auto phase =
           std::ranges::lower_bound(phases, label, {}, [](const Constituent& p) { return p.labels.to; });
       index = phase != phases.end() && phase->labels.from <= label ? phase - phases.begin() : phases.size();
-      occurs[index] = true;
+      occurs[index] = 1;
     }
     indices[n] = index;
   }
+  voxels.ranks.add_up(occurs);
   Words absent;
   const Origin* origin = nullptr;
   for (std::size_t n = 0; n < phases.size(); ++n) {
-    if (occurs[n]) continue;
+    if (occurs[n] > 0) continue;
     absent.emplace_back(phases[n].entry->name);
     if (origin == nullptr) origin = &phases[n].entry->origin;
   }
   if (origin != nullptr) {
-    warnings.push_back(origin->describe(
-        fmt::format("no voxel has the label {}; the voxels have {}", listing(absent), labels_text(labels))));
+    warnings.push_back(origin->describe(fmt::format("no voxel has the label {}; the voxels have {}",
+                                                    listing(absent), labels_text(labels, voxels.ranks))));
   }
   return indices;
 }
@@ -183,13 +187,14 @@ void read_labelled(const Value& root, const Voxels& voxels, scan::Problem& probl
 
 }  // namespace
 
-void read_voxels(const Value& root, const Grid& grid, const Box& box, scan::Problem& problem) {
+void read_voxels(const Value& root, const Grid& grid, const Box& box, const Ranks& ranks,
+                 scan::Problem& problem) {
   require_steady(root);
   const Value& conductivity = root["conductivity"];
   if (static_cast<std::size_t>(box.size()) * 4 * sizeof(double) > available_host_bytes())
     throw MachineError(
         root.origin.describe(fmt::format("{} voxels are too many for the host's memory", box.size())));
-  const Voxels voxels{grid, box};
+  const Voxels voxels{grid, box, ranks};
   if (root.find("voxels") != nullptr) return read_labelled(root, voxels, problem);
   for (int axis = 0; axis < (is_list(conductivity) ? 3 : 1); ++axis)
     problem.conductivity[axis] = voxels.sample(component_of(conductivity, grid, axis).formula);

@@ -20,6 +20,10 @@ Grid read_grid(const Value& root);
 
 inline constexpr int max_axis_cells = 1 << 24;
 
+// `longest` counts the cells along an axis. Both are doubles, which no product of counts wraps around.
+void require_accepted_size(double cells, double longest, const Origin& origin);
+Axis checked_axis(std::vector<double> faces, const Origin& origin);
+
 // Of `grid.fit`, along an axis. Empty if no region has a range along it.
 Type fit_type();
 std::vector<double> faces_fitted_to(const Value& root, int axis);
@@ -44,7 +48,9 @@ std::vector<int> read_boundary_sides(const Value& root, const Value& entry, cons
 Formula read_where(const Value& region);
 
 // Makes every path in the tree absolute, and gives each array its values.
-DataFiles load_data(Value& root, const Grid& grid, const std::filesystem::path& folder);
+// Given a block, only what lies in it and in the cells that touch it is read.
+DataFiles load_data(Value& root, const Grid& grid, const std::optional<Box>& block,
+                    const std::filesystem::path& folder);
 
 Type heat_result_type();
 Type wave_result_type();
@@ -96,7 +102,8 @@ std::vector<Key> option_keys();
 option::Problem read_option_problem(const Value& root, Grid grid);
 std::vector<ResultRequest> read_option_results(const Value& results, const option::Problem& problem);
 
-// The text of docs/case-keys.md.
+// The texts of docs/case-keys.md and cases/schema.json.
 std::string key_reference();
+std::string case_schema();
 
 }  // namespace heptad::input

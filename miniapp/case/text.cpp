@@ -3,13 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <fstream>
 #include <locale>
 #include <sstream>
 #include <system_error>
+#include <utility>
 
-#include "discretization/origin.hpp"
+#include "discretization/spelling.hpp"
 
 namespace heptad::input {
 namespace {
@@ -107,6 +109,33 @@ bool is_utf8(std::string_view text) {
   std::mbstate_t state{};
   return converter().length(state, bytes.data(), bytes.data() + bytes.size(), bytes.size()) ==
          std::ssize(bytes);
+}
+
+void check_name(std::string_view name, const Origin& origin) {
+  if (name.size() > max_name_bytes || std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
+    origin.refuse(fmt::format("{} cannot be a name; a name is one line of at most {} bytes", excerpt(name),
+                              max_name_bytes));
+  }
+}
+
+std::string hidden_character_advice(std::string_view text) {
+  constexpr auto hidden = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"\u00A0", "a no-break space; write a plain space"},
+      {"\u202F", "a no-break space; write a plain space"},
+      {"\u2009", "a thin space; write a plain space"},
+      {"\u3000", "a full-width space; write a plain space"},
+      {"\uFF1A", "a full-width colon; write ': '"},
+      {"\uFF0C", "a full-width comma; write ', '"},
+      {"\u200B", "a zero-width space; type it anew"},
+      {"\uFEFF", "a byte-order mark, as where files were joined; type it anew"},
+      {"\u201C", "curly quotes; write straight ones"},
+      {"\u2018", "curly quotes; write straight ones"},
+      {"```", "a Markdown fence; remove that line"},
+  });
+  for (const auto& [character, advice] : hidden) {
+    if (text.find(character) != std::string_view::npos) return fmt::format(" (it holds {})", advice);
+  }
+  return is_utf8(text) ? "" : " (it is not UTF-8; save the file as UTF-8)";
 }
 
 }  // namespace heptad::input

@@ -6,9 +6,12 @@
 #include <string>
 #include <string_view>
 
+#include "discretization/origin.hpp"
+
 namespace heptad::input {
 
 inline constexpr std::size_t max_case_bytes = 4 << 20;
+inline constexpr std::size_t max_name_bytes = 200;
 
 // Stops a little beyond the limit, so that an endless file is refused too.
 std::string read_bytes(const std::filesystem::path& file, std::size_t limit = max_case_bytes);
@@ -21,5 +24,12 @@ std::string decoded_text(std::string_view bytes, const std::string& file_name,
 std::string plain_text(std::string_view bytes, const std::string& file_name);
 
 bool is_utf8(std::string_view text);
+
+// Of a key, whether declared or the user's own.
+void check_name(std::string_view name, const Origin& origin);
+
+// " (it holds a no-break space; ...)" for a character that comes with pasted text and looks like another or
+// like nothing. Empty if there is none.
+std::string hidden_character_advice(std::string_view text);
 
 }  // namespace heptad::input

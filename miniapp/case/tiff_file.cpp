@@ -9,6 +9,8 @@
 #include <cstdint>
 #include <fstream>
 #include <memory>
+#include <numeric>
+#include <span>
 
 #include "solvers/runtime/context.hpp"
 
@@ -116,8 +118,18 @@ Pixels pixels_of(const ArraySource& source, const Tiff& tiff, Count page) {
           type};
 }
 
-// A strip is a tile as wide as the page.
-void read_page(const ArraySource& source, const Tiff& tiff, Count page, double* values) {
+using Positions = std::span<const Count>;
+
+// Which of the positions, by their places in the list, lie in [first, first + count).
+std::pair<Count, Count> places_within(Positions positions, Count first, Count count) {
+  return {std::ranges::lower_bound(positions, first) - positions.begin(),
+          std::ranges::lower_bound(positions, first + count) - positions.begin()};
+}
+
+// A strip is a tile as wide as the page. A tile with nothing selected is decoded only if it seems to pass
+// the end of the file, so that every selection gets the same verdict on a file that is cut short.
+void read_page(const ArraySource& source, const Tiff& tiff, Count page, Positions rows, Positions columns,
+               double* values) {
   const Pixels pixels = pixels_of(source, tiff, page);
   const Count height = pixels.shape[0];
   const Count width = pixels.shape[1];
@@ -131,25 +143,53 @@ void read_page(const ArraySource& source, const Tiff& tiff, Count page, double* 
       (tile_bytes > 1 << 28 && static_cast<std::size_t>(tile_bytes) > available_host_bytes() / 2))
     refuse_as_damaged(source, page);
 
-  std::vector<char> bytes(tile_bytes);
+  const std::uint64_t file_bytes = TIFFGetSizeProc(tiff.get())(TIFFClientdata(tiff.get()));
+  std::vector<char> bytes;
   const Count across = divide_up(width, tile_width);
   for (Count tile = 0; tile < across * divide_up(height, tile_height); ++tile) {
     const Count top = tile / across * tile_height;
     const Count left = tile % across * tile_width;
-    const Count rows = std::min(tile_height, height - top);
+    const auto [first_row, end_row] = places_within(rows, top, tile_height);
+    const auto [first_column, end_column] = places_within(columns, left, tile_width);
+    if ((first_row == end_row || first_column == end_column) &&
+        TIFFGetStrileOffset(tiff.get(), tile) + TIFFGetStrileByteCount(tiff.get(), tile) <= file_bytes)
+      continue;
+    bytes.resize(tile_bytes);
     const auto decode = is_tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
-    if (decode(tiff.get(), tile, bytes.data(), tile_bytes) < rows * row_bytes)
+    if (decode(tiff.get(), tile, bytes.data(), tile_bytes) < std::min(tile_height, height - top) * row_bytes)
       refuse_as_damaged(source, page);
-    for (Count j = 0; j < rows; ++j) {
-      const char* const row = &bytes[j * row_bytes];
-      for (Count i = 0; i < std::min(tile_width, width - left); ++i) {
-        const double value = values[(top + j) * width + left + i] = pixels.sample(row, i * pixels.samples);
+    for (Count j = first_row; j < end_row; ++j) {
+      const char* const row = &bytes[(rows[j] - top) * row_bytes];
+      for (Count i = first_column; i < end_column; ++i) {
+        const Count n = (columns[i] - left) * pixels.samples;
+        const double value = values[j * std::ssize(columns) + i] = pixels.sample(row, n);
         for (int colour = 1; colour < pixels.colours; ++colour) {
-          if (pixels.sample(row, i * pixels.samples + colour) != value) refuse_as_coloured(source, page);
+          if (pixels.sample(row, n + colour) != value) refuse_as_coloured(source, page);
         }
       }
     }
   }
+}
+
+std::vector<double> read_pages(const ArraySource& source, Count pages, const Extents& shape,
+                               Selection selection) {
+  if (selection.empty()) {
+    for (const Count extent : {pages, shape[0], shape[1]}) {
+      std::vector<Count>& all = selection.emplace_back(extent);
+      std::iota(all.begin(), all.end(), Count{0});
+    }
+  }
+  if (selection.size() == 2) selection.insert(selection.begin(), std::vector<Count>{0});
+  const std::size_t page_size = selection[1].size() * selection[2].size();
+  std::vector<double> values(selection[0].size() * page_size);
+  for_each_page(source, [&](const Tiff& tiff, Count page) {
+    if (page >= pages || pixels_of(source, tiff, page).shape != shape)
+      source.refuse("changed while it was read");
+    const auto [place, end] = places_within(selection[0], page, 1);
+    read_page(source, tiff, page, place < end ? selection[1] : Positions{}, selection[2],
+              values.data() + place * page_size);
+  });
+  return values;
 }
 
 // From the description that ImageJ or OME gives a stack.
@@ -209,16 +249,12 @@ ArrayFile open_tiff(const ArraySource& source) {
     if (pages > 1 || !plain ||
         static_cast<double>(offset) + bytes_of(*plain) > static_cast<double>(file_size(source.file)))
       source.refuse(fmt::format("is cut short: it lacks some of the {} images that it announces", images));
-    return {plain->shape, false, [&source, plain, offset] { return read_numbers(source, *plain, offset); }};
+    return {plain->shape, false, [&source, plain, offset](const Selection& selection) {
+              return read_numbers(source, *plain, offset, selection);
+            }};
   }
-  const auto read = [&source, shape, pages] {
-    std::vector<double> values(pages * shape[0] * shape[1]);
-    for_each_page(source, [&](const Tiff& tiff, Count page) {
-      if (page >= pages || pixels_of(source, tiff, page).shape != shape)
-        source.refuse("changed while it was read");
-      read_page(source, tiff, page, &values[page * shape[0] * shape[1]]);
-    });
-    return values;
+  const auto read = [&source, shape, pages](const Selection& selection) {
+    return read_pages(source, pages, shape, selection);
   };
   return {pages > 1 ? Extents{pages, shape[0], shape[1]} : shape, false, read};
 }

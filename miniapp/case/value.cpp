@@ -6,10 +6,10 @@
 #include <charconv>
 #include <cmath>
 
+#include "miniapp/case/text.hpp"
+
 namespace heptad::input {
 namespace {
-
-constexpr std::size_t max_name_bytes = 200;
 
 bool contains(const Words& words, std::string_view word) { return std::ranges::count(words, word) > 0; }
 
@@ -19,9 +19,15 @@ std::string describe(const Node& node) {
   return node.text.empty() ? "an empty value" : excerpt(node.text);
 }
 
-// YAML reads `cells:64` as one word.
-std::string colon_advice(std::string_view text) {
+// YAML reads `cells:64` as one word, and so it does with any space but a plain one.
+std::string spacing_advice(std::string_view text) {
+  if (std::string advice = hidden_character_advice(text); !advice.empty()) return advice;
   return text.find(':') == std::string_view::npos ? "" : " (a colon needs a space after it)";
+}
+
+std::string advice_on(std::string_view unknown, const Words& known) {
+  const std::string advice = spacing_advice(unknown);
+  return advice.empty() ? suggestion(unknown, known) : advice;
 }
 
 [[noreturn]] void refuse(const Origin& origin, const std::string& found, const Type& type) {
@@ -40,17 +46,10 @@ std::string spelling_of(const std::string& text, double value) {
   return spelling;
 }
 
-void check_name(std::string_view name, const Origin& origin) {
-  if (name.size() > max_name_bytes || std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
-    origin.refuse(fmt::format("{} cannot be a name; a name is one line of at most {} bytes", excerpt(name),
-                              max_name_bytes));
-  }
-}
-
 void read_flag(Value& value, const Type& type) {
   const bool on = contains({"true", "True", "TRUE", "yes", "Yes", "YES", "on", "On", "ON"}, value.text);
   const bool off = contains({"false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF"}, value.text);
-  if (!on && !off) refuse(value.origin, excerpt(value.text), type);
+  if (!on && !off) refuse(value.origin, excerpt(value.text) + hidden_character_advice(value.text), type);
   value.text = on ? "true" : "false";
   value.formula = truth(on);
 }
@@ -58,7 +57,7 @@ void read_flag(Value& value, const Type& type) {
 void read_choice(Value& value, const Type& type) {
   const auto found = std::ranges::find(type.choices, value.text);
   if (found == type.choices.end())
-    refuse(value.origin, excerpt(value.text) + suggestion(value.text, type.choices), type);
+    refuse(value.origin, excerpt(value.text) + advice_on(value.text, type.choices), type);
   value.formula = static_cast<double>(found - type.choices.begin());
 }
 
@@ -68,9 +67,7 @@ void check_keys_are_known(const Node& map, const Type& type, const std::string& 
     if (contains(known, entry.name)) continue;
     const Origin origin{entry.place, path_to(path, entry.name)};
     if (contains(type.unavailable, entry.name)) origin.refuse("this key is not available in this version");
-    const std::string advice = colon_advice(entry.name);
-    origin.refuse(fmt::format("unknown key{}; expected {}",
-                              advice.empty() ? suggestion(entry.name, known) : advice, listing(known)));
+    origin.refuse(fmt::format("unknown key{}; expected {}", advice_on(entry.name, known), listing(known)));
   }
 }
 
@@ -134,7 +131,7 @@ class Checker {
   static void check_shape(const Node& node, const Type& type, const Origin& origin) {
     const bool is_blank = node.shape == Shape::scalar && node.text.empty();
     if (node.shape != shape_of(type) || is_blank)
-      refuse(origin, describe(node) + colon_advice(node.text), type);
+      refuse(origin, describe(node) + spacing_advice(node.text), type);
   }
 
   static Shape shape_of(const Type& type) {
@@ -168,12 +165,13 @@ class Checker {
     const std::string& path = value.origin.key;
     for (const Node& item : node.items) {
       check_name(item.name, {item.place, path});
-      if (item.shape == Shape::empty && !colon_advice(item.name).empty()) {
-        refuse({item.place, path}, excerpt(item.name) + colon_advice(item.name), type);
+      if (item.shape == Shape::empty && !spacing_advice(item.name).empty()) {
+        refuse({item.place, path}, excerpt(item.name) + spacing_advice(item.name), type);
       }
       const bool is_named = node.shape == Shape::map;
       value.items.push_back(
           check(item, type.item[0], is_named ? path_to(path, item.name) : path_to(path, value.items.size())));
+      if (is_named) value.positions.emplace(item.name, value.positions.size());
       if (type.kind == Kind::constants) define(value.items.back());
     }
   }
@@ -216,11 +214,10 @@ class Checker {
 }  // namespace
 
 int Value::index_in(const Value& table) const {
-  if (const Value* entry = table.find(text)) return static_cast<int>(entry - table.items.data());
+  if (const auto entry = table.positions.find(text); entry != table.positions.end()) return entry->second;
   Words known;
   for (const Value& entry : table.items) known.push_back(entry.name);
-  origin.refuse(fmt::format("{} is not among the {}{}; {}", excerpt(text), table.name,
-                            suggestion(text, known),
+  origin.refuse(fmt::format("{} is not among the {}{}; {}", excerpt(text), table.name, advice_on(text, known),
                             known.empty() ? "the case has none" : "expected " + listing(known)));
 }
 

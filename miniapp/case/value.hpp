@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -22,8 +23,9 @@ struct Value {
   std::string name{};  // the key, for an entry of a map
   std::string text{};  // as written, but with plain numbers and flags in one spelling
   Kind kind = Kind::number;
-  Formula formula{};           // a flag is 1 or 0, and a choice its index
-  std::vector<Value> items{};  // of a record, in the order declared; otherwise as written
+  Formula formula{};                       // a flag is 1 or 0, and a choice its index
+  std::vector<Value> items{};              // of a record, in the order declared; otherwise as written
+  std::map<std::string, int> positions{};  // of a table's entries, which may be thousands, by name
 
   double number() const { return formula(); }
   int whole_number() const { return static_cast<int>(number()); }

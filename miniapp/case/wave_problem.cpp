@@ -80,7 +80,7 @@ void read_boundary(const Value& boundary, wave::Problem& problem) {
     }
     problem.sides[side] = read_side(boundary);
   }
-  const Box room = wave::Room(problem).box();
+  const Box room = wave::Room(problem).whole();
   if (1.0 * room.extent(0) * room.extent(1) * room.extent(2) > max_cells)
     boundary.origin.refuse(fmt::format("with its absorbing layers the grid has over {} cells", max_cells));
 }

@@ -156,6 +156,8 @@ class TreeBuilder : public YAML::EventHandler {
     if (!map.key) {
       if (node.text.empty())
         Origin{node.place, map.path}.refuse("a key is missing, null, a list or a map; a key is a name");
+      // Before the key is copied into the path of every value under it.
+      check_name(node.text, {node.place, map.path});
       const auto [first, is_new] = map.places.emplace(node.text, node.place);
       if (!is_new) {
         Origin{node.place, path_to(map.path, node.text)}.refuse(
@@ -198,7 +200,20 @@ class TreeBuilder : public YAML::EventHandler {
     return {place(mark), parent.key ? path_to(parent.path, parent.key->text) : parent.path};
   }
 
+  // The parser may stumble only a line after the cause.
+  void refuse_hidden_character(YAML::Mark mark) const {
+    const int last = mark.line;
+    std::istringstream lines(source_);
+    mark.line = 0;
+    for (std::string line; mark.line <= last && std::getline(lines, line); ++mark.line) {
+      if (mark.line < last - 1) continue;
+      const std::string advice = hidden_character_advice(line.substr(0, line.find(" #")));
+      if (!advice.empty()) Origin{place(mark), origin_.key}.refuse("this line is not valid YAML" + advice);
+    }
+  }
+
   [[noreturn]] void refuse_syntax(const YAML::Mark& mark, const std::string& cause) const {
+    refuse_hidden_character(mark);
     // An unclosed bracket is noticed lines later, but is mended where it opens.
     if (!open_.empty() &&
         (cause == YAML::ErrorMsg::END_OF_MAP_FLOW || cause == YAML::ErrorMsg::END_OF_SEQ_FLOW)) {

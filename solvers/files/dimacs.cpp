@@ -8,13 +8,13 @@
 namespace heptad::files {
 namespace {
 
-constexpr std::string_view comment_marks = "c%#";
+constexpr std::string_view comment_marks = "cC%#";
 
 // Returns the number of arcs or edges.
 int read_problem(Lines& lines, StoredMatrix& graph) {
   lines.next_data(comment_marks);
   const std::string_view line = lines.rest();
-  const bool is_problem = lines.word() == "p";
+  const bool is_problem = lower_case(lines.word()) == "p";
   const std::string kind = lower_case(lines.word());
   const bool is_undirected = kind == "edge" || kind == "edges" || kind == "col";
   if (!is_problem || (!is_undirected && kind != "sp")) {
@@ -42,7 +42,7 @@ void read_edge(Lines& lines, StoredMatrix& graph) {
 
 bool is_dimacs(Lines lines) {
   // A vertex count tells the problem line from a header that names two columns p and q.
-  return lines.next_data(comment_marks) && lines.word() == "p" && !lines.word().empty() &&
+  return lines.next_data(comment_marks) && lower_case(lines.word()) == "p" && !lines.word().empty() &&
          parse_real(lines.word());
 }
 
@@ -52,7 +52,7 @@ MatrixFile read_dimacs(Lines lines) {
   graph.reserve(lines, declared, 6);
   const bool is_directed = graph.symmetry == Symmetry::general;
   while (lines.next_data(comment_marks)) {
-    const std::string_view mark = lines.word();
+    const std::string mark = lower_case(lines.word());
     const bool is_vertex_weight = mark == "n";
     if (is_vertex_weight) continue;
     if (mark != (is_directed ? "a" : "e")) {

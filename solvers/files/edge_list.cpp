@@ -3,15 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "solvers/files/assembly.hpp"
 #include "solvers/files/formats.hpp"
 
 namespace heptad::files {
 namespace {
-
-constexpr std::string_view comment_marks = "#%";
 
 // A comma or semicolon after the first field, or else ' ' for any run of blanks.
 char separator_of(std::string_view line) {
@@ -33,24 +30,6 @@ std::string_view take_field(std::string_view& line, char separator) {
   }
   const bool is_quoted = field.size() >= 2 && field.starts_with('"') && field.ends_with('"');
   return is_quoted ? field.substr(1, field.size() - 2) : field;
-}
-
-// Spreadsheets pad rows, and write empty ones, with separators.
-bool is_padding(std::string_view text) { return text.find_first_not_of(" \t,;") == std::string_view::npos; }
-
-// These start like a comment, but stand where a vertex should.
-bool starts_with_spreadsheet_error(std::string_view line) {
-  constexpr std::array errors{"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"};
-  return std::ranges::any_of(errors, [&](const char* error) { return line.starts_with(error); });
-}
-
-bool next_row(Lines& lines) {
-  while (lines.next()) {
-    const std::string_view line = lines.rest();
-    if (lines.is_comment(comment_marks) ? starts_with_spreadsheet_error(line) : !is_padding(line))
-      return true;
-  }
-  return false;
 }
 
 // Columns are read by position, so a name must not say otherwise. Data frames put row numbers under no name.
@@ -101,18 +80,22 @@ void read_edge(const Lines& lines, char separator, StoredMatrix& graph) {
 MatrixFile read_edge_list(Lines lines) {
   StoredMatrix graph;
   graph.reserve(lines, std::ranges::count(lines.unread(), '\n') + 1, 4);
-  if (!next_row(lines)) lines.refuse("found no data; expected a matrix or a graph");
+  if (!lines.next_row()) lines.refuse("found no data; expected a matrix or a graph");
 
   // Names may hold blanks, so the line below a header is the better witness of the separator.
   Lines second = lines;
-  const char first_separator = separator_of(next_row(second) ? second.rest() : lines.rest());
-  if (is_header(lines, first_separator) && !next_row(lines)) {
-    lines.refuse("found one line of words and no data; expected a matrix or a graph");
+  const char first_separator = separator_of(second.next_row() ? second.rest() : lines.rest());
+  if (is_header(lines, first_separator)) {
+    if (!lines.next_row()) lines.refuse("found one line of words and no data; expected a matrix or a graph");
+    if (std::string_view line = lines.rest(); is_header(lines, first_separator)) {
+      lines.refuse_field(take_field(line, separator_of(line)),
+                         "a vertex, which is a number; one line may name the columns, and a title needs a #");
+    }
   }
   const char separator = separator_of(lines.rest());
   do {
     read_edge(lines, separator, graph);
-  } while (next_row(lines));
+  } while (lines.next_row());
   return assemble(std::move(graph), lines.file());
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -29,6 +30,9 @@ std::optional<double> parse_unusual_real(std::string_view word) {
 
 std::string_view likely_cause(std::string_view field) {
   if (std::ranges::any_of(field, [](unsigned char c) { return c > 127; })) return ", which is not ASCII";
+  if (field.find(';') != std::string_view::npos &&
+      field.find_first_not_of("0123456789+-eE.,;") == std::string_view::npos)
+    return ", with semicolons";
   const bool has_comma = std::ranges::count(field, ',') == 1 && !field.ends_with(',');
   const bool is_numeric = field.find_first_not_of("0123456789+-eEdD,.") == std::string_view::npos;
   return has_comma && is_numeric ? ", with a decimal comma or a comma between numbers" : "";
@@ -58,6 +62,13 @@ std::string in_quotes(std::string_view text) {
   return fmt::format("'{}{}'", shown, text.size() > longest ? "..." : "");
 }
 
+bool is_padding(std::string_view text) { return text.find_first_not_of(" \t,;") == std::string_view::npos; }
+
+bool starts_with_spreadsheet_error(std::string_view text) {
+  constexpr std::array errors{"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"};
+  return std::ranges::any_of(errors, [&](const char* error) { return text.starts_with(error); });
+}
+
 std::optional<double> parse_real(std::string_view word) {
   double value = 0;
   if (!parse_whole_word(word, value)) value = parse_unusual_real(word).value_or(NAN);
@@ -79,6 +90,15 @@ bool Lines::next() {
 bool Lines::next_data(std::string_view comment_marks) {
   while (next()) {
     if (has_word() && !is_comment(comment_marks)) return true;
+  }
+  return false;
+}
+
+bool Lines::next_row() {
+  while (next()) {
+    const bool names_separator = number_ == 1 && rest_.starts_with("sep=");
+    if (is_comment("#%") ? starts_with_spreadsheet_error(rest_) : !is_padding(rest_) && !names_separator)
+      return true;
   }
   return false;
 }

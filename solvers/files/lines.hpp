@@ -38,6 +38,12 @@ inline std::string_view take_word(std::string_view& text) {
   return word;
 }
 
+// Spreadsheets pad rows, and write empty ones, with separators.
+bool is_padding(std::string_view text);
+
+// Such as #N/A, which starts like a comment but stands where a number should.
+bool starts_with_spreadsheet_error(std::string_view text);
+
 // A finite number, which may have a leading + and a D for the E. One too small for a double is zero.
 std::optional<double> parse_real(std::string_view word);
 
@@ -51,6 +57,9 @@ class Lines {
   // Both return false at the end of the text. The second passes over blank lines and comments.
   bool next();
   bool next_data(std::string_view comment_marks);
+
+  // The same for a table that a spreadsheet may have saved, with comments after # or %.
+  bool next_row();
 
   bool is_comment(std::string_view comment_marks) const;
   std::size_t number() const { return number_; }

@@ -75,12 +75,19 @@ std::vector<double> matrix_market_vector(const Lines& lines, int rows) {
   return values;
 }
 
+// Without what a spreadsheet puts around it. A comma within stays, since it may be a decimal one.
+std::string_view bare(std::string_view word) {
+  word = word.substr(0, word.find_last_not_of(",;") + 1);
+  const bool is_quoted = word.size() >= 2 && word.starts_with('"') && word.ends_with('"');
+  return is_quoted ? word.substr(1, word.size() - 2) : word;
+}
+
 std::vector<double> plain_vector(Lines lines, int rows) {
   std::vector<double> values;
   std::int64_t found = 0;
-  while (lines.next_data("#%")) {
-    while (lines.has_word()) {
-      const double value = lines.real("a value");
+  while (lines.next_row()) {
+    while (!files::is_padding(lines.rest())) {
+      const double value = lines.to_real(bare(lines.word()), "a value");
       if (++found <= rows) values.push_back(value);
     }
   }

@@ -12,13 +12,27 @@ namespace heptad::files {
 namespace {
 
 constexpr std::string_view comment_marks = "%#";
+constexpr std::string_view expected_banner =
+    "a banner such as '%%MatrixMarket matrix coordinate real general'";
+
+// Whatever blanks, commas or marks stand between its words.
+bool resembles_banner(std::string_view line) {
+  std::string letters = lower_case(line);
+  std::erase_if(letters, [](char c) { return c < 'a' || c > 'z'; });
+  return letters.starts_with("matrixmarketmatrixcoordinate") ||
+         letters.starts_with("matrixmarketmatrixarray");
+}
 
 // Leaves the cursor after the banner's first word. A banner that lost a % or follows other comments still
-// counts, since the file would otherwise pass for an edge list.
+// counts, and one that is damaged further is refused, since the file would otherwise pass for an edge list.
 bool find_banner(Lines& lines) {
-  while (lines.next_data("") && lines.is_comment(comment_marks)) {
-    const std::string word = lower_case(lines.word());
+  while (lines.next_data("")) {
+    const std::string_view line = lines.rest();
+    const bool is_comment = lines.is_comment(comment_marks);
+    const std::string word = is_comment ? lower_case(lines.word()) : "";
     if (word == "%%matrixmarket" || word == "%matrixmarket") return true;
+    if (resembles_banner(line)) lines.refuse_field(line, expected_banner);
+    if (!is_comment) break;
   }
   return false;
 }
@@ -79,9 +93,7 @@ void read_array(Lines& lines, StoredMatrix& matrix) {
 bool is_matrix_market(Lines lines) { return find_banner(lines); }
 
 StoredMatrix read_matrix_market_entries(Lines lines) {
-  if (!find_banner(lines)) {
-    lines.refuse_field(lines.rest(), "a banner such as '%%MatrixMarket matrix coordinate real general'");
-  }
+  if (!find_banner(lines)) lines.refuse_field(lines.rest(), expected_banner);
   keyword(lines, {"matrix"});
   const bool is_array = keyword(lines, {"coordinate", "array"}) == "array";
   const std::string field = keyword(lines, {"real", "double", "integer", "complex", "pattern"});

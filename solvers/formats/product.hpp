@@ -54,4 +54,7 @@ std::unique_ptr<Product> make_blocked(Context& context, const HostCsr& matrix, i
 
 std::unique_ptr<Product> make_stencil(Context& context, const GridMatrix& matrix);
 
+// SpMV in CSR, on a GPU only. The matrix must outlive it.
+std::unique_ptr<Product> make_cusparse_product(Context& context, const Csr& matrix);
+
 }  // namespace heptad

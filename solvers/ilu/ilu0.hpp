@@ -3,7 +3,7 @@
 //   d(c) = a(c) - sum over lower neighbours n of G(c, n)^2 / d(n).
 // With S = d^-1/2 and W = S G S below the diagonal,  S M S = (I - W)(I - W')  and
 //   S A S = (I - W) + (I - W') + K,  where  K = a / d - 2.
-// Periodic wraps are left out of W, but not out of a.
+// Periodic wraps and couplings between ranks are left out of W, but not out of a: M is block-Jacobi.
 #pragma once
 
 #include <array>

@@ -24,6 +24,8 @@ HEPTAD_KERNEL void shift_exponent(Count n, int shift, double* x) { x[n] = std::l
 
 // Most of the iterations still needed at the rate seen so far, but no more than have been done.
 int iterations_to_queue(const KrylovScalars& start, const KrylovScalars& now) {
+  // A residual of exactly 0 has no rate.
+  if (!now.running()) return 0;
   const double gained = std::log(start.residual_squared / now.residual_squared);
   const double missing = std::log(now.residual_squared / now.target_squared);
   const double share = gained > missing ? missing / gained : 1;
@@ -38,21 +40,26 @@ std::string stall_warning(const SolveReport& report, const StoppingRule& rule) {
       report.residual, rule.tolerance);
 }
 
-KrylovScalars Krylov::descend(Context& context, const KrylovScalars& start, int expected_iterations) {
+KrylovScalars Krylov::descend(Context& context, const KrylovScalars& start, int iterations_before,
+                              double norm_of_b) {
   constexpr int longest_queue = 128;
+  const int expected_iterations = iterations_before == 0 ? last_iterations_ : 0;
   scalars_.upload({&start, 1});
   recurrence_.start(context, scalars_.data());
   KrylovScalars now = start;
+  const bool runs_ahead = context.on_gpu() && !context.ranks().are_several();
   for (int queue = std::max(expected_iterations, 2); now.running(); queue = iterations_to_queue(start, now)) {
-    queue = context.on_gpu() ? std::min({queue, longest_queue, now.iterations_allowed - now.iterations}) : 1;
+    queue = runs_ahead ? std::min({queue, longest_queue, now.iterations_allowed - now.iterations}) : 1;
     for (int n = 0; n < queue; ++n) recurrence_.iterate(context, scalars_.data());
     now = scalars_.front_to_host();
+    marks_.add({iterations_before + now.iterations, std::sqrt(now.residual_squared) / norm_of_b});
   }
   return now;
 }
 
 SolveReport Krylov::solve(Context& context, double* b, double* x, const StoppingRule& rule) {
   const Count n = matrix_.size();
+  marks_.clear();
   const auto [squares, largest] = reduce<begin_at_zero>(context, n, b, x, recurrence_.residual()).value;
   if (std::isnan(squares) || std::isinf(largest)) return {SolveStatus::broke_down, 0, 1};
   if (largest == 0) return {};
@@ -76,18 +83,20 @@ SolveReport Krylov::refine(Context& context, const double* b, double norm_of_b, 
   double least = norm_of_b;
   int fruitless = 0;  // restarts in a row
   double target = std::max(rule.tolerance, epsilon) * norm_of_b;
+  marks_.add({0, 1});
   for (int iterations = 0;;) {
     matrix_.project_on_range(context, r);
     const KrylovScalars start{.residual_squared = norm * norm,
                               .target_squared = target * target,
                               .ceiling_squared = std::pow(norm / epsilon, 2),
                               .iterations_allowed = rule.max_iterations - iterations};
-    const KrylovScalars end = descend(context, start, iterations == 0 ? last_iterations_ : 0);
+    const KrylovScalars end = descend(context, start, iterations, norm_of_b);
     last_iterations_ = iterations += end.iterations;
     recurrence_.add_correction(context, x);
 
     const ResidualNorms now = matrix_.residual(context, b, x, r);
     const double relative = now.residual / norm_of_b;
+    marks_.add({iterations, relative});
     const double rounding = epsilon * now.terms;
     const bool spent = iterations >= rule.max_iterations;
     const bool stuck = end.broke_down || end.iterations == 0;

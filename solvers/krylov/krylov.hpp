@@ -5,9 +5,11 @@
 #include <cstdint>
 
 #include "solvers/krylov/recurrence.hpp"
+#include "solvers/krylov/residual_mark.hpp"
 #include "solvers/krylov/settings.hpp"
 #include "solvers/matrix/operator.hpp"
 #include "solvers/runtime/buffer.hpp"
+#include "solvers/runtime/thinned.hpp"
 
 namespace heptad {
 
@@ -36,15 +38,20 @@ class Krylov {
   // The ghosts and padding of b must be 0. It may be rescaled on the way, and is restored.
   SolveReport solve(Context& context, double* b, double* x, const StoppingRule& rule);
 
+  // Of the last solve, each time that the host looked: the recurrence's residuals, and the true ones.
+  std::span<const ResidualMark> marks() const { return marks_.items(); }
+
  private:
   SolveReport refine(Context& context, const double* b, double norm_of_b, double* x,
                      const StoppingRule& rule);
-  KrylovScalars descend(Context& context, const KrylovScalars& start, int expected_iterations);
+  KrylovScalars descend(Context& context, const KrylovScalars& start, int iterations_before,
+                        double norm_of_b);
 
   const Operator& matrix_;
   Recurrence& recurrence_;
   Buffer<KrylovScalars> scalars_;
   int last_iterations_ = 0;
+  Thinned<ResidualMark, 128> marks_;
 };
 
 }  // namespace heptad

@@ -6,7 +6,9 @@ namespace heptad {
 namespace {
 
 int stored_rows(const LinePlan& plan) {
-  return plan.set.bands == Bands::constant ? std::max(plan.piece_rows(), plan.set.length()) : 0;
+  return plan.set.bands == Bands::constant && !plan.set.is_cut()
+             ? std::max(plan.piece_rows(), plan.set.length())
+             : 0;
 }
 
 // Cuts the line open, leaves the column of the correction as its right-hand side, and returns the weight.

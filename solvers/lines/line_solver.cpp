@@ -10,17 +10,24 @@ namespace {
 
 HEPTAD_KERNEL LineSums part_at(Count n, const LineSums* parts) { return parts[n]; }
 
+// Lines that are cut have a part of the sums each, and no use for factors.
+std::size_t work_bytes(const LinePlan& plan) {
+  return plan.set.is_cut() ? plan.set.box.size() * sizeof(UnitRow<>) : plan.work_bytes();
+}
+Count parts_of(const LinePlan& plan) { return plan.set.is_cut() ? plan.set.count() : plan.parts(); }
+
 }  // namespace
 
 LineSolver::LineSolver(Context& context, const std::vector<LineSet>& sets, LineMethod method)
-    : broken_(context, 1) {
+    : ranks_(context.ranks()), broken_(context, 1) {
   std::size_t work = 1;
   Count parts = 0;
   for (const LineSet& set : sets) {
     const LinePlan plan = plan_lines(set, method, context.backend());
-    axes_.push_back({plan, FactoredBands(context, plan), parts});
-    work = std::max(work, plan.work_bytes());
-    parts += plan.parts();
+    axes_.push_back({plan, FactoredBands(context, plan), parts, std::nullopt});
+    if (set.is_cut()) axes_.back().cut.emplace(context, set);
+    work = std::max(work, work_bytes(plan));
+    parts += parts_of(plan);
   }
   work_ = Buffer<std::byte>(context, static_cast<Count>(work));
   parts_ = Buffer<LineSums>(context, parts);
@@ -31,15 +38,15 @@ std::size_t LineSolver::bytes(const std::vector<LineSet>& sets, LineMethod metho
   std::size_t others = 0;
   for (const LineSet& set : sets) {
     const LinePlan plan = plan_lines(set, method, backend);
-    work = std::max(work, plan.work_bytes());
-    others += FactoredBands::bytes(plan) + plan.parts() * sizeof(LineSums);
+    work = std::max(work, work_bytes(plan));
+    others += FactoredBands::bytes(plan) + parts_of(plan) * sizeof(LineSums);
   }
   return work + others;
 }
 
 void LineSolver::factor(int axis, std::span<const Row<>> rows) {
   Along& along = axes_[index_of(axis)];
-  along.bands.factor(along.plan, rows);
+  along.cut ? along.cut->set_bands(rows) : along.bands.factor(along.plan, rows);
 }
 
 void LineSolver::sum_into(Context& context, LineSums* total) const {
@@ -47,11 +54,19 @@ void LineSolver::sum_into(Context& context, LineSums* total) const {
 }
 
 std::optional<BrokenLine> LineSolver::broken_line() const {
-  const std::uint64_t first = ~broken_.front_to_host();
-  if (~first == 0) return std::nullopt;
-  const int axis = static_cast<int>((first >> LineJob::line_bits) % (1 << LineJob::axis_bits));
-  return BrokenLine{
-      axis, plan(axis).set.start(static_cast<Count>(first % (std::uint64_t{1} << LineJob::line_bits)))};
+  struct Found {
+    std::uint64_t solve = ~std::uint64_t{0};
+    BrokenLine line{};
+  };
+  Found own;
+  if (const std::uint64_t first = ~broken_.front_to_host(); ~first != 0) {
+    own.solve = first >> LineJob::line_bits;
+    const int axis = static_cast<int>(own.solve % (1 << LineJob::axis_bits));
+    own.line = {axis,
+                plan(axis).set.start(static_cast<Count>(first % (std::uint64_t{1} << LineJob::line_bits)))};
+  }
+  const Found first = std::ranges::min(ranks_.all(own), {}, &Found::solve);
+  return ~first.solve != 0 ? std::optional(first.line) : std::nullopt;
 }
 
 std::size_t LineSolver::index_of(int axis) const {

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "solvers/lines/cut_lines.hpp"
 #include "solvers/lines/job.hpp"
 
 namespace heptad {
@@ -27,17 +28,20 @@ class LineSolver {
 
   const LinePlan& plan(int axis) const { return axes_[index_of(axis)].plan; }
 
-  // Constant bands, before their first solve and whenever they change: a row for each cell of a line.
+  // Constant bands, before their first solve and whenever they change: a row for each cell of this rank's
+  // part.
   void factor(int axis, std::span<const Row<>> rows);
 
-  // For a kind of `Lines` that fits the set along its axis. Defined in solve.hpp. The host does not wait.
+  // For a kind of `Lines` that fits the set along its axis. Defined in solve.hpp. The host waits only where
+  // they are cut.
   template <class L>
   void solve(Context& context, const L& lines);
 
   // Adds up the sums of the last solve along each axis, in the back end's memory or a Readback.
   void sum_into(Context& context, LineSums* total) const;
 
-  // The first line so far in which a pivot vanished or a value was not finite. Waits for the back end.
+  // The first line so far in which a pivot vanished or a value was not finite. Waits for the back end,
+  // and for the other ranks.
   std::optional<BrokenLine> broken_line() const;
 
  private:
@@ -45,11 +49,13 @@ class LineSolver {
     LinePlan plan;
     FactoredBands bands;
     Count first_part;
+    std::optional<CutLines> cut;
   };
 
   std::size_t index_of(int axis) const;
   LineJob job_along(int axis);
 
+  Ranks ranks_;
   std::vector<Along> axes_;
   Buffer<std::byte> work_;
   Buffer<LineSums> parts_;

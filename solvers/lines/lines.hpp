@@ -55,6 +55,8 @@ struct Lines {
   // False if only `auto` will be asked for, which spares compiling the other methods.
   static constexpr bool any_method = true;
 
+  // True if they may pass through several ranks.
+  static constexpr bool may_be_cut = false;
   // How many of the LineSums it adds to, and how many Needs it has.
   static constexpr int sums = 0;
   static constexpr int needs = 0;

@@ -181,6 +181,7 @@ LinePlan LinePlan::of_joints() const {
 }
 
 LinePlan plan_lines(LineSet set, LineMethod method, Backend backend) {
+  if (set.is_cut()) return {set, LineMethod::partitioned, backend};
   if (set.bands == Bands::five) {
     if (set.periodic || doubles_recursively(method))
       throw InputError("pentadiagonal lines cannot be periodic, nor solved by rd or cr_rd");

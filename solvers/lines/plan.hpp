@@ -10,6 +10,7 @@
 #include "solvers/lines/method.hpp"
 #include "solvers/runtime/box.hpp"
 #include "solvers/runtime/context.hpp"
+#include "solvers/runtime/partition.hpp"
 
 namespace heptad {
 
@@ -25,13 +26,19 @@ struct LineSet {
   int axis = 0;
   bool periodic = false;
   Bands bands = Bands::three;
+  Chain chain{};  // of the ranks that they pass through. The box is then this rank's part of them
 
+  bool is_cut() const { return chain.count > 1; }
   HEPTAD_KERNEL int length() const { return box.extent(axis); }
   HEPTAD_KERNEL Count count() const { return box.first_layer(axis).size(); }
   HEPTAD_KERNEL Index start(Count line) const {
     return box.first_layer(axis).cell(static_cast<unsigned>(line));
   }
 };
+
+inline LineSet lines_along(const Partition& partition, int axis) {
+  return {partition.own(), axis, partition.wraps(axis), Bands::three, partition.chain(axis)};
+}
 
 HEPTAD_KERNEL bool has_chunks(LineMethod method) {
   return method == LineMethod::thomas_pcr || method == LineMethod::partitioned;
@@ -105,6 +112,7 @@ struct LinePlan {
   LinePlan of_joints() const;
 };
 
+// Lines that are cut are `partitioned`, whatever is asked.
 // Constant bands must be such that they `can_be_factored`. Five bands refuse `rd` and `cr_rd`.
 LinePlan plan_lines(LineSet set, LineMethod method, Backend backend);
 

@@ -2,6 +2,9 @@
 // this.
 #pragma once
 
+#include <stdexcept>
+
+#include "solvers/lines/cut_passes.hpp"
 #include "solvers/lines/line_solver.hpp"
 #include "solvers/lines/pieces_cpu.hpp"
 #include "solvers/lines/thomas_cpu.hpp"
@@ -49,6 +52,10 @@ void pass_over_pieces([[maybe_unused]] Context& context, const L& lines, const L
 template <class L>
 void LineSolver::solve(Context& context, const L& lines) {
   const LineJob job = job_along(L::axis);
+  if constexpr (L::may_be_cut) {
+    if (auto& cut = axes_[index_of(L::axis)].cut) return cut_lines::solve(context, lines, job, *cut);
+  }
+  if (job.plan.set.is_cut()) throw std::logic_error("this kind of lines cannot pass through several ranks");
   if constexpr (!L::constant_bands) {
     if (job.plan.method != LineMethod::thomas) {
       if (job.plan.in_two_passes()) {

@@ -16,7 +16,7 @@
 namespace heptad {
 
 // G[axis][c] joins cell c to its lower neighbour. It is 0 at a wall, and the ghost above the last cell
-// repeats the first.
+// repeats the first. Each rank holds the rows of its block.
 struct Conductances {
   std::array<In, 3> lower;
 
@@ -38,32 +38,36 @@ struct Conductances {
   }
 };
 
-// Of the cells along each axis.
+// Of all the cells along each axis.
 using Widths = std::array<std::vector<double>, 3>;
 
 class Faces {
  public:
-  Faces(Context& context, const Box& box, const Periodicity& periodic)
-      : periodic_(periodic), lower_{Field<>(context, box), Field<>(context, box), Field<>(context, box)} {
-    for (int axis = 0; axis < 3; ++axis) widths_[axis].assign(box.extent(axis), 1);
+  Faces(Context& context, Partition partition) : partition_(std::move(partition)) {
+    for (int axis = 0; axis < 3; ++axis) {
+      lower_[axis] = Field<>(context, box());
+      widths_[axis].assign(partition_.whole().extent(axis), 1);
+    }
   }
+  Faces(Context& context, const Box& box, const Periodicity& periodic)
+      : Faces(context, Partition(box, periodic)) {}
 
   // Only their ratios along an axis count, and they start equal. They guide multigrid and the direct solver.
   const Widths& widths() const { return widths_; }
   void set_widths(Widths widths) { widths_ = std::move(widths); }
 
-  const Box& box() const { return lower_[0].box(); }
-  const Periodicity& periodic() const { return periodic_; }
+  const Box& box() const { return partition_.own(); }
+  const Partition& partition() const { return partition_; }
   Conductances in() const { return {{lower_[0].in(), lower_[1].in(), lower_[2].in()}}; }
 
   // Write the cells' lower faces through this, then call `complete`.
   Field<>& lower(int axis) { return lower_[axis]; }
   void complete(Context& context) {
-    for (Field<>& faces : lower_) exchange_ghosts(context, box(), periodic_, faces.out());
+    for (Field<>& faces : lower_) exchange_ghosts(context, partition_, faces.out());
   }
 
  private:
-  Periodicity periodic_;
+  Partition partition_;
   std::array<Field<>, 3> lower_;
   Widths widths_;
 };

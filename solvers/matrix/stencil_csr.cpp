@@ -39,7 +39,8 @@ struct StencilRows {
   HEPTAD_KERNEL StencilRow operator()(int number) const {
     const Index c = box.cell(number);
     StencilRow row;
-    row.add(number, excess[c] + g.total(c));
+    const double diagonal = excess[c] + g.total(c);
+    row.add(number, diagonal == 0 ? 1 : diagonal);
     for (int axis = 0, stride = 1; axis < 3; stride *= box.extent(axis++)) {
       const int position = c[axis] - box.lo[axis];
       const int last = box.extent(axis) - 1;
@@ -54,7 +55,11 @@ struct StencilRows {
 
 StencilRows rows_of(const Stencil& stencil) {
   const Faces& faces = stencil.faces();
-  return {faces.box(), faces.periodic(), stencil.excess().in(), faces.in()};
+  const Partition& p = faces.partition();
+  return {faces.box(),
+          {p.wraps_within(0), p.wraps_within(1), p.wraps_within(2)},
+          stencil.excess().in(),
+          faces.in()};
 }
 
 HEPTAD_KERNEL void count_entries(Count n, StencilRows rows, int* counts) {

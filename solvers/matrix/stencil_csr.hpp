@@ -6,7 +6,7 @@
 
 namespace heptad {
 
-// The pattern includes periodic wraps, and does not depend on the values.
+// The pattern includes periodic wraps, and does not depend on the values. An inactive cell's row is x = 0.
 Csr csr_of(Context& context, const Stencil& stencil);
 
 void copy_values(Context& context, const Stencil& stencil, Csr& matrix);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 namespace heptad::multigrid {
 namespace {
@@ -12,6 +13,9 @@ constexpr double tolerated_aspect = 1.99;
 // A large level that would keep more than this share of its cells is worth the cost of smoothing by lines.
 constexpr double most_kept = 0.7;
 constexpr double cheap_level = 4096;
+
+// On a smaller level, messages take longer than doing the work of all ranks.
+constexpr Count largest_gathered = 32768;
 
 // Cells merge in pairs that are no wider than the limit.
 std::vector<int> paired(const std::vector<double>& widths, const std::vector<bool>& gaps, double limit) {
@@ -32,7 +36,10 @@ double thinnest_pair(const std::vector<double>& widths, const std::vector<bool>&
 }
 
 // An axis is held back by the thinnest of the others, or by the second thinnest where lines take the first.
-Coarsening coarsened(const Widths& widths, const Gaps& gaps, bool by_lines) {
+Coarsening coarsened(const Widths& widths, Gaps gaps, const Cuts& cuts, bool by_lines) {
+  for (int axis = 0; axis < 3; ++axis) {
+    for (std::size_t n = 1; n + 1 < cuts[axis].size(); ++n) gaps[axis][cuts[axis][n]] = true;
+  }
   const std::array thinnest{thinnest_pair(widths[0], gaps[0]), thinnest_pair(widths[1], gaps[1]),
                             thinnest_pair(widths[2], gaps[2])};
   Coarsening coarsening;
@@ -50,6 +57,15 @@ Count cells_of(const Widths& widths) {
 
 }  // namespace
 
+Coarsening Coarsening::none(const Box& box) {
+  Coarsening same;
+  for (int axis = 0; axis < 3; ++axis) {
+    same.children[axis].resize(box.extent(axis) + 1);
+    std::iota(same.children[axis].begin(), same.children[axis].end(), 0);
+  }
+  return same;
+}
+
 Box Coarsening::box() const {
   const auto cells = [&](int axis) { return static_cast<int>(children[axis].size()) - 1; };
   return box_of(cells(0), cells(1), cells(2));
@@ -61,17 +77,48 @@ std::vector<int> Coarsening::parents(int axis) const {
   return parents;
 }
 
-std::vector<Coarsening> plan_coarsening(Widths widths, Gaps gaps) {
+std::optional<Cuts> Coarsening::merged(Cuts cuts) const {
+  for (int axis = 0; axis < 3; ++axis) {
+    for (int& cut : cuts[axis]) {
+      const auto family = std::ranges::find(children[axis], cut);
+      if (family == children[axis].end()) return std::nullopt;
+      cut = static_cast<int>(family - children[axis].begin());
+    }
+  }
+  return cuts;
+}
+
+bool stays_spread(const Cuts& cuts) {
+  const auto is_thin = [](int from, int to) { return to - from < Partition::thinnest; };
+  Count cells = 1;
+  for (const std::vector<int>& along : cuts) {
+    if (along.empty() || (along.size() > 2 && std::ranges::adjacent_find(along, is_thin) != along.end()))
+      return false;
+    cells *= along.back();
+  }
+  return cells > largest_gathered;
+}
+
+bool suits(const std::vector<Coarsening>& plan, Cuts cuts) {
+  for (const Coarsening& coarsening : plan) {
+    const std::optional<Cuts> merged = coarsening.merged(cuts);
+    if (!merged || !stays_spread(*merged)) return merged.has_value();
+    cuts = *merged;
+  }
+  return true;
+}
+
+std::vector<Coarsening> plan_coarsening(Widths widths, Gaps gaps, Cuts cuts) {
   std::vector<Coarsening> plan;
   while (cells_of(widths) > 1) {
-    Coarsening next = coarsened(widths, gaps, false);
+    Coarsening next = coarsened(widths, gaps, cuts, false);
     if (next.box().size() == cells_of(widths)) {
       for (std::vector<bool>& along : gaps) along.assign(along.size(), false);
       continue;
     }
     const auto cells = static_cast<double>(cells_of(widths));
     if (cells > cheap_level && static_cast<double>(next.box().size()) > most_kept * cells)
-      next = coarsened(widths, gaps, true);
+      next = coarsened(widths, gaps, cuts, true);
     for (int axis = 0; axis < 3; ++axis) {
       const std::vector<int> parents = next.parents(axis);
       std::vector<double> merged(parents.back() + 1);
@@ -80,6 +127,8 @@ std::vector<Coarsening> plan_coarsening(Widths widths, Gaps gaps) {
       for (std::size_t n = 0; n < merged.size(); ++n) gaps[axis][n] = gaps[axis][next.children[axis][n]];
       gaps[axis].resize(merged.size());
     }
+    cuts = *next.merged(cuts);
+    if (!stays_spread(cuts)) cuts = {};
     plan.push_back(std::move(next));
   }
   return plan;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "solvers/multigrid/spread.hpp"
 #include "solvers/runtime/for_each.hpp"
 
 #ifdef __CUDACC__
@@ -28,6 +29,10 @@ class Schedule {
   bool by_lines(int level) const { return lines_[level] != Flags{}; }
   bool is_last(int level) const { return level + 1 == std::ssize(levels_); }
 
+  bool gathers(int level) const { return !is_last(level) && is_gathered(levels_[level], levels_[level + 1]); }
+  // Its number among the grids.
+  int depth(int level) const { return level - (levels_[level].cut != levels_[0].cut ? 1 : 0); }
+
   std::vector<Step> smoothing(int level) const {
     std::vector<Step> steps;
     const auto sweep = [&](Pass pass, int axis, float weight) {
@@ -36,24 +41,32 @@ class Schedule {
     for (int axis = 0; axis < 3; ++axis) {
       if (lines_[level][axis]) sweep(Pass::lines, axis, 0);
     }
-    const std::size_t sweeps = level < 2 || by_lines(level) ? 2 : 3;
+    const std::size_t sweeps = depth(level) < 2 || by_lines(level) ? 2 : 3;
     while (steps.size() < 2 * sweeps) sweep(Pass::relax, 0, is_last(level) ? 1 : over_relaxation);
     return steps;
   }
 
   // The first relaxation of the red cells comes with the right-hand side.
-  float first_weight(int level) const { return smoothing(level).front().weight; }
+  float first_weight(int level) const { return gathers(level) ? 0 : smoothing(level).front().weight; }
 
   void add(const Step& step) {
     for (int axis = 0; axis < 3 && step.pass != Pass::correct; ++axis) {
       if (levels_[step.level].wrapped[axis])
         steps_.push_back({.pass = Pass::wrap, .level = step.level, .axis = axis});
     }
+    if (step.pass != Pass::correct && levels_[step.level].cut != Flags{})
+      steps_.push_back({Pass::exchange, step.level});
     steps_.push_back(step);
   }
 
   void visit(int level) {
     if (is_last(level)) return;
+    if (gathers(level)) {
+      steps_.push_back({Pass::gather, level});
+      steps_.push_back({.pass = Pass::start, .level = level + 1, .weight = first_weight(level + 1)});
+      visit(level + 1);
+      return add({Pass::correct, level});
+    }
     const std::vector<Step> down = smoothing(level);
     std::for_each(down.begin() + (by_lines(level) ? 0 : 1), down.end(), [&](const Step& step) { add(step); });
     add({.pass = Pass::descend, .level = level, .weight = first_weight(level + 1)});
@@ -82,15 +95,16 @@ struct StoredResidual {
 
 }  // namespace
 
-Cycle::Cycle(Context& context, const std::vector<Level>& levels, const std::vector<Flags>& lines)
-    : levels_(levels),
+Cycle::Cycle(Context& context, const Hierarchy& hierarchy, const std::vector<Flags>& lines)
+    : levels_(hierarchy.levels()),
+      partitions_(hierarchy.partitions()),
       lines_(lines),
-      smoothers_(levels.size()),
-      steps_(Schedule(levels, lines).steps()),
+      smoothers_(levels_.size()),
+      steps_(Schedule(levels_, lines).steps()),
       stored_levels_(context, levels_),
       stored_steps_(context, steps_) {
-  for (std::size_t n = 0; n < levels.size(); ++n) {
-    if (lines[n] != Flags{}) smoothers_[n].emplace(context, levels[n]);
+  for (std::size_t n = 0; n < levels_.size(); ++n) {
+    if (lines[n] != Flags{}) smoothers_[n].emplace(context, levels_[n], partitions_[n]);
   }
 }
 
@@ -106,11 +120,16 @@ void Cycle::take(Context& context, const Step& step, float* spare) {
     case Pass::wrap:
       return for_each<wrap_line<float>>(context, level.box.first_layer(step.axis), Lattice(level), step.axis,
                                         level.z);
+    case Pass::exchange:
+      return exchange_across(context, partitions_[step.level], level, level.z);
+    case Pass::gather:
+      return gather(context, partitions_[step.level], level, level.r, levels_[step.level + 1],
+                    levels_[step.level + 1].r);
     case Pass::correct:
       return for_each<correct>(context, level.pairs(), level, levels_[step.level + 1]);
     case Pass::descend:
       const Level& coarse = levels_[step.level + 1];
-      if (context.on_gpu())
+      if (context.on_gpu() || level.size > levels_[0].size)
         return for_each<descend<FreshResidual>>(context, coarse.box, level, coarse, step.weight,
                                                 FreshResidual{});
       for_each<store_residual>(context, level.pairs(), level, spare);
@@ -123,7 +142,8 @@ void Cycle::run(Context& context, float* spare) {
   for (auto step = steps_.begin(); step != steps_.end();) {
 #ifdef __CUDACC__
     const auto end = std::find_if(step, steps_.end(), [&](const Step& next) {
-      return next.pass == Pass::lines || levels_[next.level].box.size() > small_level;
+      return next.pass == Pass::lines || next.pass == Pass::exchange || next.pass == Pass::gather ||
+             levels_[next.level].box.size() > small_level;
     });
     if (context.on_gpu() && end != step) {
       take_small_steps<small_level_threads><<<1, small_level_threads, 0, context.stream()>>>(

@@ -14,7 +14,7 @@ namespace heptad::multigrid {
 class Cycle {
  public:
   // Each level is smoothed by lines along its flagged axes, or else cell by cell.
-  Cycle(Context& context, const std::vector<Level>& levels, const std::vector<Flags>& lines);
+  Cycle(Context& context, const Hierarchy& hierarchy, const std::vector<Flags>& lines);
 
   const std::vector<Flags>& lines() const { return lines_; }
 
@@ -25,6 +25,7 @@ class Cycle {
   void take(Context& context, const Step& step, float* spare);
 
   std::vector<Level> levels_;
+  std::vector<Partition> partitions_;
   std::vector<Flags> lines_;
   std::vector<std::optional<LineSmoother>> smoothers_;
   std::vector<Step> steps_;

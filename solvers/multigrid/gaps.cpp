@@ -20,7 +20,7 @@ constexpr int least_spacing = 4;
 
 // The planes of all three axes are numbered one after another. The faces are the same in each plane of an
 // axis, and scattered by the R2 sequence, which no lattice is in step with.
-HEPTAD_KERNEL void sample_plane(Index group, Index cells, Conductances g, double* sums) {
+HEPTAD_KERNEL void sample_plane(Index group, Index cells, Box own, Conductances g, double* sums) {
   int axis = 0;
   int plane = group.j;
   for (; plane >= cells[axis]; ++axis) plane -= cells[axis];
@@ -34,7 +34,7 @@ HEPTAD_KERNEL void sample_plane(Index group, Index cells, Conductances g, double
     const Index c = Index{}
                         .with(first, scattered(n * 3242174889U, cells[first]))
                         .with(second, scattered(n * 2447445414U, cells[second]));
-    sum += g.lower[axis][c.with(axis, plane)];
+    if (own.contains(c.with(axis, plane))) sum += g.lower[axis][c.with(axis, plane)];
   }
   sums[Count{group.j} * samples + group.i] = sum;
 }
@@ -66,14 +66,16 @@ std::vector<bool> valleys(std::span<const double> sums, const std::vector<double
 }  // namespace
 
 Gaps find_gaps(Context& context, const Faces& faces) {
-  const Index cells = faces.box().hi;
+  const Box whole = faces.partition().whole();
+  const Index cells = whole.hi;
   Gaps none{std::vector<bool>(cells.i), std::vector<bool>(cells.j), std::vector<bool>(cells.k)};
   const Box groups = box_of(samples, cells.i + cells.j + cells.k);
-  if (faces.box().size() < groups.size()) return none;
+  if (whole.size() < groups.size()) return none;
 
   Buffer<double> sampled(context, groups.size());
-  for_each<sample_plane>(context, groups, cells, faces.in(), sampled.data());
-  const std::vector<double> sums = sampled.to_host();
+  for_each<sample_plane>(context, groups, cells, faces.box(), faces.in(), sampled.data());
+  std::vector<double> sums = sampled.to_host();
+  context.ranks().add_up(sums);
   Gaps gaps;
   int parted_axes = 0;
   for (Count axis = 0, first = 0; axis < 3; first += cells[static_cast<int>(axis++)]) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solvers/multigrid/spread.hpp"
 #include "solvers/runtime/reduce.hpp"
 
 namespace heptad::multigrid {
@@ -10,9 +11,10 @@ namespace {
 
 // Every third cell along each axis of a large box stands for all.
 struct Sample {
-  explicit Sample(const Box& cells) : stride(cells.size() > (1 << 18) ? 3 : 1) {
-    const auto taken = [&](int axis) { return divide_up(cells.extent(axis), stride); };
-    box = box_of(taken(0), taken(1), taken(2));
+  explicit Sample(const Partition& partition) : stride(partition.whole().size() > (1 << 18) ? 3 : 1) {
+    const auto [lo, hi] = partition.own();
+    for (int axis = 0; axis < 3; ++axis)
+      box = box.with(axis, divide_up(lo[axis], stride), divide_up(hi[axis], stride));
   }
 
   int stride;
@@ -42,7 +44,7 @@ HEPTAD_KERNEL void copy_matrix(Index pair, Level level, const Tally<0, 1>* large
                                Conductances g) {
   const double scale = (*largest)[0] > 0 ? 1 / (*largest)[0] : 1;
   for (int odd = 0; odd < 2; ++odd) {
-    const Index c = pair.with(0, 2 * pair.i + odd);
+    const Index c = level.first + pair.with(0, 2 * pair.i + odd);
     const auto scaled = [&](In values) { return static_cast<float>(scale * values[c]); };
     level.set(level.place(pair, odd).own, {scaled(g.lower[0]), scaled(g.lower[1]), scaled(g.lower[2])},
               scaled(excess));
@@ -84,6 +86,15 @@ HEPTAD_KERNEL float in_series(float conductance, float resistance) {
   return conductance / std::min(1 + conductance * resistance, +most);
 }
 
+HEPTAD_KERNEL float way_up(Index c, int axis, const Level& fine, const Level& coarse) {
+  return halves_of(fine, coarse.family(c))[axis].way_to(1);
+}
+
+// The rank beyond a cut finds it among the ghosts of z.
+HEPTAD_KERNEL void leave_way_up(Index c, int axis, Level fine, Level coarse) {
+  coarse.z[coarse.at(c)] = way_up(c, axis, fine, coarse);
+}
+
 HEPTAD_KERNEL void merge_family(Index c, Level fine, Level coarse) {
   const std::array<Halves, 3> own = halves_of(fine, coarse.family(c));
   const float excess = own[0].excess[0] + own[0].excess[1];
@@ -92,8 +103,10 @@ HEPTAD_KERNEL void merge_family(Index c, Level fine, Level coarse) {
   for (int axis = 0; axis < 3; ++axis) {
     const int length = coarse.box.extent(axis);
     const Index before = c.with(axis, (c[axis] == 0 ? length : c[axis]) - 1);
-    const float way = own[axis].way_to(0) + halves_of(fine, coarse.family(before))[axis].way_to(1);
-    lower[axis] = length > 1 ? in_series(own[axis].entering, way) : 0;
+    const float way_of_before = c[axis] == 0 && coarse.cut[axis] ? coarse.z[coarse.at(c - unit(axis))]
+                                                                 : way_up(before, axis, fine, coarse);
+    lower[axis] =
+        coarse.whole[axis] > 1 ? in_series(own[axis].entering, own[axis].way_to(0) + way_of_before) : 0;
 
     // Excess on one side alone is a wall.
     const float lopsided = excess > 0 ? (own[axis].excess[1] - own[axis].excess[0]) / excess : 0;
@@ -102,7 +115,9 @@ HEPTAD_KERNEL void merge_family(Index c, Level fine, Level coarse) {
   coarse.set(coarse.at(c), lower, in_series(excess, way_to_excess));
 }
 
-void wrap_coefficients(Context& context, const Level& level) {
+void fill_ghost_coefficients(Context& context, const Partition& partition, const Level& level) {
+  exchange_across(context, partition, level, level.x_and_excess, {true, false, false});
+  exchange_across(context, partition, level, level.y_and_z, {false, true, true});
   for (int axis = 0; axis < 3; ++axis) {
     if (!level.wrapped[axis]) continue;
     for_each<wrap_line<Packed>>(context, level.box.first_layer(axis), Lattice(level), axis,
@@ -113,7 +128,7 @@ void wrap_coefficients(Context& context, const Level& level) {
 // Counts a sample of the active cells, and of those in which each axis is strong.
 HEPTAD_KERNEL Tally<4> count_strong(Index sample, Level fine, Level coarse, int stride) {
   constexpr float ratio = 8;
-  const Index c = stride * sample;
+  const Index c = stride * sample - fine.first;
   const Couplings g = fine.couplings(fine.place(c));
   const Box family = coarse.family(fine.parent(c));
   Tally<4> counts{};
@@ -135,35 +150,56 @@ HEPTAD_KERNEL Tally<4> count_strong(Index sample, Level fine, Level coarse, int 
 // A coupling goes as the conductivity over the square of the width.
 Widths isotropic_widths(Context& context, const Stencil& matrix) {
   const Faces& faces = matrix.faces();
-  const Sample sample(faces.box());
-  const Tally<4> sums = reduce<add_logarithms>(context, sample.box, sample.stride, faces.box(), faces.in());
+  const Sample sample(faces.partition());
+  const Tally<4> sums =
+      reduce<add_logarithms>(context, sample.box, sample.stride, faces.partition().whole(), faces.in());
   const double strongest = std::max({sums[0], sums[1], sums[2]});
   Widths widths = faces.widths();
   for (int axis = 0; axis < 3 && sums[3] > 0; ++axis) {
     if (widths[axis].size() == 1) continue;
     double exponent = 0.5 * (strongest - sums[axis]) / sums[3];
-    for (int n = 0; n < sample.box.extent(axis); ++n)
-      exponent -=
-          std::log2(widths[axis][static_cast<std::size_t>(n) * sample.stride]) / sample.box.extent(axis);
+    const auto taken = divide_up<std::size_t>(widths[axis].size(), sample.stride);
+    for (std::size_t n = 0; n < taken; ++n)
+      exponent -= std::log2(widths[axis][n * sample.stride]) / static_cast<double>(taken);
     for (double& width : widths[axis]) width *= std::exp2(exponent);
   }
   return widths;
 }
 
-Hierarchy::Hierarchy(Context& context, const Stencil& matrix, std::vector<Coarsening> plan)
-    : matrix_(matrix),
-      plan_(std::move(plan)),
-      largest_(context, 1),
-      counts_(context, static_cast<Count>(plan_.size()) + 1) {
+// Returns the maps between them: for each axis, the parents and then the children.
+std::vector<int> Hierarchy::list_levels() {
   std::vector<int> maps;
-  levels_.push_back({Lattice(matrix.faces().box())});
-  for (const Coarsening& coarsening : plan_) {
-    levels_.push_back({Lattice(coarsening.box())});
+  const auto add_level = [&](const Partition& coarse, const Coarsening& coarsening) {
+    const Box fine = partitions_.back().own();
+    const Box own = coarse.own();
     for (int axis = 0; axis < 3; ++axis) {
-      std::ranges::copy(coarsening.parents(axis), std::back_inserter(maps));
-      std::ranges::copy(coarsening.children[axis], std::back_inserter(maps));
+      const std::vector<int> parents = coarsening.parents(axis);
+      for (int n = fine.lo[axis]; n < fine.hi[axis]; ++n) maps.push_back(parents[n] - own.lo[axis]);
+      for (int n = own.lo[axis]; n <= own.hi[axis]; ++n)
+        maps.push_back(coarsening.children[axis][n] - fine.lo[axis]);
     }
+    partitions_.push_back(coarse);
+  };
+  partitions_ = {matrix_.faces().partition()};
+  for (const Coarsening& coarsening : plan_) {
+    const Partition coarse = partitions_.back().with(*coarsening.merged(partitions_.back().cuts()));
+    add_level(coarse, coarsening);
+    if (coarse.is_cut() && !stays_spread(coarse.cuts()))
+      add_level(Partition(coarse.whole(), coarse.periodic()), Coarsening::none(coarse.whole()));
   }
+  for (const Partition& each : partitions_) {
+    levels_.push_back({Lattice(each),
+                       {each.wraps_within(0), each.wraps_within(1), each.wraps_within(2)},
+                       {each.is_cut(0), each.is_cut(1), each.is_cut(2)}});
+  }
+  return maps;
+}
+
+Hierarchy::Hierarchy(Context& context, const Stencil& matrix, std::vector<Coarsening> plan)
+    : matrix_(matrix), plan_(std::move(plan)), largest_(context, 1) {
+  const std::vector<int> maps = list_levels();
+  counts_ = Buffer<Tally<4>>(context, std::ssize(levels_));
+
   // Each array starts on a line of a GPU's cache, and not where the one before starts in a page.
   const auto room_of = [](const Level& level) { return (level.size / 32 | 1) * 32 + 64; };
   Count room = 0;
@@ -181,9 +217,7 @@ Hierarchy::Hierarchy(Context& context, const Stencil& matrix, std::vector<Coarse
     level.r = vectors_.data() + used;
     level.z = level.r + room_of(level);
     used += 2 * room_of(level);
-    for (int axis = 0; axis < 3; ++axis) {
-      level.wrapped[axis] = wraps(level.box, matrix.faces().periodic(), axis);
-      if (n == 0) continue;
+    for (int axis = 0; axis < 3 && n > 0; ++axis) {
       levels_[n - 1].parents[axis] = map;
       level.children[axis] = map + levels_[n - 1].box.extent(axis);
       map = level.children[axis] + level.box.extent(axis) + 1;
@@ -193,26 +227,41 @@ Hierarchy::Hierarchy(Context& context, const Stencil& matrix, std::vector<Coarse
 
 // For cells of about equal sides.
 std::size_t Hierarchy::bytes(const Box& box) {
-  const std::size_t own = 2 * (sizeof(Packed) + sizeof(float)) * Lattice(box).size;
+  const std::size_t own = 2 * (sizeof(Packed) + sizeof(float)) * Lattice(Partition(box.from(box.lo))).size;
   const auto halved = [&](int axis) { return divide_up(box.extent(axis), 2); };
   return own + (box.size() > 1 ? bytes(box_of(halved(0), halved(1), halved(2))) : 0);
 }
 
 void Hierarchy::assemble(Context& context) {
-  const Sample sample(levels_[0].box);
+  const Sample sample(partitions_[0]);
   reduce_into<diagonal_at>(context, sample.box, largest_.data(), sample.stride, matrix_.excess().in(),
                            matrix_.faces().in());
   for_each<copy_matrix>(context, levels_[0].pairs(), levels_[0], largest_.data(), matrix_.excess().in(),
                         matrix_.faces().in());
-  for (std::size_t n = 1; n < levels_.size(); ++n) {
-    wrap_coefficients(context, levels_[n - 1]);
-    for_each<merge_family>(context, levels_[n].box, levels_[n - 1], levels_[n]);
+  for (std::size_t n = 1; n < levels_.size(); ++n) merge(context, n);
+}
+
+void Hierarchy::merge(Context& context, std::size_t n) {
+  const Level& fine = levels_[n - 1];
+  const Level& coarse = levels_[n];
+  if (is_gathered(fine, coarse)) {
+    gather(context, partitions_[n - 1], fine, fine.x_and_excess, coarse, coarse.x_and_excess);
+    gather(context, partitions_[n - 1], fine, fine.y_and_z, coarse, coarse.y_and_z);
+    return;
   }
+  fill_ghost_coefficients(context, partitions_[n - 1], fine);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!coarse.cut[axis]) continue;
+    for_each<leave_way_up>(context, coarse.box.last_layer(axis), axis, fine, coarse);
+    exchange_across(context, partitions_[n], coarse, coarse.z, {axis == 0, axis == 1, axis == 2});
+  }
+  for_each<merge_family>(context, coarse.box, fine, coarse);
 }
 
 std::vector<Flags> Hierarchy::strong_axes(Context& context) {
-  for (std::size_t n = 0; n < plan_.size(); ++n) {
-    const Sample sample(levels_[n].box);
+  for (std::size_t n = 0; n + 1 < levels_.size(); ++n) {
+    if (is_gathered(levels_[n], levels_[n + 1])) continue;
+    const Sample sample(partitions_[n]);
     reduce_into<count_strong>(context, sample.box, counts_.data() + n, levels_[n], levels_[n + 1],
                               sample.stride);
   }

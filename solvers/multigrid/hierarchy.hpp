@@ -4,6 +4,8 @@
 // series with the way from those faces to each family's centre. For one material that is the stencil of the
 // coarse grid. The centre leans toward the better conductor, so jumps and inactive cells need no case of
 // their own.
+//
+// Among ranks, the level that is gathered comes twice: as the block of each, and then whole.
 #pragma once
 
 #include <vector>
@@ -13,9 +15,6 @@
 #include "solvers/runtime/tally.hpp"
 
 namespace heptad::multigrid {
-
-// For each axis.
-using Flags = std::array<bool, 3>;
 
 // The widths of the cells, with each axis scaled so that on average the medium conducts alike along all.
 Widths isotropic_widths(Context& context, const Stencil& matrix);
@@ -28,6 +27,7 @@ class Hierarchy {
 
   const std::vector<Coarsening>& plan() const { return plan_; }
   const std::vector<Level>& levels() const { return levels_; }
+  const std::vector<Partition>& partitions() const { return partitions_; }
 
   // The finest level is the matrix times a scale that brings it within the range of floats.
   void assemble(Context& context);
@@ -37,6 +37,9 @@ class Hierarchy {
   std::vector<Flags> strong_axes(Context& context);
 
  private:
+  std::vector<int> list_levels();
+  void merge(Context& context, std::size_t n);
+
   const Stencil& matrix_;
   std::vector<Coarsening> plan_;
   Buffer<Packed> coefficients_;
@@ -45,6 +48,7 @@ class Hierarchy {
   Buffer<Tally<0, 1>> largest_;
   Buffer<Tally<4>> counts_;
   std::vector<Level> levels_;
+  std::vector<Partition> partitions_;
 };
 
 }  // namespace heptad::multigrid

@@ -10,6 +10,9 @@
 
 namespace heptad::multigrid {
 
+// For each axis.
+using Flags = std::array<bool, 3>;
+
 // Where a cell and its two neighbours along x are stored.
 struct Place {
   Count own;
@@ -18,8 +21,11 @@ struct Place {
 
 // A row holds its even cells and then its odd ones, so that the cells of one colour are adjacent. Pair h of a
 // row is its cells 2 h and 2 h + 1. There is one layer of ghosts, and a stride of 0 as in a Layout.
+// Cells are counted from the first of this rank's block.
 struct Lattice {
   Box box;
+  Index first;  // in the whole level
+  Index whole;  // its cells along each axis
   Count half = 0;
   Count row = 0;
   Count plane = 0;
@@ -27,15 +33,21 @@ struct Lattice {
   Count size = 0;
 
   Lattice() = default;
-  explicit Lattice(Box cells) : box(cells) {
+  explicit Lattice(const Partition& partition)
+      : box(partition.own().from(partition.own().lo)),
+        first(partition.own().lo),
+        whole(partition.whole().hi) {
     const Count alignment = box.extent(0) < 64 ? 1 : 8;
-    const auto stored = [&](int axis) { return box.extent(axis) == 1 ? 1 : box.extent(axis) + 2; };
+    const auto stored = [&](int axis) { return whole[axis] == 1 ? 1 : box.extent(axis) + 2; };
     half = divide_up<Count>(divide_up(box.extent(0), 2) + 2, alignment) * alignment;
-    row = box.extent(1) == 1 ? 0 : 2 * half;
-    plane = box.extent(2) == 1 ? 0 : 2 * half * stored(1);
+    row = whole.j == 1 ? 0 : 2 * half;
+    plane = whole.k == 1 ? 0 : 2 * half * stored(1);
     origin = row + plane;
     size = 2 * half * stored(1) * stored(2);
   }
+
+  // The colour of the first cell.
+  HEPTAD_KERNEL int parity() const { return (first.i + first.j + first.k) & 1; }
 
   // In a row of odd length, the last pair ends in a ghost.
   HEPTAD_KERNEL Box pairs() const { return box.with(0, 0, divide_up(box.extent(0), 2)); }
@@ -76,7 +88,8 @@ struct Couplings {
 };
 
 struct Level : Lattice {
-  Periodicity wrapped{};
+  Flags wrapped{};  // within this rank
+  Flags cut{};
   Packed* x_and_excess = nullptr;  // the lower face along x
   Packed* y_and_z = nullptr;
   float* r = nullptr;
@@ -122,6 +135,8 @@ struct Level : Lattice {
             {children[0][c.i + 1], children[1][c.j + 1], children[2][c.k + 1]}};
   }
 };
+
+inline bool is_gathered(const Level& level, const Level& next) { return level.cut != next.cut; }
 
 HEPTAD_KERNEL Index corner(int n) { return {n & 1, n >> 1 & 1, n >> 2}; }
 

@@ -11,6 +11,7 @@ constexpr int halved_axis(int axis) { return axis == 0 ? 1 : 0; }
 template <int axis>
 struct Zebra : Lines<axis> {
   static constexpr bool any_method = false;
+  static constexpr bool may_be_cut = true;
   static constexpr int halved = halved_axis(axis);
   static constexpr int third = 3 - axis - halved;
 
@@ -41,24 +42,25 @@ struct Zebra : Lines<axis> {
   }
 };
 
-std::vector<LineSet> sets_of(const Level& level) {
+std::vector<LineSet> sets_of(const Level& level, const Partition& partition) {
   std::vector<LineSet> sets;
   for (int axis = 0; axis < 3; ++axis) {
     const int halved = halved_axis(axis);
     if (level.box.extent(axis) > 1)
-      sets.push_back(
-          {level.box.with(halved, 0, divide_up(level.box.extent(halved), 2)), axis, level.wrapped[axis]});
+      sets.push_back({level.box.with(halved, 0, divide_up(level.box.extent(halved), 2)), axis,
+                      partition.wraps(axis), Bands::three, partition.chain(axis)});
   }
   return sets;
 }
 
 }  // namespace
 
-LineSmoother::LineSmoother(Context& context, const Level& level)
-    : level_(level), solver_(context, sets_of(level), LineMethod::automatic) {}
+LineSmoother::LineSmoother(Context& context, const Level& level, const Partition& partition)
+    : level_(level), solver_(context, sets_of(level, partition), LineMethod::automatic) {}
 
 void LineSmoother::relax(Context& context, int axis, int colour) {
-  with_axis(axis, [&](auto along) { solver_.solve(context, Zebra<along()>{{}, level_, colour}); });
+  const int in_block = colour + level_.parity() + level_.first[axis];
+  with_axis(axis, [&](auto along) { solver_.solve(context, Zebra<along()>{{}, level_, in_block}); });
 }
 
 }  // namespace heptad::multigrid

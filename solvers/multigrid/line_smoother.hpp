@@ -8,7 +8,7 @@ namespace heptad::multigrid {
 
 class LineSmoother {
  public:
-  LineSmoother(Context& context, const Level& level);
+  LineSmoother(Context& context, const Level& level, const Partition& partition);
 
   void relax(Context& context, int axis, int colour);
 

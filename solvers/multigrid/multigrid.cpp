@@ -87,6 +87,8 @@ struct Vectors {
   In q;
   Out e;
   Out r;
+
+  Vectors from(Index first) const { return {p.from(first), q.from(first), e.from(first), r.from(first)}; }
 };
 
 // The ghost that ends an odd row keeps a residual of 0.
@@ -111,7 +113,8 @@ HEPTAD_KERNEL Sum descend(Index pair, const Level& level, const KrylovScalars* s
 
 void Multigrid::analyse(Context& context) {
   follow(context, multigrid::plan_coarsening(multigrid::isotropic_widths(context, matrix_),
-                                             multigrid::find_gaps(context, matrix_.faces())));
+                                             multigrid::find_gaps(context, matrix_.faces()),
+                                             matrix_.faces().partition().cuts()));
 }
 
 void Multigrid::keep(Context& context, const Keeper& keeper) {
@@ -123,7 +126,8 @@ void Multigrid::keep(Context& context, const Keeper& keeper) {
     for (int axis = 0; axis < 3; ++axis)
       keeper.part("level", n).list("children" + std::to_string(axis), plan[n].children[axis]);
   }
-  follow(context, std::move(plan));
+  // That of other ranks may not.
+  if (multigrid::suits(plan, matrix_.faces().partition().cuts())) follow(context, std::move(plan));
 }
 
 void Multigrid::follow(Context& context, std::vector<multigrid::Coarsening> plan) {
@@ -135,13 +139,13 @@ void Multigrid::follow(Context& context, std::vector<multigrid::Coarsening> plan
 void Multigrid::factor(Context& context) {
   hierarchy_->assemble(context);
   const std::vector<multigrid::Flags> lines = hierarchy_->strong_axes(context);
-  if (!cycle_ || cycle_->lines() != lines) cycle_.emplace(context, hierarchy_->levels(), lines);
+  if (!cycle_ || cycle_->lines() != lines) cycle_.emplace(context, *hierarchy_, lines);
 }
 
 void Multigrid::apply(Context& context, const double* r, double* z) {
-  for_each<enter>(context, finest().pairs(), finest(), 1.0, matrix_.layout().view(r));
+  for_each<enter>(context, finest().pairs(), finest(), 1.0, matrix_.layout().view(r).from(finest().first));
   cycle(context, reinterpret_cast<float*>(z));
-  for_each<leave>(context, finest().box, finest(), matrix_.layout().view(z));
+  for_each<leave>(context, finest().box, finest(), matrix_.layout().view(z).from(finest().first));
 }
 
 MultigridCg::MultigridCg(Context& context, const Stencil& matrix, Multigrid& multigrid)
@@ -158,7 +162,7 @@ void MultigridCg::start(Context& context, KrylovScalars* scalars) {
   e_.clear();
   p_.clear();
   for_each<choose_scale>(context, Count{1}, scalars, scale_.data());
-  for_each<enter_scaled>(context, level.pairs(), level, scale_.data(), r_.in());
+  for_each<enter_scaled>(context, level.pairs(), level, scale_.data(), r_.in().from(level.first));
 }
 
 void MultigridCg::iterate(Context& context, KrylovScalars* scalars) {
@@ -166,12 +170,12 @@ void MultigridCg::iterate(Context& context, KrylovScalars* scalars) {
   const Faces& faces = matrix_.faces();
   multigrid_.cycle(context, reinterpret_cast<float*>(q_.data()));
   reduce_then<product>(context, level.pairs(), SetRho{scalars, scale_.data()}, level);
-  for_each<turn>(context, level.pairs(), level, scalars, p_.out());
-  exchange_ghosts(context, faces.box(), faces.periodic(), p_.out());
+  for_each<turn>(context, level.pairs(), level, scalars, p_.out().from(level.first));
+  exchange_ghosts(context, faces.partition(), p_.out());
   reduce_then<multiply>(context, faces.box(), Then<&KrylovScalars::set_curvature>{scalars},
                         matrix_.excess().in(), faces.in(), p_.in(), q_.out());
   reduce_then<descend>(context, level.pairs(), Then<&KrylovScalars::end_iteration>{scalars}, level, scalars,
-                       scale_.data(), Vectors{p_.in(), q_.in(), e_.out(), r_.out()});
+                       scale_.data(), Vectors{p_.in(), q_.in(), e_.out(), r_.out()}.from(level.first));
 }
 
 void MultigridCg::add_correction(Context& context, double* x) {

@@ -7,12 +7,14 @@
 namespace heptad::multigrid {
 
 enum class Pass : std::uint8_t {
-  start,    // z = 0, and then the red cells are relaxed
-  relax,    // the cells of a colour
-  lines,    // the lines of a colour along an axis
-  wrap,     // the ghosts of z along an axis
-  descend,  // the coarser level gets the sums of the residual, and starts
-  correct,  // z gains the coarser level's
+  start,     // z = 0, and then the red cells are relaxed
+  relax,     // the cells of a colour
+  lines,     // the lines of a colour along an axis
+  wrap,      // the ghosts of z along an axis
+  exchange,  // those that other ranks hold
+  gather,    // the next level, which is this one whole, gets r from all ranks
+  descend,   // the coarser level gets the sums of the residual, and starts
+  correct,   // z gains the coarser level's
 };
 
 struct Step {
@@ -23,7 +25,9 @@ struct Step {
   float weight = 1;  // of a relaxation
 };
 
-HEPTAD_KERNEL int odd_one(Index pair, int colour) { return (pair.j + pair.k + colour) & 1; }
+HEPTAD_KERNEL int odd_one(Index pair, const Level& level, int colour) {
+  return (pair.j + pair.k + level.parity() + colour) & 1;
+}
 
 // An inactive cell returns to 0.
 HEPTAD_KERNEL float relaxed(float z, float residual, const Couplings& g, float weight) {
@@ -33,14 +37,14 @@ HEPTAD_KERNEL float relaxed(float z, float residual, const Couplings& g, float w
 }
 
 HEPTAD_KERNEL void start(Index pair, const Level& level, float weight) {
-  const int odd = odd_one(pair, 0);
+  const int odd = odd_one(pair, level, 0);
   const Place red = level.place(pair, odd);
   level.z[red.own] = relaxed(0, level.r[red.own], level.couplings(red), weight);
   level.z[level.place(pair, 1 - odd).own] = 0;
 }
 
 HEPTAD_KERNEL void relax(Index pair, const Level& level, int colour, float weight) {
-  const Place p = level.place(pair, odd_one(pair, colour));
+  const Place p = level.place(pair, odd_one(pair, level, colour));
   const Couplings g = level.couplings(p);
   level.z[p.own] = relaxed(level.z[p.own], level.residual(p, g), g, weight);
 }
@@ -59,7 +63,8 @@ HEPTAD_KERNEL void descend(Index c, const Level& fine, const Level& coarse, floa
   }
   const Place p = coarse.place(c);
   coarse.r[p.own] = sum;
-  coarse.z[p.own] = relaxed(0, sum, coarse.couplings(p), (c.i + c.j + c.k) % 2 == 0 ? weight : 0);
+  coarse.z[p.own] =
+      relaxed(0, sum, coarse.couplings(p), (c.i + c.j + c.k + coarse.parity()) % 2 == 0 ? weight : 0);
 }
 
 struct FreshResidual {

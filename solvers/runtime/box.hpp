@@ -1,6 +1,7 @@
 // Cell indices and half-open boxes of them. Indices are global; 1D and 2D boxes are one cell thick.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <type_traits>
 
@@ -54,6 +55,10 @@ struct Box {
   HEPTAD_KERNEL Box with(int axis, int from, int to) const {
     return {lo.with(axis, from), hi.with(axis, to)};
   }
+  HEPTAD_KERNEL Box grown(int axis, int layers) const {
+    return with(axis, lo[axis] - layers, hi[axis] + layers);
+  }
+  HEPTAD_KERNEL Box from(Index origin) const { return {lo - origin, hi - origin}; }
   HEPTAD_KERNEL Box first_layer(int axis) const { return with(axis, lo[axis], lo[axis] + 1); }
   HEPTAD_KERNEL Box last_layer(int axis) const { return with(axis, hi[axis] - 1, hi[axis]); }
 
@@ -64,9 +69,22 @@ struct Box {
     const unsigned row = n / nx;
     return lo + Index{static_cast<int>(n % nx), static_cast<int>(row % ny), static_cast<int>(row / ny)};
   }
+  HEPTAD_KERNEL Count number(Index c) const {
+    const Index d = c - lo;
+    return d.i + extent(0) * (d.j + Count{extent(1)} * d.k);
+  }
 };
 
 inline Box box_of(int nx, int ny = 1, int nz = 1) { return {{0, 0, 0}, {nx, ny, nz}}; }
+
+// Box{} if they share no cell.
+inline Box overlap(Box a, const Box& b) {
+  for (int axis = 0; axis < 3; ++axis) {
+    a = a.with(axis, std::max(a.lo[axis], b.lo[axis]), std::min(a.hi[axis], b.hi[axis]));
+    if (a.extent(axis) <= 0) return {};
+  }
+  return a;
+}
 
 template <class T>
 HEPTAD_KERNEL T divide_up(T n, T divisor) {

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <fstream>
 #include <limits>
+#include <utility>
 
 #include "solvers/runtime/errors.hpp"
 
@@ -52,7 +53,7 @@ void fill_on_host(void* memory, unsigned char byte, std::size_t bytes) {
 
 }  // namespace
 
-std::size_t available_host_bytes() {
+std::size_t available_host_bytes(int processes) {
   std::size_t bytes = std::numeric_limits<std::size_t>::max();
   std::size_t value = 0;
   std::ifstream meminfo("/proc/meminfo");
@@ -62,18 +63,62 @@ std::size_t available_host_bytes() {
   for (const char* limit : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
     if (std::ifstream(limit) >> value) bytes = std::min(bytes, value);
   }
+  bytes /= processes;
   rlimit address_space{};
   if (getrlimit(RLIMIT_AS, &address_space) == 0) bytes = std::min<std::size_t>(bytes, address_space.rlim_cur);
   return bytes;
 }
 
-Context::Context(Backend backend)
+Context::Context(Backend backend, Ranks ranks)
     : backend_(backend),
-      stream_(on_gpu() ? device::create_stream() : nullptr),
+      ranks_(std::move(ranks)),
+      stream_(on_gpu() ? device::create_stream(ranks_.number_on_node() % device::count()) : nullptr),
       timers_(stream()),
       scratch_(allocate(scratch_bytes)) {}
 
-Context::~Context() { release(scratch_, scratch_bytes); }
+Context::~Context() {
+  release_mailbox();
+  release(scratch_, scratch_bytes);
+}
+
+void* Context::mailbox(std::size_t bytes) {
+  if (bytes <= mailbox_bytes_) return mailbox_;
+  synchronize();
+  release_mailbox();
+  if (on_gpu() && !network::takes_device_memory()) pinned_ = device::allocate_mapped(bytes);
+  mailbox_ = allocate(bytes);
+  mailbox_bytes_ = bytes;
+  return mailbox_;
+}
+
+void Context::release_mailbox() noexcept {
+  if (mailbox_bytes_ > 0) release(mailbox_, std::exchange(mailbox_bytes_, 0));
+  if (pinned_ != nullptr) device::release_mapped(std::exchange(pinned_, nullptr));
+}
+
+void Context::exchange(std::vector<network::Message> out, std::vector<network::Message> in) {
+  struct Twins {
+    void* on_device = nullptr;
+    void* on_host = nullptr;
+    std::size_t bytes = 0;
+  };
+  const auto move_to_host = [&](std::vector<network::Message>& messages) {
+    if (pinned_ == nullptr || messages.empty()) return Twins();
+    Twins all{messages.front().data};
+    for (network::Message& message : messages) {
+      message.data =
+          static_cast<char*>(pinned_) + (static_cast<char*>(message.data) - static_cast<char*>(mailbox_));
+      all.bytes += message.bytes;
+    }
+    all.on_host = messages.front().data;
+    return all;
+  };
+  const Twins sent = move_to_host(out);
+  const Twins received = move_to_host(in);
+  download(sent.on_host, sent.on_device, sent.bytes);
+  ranks_.exchange(out, in);
+  copy(received.on_device, received.on_host, received.bytes);
+}
 
 std::string Context::device_name() const {
   if (on_gpu()) return device::name();

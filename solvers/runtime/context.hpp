@@ -1,4 +1,4 @@
-// Where a run computes: the back end, its memory, its one stream of work and its timers.
+// Where a run computes: the back end, its memory, its one stream of work, its timers and its ranks.
 #pragma once
 
 #include <cstddef>
@@ -7,8 +7,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "solvers/runtime/device.hpp"
+#include "solvers/runtime/ranks.hpp"
 #include "solvers/runtime/timers.hpp"
 
 namespace heptad {
@@ -20,12 +22,14 @@ inline std::string_view name_of(Backend backend) { return backend == Backend::cu
 // Empty where the CUDA back end can run.
 inline std::optional<std::string> why_no_gpu() { return device::why_unusable(); }
 
-// What this process may still allocate on the host, within the limits of its control group.
-std::size_t available_host_bytes();
+// What this process may still allocate on the host, within the limits of its control group, if so many
+// share those evenly.
+std::size_t available_host_bytes(int processes = 1);
 
 class Context {
  public:
-  explicit Context(Backend backend);
+  // The ranks of a node take its GPUs in turn.
+  explicit Context(Backend backend, Ranks ranks = {});
   ~Context();
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
@@ -34,6 +38,7 @@ class Context {
   bool on_gpu() const { return backend_ == Backend::cuda; }
   device::Stream stream() const { return stream_.get(); }
   Timers& timers() { return timers_; }
+  const Ranks& ranks() const { return ranks_; }
 
   // "NVIDIA H100 80GB HBM3", or "CPU, 16 threads".
   std::string device_name() const;
@@ -54,18 +59,30 @@ class Context {
   static constexpr std::size_t scratch_bytes = std::size_t{1} << 17;
   void* scratch() const { return scratch_; }
 
+  // Memory of the back end for messages, until the next call.
+  void* mailbox(std::size_t bytes);
+  // The messages of each direction lie one after another in the mailbox. Unless MPI takes device memory, a
+  // GPU's pass through pinned memory of the host.
+  void exchange(std::vector<network::Message> out, std::vector<network::Message> in);
+
  private:
   struct DestroyStream {
     void operator()(device::Stream stream) const { device::destroy(stream); }
   };
 
+  void release_mailbox() noexcept;
+
   Backend backend_;
+  Ranks ranks_;
   std::unique_ptr<CUstream_st, DestroyStream> stream_;
   Timers timers_;
   std::size_t bytes_ = 0;
   std::size_t peak_bytes_ = 0;
   std::size_t allocations_ = 0;
   void* scratch_;
+  void* pinned_ = nullptr;  // a twin of the mailbox
+  void* mailbox_ = nullptr;
+  std::size_t mailbox_bytes_ = 0;
 };
 
 }  // namespace heptad

@@ -15,12 +15,16 @@ using Stream = CUstream_st*;
 using Event = CUevent_st*;
 
 std::optional<std::string> why_unusable();
+int count();
+
+// Of the one in use.
 std::string name();
 std::size_t free_bytes();
 int multiprocessors();
 int most_shared_bytes();  // of one block
 
-Stream create_stream();
+// From then on, that GPU is the one in use.
+Stream create_stream(int device);
 void destroy(Stream stream) noexcept;
 void synchronize(Stream stream);
 void check_launch();

@@ -11,12 +11,13 @@ constexpr const char* reason = "this build has no CUDA support";
 }  // namespace
 
 std::optional<std::string> why_unusable() { return reason; }
+int count() { refuse(); }
 std::string name() { refuse(); }
 std::size_t free_bytes() { refuse(); }
 int multiprocessors() { refuse(); }
 int most_shared_bytes() { refuse(); }
 
-Stream create_stream() { refuse(); }
+Stream create_stream(int /*device*/) { refuse(); }
 void destroy(Stream /*stream*/) noexcept {}
 void synchronize(Stream /*stream*/) { refuse(); }
 void check_launch() { refuse(); }

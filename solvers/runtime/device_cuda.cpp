@@ -13,9 +13,15 @@ void check(cudaError_t status) {
     throw MachineError(fmt::format("the GPU failed: {}", cudaGetErrorString(status)));
 }
 
+int in_use() {
+  int device = 0;
+  check(cudaGetDevice(&device));
+  return device;
+}
+
 int attribute(cudaDeviceAttr name) {
   int value = 0;
-  check(cudaDeviceGetAttribute(&value, name, 0));
+  check(cudaDeviceGetAttribute(&value, name, in_use()));
   return value;
 }
 
@@ -31,9 +37,15 @@ std::optional<std::string> why_unusable() {
   return std::nullopt;
 }
 
+int count() {
+  int count = 0;
+  check(cudaGetDeviceCount(&count));
+  return count;
+}
+
 std::string name() {
   cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, 0));
+  check(cudaGetDeviceProperties(&properties, in_use()));
   return properties.name;
 }
 
@@ -47,7 +59,8 @@ std::size_t free_bytes() {
 int multiprocessors() { return attribute(cudaDevAttrMultiProcessorCount); }
 int most_shared_bytes() { return attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin); }
 
-Stream create_stream() {
+Stream create_stream(int device) {
+  check(cudaSetDevice(device));
   Stream stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   return stream;

@@ -1,6 +1,6 @@
 #include "solvers/runtime/ghosts.hpp"
 
-#include "solvers/runtime/for_each.hpp"
+#include "solvers/runtime/ship.hpp"
 
 namespace heptad {
 namespace {
@@ -11,17 +11,43 @@ HEPTAD_KERNEL void wrap_ends(Index first, Index step, int length, View<T> x) {
   x[first + length * step] = x[first];
 }
 
-}  // namespace
-
 template <class T>
-void exchange_ghosts(Context& context, const Box& box, const Periodicity& periodic, View<T> values) {
+void wrap(Context& context, const Partition& partition, const Box& cells, View<T> values) {
   for (int axis = 0; axis < 3; ++axis) {
-    if (!wraps(box, periodic, axis)) continue;
-    for_each<wrap_ends<T>>(context, box.first_layer(axis), unit(axis), box.extent(axis), values);
+    if (partition.wraps_within(axis))
+      for_each<wrap_ends<T>>(context, cells.first_layer(axis), unit(axis), cells.extent(axis), values);
   }
 }
 
-template void exchange_ghosts(Context&, const Box&, const Periodicity&, View<double>);
-template void exchange_ghosts(Context&, const Box&, const Periodicity&, View<float>);
+}  // namespace
+
+template <class T>
+void exchange_ghosts(Context& context, const Partition& partition, View<T> values) {
+  wrap(context, partition, partition.own(), values);
+  Shipment<View<T>> ghosts;
+  for (int axis = 0; axis < 3; ++axis) ghosts.add_ghosts(partition, axis, partition.own(), values);
+  ship(context, ghosts);
+}
+
+// Each axis passes on the ghosts that those before it have brought.
+template <class T>
+void exchange_all_ghosts(Context& context, const Partition& partition, Box cells, View<T> values) {
+  if (cells.size() == 0) return;
+  wrap(context, partition, cells, values);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!partition.is_cut(axis) || cells.extent(axis) == 1) continue;
+    Shipment<View<T>> ghosts;
+    ghosts.add_ghosts(partition, axis, cells, values);
+    ship(context, ghosts);
+    cells = cells.grown(axis, 1);
+  }
+}
+
+template void ship(Context&, const Shipment<View<double>>&);
+template void ship(Context&, const Shipment<View<std::uint16_t>>&);
+template void exchange_ghosts(Context&, const Partition&, View<double>);
+template void exchange_ghosts(Context&, const Partition&, View<float>);
+template void exchange_all_ghosts(Context&, const Partition&, Box, View<double>);
+template void exchange_all_ghosts(Context&, const Partition&, Box, View<std::uint16_t>);
 
 }  // namespace heptad

@@ -1,22 +1,18 @@
-// Whoever reads neighbours fills the ghost layer first. Beyond a wall it keeps what it held, and has no
-// weight.
+// Whoever reads neighbours fills the ghost layer first: from other ranks, or from the far end of a periodic
+// axis. Beyond a wall it keeps what it held, and has no weight. The values are doubles, floats or labels.
 #pragma once
 
-#include <array>
-
-#include "solvers/runtime/field.hpp"
+#include "solvers/runtime/shipment.hpp"
 
 namespace heptad {
 
-using Periodicity = std::array<bool, 3>;
-
-// An axis of one cell couples nothing, periodic or not.
-inline bool wraps(const Box& box, const Periodicity& periodic, int axis) {
-  return periodic[axis] && box.extent(axis) > 1;
-}
-
-// Of doubles or floats.
+// Across the faces of this rank's block.
 template <class T>
-void exchange_ghosts(Context& context, const Box& box, const Periodicity& periodic, View<T> values);
+void exchange_ghosts(Context& context, const Partition& partition, View<T> values);
+
+// Also across the edges and corners where cuts meet. The cells are those of the block, or of its layer at a
+// side of the whole, or none.
+template <class T>
+void exchange_all_ghosts(Context& context, const Partition& partition, Box cells, View<T> values);
 
 }  // namespace heptad

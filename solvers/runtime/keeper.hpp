@@ -1,10 +1,12 @@
 // What a run must remember in order to go on. Each class names its own share once, in a method `keep`, which
 // serves both ways: a Keeper copies either from the variables that it is shown, or into them. Fields are kept
-// as their cells alone, so a saved state depends on no back end and no layout.
+// as their cells alone, so a saved state depends on no back end, no layout and no partition.
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +18,10 @@ struct SavedState {
   struct Array {
     std::vector<Count> shape;  // slowest axis first
     std::vector<double> values;
+    // Among several ranks, a field is never whole. A saved one has the values of this rank's block, counted
+    // from the field's first cell. One to be restored has none, but can read any block.
+    std::optional<Box> block{};
+    std::function<std::vector<double>(const Box&)> read{};
   };
 
   std::map<std::string, double> numbers;
@@ -50,11 +56,12 @@ class Keeper {
 
   void text(const std::string& name, std::string& text) const;
 
-  // The values on a box, of those that the back end stores in a layout. The others stay as they are.
-  void cells(Context& context, const std::string& name, const Box& box, const Layout& layout,
-             double* stored) const;
-  void field(Context& context, const std::string& name, Field<>& field) const {
-    cells(context, name, field.box(), field.layout(), field.data());
+  // The values on this rank's share of a box, of those that the back end stores in a layout. The others stay
+  // as they are.
+  void cells(Context& context, const std::string& name, const Box& whole, const Box& own,
+             const Layout& layout, double* stored) const;
+  void field(Context& context, const std::string& name, const Box& whole, Field<>& field) const {
+    cells(context, name, whole, field.box(), field.layout(), field.data());
   }
 
  private:

@@ -1,5 +1,6 @@
 // Loops whose kernel returns a Tally. Partial results are formed and summed in an order that the domain and
-// the kind of GPU fix, so the total depends neither on the number of threads nor on the run.
+// the kind of GPU fix, so the total depends neither on the number of threads nor on the run. It is
+// that of all ranks: each gives its own points, perhaps none.
 #pragma once
 
 #include <algorithm>
@@ -102,24 +103,50 @@ struct Store {
   HEPTAD_KERNEL void operator()(const T& total) const { *to = total; }
 };
 
-}  // namespace detail
+// With several ranks, the total of one is only stored.
+template <class T, class Finish>
+struct FinishIfAlone {
+  Finish finish;
+  T* own;
 
-// Calls finish(total) once, on the back end. The host does not wait.
-template <auto kernel, class Domain, class Finish, class... Arguments>
-void reduce_then(Context& context, Domain points, Finish finish, Arguments... arguments) {
-  using T = detail::TallyOf<kernel, Domain, Arguments...>;
-  auto* const scratch = detail::scratch_of<T>(context);
+  HEPTAD_KERNEL void operator()(const T& total) const {
+    if (own != nullptr) {
+      *own = total;
+    } else {
+      finish(total);
+    }
+  }
+};
+
+template <class T, class Finish>
+HEPTAD_KERNEL void finish_with(Count /*n*/, Finish finish, T total) {
+  finish(total);
+}
+
+// Waits for this rank's, which lies in the scratch.
+template <class T>
+T total_of_ranks(Context& context) {
+  T own{};
+  context.download(&own, &scratch_of<T>(context)->total, sizeof(T));
+  if (!context.ranks().are_several()) return own;
+  T total = T::empty();
+  for (const T& of_rank : context.ranks().all(own)) total.add(of_rank);
+  return total;
+}
+
+template <auto kernel, class T, class Domain, class Finish, class... Arguments>
+void reduce_own(Context& context, Domain points, Finish finish, Arguments... arguments) {
+  auto* const scratch = scratch_of<T>(context);
   const auto parts_of = [&](Count size) {
-    return static_cast<int>(
-        std::clamp<Count>(divide_up(domain::size(points), size), 1, detail::max_partials));
+    return static_cast<int>(std::clamp<Count>(divide_up(domain::size(points), size), 1, max_partials));
   };
 #ifdef __CUDACC__
   if (context.on_gpu()) {
-    constexpr auto threads = detail::reduce_threads<kernel, T, Domain, Finish, Arguments...>;
+    constexpr auto threads = reduce_threads<kernel, T, Domain, Finish, Arguments...>;
     // Blocks that had to wait for room would run last, on a GPU that is mostly idle.
-    static const int resident = detail::resident_blocks(threads);
-    threads<<<std::min(parts_of(detail::block_threads), resident), detail::block_threads, 0,
-              context.stream()>>>(points, scratch, finish, arguments...);
+    static const int resident = resident_blocks(threads);
+    threads<<<std::min(parts_of(block_threads), resident), block_threads, 0, context.stream()>>>(
+        points, scratch, finish, arguments...);
     device::check_launch();
     return;
   }
@@ -129,11 +156,23 @@ void reduce_then(Context& context, Domain points, Finish finish, Arguments... ar
 #pragma omp parallel for schedule(static) if (parts > 1)
   for (int p = 0; p < parts; ++p) {
     scratch->partials[p] =
-        detail::reduce_runs<kernel, T>(points, runs * p / parts, runs * (p + 1) / parts, arguments...);
+        reduce_runs<kernel, T>(points, runs * p / parts, runs * (p + 1) / parts, arguments...);
   }
   T total = T::empty();
   for (int p = 0; p < parts; ++p) total.add(scratch->partials[p]);
   finish(total);
+}
+
+}  // namespace detail
+
+// Calls finish(total) once, on the back end. The host waits only if there are several ranks.
+template <auto kernel, class Domain, class Finish, class... Arguments>
+void reduce_then(Context& context, Domain points, Finish finish, Arguments... arguments) {
+  using T = detail::TallyOf<kernel, Domain, Arguments...>;
+  T* const own = context.ranks().are_several() ? &detail::scratch_of<T>(context)->total : nullptr;
+  detail::reduce_own<kernel, T>(context, points, detail::FinishIfAlone<T, Finish>{finish, own}, arguments...);
+  if (own != nullptr)
+    for_each<detail::finish_with<T, Finish>>(context, Count{1}, finish, detail::total_of_ranks<T>(context));
 }
 
 // Leaves the total in the back end's memory.
@@ -146,8 +185,17 @@ void reduce_into(Context& context, Domain points, T* total, Arguments... argumen
 template <auto kernel, class Domain, class... Arguments>
 auto reduce(Context& context, Domain points, Arguments... arguments) {
   using T = detail::TallyOf<kernel, Domain, Arguments...>;
+  detail::reduce_own<kernel, T>(context, points, detail::Store<T>{&detail::scratch_of<T>(context)->total},
+                                arguments...);
+  return detail::total_of_ranks<T>(context);
+}
+
+// Waits for the total of this rank alone, for work that the others have no part in.
+template <auto kernel, class Domain, class... Arguments>
+auto reduce_apart(Context& context, Domain points, Arguments... arguments) {
+  using T = detail::TallyOf<kernel, Domain, Arguments...>;
   T* const stored = &detail::scratch_of<T>(context)->total;
-  reduce_into<kernel>(context, points, stored, arguments...);
+  detail::reduce_own<kernel, T>(context, points, detail::Store<T>{stored}, arguments...);
   T total{};
   context.download(&total, stored, sizeof(T));
   return total;

@@ -1,6 +1,7 @@
 #include "solvers/separable/direct_solver.hpp"
 
 #include "solvers/lines/solve.hpp"
+#include "solvers/separable/spread_transform.hpp"
 
 namespace heptad {
 namespace {
@@ -10,6 +11,7 @@ constexpr std::array<int, 2> axes_across(int axis) { return {axis == 0 ? 1 : 0, 
 template <int axis>
 struct ModeLines : Lines<axis> {
   static constexpr bool any_method = false;
+  static constexpr bool may_be_cut = true;
   static constexpr int first = axes_across(axis)[0];
   static constexpr int second = axes_across(axis)[1];
 
@@ -46,19 +48,17 @@ void DirectSolver::prepare_across(Context& context, Across& across, int axis,
   if (across.axis == axis && across.stencil.equals(stencil)) return;
   across = {axis, stencil, nullptr, Buffer<double>(context, stencil.size())};
   if (stencil.size() == 1) return;
-  across.transform = make_mode_transform(context, matrix_.faces().box(), axis, stencil);
+  across.transform = make_spread_transform(context, matrix_.faces().partition(), axis, stencil);
   across.eigenvalues.upload(across.transform->eigenvalues());
 }
 
 void DirectSolver::factor(Context& context) {
-  const Box& box = matrix_.faces().box();
+  const Partition& partition = matrix_.faces().partition();
   const Separation separation = separate(context, matrix_, insist_);
   if (!lines_ || line_axis_ != separation.line_axis) {
     line_axis_ = separation.line_axis;
-    lines_.emplace(
-        context, std::vector<LineSet>{{box, line_axis_, wraps(box, matrix_.faces().periodic(), line_axis_)}},
-        LineMethod::automatic);
-    layers_ = Buffer<Layer>(context, box.extent(line_axis_));
+    lines_.emplace(context, std::vector{lines_along(partition, line_axis_)}, LineMethod::automatic);
+    layers_ = Buffer<Layer>(context, partition.whole().extent(line_axis_));
     between_ = Field<>(context, matrix_.layout());
   }
 

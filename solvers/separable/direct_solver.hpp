@@ -28,8 +28,8 @@ struct Layer {
 
 class DirectSolver final : public Preconditioner {
  public:
-  // Its own, and two for each FFT.
-  static constexpr int vector_count = 5;
+  // Its own, and two for each FFT. Among ranks, those of transposes, of their mail and of lines that are cut.
+  static int vector_count(const Partition& partition) { return partition.is_cut() ? 12 : 5; }
 
   // The matrix must outlive it. `insist` is that of `separate`.
   DirectSolver(const Stencil& matrix, bool insist) : matrix_(matrix), insist_(insist) {}

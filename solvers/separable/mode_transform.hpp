@@ -23,7 +23,8 @@ class ModeTransform {
   virtual void backward(Context& context, In modes, Out values) = 0;
 };
 
-// By FFT where the stencil allows it and the axis is long enough to gain, and otherwise by a dense product.
+// Of a box that begins at 0. By FFT where the stencil allows it and the axis is long enough to gain, and
+// otherwise by a dense product.
 std::unique_ptr<ModeTransform> make_mode_transform(Context& context, const Box& box, int axis,
                                                    const AxisStencil& stencil);
 

@@ -28,20 +28,23 @@ HEPTAD_KERNEL Entry entry_at(Index c, In excess, Conductances g) {
   return {g.lower[0][c], g.lower[1][c], g.lower[2][c], excess[c]};
 }
 
-HEPTAD_KERNEL void copy_entry(Count n, Index middle, int axis, In excess, Conductances g, Entry* entries) {
-  entries[n] = entry_at(middle.with(axis, static_cast<int>(n)), excess, g);
+HEPTAD_KERNEL void copy_entry(Index c, int axis, In excess, Conductances g, Entry* entries) {
+  entries[c[axis]] = entry_at(c, excess, g);
 }
 
 Index middle_of(const Box& box) { return {box.hi.i / 2, box.hi.j / 2, box.hi.k / 2}; }
 
 Cross cross_of(Context& context, const Stencil& matrix) {
-  const Box& box = matrix.faces().box();
+  const Partition& partition = matrix.faces().partition();
+  const Box whole = partition.whole();
+  const Box middle{middle_of(whole), middle_of(whole) + Index{1, 1, 1}};
   Cross cross;
   for (int axis = 0; axis < 3; ++axis) {
-    Buffer<Entry> entries(context, box.extent(axis));
-    for_each<copy_entry>(context, entries.size(), middle_of(box), axis, matrix.excess().in(),
-                         matrix.faces().in(), entries.data());
+    Buffer<Entry> entries(context, whole.extent(axis));
+    for_each<copy_entry>(context, partition.clip(middle.with(axis, 0, whole.hi[axis])), axis,
+                         matrix.excess().in(), matrix.faces().in(), entries.data());
     cross[axis] = entries.to_host();
+    context.ranks().add_up({cross[axis].front().data(), cross[axis].size() * std::tuple_size_v<Entry>});
   }
   return cross;
 }
@@ -50,7 +53,7 @@ Cross cross_of(Context& context, const Stencil& matrix) {
 // across it share, and so P is 1 there.
 Separation guess(const Cross& cross, const Faces& faces, int line_axis) {
   const Widths& widths = faces.widths();
-  const Index middle = middle_of(faces.box());
+  const Index middle = middle_of(faces.partition().whole());
   const auto width = [&](int axis) { return widths[axis][middle[axis]]; };
   const Entry& centre = cross[0][middle.i];
 

@@ -8,7 +8,6 @@
 #include "solvers/runtime/errors.hpp"
 #include "solvers/runtime/reduce.hpp"
 #include "solvers/sparse/csr_ilu.hpp"
-#include "solvers/vendor/cusparse.hpp"
 
 namespace heptad {
 namespace {

@@ -55,4 +55,8 @@ TriangularMethod general_method(TriangularMethod method, Backend backend);
 std::unique_ptr<IncompleteFactor> make_incomplete_factor(Context& context, const Csr& matrix,
                                                          FactorOptions options);
 
+// csrilu02 and SpSV, on a GPU only.
+std::unique_ptr<IncompleteFactor> make_cusparse_factor(Context& context, const Csr& matrix,
+                                                       const FactorOptions& options);
+
 }  // namespace heptad

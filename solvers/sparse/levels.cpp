@@ -37,7 +37,7 @@ int find_levels(Context& context, const Csr& matrix, Triangle triangle, double* 
   const WalkPlan plan{context.on_gpu() ? WalkOrder::sync_free : WalkOrder::sequential, matrix.rows(),
                       0.5 * matrix.entries() / matrix.rows()};
   walk(context, plan, LevelRule{matrix.in(), triangle == Triangle::upper}, levels);
-  return static_cast<int>(reduce<level_at>(context, Count{matrix.rows()}, levels)[0]);
+  return static_cast<int>(reduce_apart<level_at>(context, Count{matrix.rows()}, levels)[0]);
 }
 
 int count_levels(Context& context, const Csr& matrix, Triangle triangle) {

@@ -8,7 +8,6 @@
 #include <span>
 #include <vector>
 
-#include "solvers/formats/survey.hpp"
 #include "solvers/krylov/krylov.hpp"
 #include "solvers/matrix/stencil.hpp"
 #include "solvers/sparse/sparse_operator.hpp"

@@ -7,6 +7,8 @@
 #include <random>
 #include <string>
 
+#include "tests/solvers/files/mutation.hpp"
+
 namespace heptad {
 namespace {
 
@@ -117,6 +119,8 @@ TEST(Formula, NamesTheCauseOfARefusal) {
                                                   {"x = 1", "'=='"},
                                                   {"\u22125", "write '-'"},
                                                   {"x\u00B2", "'^2'"},
+                                                  {"\u201Cx\u201D", "straight quotes"},
+                                                  {"5\u200B", "zero-width space"},
                                                   {"min(x)", "2 or more"},
                                                   {"sin", "sin(...)"},
                                                   {"1/0", "not finite"},
@@ -155,6 +159,41 @@ TEST(Formula, AnyTextIsRefusedOrLeavesOneValueOnTheStack) {
     ASSERT_EQ(depth, 1) << text;
   }
   EXPECT_GT(accepted, 100);
+}
+
+// What a kernel relies on: the stack neither runs out nor over, and one value is left.
+bool is_sound(const std::vector<Instruction>& code) {
+  int depth = 0;
+  for (const Instruction& instruction : code) {
+    depth += 1 - operand_count(instruction.operation);
+    if (depth < 1 || depth > max_stack_depth || !std::isfinite(instruction.value)) return false;
+  }
+  return depth == 1;
+}
+
+TEST(Fuzz, ADamagedFormulaIsRefusedOrSound) {
+  constexpr std::array pieces{"x",    "t",   "2",    "0",    "1e", "1e308", ".",     "(",
+                              ")",    ",",   "-",    "*",    "/",  "^",     "<",     " not ",
+                              "max(", "if(", "mod(", "\xE2", "L",  "!",     " and ", " "};
+  const int rounds = samples::fuzz_rounds(1500);
+  for (const char* sample :
+       {"", "100*sin(pi*t/40) + L", "-2^-x**2/(1.5e-3 - y)", "0 < x <= L and not (y > 1 || z != 2)",
+        "if(x < 1, max(1, y, atan2(z, 2)), mod(floor(t), 3))", "sqrt(abs(-2))*exp(log10(3)) - pow(2, 1/3)"}) {
+    std::mt19937 random(1);
+    int accepted = 0;
+    for (int round = 0; round < rounds; ++round) {
+      const std::string text = samples::mutated(sample, random, pieces);
+      try {
+        const Formula formula = Formula::parse(text, {{"L", 2}}, {"plate.yaml:3", "initial"});
+        ASSERT_TRUE(is_sound(formula.code())) << text;
+        ASSERT_TRUE(std::isfinite(formula({0.5, -2, 1e300}, 7)) || !formula.is_constant()) << text;
+        ++accepted;
+      } catch (const InputError& error) {
+        ASSERT_THAT(error.what(), StartsWith("plate.yaml:3: initial: ")) << text;
+      }
+    }
+    EXPECT_GT(accepted, rounds / 100) << sample;
+  }
 }
 
 }  // namespace

@@ -10,13 +10,14 @@ namespace {
 using BenchCommand = CommandTest;
 
 TEST_P(BenchCommand, EveryRowIsNamedAndAgreesWithItsReference) {
-  const Reply reply = heptad({"bench", "all", "--grid", "21", "--json"});
+  const Reply reply = heptad({"bench", "all", "--grid", "21", "--json", "--out", scratch.path()});
   ASSERT_THAT(reply, exits(0));
   const auto report = nlohmann::json::parse(reply.out);
   EXPECT_EQ(report["device"], context().device_name());
   Words names;
   for (const auto& row : report["rows"]) {
     names.push_back(row["name"]);
+    EXPECT_THAT(scratch.read("report.html"), testing::HasSubstr(names.back()));
     // A price and an iterative solution are as good as their tolerance, and a flow's budget as its grid.
     const std::map<std::string, double> looser{{"options", 1e-2}, {"poisson", 1e-8}, {"flow", 1e-6}};
     const auto suite = looser.find(names.back().substr(0, names.back().find('.')));

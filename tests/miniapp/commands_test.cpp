@@ -17,6 +17,22 @@ TEST(CommandLine, HelpAndVersionGoToStandardOutput) {
   EXPECT_THAT(invoke({"run", "--help"}), FieldsAre(0, AllOf(HasSubstr("--out"), HasSubstr("Example")), ""));
 }
 
+TEST(CommandLine, TheHelpOfEveryCommandShowsAnExample) {
+  const std::string help = invoke({"--help"}).out;
+  std::istringstream lines(help.substr(help.find('\n', help.find("ommands:")) + 1));
+  Words commands;
+  for (std::string line; std::getline(lines, line) && !line.empty();) {
+    if (line.find_first_not_of(' ') == 2) commands.push_back(line.substr(2, line.find(' ', 2) - 2));
+  }
+  EXPECT_THAT(commands, testing::IsSupersetOf({"run", "converge", "bench", "schema"}));
+  for (const std::string& command : commands)
+    EXPECT_THAT(invoke({command, "--help"}), FieldsAre(0, HasSubstr("Example: heptad " + command + ' '), ""));
+}
+
+TEST(CommandLine, SchemaPrintsTheShippedFile) {
+  EXPECT_THAT(invoke({"schema"}), FieldsAre(0, read_text("cases/schema.json"), ""));
+}
+
 TEST(CommandLine, AMistakeIsBadInputAndIsNamed) {
   EXPECT_THAT(invoke({}), exits(2, "no command"));
   EXPECT_THAT(invoke({"rnu", "a.yaml"}), exits(2, "rnu"));

@@ -15,13 +15,17 @@
 #include <thread>
 #include <vector>
 
+#include "postprocess/files.hpp"
+
 namespace heptad {
 
 class Process {
  public:
-  // What it says goes to the file.
-  Process(std::vector<std::string> words, const std::string& log) {
+  // What it says goes to the file. The launcher, if any, is the command that starts it.
+  Process(std::vector<std::string> words, const std::string& log,
+          const std::vector<std::string>& launcher = {}) {
     words.insert(words.begin(), program());
+    words.insert(words.begin(), launcher.begin(), launcher.end());
     std::vector<char*> arguments(words.size() + 1);
     for (std::size_t n = 0; n < words.size(); ++n) arguments[n] = words[n].data();
     posix_spawn_file_actions_t actions;
@@ -29,7 +33,7 @@ class Process {
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC,
                                      0600);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    const int fault = posix_spawn(&id_, arguments[0], &actions, nullptr, arguments.data(), environ);
+    const int fault = posix_spawnp(&id_, arguments[0], &actions, nullptr, arguments.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
     if (fault != 0) throw std::runtime_error("cannot start " + words[0]);
   }
@@ -42,6 +46,17 @@ class Process {
 
   void send(int signal) const {
     if (!status_) kill(id_, signal);
+  }
+
+  // Those of mpirun are the ranks.
+  std::vector<pid_t> children() const {
+    std::vector<pid_t> found;
+    for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+      const std::string status = read_text(entry.path() / "status");
+      if (status.find("\nPPid:\t" + std::to_string(id_) + '\n') != std::string::npos)
+        found.push_back(std::stoi(entry.path().filename()));
+    }
+    return found;
   }
 
   // Returns early if the process ends.

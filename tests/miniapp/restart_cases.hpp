@@ -163,7 +163,8 @@ class RestartTest : public CommandTest {
     ASSERT_EQ(scratch.names(first), scratch.names(second));
     const auto others = scratch.contents(second);
     for (const auto& [name, bytes] : scratch.contents(first)) {
-      const bool may_differ = name == "summary.json" || name == ".heptad" || name == "checkpoint.h5";
+      const bool may_differ =
+          name == "summary.json" || name == "report.html" || name == ".heptad" || name == "checkpoint.h5";
       EXPECT_TRUE(may_differ || bytes == others.at(name)) << name;
     }
     for (const char* key : {"status", "steps", "time", "results", "solver", "energy"})

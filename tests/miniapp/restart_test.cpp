@@ -246,7 +246,7 @@ TEST_P(Restart, LeavesItsFilesToBeReplacedByTheNextRun) {
               exits(0));
   ASSERT_THAT(run({"", wall_case}, "out", {"--set", "output.formats=[]"}), exits(0));
   EXPECT_THAT(scratch.names("out"),
-              testing::ElementsAre(".heptad", "case.yaml", "history.csv", "summary.json"));
+              testing::ElementsAre(".heptad", "case.yaml", "history.csv", "report.html", "summary.json"));
 }
 
 TEST_P(Restart, IsNotStoppedByAViewerThatHoldsEveryFile) {

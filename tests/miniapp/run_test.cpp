@@ -34,11 +34,10 @@ class RunCommand : public CommandTest {
     return found;
   }
 
-  // All but the summary, which holds timings, and the list, which holds the summary's fingerprint.
+  // All but those that hold timings, and the list, which holds their fingerprints.
   std::map<std::string, std::string> repeatable_files() const {
     auto files = scratch.contents("out");
-    files.erase("summary.json");
-    files.erase(".heptad");
+    for (const char* name : {"summary.json", "report.html", ".heptad"}) files.erase(name);
     return files;
   }
 };
@@ -50,7 +49,7 @@ TEST_P(RunCommand, ASteadyCaseFillsItsFolder) {
                                HasSubstr("imbalance"), HasSubstr("factorization"), HasSubstr("direct")));
   EXPECT_THAT(scratch.names("out"),
               ElementsAre(".heptad", "case.yaml", "fields.pvd", "fields.xdmf", "fields/frame_000000.h5",
-                          "fields/frame_000000.vtr", "history.csv", "summary.json"));
+                          "fields/frame_000000.vtr", "history.csv", "report.html", "summary.json"));
   EXPECT_THAT(scratch.read("out/history.csv"),
               testing::MatchesRegex("time,supplied,profile_0,profile_1\n0,[^\n]*\n"));
 
@@ -116,7 +115,7 @@ TEST_P(RunCommand, WritesBesideAUsersFilesButNeverOverThem) {
   ASSERT_THAT(run(block_case), exits(0));
   ASSERT_THAT(run(block_case, {"--set", "output.formats=[]"}), exits(0));
   EXPECT_THAT(scratch.names("out"), ElementsAre(".heptad", "case.yaml", "checkpoint.h5", "fields/notes.txt",
-                                                "history.csv", "summary.json"));
+                                                "history.csv", "report.html", "summary.json"));
 
   scratch.write("out/summary.json", "mine");
   EXPECT_THAT(run(block_case), exits(2, "summary.json"));

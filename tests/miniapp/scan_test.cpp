@@ -133,7 +133,7 @@ TEST(Clusters, AgreeWithAFloodFillOnSeededVolumesNearPercolation) {
     for (unsigned n = 0; n < box.size(); ++n) {
       if (random() % 100 < 40) add(open, box.cell(n));
     }
-    const scan::Clusters clusters(box, open);
+    const scan::Clusters clusters({}, Partition(box), open);
     for (int side = 0; side < 6; ++side) {
       const Box layer = side % 2 == 0 ? box.first_layer(side / 2) : box.last_layer(side / 2);
       std::vector<Index> front(layer.size());

@@ -88,14 +88,15 @@ class FieldSeries : public testing::Test {
   void expect_a_full_disk_to_cost_one_frame(Series& series, const SeriesNames& names) {
     series.add(frame(0));
     const auto overfill = [&] {
-      const SmallDisk disk(scratch.read(names.of(frame(0))).size() - 8);
+      const SmallDisk disk(scratch.read(numbered(names.frames, 0)).size() - 8);
       series.add(frame(1));
     };
-    EXPECT_THAT(overfill, ThrowsMessage<MachineError>(HasSubstr(names.of(frame(1)) + ": File too large")));
-    EXPECT_THAT(scratch.names(), ElementsAre(".heptad", names.index, names.of(frame(0))));
+    EXPECT_THAT(overfill,
+                ThrowsMessage<MachineError>(HasSubstr(numbered(names.frames, 1) + ": File too large")));
+    EXPECT_THAT(scratch.names(), ElementsAre(".heptad", names.index, numbered(names.frames, 0)));
     EXPECT_TRUE(parse(names.index));
-    EXPECT_THAT(scratch.read(names.index), HasSubstr(names.of(frame(0))));
-    EXPECT_THAT(scratch.read(names.index), Not(HasSubstr(names.of(frame(1)))));
+    EXPECT_THAT(scratch.read(names.index), HasSubstr(numbered(names.frames, 0)));
+    EXPECT_THAT(scratch.read(names.index), Not(HasSubstr(numbered(names.frames, 1))));
   }
 
   Scratch scratch;

@@ -1,8 +1,8 @@
 #include <set>
 
 #include "miniapp/bench/random_stencil.hpp"
+#include "solvers/grid/stencil_solver.hpp"
 #include "solvers/ilu/ilu0.hpp"
-#include "solvers/krylov/stencil_solver.hpp"
 #include "tests/backends.hpp"
 
 namespace heptad {

@@ -1,7 +1,7 @@
 #include <omp.h>
 
 #include "miniapp/bench/random_stencil.hpp"
-#include "solvers/krylov/stencil_solver.hpp"
+#include "solvers/grid/stencil_solver.hpp"
 #include "solvers/runtime/errors.hpp"
 #include "tests/backends.hpp"
 

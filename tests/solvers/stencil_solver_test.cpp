@@ -1,6 +1,6 @@
 // Multigrid, the direct solver and the choice among the solvers, against residuals formed from CSR on the
 // host.
-#include "solvers/krylov/stencil_solver.hpp"
+#include "solvers/grid/stencil_solver.hpp"
 
 #include <functional>
 #include <numeric>
@@ -133,6 +133,15 @@ TEST_P(Stencils, MultigridCopesWithJumpsAndInactiveCells) {
   expect_multigrid_within(25, {box_of(41, 38, 30), inclusions(1e7)}, 1e-6);
   for (const PreconditionerKind kind : {PreconditionerKind::jacobi, PreconditionerKind::ilu0})
     EXPECT_LE(solve({box_of(21, 18, 10), inclusions(0)}, {.preconditioner = kind}).residual, 1e-8);
+}
+
+TEST_P(Stencils, GeneralFactorsCopeWithInactiveCells) {
+  const Conduction hollow{box_of(12, 9, 7), [](Index c, int /*axis*/) { return c.i > 7 && c.j > 4 ? 0 : 1; }};
+  const std::vector<double> expected = solve(hollow, by_multigrid, 1e-11).x;
+  for (const PreconditionerKind kind : {PreconditionerKind::ilu0, PreconditionerKind::ic0}) {
+    const Solution solution = solve(hollow, {GridMethod::pcg, kind, TriangularMethod::levels}, 1e-11);
+    EXPECT_LT(relative_error(solution.x, expected), 1e-8);
+  }
 }
 
 TEST_P(Stencils, MultigridCopesWithStretchingAndAnisotropy) {

@@ -140,12 +140,15 @@ TEST_F(DataFile, AFaultOfAnArrayIsNamed) {
 TEST_F(DataFile, ATableReadsTheSameHoweverItWasSaved) {
   for (const char* text :
        {"0,1.5\n0.1,-2e-1\n", "\uFEFFtime,q\r\n0, 1.5\r\n0.1, -0.2\r\n,\r\n", "t;q\r0;1.5\r.1;-0.2",
-        "# made by a script\n  0   +1.5\n\t0.1\t-0.2  # last\n", "\"t\",\"q\"\n\"0\",\"1.5\"\n0.1,-0.2,x"}) {
+        "# made by a script\n  0   +1.5\n\t0.1\t-0.2  # last\n", "\"t\",\"q\"\n\"0\",\"1.5\"\n0.1,-0.2,x",
+        "Air gun 3\n\ntime;\"q; far\"\ns;\265Pa\n0;1.5\n0.1;\u22120.2\n", "t,0\n0,1.5\n0.1,-0.2\n"}) {
     const wave::Samples samples = table(text);
     EXPECT_THAT(samples.times, ElementsAre(0, 0.1)) << text;
     EXPECT_THAT(samples.values, ElementsAre(1.5, -0.2)) << text;
   }
-  EXPECT_THAT(table("0,1,2\n1,3,4\n", 3).values, ElementsAre(2, 4));
+  EXPECT_THAT(table("\u22121,5\n0,6\n1,7\n").times, ElementsAre(-1, 0, 1));
+  for (const std::string title : {"", "Two guns\n", "Source time function\n"})
+    EXPECT_THAT(table(title + "0,1,2\n1,3,4\n", 3).values, ElementsAre(2, 4));
 }
 
 TEST_F(DataFile, AFaultOfATableNamesBothLines) {
@@ -155,6 +158,13 @@ TEST_F(DataFile, AFaultOfATableNamesBothLines) {
   EXPECT_THAT(fault("0,1\n1,nan\n"), HasSubstr("'nan'"));
   EXPECT_THAT(fault(",t,q\n0,0,1\n1,0.1,2\n"), HasSubstr("an index"));
   EXPECT_THAT(fault("0,0 1,5\n0,1 2,5\n"), HasSubstr("decimal comma"));
+  EXPECT_THAT(fault("0,\"1,5\"\n1,\"2,5\"\n"), HasSubstr("found '1,5'"));
+  EXPECT_THAT(fault("t,q\n0,1,5\n1,2,5\n"), HasSubstr("pulse.csv:2: found 3 cells under 2 headings"));
+  EXPECT_THAT(fault("\tt\tq\n0\t0\t1\n1\t0.1\t2\n"), HasSubstr("row numbers"));
+  EXPECT_THAT(fault("0,1\n#N/A,2\n2,3\n"), HasSubstr("pulse.csv:2: found '#N/A'"));
+  EXPECT_THAT(fault("\u00A00,1\n1,2\n2,3\n"), HasSubstr("no-break space"));
+  EXPECT_THAT(fault("t,q\nNA,1\n1,2\n2,3\n"), HasSubstr("found 'NA'"));
+  EXPECT_THAT(fault("n,Time (s),q\n1,0,1\n2,0.1,2\n"), HasSubstr("'Time (s)' in column 2"));
   EXPECT_THAT(fault("0,1\n0,2\n"), HasSubstr("must increase"));
   EXPECT_THAT(fault("1\n2\n"), HasSubstr("no column 2"));
   EXPECT_THAT(fault("t,q\n"), HasSubstr("two or more lines"));

@@ -7,6 +7,7 @@ namespace {
 
 using namespace samples;
 using input::parse_book;
+using namespace std::string_literals;
 using testing::HasSubstr;
 
 const std::string basket = R"(model: option
@@ -74,12 +75,13 @@ const std::string head = "id,payoff,strike,maturity_years,rate,spot1,vol1\n";
 TEST(Book, IsTheSameHoweverASpreadsheetSavesIt) {
   for (const std::string& text : std::vector<std::string>{
            head + "a,put,102.5,1,0.05,100,0.2",
-           "\xEF\xBB\xBFID;Payoff;Strike;Maturity Years;RATE;Spot "
-           "1;vol1\r\n;;;;;;\r\n\r\na;Put;102,5;1;0,05;100;0,2\r\n",
-           "sep=;\nvol1;note;rate;spot1;payoff;id;strike;maturity_years;;\n20%;\"two;\nlines\";5 "
-           "%;100;PUT;a;102,5;1;;\n",
-           "\n\"id\"\t\"payoff\"\tstrike\tmaturity_years\trate\tspot1\tvol1\tvol2\r\"a\"\t put "
-           "\t1.025E+02\t1\t.05\t+100\t0.2\t0\r"}) {
+           "Puts, calls, and their payoff\n\n" + replaced(head, ",", ";") + "a;put;102,5;1;0,05;100;0,2",
+           "\uFEFFID;Payoff;Strike;Maturity Years;RATE;Spot 1;vol1\r\n"s +
+               ";;;;;;\r\n\r\na;Put;102,5;1;0,05;100;0,2\r\n",
+           "sep=;\nvol1;note;rate;spot1;payoff;id;strike;maturity_years;;\n"s +
+               "20%;\"two;\nlines\";5 %;100;PUT;a;102,5;1;;\n",
+           "\n\"id\"\t\"payoff\"\tstrike\tmaturity_years\trate\tspot1\tvol1\tvol2\r"s +
+               "\"a\"\t put \t1.025E+02\t1\t.05\t+100\t0.2\t0\r"}) {
     const input::Book book = parse_book(text, "book.csv");
     ASSERT_EQ(book.rows.size(), 1) << text;
     ASSERT_EQ(book.rows[0].fault, "") << text;
@@ -127,6 +129,13 @@ TEST(Book, NothingThatMattersIsGuessedOrIgnoredInSilence) {
   EXPECT_THAT(fault(head + "a,1,100,1,0.05,100,0.2"), HasSubstr("payoff: found 1"));
   EXPECT_THAT(parse_book("exercise_from,desk," + head, "book.csv").warnings,
               testing::ElementsAre(HasSubstr("'exercise_from' is ignored")));
+  EXPECT_THAT(parse_book("Div Yield,Style," + head, "book.csv").warnings, testing::SizeIs(2));
+  EXPECT_THAT(parse_book("a,put,100,1,0.05,100,0.2\n" + head, "book.csv").warnings,
+              testing::ElementsAre(HasSubstr("book.csv:2: what stands above")));
+  EXPECT_THAT(parse_book("sep=,\n\n" + head, "book.csv").warnings, testing::IsEmpty());
+  EXPECT_THAT(parse_book(replaced(head, "\n", ",note\n") + "a,put,100,1,0.05,100,0,2,", "book.csv").warnings,
+              testing::ElementsAre(HasSubstr("book.csv:2: found 9 cells under 8 column names")));
+  EXPECT_THAT(fault(head + "a,put,100\240,1,0.05,100,0.2"), HasSubstr("not UTF-8"));
   EXPECT_THAT(fault("vol2," + head + "0.3,a,put,100,1,0.05,100,0.2"),
               HasSubstr("vol2: found 0.3, which has no use"));
   EXPECT_THAT(parse_book("dividend_yield," + head, "book.csv").warnings,

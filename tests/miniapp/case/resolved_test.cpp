@@ -1,4 +1,4 @@
-// What follows from the declarations: the resolved case and the key reference.
+// What follows from the declarations: the resolved case, the key reference and the schema.
 #include <cstdlib>
 #include <fstream>
 #include <random>
@@ -70,11 +70,26 @@ TEST(ResolvedCase, ADamagedCaseIsRefusedOrReadsBack) {
   EXPECT_GT(accepted, 100);
 }
 
-TEST(CaseDocs, TheKeyReferenceIsCurrent) {
-  const char* const page = "docs/case-keys.md";
-  if (std::getenv("HEPTAD_UPDATE_DOCS") != nullptr) std::ofstream(page) << input::key_reference();
-  EXPECT_EQ(input::read_bytes(page), input::key_reference())
-      << "To regenerate it, run this test with HEPTAD_UPDATE_DOCS=1.";
+void expect_current(const char* file, const std::string& text) {
+  if (std::getenv("HEPTAD_UPDATE_DOCS") != nullptr) std::ofstream(file) << text;
+  EXPECT_EQ(input::read_bytes(file), text) << "To regenerate it, run this test with HEPTAD_UPDATE_DOCS=1.";
+}
+
+TEST(CaseDocs, TheKeyReferenceIsCurrent) { expect_current("docs/case-keys.md", input::key_reference()); }
+
+TEST(CaseDocs, TheSchemaIsCurrent) { expect_current("cases/schema.json", input::case_schema()); }
+
+TEST(CaseDocs, EveryShippedCaseNamesTheSchema) {
+  int cases = 0;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator("cases")) {
+    if (entry.path().extension() != ".yaml") continue;
+    ++cases;
+    const std::filesystem::path schema = relative("cases/schema.json", entry.path().parent_path());
+    EXPECT_THAT(input::read_bytes(entry),
+                StartsWith("# yaml-language-server: $schema=" + schema.string() + '\n'))
+        << entry;
+  }
+  EXPECT_GT(cases, 0);
 }
 
 TEST(CaseDocs, TheManualsExampleIsACase) {

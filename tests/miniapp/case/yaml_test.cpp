@@ -94,11 +94,23 @@ TEST(CaseText, SlipsOfSyntaxAreNamed) {
   EXPECT_THAT(refusal("- 1\n"), HasSubstr("found a list of 1; expected a map"));
 }
 
+TEST(CaseText, CharactersThatComeWithPastedTextAreNamed) {
+  expect_refusal("model: ", "model:\u00A0",
+                 "plate.yaml:1: this line is not valid YAML (it holds a no-break space");
+  expect_refusal("cells: 48", "cells:\u00A048", "no-break space");
+  expect_refusal("model: heat", "model: heat\u200B", "zero-width space");
+  expect_refusal("y_min", "\u201Cy_min\u201D", "curly quotes");
+  expect_refusal("heat_flow: base", "heat_flow: base\u00A0", "no-break space");
+  expect_refusal("grid:", "grid\uFF1A", "full-width colon");
+  expect_refusal("results:", "\uFEFFresults:", "byte-order mark");
+}
+
 TEST(CaseText, NoInputHangsOrExhaustsMemory) {
   EXPECT_THAT(refusal("{a: 1},"), HasSubstr("not valid YAML"));
   EXPECT_THAT(refusal("grid: &a [*a]"), HasSubstr("recursive"));
   EXPECT_THAT(refusal("grid: " + std::string(100000, '[')), HasSubstr("nested too deeply"));
   EXPECT_THAT(refusal(plate + std::string(input::max_case_bytes, '#')), HasSubstr("too large"));
+  EXPECT_THAT(refusal("? " + std::string(5000, 'k') + "\n: [1, 2]"), HasSubstr("at most 200 bytes"));
   std::string bomb = "a0: &a0 [1, 1]\n";
   for (int n = 1; n < 60; ++n) {
     bomb += replaced(replaced("aN: &aN [*aM, *aM]\n", "N", std::to_string(n)), "M", std::to_string(n - 1));

@@ -7,7 +7,7 @@ namespace {
 // `read` says whether what it read is valid.
 template <class Read>
 void fuzz(const std::string& name, const std::string& text, const Read& read) {
-  constexpr int trials = 600;
+  const int trials = fuzz_rounds(600);
   const Scratch scratch;
   std::mt19937 random(3);
   int refused = 0;

@@ -43,6 +43,10 @@ TEST(Dimacs, ArcsAreDirectedAndEdgesAreNot) {
   EXPECT_EQ(dense_as("g", "p edge 2 2\ne 1 2\ne 2 1\n"), (Dense{{0, 2}, {2, 0}}));
 }
 
+TEST(Dimacs, LetterCaseChangesNothing) {
+  EXPECT_EQ(dense_as("g.txt", "C A PATH\nP EDGE 3 2\nN 1 7\nE 1 2 4\nE 2 3 5\n"), path_graph);
+}
+
 TEST(Dimacs, RefusesWhatContradictsTheProblemLine) {
   expect_refusals("g.gr", {{"a 1 2 3\n", ":1: found 'a 1 2 3'; expected a DIMACS problem line"},
                            {"p max 2 1\n", ":1: found 'p max 2 1'"},
@@ -61,29 +65,32 @@ TEST(EdgeList, KeepsIdsAndDirectionsAndSumsRepeats) {
 }
 
 TEST(EdgeList, TakesTablesAsSpreadsheetsSaveThem) {
-  for (const char* text : {"0, 1, 2.5\n", "0;1;2.5\n", "from node,to node,km\n0,1,2.5,\n,,,\n",
-                           "\"p\",\"q\",\"w\"\n\"0\",\"1\",\"2.5\"\n", "p\tq\tw\n0.0e+00\t1.0e+00\t2.5\n"}) {
+  for (const char* text :
+       {"0, 1, 2.5\n", "sep=;\nu;v;w\n0;1;2.5\n", "0;1;2.5\n", "from node,to node,km\n0,1,2.5,\n,,,\n",
+        "\"p\",\"q\",\"w\"\n\"0\",\"1\",\"2.5\"\n", "p\tq\tw\n0.0e+00\t1.0e+00\t2.5\n"}) {
     EXPECT_EQ(dense_as("g.csv", text), (Dense{{0, 2.5}, {0, 0}})) << text;
   }
 }
 
 TEST(EdgeList, RefusesWhatItWouldHaveToGuess) {
-  expect_refusals("g.txt", {{"# nothing\n", ":1: found no data"},
-                            {"source,target\n", ":1: found one line of words"},
-                            {"0 1 2,5\n", ":1: found '2,5', with a decimal comma"},
-                            {"0;1;2,5\n", ":1: found '2,5', with a decimal comma"},
-                            {"0,1,2,5\n", ":1: found '0,1,2,5'; expected two vertices and at most a weight"},
-                            {"0 1\n1 2 3\n", ":2: found '1 2 3'; expected two vertices and no weight"},
-                            {"0 1 3\n1 2\n", ":2: found nothing; expected a weight"},
-                            {"0 1 inf\n", ":1: found 'inf'"},
-                            {"-1 0\n", ":1: found '-1'; expected a vertex"},
-                            {"x 1\n0 1\n", ":1: found 'x'; expected a vertex"},
-                            {"ann bo\nbo cy\n", ":2: found 'bo'; expected a vertex"},
-                            {",u,v\n0,1,2\n", ":1: found ',u,v'; expected the columns source, target"},
-                            {"weight,u,v\n1,0,1\n", ":1: found 'weight,u,v'"},
-                            {"0,1\n#REF!,2\n", ":2: found '#REF!'; expected a vertex"},
-                            {"id,source,target\n0,1,2\n", ":1: found 'id,source,target'"},
-                            {"0 1\n0 2000000000\n1 0\n", ":2: found 2000000001 rows"}});
+  expect_refusals("g.txt",
+                  {{"# nothing\n", ":1: found no data"},
+                   {"source,target\n", ":1: found one line of words"},
+                   {"0 1 2,5\n", ":1: found '2,5', with a decimal comma"},
+                   {"0;1;2,5\n", ":1: found '2,5', with a decimal comma"},
+                   {"0,1,2,5\n", ":1: found '0,1,2,5'; expected two vertices and at most a weight"},
+                   {"0 1\n1 2 3\n", ":2: found '1 2 3'; expected two vertices and no weight"},
+                   {"0 1 3\n1 2\n", ":2: found nothing; expected a weight"},
+                   {"Roads\nu,v\n0,1\n", ":2: found 'u'; expected a vertex, which is a number; one line"},
+                   {"0 1 inf\n", ":1: found 'inf'"},
+                   {"-1 0\n", ":1: found '-1'; expected a vertex"},
+                   {"x 1\n0 1\n", ":1: found 'x'; expected a vertex"},
+                   {"ann bo\nbo cy\n", ":2: found 'bo'; expected a vertex"},
+                   {",u,v\n0,1,2\n", ":1: found ',u,v'; expected the columns source, target"},
+                   {"weight,u,v\n1,0,1\n", ":1: found 'weight,u,v'"},
+                   {"0,1\n#REF!,2\n", ":2: found '#REF!'; expected a vertex"},
+                   {"id,source,target\n0,1,2\n", ":1: found 'id,source,target'"},
+                   {"0 1\n0 2000000000\n1 0\n", ":2: found 2000000001 rows"}});
 }
 
 }  // namespace

@@ -62,6 +62,16 @@ TEST(MatrixMarket, ALooseBannerIsStillABanner) {
       Dense{{2}});
 }
 
+TEST(MatrixMarket, ADamagedBannerDoesNotMakeAnEdgeList) {
+  expect_refusals(
+      "a.txt",
+      {{"%% MatrixMarket matrix coordinate real general\n2 2 1\n1 1 5\n", ":1: found '%% M"},
+       {"%%MatrixMarket,matrix,coordinate,real,general\n2,2,1\n1,1,5\n", ":1: found '%%MatrixMarket,"},
+       {"\"%%MatrixMarket matrix coordinate real general\"\n2 2 1\n1 1 5\n", ":1: found '\"%%"}});
+  expect_refusals("a.mtx",
+                  {{coordinate("real general\n2 2 1\n1;1;5\n"), ":3: found '1;1;5', with semicolons"}});
+}
+
 TEST(MatrixMarket, RefusesFaultyEntriesByLine) {
   expect_refusals(
       "a.mtx",
@@ -106,7 +116,8 @@ std::vector<double> vector_of(const std::string& text, int rows) {
 
 TEST(VectorFile, IsAColumnARowOrPlainNumbers) {
   for (const std::string& text : {array("real general\n3 1\n1\n0\n2\n"), general("3 1 2\n3 1 2\n1 1 1\n"),
-                                  general("1 3 3\n1 1 1\n1 3 1\n1 3 1\n"), std::string("# b\n1 0\n\n2")}) {
+                                  general("1 3 3\n1 1 1\n1 3 1\n1 3 1\n"), std::string("# b\n1 0\n\n2"),
+                                  std::string("sep=;\n\"1\";\n;\n0;\n2;\n"), std::string("1, 0, 2")}) {
     EXPECT_THAT(vector_of(text, 3), ElementsAre(1, 0, 2)) << text;
   }
 }
@@ -115,6 +126,7 @@ TEST(VectorFile, RefusesAnotherLengthShapeOrField) {
   const std::vector<Fault> faults{{"1 2\n", ":1: found a vector of length 2; expected 3"},
                                   {"1\n2\n3\n4\n", ":4: found a vector of length 4; expected 3"},
                                   {"1,5\n2\n", ":1: found '1,5', with a decimal comma"},
+                                  {"1\n#N/A\n2\n3\n", ":2: found '#N/A'"},
                                   {general("2000000000 1 0\n"), ":2: found a vector of length 2000000000"},
                                   {general("3 2 0\n"), ":2: found 3 rows and 2 columns"},
                                   {coordinate("complex general\n3 1 0\n"), ":2: found a complex vector"}};

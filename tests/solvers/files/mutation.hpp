@@ -4,19 +4,30 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdlib>
 #include <random>
+#include <span>
 #include <string>
 
 #include "solvers/files/matrix_file.hpp"
 
 namespace heptad::samples {
 
-inline std::string mutated(std::string text, std::mt19937& random) {
-  constexpr std::array pieces{"0",     "1",     "2",          "-",          "+",
-                              ".",     ",",     ";",          " ",          "\n",
-                              "\r",    "%",     "(",          ")",          "\"",
-                              "E",     "D",     "P",          "X",          "nan",
-                              "1e308", "32767", "2147483646", "2147483647", "99999999999999999999"};
+// For each sample. HEPTAD_FUZZ_ROUNDS asks for a longer search, which begins with the usual rounds.
+inline int fuzz_rounds(int usual) {
+  const char* const asked = std::getenv("HEPTAD_FUZZ_ROUNDS");
+  return asked != nullptr ? std::max(usual, std::stoi(asked)) : usual;
+}
+
+inline constexpr std::array pieces_of_numbers{
+    "0",     "1",     "2",          "-",          "+",
+    ".",     ",",     ";",          " ",          "\n",
+    "\r",    "%",     "(",          ")",          "\"",
+    "E",     "D",     "P",          "X",          "nan",
+    "1e308", "32767", "2147483646", "2147483647", "99999999999999999999"};
+
+inline std::string mutated(std::string text, std::mt19937& random,
+                           std::span<const char* const> pieces = pieces_of_numbers) {
   for (int edits = 1 + random() % 3; edits > 0; --edits) {
     const std::size_t at = random() % (text.size() + 1);
     const std::size_t length = random() % 12;

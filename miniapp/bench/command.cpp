@@ -1,4 +1,5 @@
-// heptad bench: runs suites of timings, and prints them as tables or as JSON.
+// heptad bench: runs suites of timings, and prints them as tables or as JSON. It may write them as a page
+// too.
 #include "miniapp/bench/bench.hpp"
 
 #include <fmt/format.h>
@@ -8,7 +9,8 @@
 #include "miniapp/commands.hpp"
 #include "miniapp/machine.hpp"
 #include "miniapp/matrix_input.hpp"
-#include "postprocess/files.hpp"
+#include "postprocess/page.hpp"
+#include "postprocess/run_output.hpp"
 #include "solvers/runtime/errors.hpp"
 
 namespace heptad {
@@ -40,6 +42,7 @@ void refuse_unused_options(const BenchOptions& options) {
   if (options.grid && options.dense && !options.sweep)
     throw InputError("--dense chooses its own sizes, and takes no --grid");
   if (options.svg && options.dense && !options.sweep) throw InputError("--dense has no picture for --svg");
+  if (options.folder && options.folder->empty()) throw InputError("--out: the folder's name is empty");
   if (options.svg) require_writable(*options.svg, "--svg", {options.matrix});
 }
 
@@ -49,6 +52,27 @@ NamedMatrix matrix_for(const BenchOptions& options) {
   if (options.suite != "triangles") input.require_real(command);
   if (options.suite != "spmv") input.require_square(command);
   return {input.path.filename().string(), std::move(input.file.matrix)};
+}
+
+// Only an earlier page of benchmarks is replaced.
+std::filesystem::path page_in(const std::filesystem::path& folder) {
+  std::error_code fault;
+  create_directories(folder, fault);
+  if (fault) throw MachineError(fmt::format("cannot write {}: {}", folder.string(), fault.message()));
+  std::filesystem::path page = folder / report_name;
+  if (exists(symlink_status(page)) && !Page::begins(read_text(page), bench_page_title))
+    throw InputError(page.string() +
+                     " is no page of heptad bench; move it, or choose another folder with --out");
+  return page;
+}
+
+// A page that nobody asked for does not fail the benchmarks.
+void write_default_page(const std::string& html, Console& console) try {
+  const std::filesystem::path page = page_in("out/bench");
+  write_text(page, html);
+  console.note("wrote " + page.string());
+} catch (const std::runtime_error& error) {
+  console.warn(error.what());
 }
 
 }  // namespace
@@ -67,6 +91,8 @@ ExitStatus bench_command(const BenchOptions& options, Console& console) {
   request.iterations = options.iterations.value_or(request.iterations);
   if (options.matrix) request.matrix = matrix_for(options);
 
+  const OptionalPath page = options.folder ? OptionalPath(page_in(*options.folder)) : std::nullopt;
+
   Context context(choose_backend(options.backend, console));
   BenchReport report;
   for (const Suite& suite : suites) {
@@ -77,6 +103,9 @@ ExitStatus bench_command(const BenchOptions& options, Console& console) {
   console.print((options.json ? report_json : report_text)(context.device_name(), report));
   for (const std::string& fault : report.faults) console.error(fault);
   if (options.svg) write_text(*options.svg, report.svg);
+  if (page) write_text(*page, report_html(context.device_name(), report));
+  if (!page && options.suite == every_suite)
+    write_default_page(report_html(context.device_name(), report), console);
   return report.faults.empty() ? ExitStatus::done : ExitStatus::numerics_failed;
 }
 

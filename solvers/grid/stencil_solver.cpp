@@ -1,4 +1,4 @@
-#include "solvers/krylov/stencil_solver.hpp"
+#include "solvers/grid/stencil_solver.hpp"
 
 #include "solvers/ilu/eisenstat_cg.hpp"
 #include "solvers/ilu/ilu0.hpp"
@@ -13,9 +13,9 @@
 namespace heptad {
 namespace {
 
-// Eisenstat's form needs every coupling to be in the factor, and a periodic wrap is not.
-bool fuses(const Box& box, const Periodicity& periodic) {
-  return !wraps(box, periodic, 0) && !wraps(box, periodic, 1) && !wraps(box, periodic, 2);
+// Eisenstat's form needs every coupling to be in the factor, and neither a periodic wrap nor a cut is.
+bool fuses(const Partition& partition) {
+  return !partition.is_cut() && !partition.wraps(0) && !partition.wraps(1) && !partition.wraps(2);
 }
 
 // The incomplete factorisation of a solver that is not told of the grid.
@@ -73,8 +73,7 @@ void StencilSolver::build(Context& context) {
     preconditioner_ = std::move(cycle);
   } else if (is_factorisation(kind) && wishes_grid(wish_.triangular)) {
     auto ilu = std::make_unique<Ilu0>(context, matrix_);
-    if (fuses(matrix_.faces().box(), matrix_.faces().periodic()))
-      recurrence_ = std::make_unique<EisenstatCg>(context, *ilu);
+    if (fuses(matrix_.faces().partition())) recurrence_ = std::make_unique<EisenstatCg>(context, *ilu);
     preconditioner_ = std::move(ilu);
   } else if (is_factorisation(kind)) {
     const FactorOptions options{
@@ -87,19 +86,19 @@ void StencilSolver::build(Context& context) {
   krylov_ = std::make_unique<Krylov>(context, matrix_, *recurrence_);
 }
 
-std::size_t StencilSolver::bytes(const Box& box, const Periodicity& periodic, const SolverWish& wish,
-                                 Backend backend) {
+std::size_t StencilSolver::bytes(const Partition& partition, const SolverWish& wish, Backend backend) {
+  const Box& box = partition.own();
   const std::size_t vector = Layout(box).size() * sizeof(double);
   const std::size_t plain = PlainCg::vector_count * vector;
   const std::size_t multigrid = Multigrid::bytes(box) + MultigridCg::bytes(box);
   const PreconditionerKind kind = wish.preconditioner;
   if (wish.method == GridMethod::direct)
-    return (Refinement::vector_count + DirectSolver::vector_count) * vector;
+    return (Refinement::vector_count + DirectSolver::vector_count(partition)) * vector;
   if (kind == PreconditionerKind::multigrid) return multigrid;
   if (!is_factorisation(kind)) return plain + (kind == PreconditionerKind::jacobi ? vector : 0);
   if (!wishes_grid(wish.triangular)) return plain + GeneralFactor::bytes_per_cell * box.size();
-  if (is_left_open(wish) && !ilu0_may_be_chosen(box)) return multigrid;
-  return Ilu0::bytes(box, backend) + (fuses(box, periodic) ? EisenstatCg::bytes(box, backend) : plain);
+  if (is_left_open(wish) && !ilu0_may_be_chosen(partition.whole())) return multigrid;
+  return Ilu0::bytes(box, backend) + (fuses(partition) ? EisenstatCg::bytes(box, backend) : plain);
 }
 
 void StencilSolver::analyse(Context& context) {

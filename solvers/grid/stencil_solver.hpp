@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "solvers/krylov/choice.hpp"
+#include "solvers/grid/choice.hpp"
 #include "solvers/krylov/krylov.hpp"
 #include "solvers/krylov/preconditioner.hpp"
 #include "solvers/matrix/stencil.hpp"
@@ -18,8 +18,7 @@ class StencilSolver {
   StencilSolver(const Stencil& matrix, const SolverWish& wish) : matrix_(matrix), wish_(wish) {}
 
   // The most that it is likely to take, whatever it chooses.
-  static std::size_t bytes(const Box& box, const Periodicity& periodic, const SolverWish& wish,
-                           Backend backend);
+  static std::size_t bytes(const Partition& partition, const SolverWish& wish, Backend backend);
 
   // Whenever the matrix has changed. The first call chooses, allocates and analyses, and may throw
   // NotSeparable.
@@ -33,6 +32,7 @@ class StencilSolver {
   const SolverChoice& choice() const { return choice_; }
 
   SolveReport solve(Context& context, Field<>& b, Field<>& x, const StoppingRule& rule);
+  std::span<const ResidualMark> marks() const { return krylov_->marks(); }
 
   // Only by the direct method. It forms no residual, and so does not wait for the back end.
   void solve_unchecked(Context& context, const Field<>& b, Field<>& x);

@@ -1,4 +1,4 @@
-#include "solvers/krylov/choice.hpp"
+#include "solvers/grid/choice.hpp"
 
 #include <limits>
 
@@ -60,7 +60,7 @@ SolverChoice choose_solver(Context& context, const Stencil& matrix, const Solver
       reduce<extremes>(context, box, matrix.excess().in(), matrix.faces().in()).value;
   if (stiffness <= stiffness_for_jacobi)
     return pcg(PreconditionerKind::jacobi, "the diagonal far outweighs the coupling of cells");
-  if (stiffness <= stiffness_for_ilu0 && ilu0_may_be_chosen(box))
+  if (stiffness <= stiffness_for_ilu0 && ilu0_may_be_chosen(matrix.faces().partition().whole()))
     return pcg(PreconditionerKind::ilu0, "a change reaches only a few cells");
   if (largest > -least_negated * range_for_multigrid)
     return pcg(PreconditionerKind::ilu0, "the coefficients are too unequal for multigrid's single precision");

@@ -1,0 +1,11 @@
+// How far an iterative solve had come.
+#pragma once
+
+namespace heptad {
+
+struct ResidualMark {
+  int iterations = 0;
+  double residual = 0;  // relative to the right-hand side
+};
+
+}  // namespace heptad

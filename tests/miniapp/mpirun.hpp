@@ -1,0 +1,98 @@
+// Runs of the program on several ranks, and how they are held against those of one process.
+#pragma once
+
+#include <cstdlib>
+
+#include "miniapp/case/array_file.hpp"
+#include "postprocess/hdf5_file.hpp"
+#include "solvers/runtime/network.hpp"
+#include "tests/miniapp/process.hpp"
+#include "tests/miniapp/restart_cases.hpp"
+
+namespace heptad {
+
+// The ranks talk through shared memory. Where the test may make a network of its own, mpirun has only
+// loopback to listen on.
+inline Words mpirun(int ranks, const Words& options = {}) {
+  static const bool isolates = std::system("unshare -n ip link set lo up 2>/dev/null") == 0;
+  Words words =
+      isolates ? Words{"unshare", "-n", "sh", "-c", "ip link set lo up && exec \"$@\"", "sh"} : Words();
+  words.insert(words.end(), {"mpirun", "-q", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
+                             "--timeout", "60", "-np", std::to_string(ranks)});
+  for (const auto& [name, value] : {std::pair{"pml", "ob1"},
+                                    {"btl", "self,vader"},
+                                    {"oob_tcp_if_include", "lo"},
+                                    {"btl_vader_single_copy_mechanism", "none"},
+                                    {"mpi_yield_when_idle", "1"},
+                                    {"odls_base_sigkill_timeout", "0"}})
+    words.insert(words.end(), {"--mca", name, value});
+  words.insert(words.end(), options.begin(), options.end());
+  return words;
+}
+
+class RanksTest : public RestartTest {
+ protected:
+  void SetUp() override {
+    RestartTest::SetUp();
+    if (!network::is_built()) GTEST_SKIP() << "this build has no MPI";
+    static const bool has_mpirun = std::system("command -v mpirun >/dev/null") == 0;
+    if (!has_mpirun) GTEST_SKIP() << "mpirun is not installed";
+  }
+
+  Process launch(int ranks, Words words, const Words& wrapper = {}) const {
+    words.insert(words.end(), {"--backend", std::string(name_of(GetParam()))});
+    return {words, scratch.path("log"), mpirun(ranks, wrapper)};
+  }
+
+  // Both streams are its `err`.
+  Reply on_ranks(int ranks, const Words& words, const Words& wrapper = {}) const {
+    const int status = launch(ranks, words, wrapper).wait();
+    return {status, "", scratch.read("log")};
+  }
+  Reply run_on(int ranks, const Variant& variant, const std::string& folder, const Words& more = {}) const {
+    return on_ranks(ranks, command(variant, folder, more));
+  }
+
+  std::vector<double> dataset(const std::string& file, const std::string& name) const {
+    return input::open_array({scratch.path(file), name, {}, {}}).read();
+  }
+
+  // To a share of the largest value of each.
+  static void expect_close(const std::vector<double>& found, const std::vector<double>& expected,
+                           double share) {
+    ASSERT_EQ(found.size(), expected.size());
+    double largest = 0;
+    double error = 0;
+    for (std::size_t n = 0; n < found.size(); ++n) {
+      ASSERT_EQ(std::isnan(found[n]), std::isnan(expected[n])) << n;
+      largest = std::fmax(largest, std::fabs(expected[n]));
+      error = std::fmax(error, std::fabs(found[n] - expected[n]));
+    }
+    EXPECT_LE(error, share * (1 + largest));
+  }
+
+  std::vector<double> history(const std::string& folder) const {
+    std::string text = scratch.read(folder + "/history.csv");
+    std::ranges::replace(text, ',', '\n');
+    std::istringstream numbers(text.substr(scratch.read(folder + "/history.csv").find('\n')));
+    std::vector<double> values;
+    for (std::string word; numbers >> word;) values.push_back(std::strtod(word.c_str(), nullptr));
+    return values;
+  }
+
+  // The history, and every dataset of every frame and gather.
+  void expect_same_numbers(const std::string& first, const std::string& second, double share) const {
+    expect_close(history(first), history(second), share);
+    EXPECT_EQ(summary(first)["warnings"], summary(second)["warnings"]);
+    for (const std::string& file : scratch.names(second)) {
+      if (!file.ends_with(".h5") || file == "checkpoint.h5") continue;
+      const std::filesystem::path path = std::filesystem::path(second) / file;
+      for (const std::string& name : hdf5::datasets_in(*hdf5::Handle(hdf5::open(scratch.path(path))))) {
+        SCOPED_TRACE(file + name);
+        expect_close(dataset(std::filesystem::path(first) / file, name), dataset(path, name), share);
+      }
+    }
+  }
+};
+
+}  // namespace heptad

@@ -1,0 +1,135 @@
+// Small cases with something that matters on or across the cuts between ranks. Those of restarts serve too.
+#pragma once
+
+#include "tests/miniapp/restart_cases.hpp"
+
+namespace heptad {
+
+// The probes lie where cuts meet, and around the periodic axis. k.bin has a value for each cell.
+inline constexpr const char* mixed_block = R"yaml(model: heat
+grid:
+  x: {from: 0, to: 1, cells: 16, periodic: true}
+  y: {from: 0, to: 1, cells: 9, stretch: {toward: [0], ratio: 3}}
+  z: {from: 0, to: 1, cells: 8}
+materials:
+  rock: {conductivity: {file: k.bin, type: float64}, density: 1, specific_heat: 1}
+  iron: {conductivity: 30, density: 2, specific_heat: 1}
+regions:
+  - {material: rock}
+  - {material: iron, x: [0.5, 1], z: [0, 0.5], power: 3}
+contacts: [{between: [rock, iron], resistance: 0.1}]
+boundaries:
+  floor: {side: y_min, z: [0, 0.5], temperature: 1 + x}
+  air: {side: [z_max, y_max], convection: {h: 2, ambient: 0}}
+results:
+  seams: {probe: temperature, at: [[0.5, 0.33, 0.5], [0.01, 0.3, 0.49], [0.99, 0, 0.51], [0.49, 0.35, 1]]}
+  coldest: {minimum: temperature, boundary: air}
+  held: {integral: conductivity*temperature}
+)yaml";
+
+// One material between even walls, so ADI has constant bands.
+inline constexpr const char* even_block = R"yaml(model: heat
+grid:
+  x: {from: 0, to: 1, cells: 17}
+  y: {from: 0, to: 1, cells: 8, stretch: {toward: [1], ratio: 2}}
+  z: {from: 0, to: 1, cells: 9}
+materials:
+  stone: {conductivity: 1, density: 2, specific_heat: 1}
+boundaries:
+  oven: {side: [x_min, z_max], temperature: 3 + t}
+  air: {side: [x_max, y_min, z_min], convection: {h: 3, ambient: 0}}
+initial: x*y*z
+time: {end: 0.1, step: 0.01, scheme: adi}
+results:
+  corner: {probe: temperature, at: [0.5, 0.6, 0]}
+  lost: {energy: imbalance}
+)yaml";
+
+// The lower strip is held by nothing.
+inline constexpr const char* parted_plate = R"yaml(model: heat
+grid: {x: {from: 0, to: 1, cells: 16}, y: {from: 0, to: 1, cells: 12}}
+materials:
+  stone: {conductivity: 1}
+regions:
+  - {boundary: slot, y: [0.3, 0.5]}
+boundaries:
+  slot: {flux: 0}
+  hot: {side: x_min, y: [0.9, 1], temperature: 1}
+  cold: {side: x_max, y: [0.5, 1], temperature: 0}
+results:
+  edge: {probe: temperature, at: [0.5, 0.5]}
+)yaml";
+
+// Near percolation, so that paths wind through several blocks. The first page of k.bin is cropped.
+inline constexpr const char* random_scan = R"yaml(model: effective_conductivity
+voxels: {file: k.bin, type: float64, shape: [8, 9, 16]}
+conductivity: {0..1.3: 1, 1.3001..1.45: [2, 3, 4], 7: 1}
+crop: {x: [1, 16]}
+)yaml";
+
+inline constexpr const char* wave_in_a_box = R"yaml(model: wave
+grid:
+  x: {from: 0, to: 2, cells: 16}
+  y: {from: 0, to: 1, cells: 9, periodic: true}
+  z: {from: 0, to: 1, cells: 8}
+medium: {speed: 1, density: {file: k.bin, type: float64}}
+sources:
+  - {at: [1.01, 0.02, 0.49], formula: sin(6*t)}
+boundaries:
+  far: {side: [x_min, z_max], absorbing: true}
+  top: {side: z_min, pressure: 0}
+initial: {pressure: z*cos(2*pi*y)}
+time: {end: 0.5, step: 0.02}
+receivers:
+  - {from: [0, 0, 0], to: [2, 1, 1], count: 9}
+results:
+  held: {energy: stored}
+  loudest: {maximum: pressure}
+)yaml";
+
+// The block blows, and begins at the cuts along each axis.
+inline constexpr const char* blowing_block = R"yaml(model: flow
+grid:
+  x: {from: 0, to: 2, cells: 16}
+  y: {from: 0, to: 1, cells: 8}
+  z: {from: 0, to: 1, cells: 8, periodic: true}
+fluid: {viscosity: 0.05, diffusivity: 0.03, buoyancy: [0, 1, 0], advection: bounded}
+regions:
+  - {boundary: block, x: [1, 1.4], y: [0.5, 0.75], z: [0, 0.25]}
+  - {boundary: block, x: [0.6, 1], y: [0.25, 0.5], z: [0.5, 0.75]}
+boundaries:
+  inlet: {side: x_min, velocity: [1, 0.1, 0.2*y], temperature: 0}
+  outlet: {side: x_max, outflow: true}
+  block: {velocity: [0.1, -0.2, 0.3], temperature: 1}
+initial: {velocity: [1, 0, 0], temperature: 0}
+time: {end: 0.1, step: 0.02}
+results:
+  drag: {force: block}
+  swirl: {probe: q, at: [[0.99, 0.51, 0.49], [1.01, 0.49, 0.99], [0.3, 0.5, 0.01]]}
+  push: {probe: pressure, at: [[0.99, 0.51, 0.49], [1, 0.5, 0]]}
+  stream: {probe: velocity_z, at: [[1, 0.5, 0.5], [1.2, 0.2, 0.99]]}
+  loss: {mean: dissipation}
+)yaml";
+
+inline std::vector<Variant> every_kind_of_cut() {
+  const Words in_time{"initial=y", "time={end: 0.02, step: 0.005}"};
+  return {
+      {"steady_multigrid", mixed_block},
+      {"steady_ilu0", mixed_block, {"solver.preconditioner=ilu0"}},
+      {"steady_jacobi", mixed_block, {"solver.preconditioner=jacobi"}},
+      {"mixed_adi", mixed_block, {in_time[0], in_time[1], "time.scheme=adi"}},
+      {"even_adi", even_block},
+      {"even_direct", even_block, {"time.scheme=crank_nicolson", "solver.method=direct"}},
+      {"uneven_levels",
+       wall_case,
+       {"grid={x: {from: 0, to: 2, cells: 21}}", "results={}", "solver.triangular=levels"}},
+      {"parted", parted_plate, {"output.formats=[]"}},
+      {"scan", random_scan},
+      {"boxed_leapfrog", wave_in_a_box},
+      {"boxed_adi", wave_in_a_box, {"time.scheme=adi"}},
+      {"blowing", blowing_block},
+      {"blowing_implicit", blowing_block, {"time.diffusion=implicit"}},
+  };
+}
+
+}  // namespace heptad

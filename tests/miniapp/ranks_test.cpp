@@ -1,0 +1,142 @@
+// Several ranks give the answer of one.
+#include <vtkCellData.h>
+#include <vtkDataArray.h>
+#include <vtkNew.h>
+#include <vtkRectilinearGrid.h>
+#include <vtkXMLPRectilinearGridReader.h>
+
+#include <random>
+
+#include "tests/miniapp/mpirun.hpp"
+#include "tests/miniapp/ranks_cases.hpp"
+
+namespace heptad {
+namespace {
+
+class OnRanks : public RanksTest {
+ protected:
+  OnRanks() {
+    std::mt19937 random(3);
+    std::vector<double> values(16 * 9 * 8);
+    for (double& value : values) value = std::uniform_real_distribution(1.0, 2.0)(random);
+    scratch.write("k.bin", std::string(bytes_in(values)));
+  }
+
+  // Ranks that share a GPU take turns on it, which is slow.
+  void expect_the_answers_of_one(const std::vector<Variant>& variants, const std::vector<int>& counts) const {
+    for (const Variant& variant : variants) {
+      const std::string text = variant.text;
+      const bool is_direct = text.starts_with("model: wave") || std::string(variant.name).ends_with("adi");
+      const Words tight = is_direct ? Words() : Words{"--set", "solver.tolerance=1e-11"};
+      ASSERT_THAT(run(variant, "one", tight), exits(0)) << variant.name;
+      for (const int ranks : GetParam() == Backend::cuda ? std::vector{counts.back()} : counts) {
+        SCOPED_TRACE(variant.name + (" on " + std::to_string(ranks)));
+        ASSERT_THAT(run_on(ranks, variant, "out", tight), exits(0));
+        EXPECT_EQ(summary("out")["ranks"], ranks);
+        // The potentials of a scan are kept as floats.
+        const double of_solves = text.starts_with("model: effective") ? 1e-7 : 1e-9;
+        expect_same_numbers("out", "one", is_direct ? 1e-12 : of_solves);
+      }
+    }
+  }
+};
+INSTANTIATE_TEST_SUITE_P(On, OnRanks, each_backend(), backend_label);
+
+TEST_P(OnRanks, EveryModelAndSchemeAgrees) { expect_the_answers_of_one(every_kind_of_state(), {1, 3, 2}); }
+
+TEST_P(OnRanks, WhatLiesOnACutAgrees) { expect_the_answers_of_one(every_kind_of_cut(), {1, 3, 2}); }
+
+TEST_P(OnRanks, BlocksThatMeetAtCornersAgree) {
+  expect_the_answers_of_one(every_kind_of_cut(), {8});
+  EXPECT_THAT(summary("out")["communication"]["blocks"], testing::ElementsAre(2, 2, 2));
+}
+
+TEST_P(OnRanks, MultigridKeepsItsIterationsWithinTwo) {
+  constexpr const char* large = R"yaml(model: heat
+grid: {x: {from: 0, to: 1, cells: 75}, y: {from: 0, to: 1, cells: 70}, z: {from: 0, to: 1, cells: 67}}
+materials: {stone: {conductivity: 1}}
+regions: [{source: sin(9*x*y) + z}]
+boundaries: {cold: {side: [x_min, z_max], temperature: 0}}
+solver: {method: pcg, preconditioner: multigrid}
+results: {hottest: {maximum: temperature}}
+output: {formats: []}
+)yaml";
+  for (const Variant& variant : std::vector<Variant>{
+           {"even", large},
+           {"jumps", large, {"materials.stone.conductivity=if(sin(9*x)*sin(8*y)*sin(11*z) > 0.2, 1000, 1)"}},
+           {"lines",
+            large,
+            {"materials.stone.conductivity=[1, 'if(x < 0.5, 300, 1)', 'if(x < 0.5, 1, 300)']"}},
+           {"periodic",
+            large,
+            {"grid.z.periodic=true", "boundaries.cold.side=x_min",
+             "grid.y.stretch={toward: [0], ratio: 20}"}}}) {
+    ASSERT_THAT(run(variant, "one"), exits(0));
+    for (const int ranks : {2, 3, 4}) {
+      SCOPED_TRACE(variant.name + (" on " + std::to_string(ranks)));
+      ASSERT_THAT(run_on(ranks, variant, "out"), exits(0));
+      EXPECT_NEAR(summary("out")["solver"]["iterations"], summary("one")["solver"]["iterations"], 2);
+      expect_same_results_to_rounding("out", "one");
+    }
+  }
+}
+
+TEST_P(OnRanks, VtkJoinsThePieces) {
+  ASSERT_THAT(run_on(4, {"", blowing_block}, "out"), exits(0));
+  EXPECT_THAT(scratch.read("out/fields.pvd"), testing::HasSubstr("fields/frame_000001.pvtr"));
+  const vtkNew<vtkXMLPRectilinearGridReader> reader;
+  reader->SetFileName(scratch.path("out/fields/frame_000001.pvtr").c_str());
+  reader->Update();
+  const auto values_of = [](vtkDataArray* array) {
+    const auto* const first = static_cast<const double*>(array->GetVoidPointer(0));
+    return std::vector(first, first + array->GetNumberOfValues());
+  };
+  vtkRectilinearGrid& grid = *reader->GetOutput();
+  EXPECT_EQ(values_of(grid.GetCellData()->GetArray("velocity")),
+            dataset("out/fields/frame_000001.h5", "velocity"));
+  EXPECT_EQ(values_of(grid.GetXCoordinates()), dataset("out/fields/frame_000001.h5", "x"));
+  EXPECT_EQ(values_of(grid.GetZCoordinates()), dataset("out/fields/frame_000001.h5", "z"));
+}
+
+TEST_P(OnRanks, TheReportDrawsTheSameFields) {
+  const auto pictures = [&](const std::string& folder) {
+    const std::string page = scratch.read(folder + "/report.html");
+    const std::size_t from = page.find("<h2>Fields");
+    return page.substr(from, page.find("<h2>", from + 1) - from);
+  };
+  const Variant heated{"", block_case, {"time.scheme=adi", "boundaries.heater.y=[0, 0.4]"}};
+  ASSERT_THAT(run(heated, "one"), exits(0));
+  ASSERT_THAT(run_on(4, heated, "out"), exits(0));
+  EXPECT_EQ(pictures("out"), pictures("one"));
+}
+
+TEST_P(OnRanks, ABookIsDealtOutAndPrintedInItsOrder) {
+  const std::string book =
+      scratch.write("book.csv",
+                    "id,payoff,strike,maturity_years,rate,spot1,vol1,barrier_type,barrier_level\n"
+                    "a,call,100,1,0.05,100,0.2,,\nb,put,90,2,0.05,100,0.3,,\nbad,put,-1,1,0,100,0.2,,\n"
+                    "c,call,100,1,0.05,130,0.2,up_and_out,125\nd,put,110,1,0.02,100,0.2,,\n");
+  const Reply one = heptad({"price", book});
+  ASSERT_THAT(one, exits(2, "warning"));
+  for (const int ranks : {3, 5}) {
+    const Reply several = on_ranks(ranks, {"price", book});
+    EXPECT_THAT(several, exits(2, one.out));
+    EXPECT_EQ(several.err.size(), one.out.size() + one.err.size()) << several;
+  }
+}
+
+TEST_P(OnRanks, OtherCommandsSpeakOnce) {
+  const std::string wall = scratch.write("cases/b.yaml", wall_case);
+  EXPECT_THAT(on_ranks(3, {"check", wall}), exits(0, "3, as 3 x 1 x 1 blocks"));
+  scratch.write("cases/a.yaml", std::string(wall_case) + "initial: sqrt(1.7 - x)\n");
+  scratch.write("cases/c.yaml", read_text("cases/option/barrier.yaml"));
+  const Reply verified = on_ranks(3, {"verify", scratch.path("cases")});
+  EXPECT_THAT(verified, exits(2, "2 passed, 0 missed, 1 failed"));
+  EXPECT_EQ(verified.err.find("error:"), verified.err.rfind("error:"));
+  EXPECT_THAT(on_ranks(2, {"run", scratch.path("cases/c.yaml"), "--out", scratch.path("out")}),
+              exits(0, "only the first rank"));
+  EXPECT_EQ(summary("out")["ranks"], 1);
+}
+
+}  // namespace
+}  // namespace heptad
