@@ -24,8 +24,16 @@ install(RUNTIME_DEPENDENCY_SET libraries
     "^lib(cuda|cudart|cusparse|cublas|cublasLt|cufft|nvJitLink)\\.so"
   LIBRARY DESTINATION lib ${in_bundle})
 
+# A library that keeps a search path of its own, as Open MPI's do, would ignore the program's.
 install(CODE [[
   set(folder $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib)
+  file(GLOB libraries ${folder}/*.so*)
+  foreach(library IN LISTS libraries)
+    if(NOT IS_SYMLINK ${library})
+      file(RPATH_REMOVE FILE ${library})
+    endif()
+  endforeach()
+
   file(GLOB of_mpi RELATIVE ${folder} ${folder}/libmpi* ${folder}/libopen-* ${folder}/libhwloc* ${folder}/libevent*)
   file(MAKE_DIRECTORY ${folder}/mpi)
   foreach(library IN LISTS of_mpi)

@@ -28,3 +28,6 @@ endforeach()
 
 # Some tests kill the program itself.
 add_dependencies(miniapp_tests heptad)
+
+add_test(NAME Bundle.RunsOnANodeWithNoLibraries COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bundle_test ${PROJECT_BINARY_DIR})
+set_tests_properties(Bundle.RunsOnANodeWithNoLibraries PROPERTIES SKIP_RETURN_CODE 77)
