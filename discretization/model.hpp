@@ -100,7 +100,7 @@ class Model {
   virtual std::vector<NamedField> fields() const = 0;
 
   // Includes a solve that failed.
-  virtual SolverReport solver_report() const = 0;
+  virtual const SolverReport& solver_report() const = 0;
 
   // That of the last solve, even one that failed. Empty if no whole matrix has been assembled.
   virtual std::optional<LinearSystem> last_system() const { return std::nullopt; }

@@ -157,7 +157,7 @@ void TimeLoop::record_results() {
 
 void TimeLoop::record_progress() {
   if (!output_) return;
-  const SolverReport solver = model_.solver_report();
+  const SolverReport& solver = model_.solver_report();
   progress_.add(
       {time_, steps_, solver.iterations, solver.last_solve.empty() ? 0 : solver.last_solve.back().residual});
 }

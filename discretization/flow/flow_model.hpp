@@ -34,7 +34,7 @@ class FlowModel final : public Model {
   void finish_step() override {}
   void keep(const Keeper& keeper) override;
   std::vector<NamedField> fields() const override { return sampler_.fields(context_, state_.in(), time_); }
-  SolverReport solver_report() const override { return projection_.report(); }
+  const SolverReport& solver_report() const override { return projection_.report(); }
 
   const Room& room() const { return room_; }
   FlowView in() const { return state_.in(); }

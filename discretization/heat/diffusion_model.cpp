@@ -62,19 +62,20 @@ std::vector<NamedField> DiffusionModel::fields() const {
 }
 
 // The choice is that of the species which took the most iterations.
-SolverReport DiffusionModel::solver_report() const {
-  SolverReport all = species_.front()->solver_report();
+const SolverReport& DiffusionModel::solver_report() const {
+  const SolverReport* hardest = &species_.front()->solver_report();
   Count iterations = 0;
   double residual = 0;
   for (const auto& species : species_) {
-    const SolverReport own = species->solver_report();
-    if (own.iterations > all.iterations) all = own;
+    const SolverReport& own = species->solver_report();
+    if (own.iterations > hardest->iterations) hardest = &own;
     iterations += own.iterations;
     if (!(own.residual <= residual)) residual = own.residual;
   }
-  all.iterations = iterations;
-  all.residual = residual;
-  return all;
+  report_ = *hardest;
+  report_.iterations = iterations;
+  report_.residual = residual;
+  return report_;
 }
 
 std::vector<const HeatModel*> DiffusionModel::species() const {

@@ -23,7 +23,7 @@ class DiffusionModel final : public Model {
   void scrutinise_next_step(bool is_last) override;
   void keep(const Keeper& keeper) override;
   std::vector<NamedField> fields() const override;
-  SolverReport solver_report() const override;
+  const SolverReport& solver_report() const override;
 
   std::vector<const HeatModel*> species() const;
 
@@ -32,6 +32,7 @@ class DiffusionModel final : public Model {
   void for_each_species(Act act);
 
   std::vector<std::unique_ptr<HeatModel>> species_;
+  mutable SolverReport report_;  // kept, so that asking at every step allocates nothing
 };
 
 }  // namespace heptad

@@ -31,7 +31,7 @@ class HeatModel final : public Model {
   void scrutinise_next_step(bool is_last) override;
   void keep(const Keeper& keeper) override;
   std::vector<NamedField> fields() const override;
-  SolverReport solver_report() const override { return stepper_->report(); }
+  const SolverReport& solver_report() const override { return stepper_->report(); }
   std::optional<LinearSystem> last_system() const override;
 
   const HeatProblem& problem() const { return problem_; }

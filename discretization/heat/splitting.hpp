@@ -19,7 +19,7 @@ bool adi_may_diverge(const HeatProblem& problem);
 class SplitStepper : public Stepper {
  public:
   void keep(Context& /*context*/, const Keeper& keeper) final { limit_.keep(keeper.part("limit")); }
-  SolverReport report() const final { return report_; }
+  const SolverReport& report() const final { return report_; }
 
  protected:
   SplitStepper(Context& context, const HeatProblem& problem, const Body& body, std::vector<LineSet> sets,

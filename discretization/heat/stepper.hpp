@@ -49,7 +49,7 @@ class Stepper {
 
   virtual void keep(Context& context, const Keeper& keeper) = 0;
 
-  virtual SolverReport report() const = 0;
+  virtual const SolverReport& report() const = 0;
   virtual std::optional<LinearSystem> last_system(Context& /*context*/) const { return std::nullopt; }
 };
 

@@ -25,7 +25,7 @@ class UnsplitStepper final : public Stepper {
   std::optional<std::string> begin(Context& context, const Step& step) override;
   StepOutcome finish() override;
   void keep(Context& context, const Keeper& keeper) override;
-  SolverReport report() const override { return report_; }
+  const SolverReport& report() const override { return report_; }
   std::optional<LinearSystem> last_system(Context& context) const override;
 
  private:

@@ -100,6 +100,8 @@ std::size_t bytes_of(const Problem& problem) {
 
 void OptionModel::solve_steady() {
   quote_ = std::move(price(context_, {&problem_, 1}, true)[0]);
+  report_.nodes = quote_.nodes;
+  report_.steps = quote_.steps;
   if (quote_.note) warn(*quote_.note);
   if (!std::isfinite(quote_.figures[Figures::price])) require_accuracy();
 }
@@ -143,13 +145,6 @@ std::vector<NamedField> OptionModel::fields() const {
     for (int f = 0; f < field_count; ++f) fields[f].values[n] = values[f];
   }
   return fields;
-}
-
-SolverReport OptionModel::solver_report() const {
-  SolverReport report = solver_of(problem_);
-  report.nodes = quote_.nodes;
-  report.steps = quote_.steps;
-  return report;
 }
 
 }  // namespace heptad::option

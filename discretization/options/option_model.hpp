@@ -28,7 +28,7 @@ class OptionModel final : public Model {
 
   // Today's value, payoff, delta1 and gamma11, and `exercise`, which is 1 where that is best today.
   std::vector<NamedField> fields() const override;
-  SolverReport solver_report() const override;
+  const SolverReport& solver_report() const override { return report_; }
 
   const Figures& figures() const { return quote_.figures; }
 
@@ -36,6 +36,7 @@ class OptionModel final : public Model {
   Context& context_;
   const Problem& problem_;
   Quote quote_{};
+  SolverReport report_ = solver_of(problem_);
 };
 
 }  // namespace heptad::option

@@ -35,7 +35,7 @@ class ScanModel final : public Model {
   void finish_step() override {}
 
   std::vector<NamedField> fields() const override;
-  SolverReport solver_report() const override { return report_; }
+  const SolverReport& solver_report() const override { return report_; }
 
   const Problem& problem() const { return problem_; }
   const Figures& figures() const { return figures_; }

@@ -27,7 +27,7 @@ class WaveModel final : public Model {
   int steps_ahead() const override { return 64; }
   void keep(const Keeper& keeper) override;
   std::vector<NamedField> fields() const override;
-  SolverReport solver_report() const override { return plan_.solver; }
+  const SolverReport& solver_report() const override { return plan_.solver; }
 
   const Plan& plan() const { return plan_; }
   const Medium& medium() const { return medium_; }
