@@ -1,6 +1,7 @@
 #include "solvers/multigrid/gaps.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <span>
 
@@ -12,8 +13,13 @@ namespace {
 // A plane's conductance is judged by this many groups of as many faces.
 constexpr int samples = 24;
 
-// A gap conducts this many times less than the planes on both sides of it.
-constexpr double depth = 30;
+// A gap conducts so many times less than the planes on both sides of it, and has at most so many planes.
+struct Valley {
+  double depth;
+  std::size_t planes;
+};
+constexpr Valley between_pins{30, std::numeric_limits<std::size_t>::max()};
+constexpr Valley film{4, 2};  // a contact resistance, or a layer of one cell
 
 // Gaps closer than this on average are noise.
 constexpr int least_spacing = 4;
@@ -40,7 +46,7 @@ HEPTAD_KERNEL void sample_plane(Index group, Index cells, Box own, Conductances 
 }
 
 // One in the middle of each valley.
-std::vector<bool> valleys(std::span<const double> sums, const std::vector<double>& widths) {
+std::vector<bool> valleys(std::span<const double> sums, const std::vector<double>& widths, Valley kind) {
   std::vector<bool> gaps(widths.size());
   double peak = 0;
   double floor = 0;
@@ -48,11 +54,11 @@ std::vector<bool> valleys(std::span<const double> sums, const std::vector<double
   for (std::size_t n = 1; n < widths.size(); ++n) {
     const std::span<const double> groups = sums.subspan(n * samples, samples);
     const double conductivity = std::reduce(groups.begin(), groups.end()) * (widths[n - 1] + widths[n]);
-    if (entry == 0 && depth * conductivity < peak) {
+    if (entry == 0 && kind.depth * conductivity < peak) {
       entry = n;
       floor = conductivity;
-    } else if (entry > 0 && conductivity > depth * floor) {
-      gaps[(entry + n - 1) / 2] = true;
+    } else if (entry > 0 && conductivity > kind.depth * floor) {
+      gaps[(entry + n - 1) / 2] = n - entry <= kind.planes;
       entry = 0;
       peak = 0;
     }
@@ -76,13 +82,16 @@ Gaps find_gaps(Context& context, const Faces& faces) {
   for_each<sample_plane>(context, groups, cells, faces.box(), faces.in(), sampled.data());
   std::vector<double> sums = sampled.to_host();
   context.ranks().add_up(sums);
-  Gaps gaps;
+  const auto gaps_of = [&](Valley kind) {
+    Gaps gaps;
+    for (Count axis = 0, first = 0; axis < 3; first += cells[static_cast<int>(axis++)])
+      gaps[axis] = valleys(std::span(sums).subspan(first * samples), faces.widths()[axis], kind);
+    return gaps;
+  };
+  const Gaps all = gaps_of(between_pins);
   int parted_axes = 0;
-  for (Count axis = 0, first = 0; axis < 3; first += cells[static_cast<int>(axis++)]) {
-    gaps[axis] = valleys(std::span(sums).subspan(first * samples), faces.widths()[axis]);
-    parted_axes += gaps[axis] != none[axis] ? 1 : 0;
-  }
-  return parted_axes >= 2 ? gaps : none;
+  for (int axis = 0; axis < 3; ++axis) parted_axes += all[axis] != none[axis] ? 1 : 0;
+  return parted_axes >= 2 ? all : gaps_of(film);
 }
 
 }  // namespace heptad::multigrid

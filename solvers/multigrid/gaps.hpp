@@ -12,7 +12,7 @@ namespace heptad::multigrid {
 // Along each axis, for each cell: whether its lower face is in a gap.
 using Gaps = std::array<std::vector<bool>, 3>;
 
-// Layers need none, so there are gaps along two axes at least, or along none.
+// Thick layers need none, so where one axis alone has gaps, only films count.
 Gaps find_gaps(Context& context, const Faces& faces);
 
 }  // namespace heptad::multigrid

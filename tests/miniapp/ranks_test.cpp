@@ -64,6 +64,12 @@ output: {formats: []}
   for (const Variant& variant : std::vector<Variant>{
            {"even", large},
            {"jumps", large, {"materials.stone.conductivity=if(sin(9*x)*sin(8*y)*sin(11*z) > 0.2, 1000, 1)"}},
+           {"contacts",
+            large,
+            {"materials.iron.conductivity=10",
+             "regions=[{material: stone, source: x}, {material: iron, z: [0.33, 0.73]}]",
+             "contacts=[{between: [stone, iron], resistance: 2}]",
+             "boundaries.cold={side: x_min, convection: {h: 1.5, ambient: z}}"}},
            {"lines",
             large,
             {"materials.stone.conductivity=[1, 'if(x < 0.5, 300, 1)', 'if(x < 0.5, 1, 300)']"}},

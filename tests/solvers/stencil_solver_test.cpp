@@ -135,6 +135,13 @@ TEST_P(Stencils, MultigridCopesWithJumpsAndInactiveCells) {
     EXPECT_LE(solve({box_of(21, 18, 10), inclusions(0)}, {.preconditioner = kind}).residual, 1e-8);
 }
 
+TEST_P(Stencils, MultigridCopesWithFilmsWhereverTheyLie) {
+  for (const int first : {9, 10, 11}) {
+    const auto films = [=](Index c, int /*axis*/) { return c.k == first || c.k == first + 13 ? 1e-3 : 1; };
+    expect_multigrid_within(12, {.box = box_of(34, 34, 34), .k = films, .walls = {0.02, 0, 0, 0, 0, 0}});
+  }
+}
+
 TEST_P(Stencils, GeneralFactorsCopeWithInactiveCells) {
   const Conduction hollow{box_of(12, 9, 7), [](Index c, int /*axis*/) { return c.i > 7 && c.j > 4 ? 0 : 1; }};
   const std::vector<double> expected = solve(hollow, by_multigrid, 1e-11).x;
