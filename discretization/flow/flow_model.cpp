@@ -61,6 +61,12 @@ FlowModel::FlowModel(Context& context, const Problem& problem)
   walls_.open(context_, none, state_.in(), in_place);
   walls_.require_balance(0);
   projection_.project(context_, none, state_);
+  if (projection_.parts() > 1) {
+    warn(
+        fmt::format("obstacles cut the fluid into {} parts, each with an arbitrary level of pressure; "
+                    "pressures of different parts, and the force on an obstacle between them, mean nothing",
+                    projection_.parts()));
+  }
   look_ahead(survey_fluid(context_, room_, state_.in(), {}));
 }
 

@@ -112,12 +112,15 @@ std::size_t Projection::bytes(const Problem& problem, const Partition& partition
 }
 
 // Obstacles may cut the fluid into parts, between which nothing can pass.
-void Projection::require_balanced_parts(Context& context) const {
+void Projection::require_balanced_parts(Context& context) {
   const Box box = room_.box();
   const std::vector<double> inflow = inflow_.to_host();
   const auto is_fluid = [&](Count n) { return room_.is_fluid(box.cell(static_cast<unsigned>(n))); };
   const auto terms = [&](Count n) { return Tally<3>{inflow[n], std::fabs(inflow[n]), 0}; };
-  for (const auto& [first, sums] : connected_parts(context.ranks(), room_.partition(), is_fluid, terms)) {
+  const std::vector<ConnectedPart> parts =
+      connected_parts(context.ranks(), room_.partition(), is_fluid, terms);
+  parts_ = std::ssize(parts);
+  for (const auto& [first, sums] : parts) {
     const double net = sums[0];
     if (std::fabs(net) <= 1e-6 * sums[1] + 1e-12 * std::pow(room_.fluid_volume(), 2.0 / 3)) continue;
     problem_.boundaries_origin.refuse(

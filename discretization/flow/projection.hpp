@@ -24,8 +24,11 @@ class Projection {
   void keep(Context& context, const Keeper& keeper);
   const SolverReport& report() const { return report_; }
 
+  // That obstacles cut the fluid into. A stage of no length counts them.
+  Count parts() const { return parts_; }
+
  private:
-  void require_balanced_parts(Context& context) const;
+  void require_balanced_parts(Context& context);
   void solve(Context& context, Field<>& phi);
   double flow_through_section(Context& context, const double* u, const Field<>& phi) const;
 
@@ -37,6 +40,7 @@ class Projection {
   Field<> phi_;
   StencilSolver solver_;
   SolverReport report_;
+  Count parts_ = 1;
   int unchecked_solves_left_ = 0;
   Field<> phi_of_unit_force_;
   double flow_of_unit_force_ = 0;

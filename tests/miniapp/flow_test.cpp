@@ -238,6 +238,12 @@ TEST_P(Flow, ABlowUpNamesItsStepAndPlaceAndKeepsItsFrames) {
   EXPECT_EQ(scratch.names("out/fields").size(), summary()["steps"].get<std::size_t>() + 1);
 }
 
+TEST_P(Flow, FluidThatIsCutInTwoGetsAWarning) {
+  EXPECT_THAT(run_file("cases/flow/cavity_100.yaml", {"parameters.n=16", "time={end: 0.1}", "results={}",
+                                                      "regions=[{boundary: shelf, y: [0.4, 0.6]}]"}),
+              exits(0, "cut the fluid into 2 parts"));
+}
+
 TEST_P(Flow, MistakesAreNamed) {
   for (const auto& [setting, message] : std::vector<std::pair<std::string, std::string>>{
            {"boundaries.outlet={side: x_max}", "let 1 in and 0 out"},
