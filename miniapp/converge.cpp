@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
@@ -46,13 +47,22 @@ double scale_of(const Case& the_case, const Simulation& simulation, const Summar
   return the_case.ranks.largest(scale);
 }
 
-// A result far below the scale may be 0 but for rounding, or only have small units. Its order tells which.
+// One way, and by a small share of itself, as noise hardly would.
+bool drifts(std::span<const double> values) {
+  const auto last = values.last<3>();
+  const std::array changes{last[1] - last[0], last[2] - last[1]};
+  return (changes[0] > 0) == (changes[1] > 0) && largest_of(changes) < 0.25 * std::abs(last[2]) &&
+         changes[0] != 0 && changes[1] != 0;
+}
+
+// A result far below the scale may be 0 but for rounding, or only have small units. Its course tells which.
 Extrapolation limit_of(std::span<const double> values, const ResultRequest& request, const Findings& findings,
                        Orders orders) {
   const double size = largest_of(values);
   const Extrapolation limit =
       extrapolate(values, orders, size * std::max(noise_share, findings.levels.back().solver.residual));
-  const bool is_zero = size <= noise_share * findings.scale && limit.trend != Trend::regular;
+  const bool is_zero =
+      size <= noise_share * findings.scale && limit.trend != Trend::regular && !drifts(values);
   if (!is_zero && request.kind != ResultKind::energy_imbalance) return limit;
   return extrapolate(values, orders, std::numeric_limits<double>::infinity());
 }

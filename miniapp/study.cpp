@@ -128,8 +128,9 @@ void Study::place_faces(const Case& own) {
 void Study::describe(Console& console) const {
   const Count added = std::ssize(added_faces_[0]) + std::ssize(added_faces_[1]) + std::ssize(added_faces_[2]);
   if (added > 0)
-    console.note(fmt::format("the grid gains {}, at edges and probes that lie within cells",
-                             count_text(added, "face")));
+    console.note(
+        fmt::format("the grid gains {} at edges and probes within cells, so level 1 may differ from a run",
+                    count_text(added, "face")));
   if (uncut_side_) {
     console.warn(uncut_side_->origin.describe(fmt::format(
         "{} has one cell and is not refined, so the errors leave out its share; give it two or more",

@@ -6,7 +6,7 @@ grid:
   x: {from: 0, to: 21, cells: 21}
   y: {from: 0, to: 21, cells: 21}
   z: {from: 0, to: 20, cells: 20}
-voxels: abs(x - z - 0.5) < 1 and abs(y - z - 0.5) < 1
+voxels: abs(x - floor(z) - 1) < 1 and abs(y - floor(z) - 1) < 1
 conductivity: {1: 1}
 axes: [z]
 results:

@@ -236,6 +236,11 @@ TEST_P(Converge, AResultInSmallUnitsKeepsItsOrder) {
   expect_limit(tiny, 2e-14 * std::tanh(pi / 2) / (pi * pi), 2);
 }
 
+TEST_P(Converge, AResultInSmallUnitsIsSeenToDiverge) {
+  const json found = results(plate, {"boundaries.hot.temperature=1", "materials.steel.conductivity=1e-14"});
+  EXPECT_EQ(found["supplied"]["trend"], "diverging");
+}
+
 TEST_P(Converge, ABoundaryAcrossAnAxisOfOneCellGetsAWarning) {
   EXPECT_THAT(converge(plate, {"grid.y.cells=1"}), exits(0, "y has one cell and is not refined"));
 }
