@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
 #include <map>
+#include <sstream>
 
 #include "discretization/spelling.hpp"
 #include "miniapp/case/sections.hpp"
@@ -27,19 +30,39 @@ void collect(const Value& value, int depth, Settings& settings) {
   for (const Value& item : value.items) collect(item, depth + 1, settings);
 }
 
+bool parts_names(char c) {
+  const auto byte = static_cast<unsigned char>(c);
+  return byte < 0x80 && c != '_' && std::isalnum(byte) == 0;
+}
+
+// A parameter counts only where something that counts names it.
+void drop_idle_parameters(Settings& settings) {
+  const std::string section = "parameters.";
+  std::map<std::string, std::string> idle;
+  std::vector<std::string> unread;
+  for (const auto& [key, text] : settings) {
+    if (key.starts_with(section)) {
+      idle.emplace(key, text);
+    } else {
+      unread.push_back(text);
+    }
+  }
+  for (std::size_t n = 0; n < unread.size(); ++n) {
+    std::ranges::replace_if(unread[n], parts_names, ' ');
+    std::istringstream names(unread[n]);
+    for (std::string name; names >> name;) {
+      if (const auto used = idle.extract(section + name)) unread.push_back(used.mapped());
+    }
+  }
+  std::erase_if(settings, [&](const auto& setting) { return idle.contains(setting.first); });
+}
+
 // Reading it anew fills in the defaults of keys that its release lacked.
 Settings settings_of(const std::string& resolved, const std::string& file_name) {
   Settings settings;
   collect(read_values(resolved, file_name, {}), 0, settings);
-  // A parameter counts only where something that counts may use it.
-  Settings used;
-  std::ranges::copy_if(settings, std::back_inserter(used), [&](const auto& setting) {
-    constexpr std::string_view section = "parameters.";
-    return !setting.first.starts_with(section) || std::ranges::any_of(settings, [&](const auto& other) {
-      return other.second.find(setting.first.substr(section.size())) != std::string::npos;
-    });
-  });
-  return used;
+  drop_idle_parameters(settings);
+  return settings;
 }
 
 }  // namespace

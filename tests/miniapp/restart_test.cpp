@@ -158,11 +158,13 @@ TEST_P(Restart, ReadsAFormulaToItsEndAndAParameterOnlyWhereItCounts) {
   const std::string initial =
       "initial=warm + 0.123456789*x + 0.123456789*y + 0.123456789*z + 0.123456789*x*y + ";
   const Variant block{
-      "", block_case, {"parameters={warm: 20, duration: 1}", "time.end=duration", initial + "1"}};
+      "",
+      block_case,
+      {"parameters={base: 10, warm: 2*base, n: 1, duration: n}", "time.end=duration", initial + "1"}};
   ASSERT_THAT(run(block, "out"), exits(0));
   expect_refusal(block, {"--set", initial + "2"}, "initial was");
-  expect_refusal(block, {"--set", "parameters.warm=21"}, "parameters.warm was '20'");
-  ASSERT_THAT(run(block, "out", {"--set", "parameters.duration=2", "--restart"}), exits(0));
+  expect_refusal(block, {"--set", "parameters.base=11"}, "parameters.base was '10'");
+  ASSERT_THAT(run(block, "out", {"--set", "parameters.n=2", "--restart"}), exits(0));
   EXPECT_EQ(summary("out")["time"], 2);
 }
 
