@@ -129,7 +129,16 @@ ExitStatus run_command(const RunOptions& options, Console& console, const Stopwa
   // Said first, since what failed the run may fail the summary too.
   if (summary.error) console.error(*summary.error);
   summary.take_timings(context.timers(), since_launch.seconds());
-  output.write_summary(summary);
+  // A disk that has failed the run fails these too, which is no second error.
+  const auto write = [&console, has_failed = status == ExitStatus::machine_failed](const auto& file) {
+    try {
+      file();
+    } catch (const MachineError& error) {
+      if (!has_failed) throw;
+      console.warn(error.what());
+    }
+  };
+  write([&] { output.write_summary(summary); });
   write_exports(options, simulation.model());
   if (summary.stopped) {
     console.warn(fmt::format("stopped at t = {:g}, after {}; add --restart to the same command to go on",
@@ -140,7 +149,7 @@ ExitStatus run_command(const RunOptions& options, Console& console, const Stopwa
   // Last, so that a disk that is full by now hides no result.
   const std::vector<SlicedField> fields = last_slices(the_case, simulation, status);
   if (the_case.ranks.leads())
-    output.write_report(report_of(the_case, simulation.outline(), summary, fields, output));
+    write([&] { output.write_report(report_of(the_case, simulation.outline(), summary, fields, output)); });
   return status;
 }
 

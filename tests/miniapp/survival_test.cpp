@@ -103,6 +103,7 @@ TEST_P(Survival, OfAFullDisk) {
       return heptad(words);
     }();
     EXPECT_THAT(reply, exits(4, "cannot write")) << bytes;
+    EXPECT_EQ(reply.err.find("error:"), reply.err.rfind("error:")) << reply;
     expect_listed_frames_to_open();
   }
   ASSERT_THAT(run(shot, "out", {"--restart"}), exits(0));
