@@ -42,8 +42,8 @@ bool may_group_thousands(std::string_view text, char mark) {
 
 // Whether a column that is not ours sounds as if it would change a price.
 bool sounds_meant(const std::string& word) {
-  return std::ranges::any_of(Words{"exercise", "style", "american", "dividend", "yield", "barrier", "rebate",
-                                   "jump", "heston", "tolerance"},
+  return std::ranges::any_of(Words{"exercise", "style", "american", "dividend", "div_", "yield", "yld",
+                                   "barrier", "rebate", "jump", "heston", "tolerance"},
                              [&](std::string_view part) { return word.find(part) != std::string::npos; });
 }
 

@@ -129,7 +129,7 @@ TEST(Book, NothingThatMattersIsGuessedOrIgnoredInSilence) {
   EXPECT_THAT(fault(head + "a,1,100,1,0.05,100,0.2"), HasSubstr("payoff: found 1"));
   EXPECT_THAT(parse_book("exercise_from,desk," + head, "book.csv").warnings,
               testing::ElementsAre(HasSubstr("'exercise_from' is ignored")));
-  EXPECT_THAT(parse_book("Div Yield,Style," + head, "book.csv").warnings, testing::SizeIs(2));
+  EXPECT_THAT(parse_book("Div Yield,Style,DivYld,division," + head, "book.csv").warnings, testing::SizeIs(3));
   EXPECT_THAT(parse_book("a,put,100,1,0.05,100,0.2\n" + head, "book.csv").warnings,
               testing::ElementsAre(HasSubstr("book.csv:2: what stands above")));
   EXPECT_THAT(parse_book("sep=,\n\n" + head, "book.csv").warnings, testing::IsEmpty());
