@@ -35,6 +35,17 @@ struct OfAStep {
   double operator()(const option::Problem& /*option*/) const { return 0; }
 };
 
+// A wave's absorbing layers are stepped too.
+double cells_stepped(const Case& the_case) {
+  const auto* const waves = std::get_if<wave::Problem>(&the_case.problem);
+  double cells = 1;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const int layers = waves != nullptr ? waves->sides[2 * axis].layer + waves->sides[2 * axis + 1].layer : 0;
+    cells *= the_case.grid().axes[axis].cells() + layers;
+  }
+  return cells;
+}
+
 }  // namespace
 
 double least_bytes_of(Phase phase, const Case& the_case, const Summary& summary) {
@@ -49,7 +60,7 @@ double least_bytes_of(Phase phase, const Case& the_case, const Summary& summary)
     bytes += (summary.steps - first.steps) * std::visit(OfAStep{dimensions}, the_case.problem);
   if (phase == Phase::solve)
     bytes += (summary.solver.iterations - first.iterations) * of_an_iteration(summary.solver);
-  return grid.cells() * bytes;
+  return cells_stepped(the_case) * bytes;
 }
 
 }  // namespace heptad

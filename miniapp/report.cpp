@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "miniapp/bandwidth.hpp"
 #include "miniapp/descriptions.hpp"
@@ -46,6 +47,9 @@ void add_overview(Page& page, const Case& the_case, const Outline& outline, cons
 
 void add_results(Page& page, const Case& the_case, const Summary& summary) {
   std::vector<Reading> readings = readings_of(summary.requests, summary.values);
+  // A run may fail before it has measured them.
+  if (summary.error)
+    std::erase_if(readings, [](const Reading& reading) { return std::isnan(reading.value); });
   if (readings.empty() && !summary.energy) return;
   page.heading("Results");
   const auto missed = std::ranges::count_if(readings, &Reading::missed);

@@ -66,8 +66,8 @@ TEST_P(Report, ShowsAUsersNamesAsText) {
 
 TEST_P(Report, OfAFailureSaysWhyAndDrawsTheResiduals) {
   ASSERT_THAT(run({"", wall_case, {"solver={preconditioner: jacobi, max_iterations: 3}"}}, "out"), exits(3));
-  EXPECT_THAT(page(),
-              AllOf(HasSubstr("Failed: the solver did not converge"), HasSubstr("during the last solve")));
+  EXPECT_THAT(page(), AllOf(HasSubstr("Failed: the solver did not converge"),
+                            HasSubstr("during the last solve"), Not(HasSubstr(">nan<"))));
 }
 
 TEST_P(Report, ResidualsRunFromOneToTheTrueOne) {
@@ -85,6 +85,13 @@ TEST_P(Report, BandwidthCountsOnlyTheWorkSinceARestart) {
   EXPECT_EQ(least_bytes_of(Phase::solve, the_case, summary), 8 * 120 * 56);
   summary.progress.erase(summary.progress.begin(), summary.progress.begin() + 6);
   EXPECT_EQ(least_bytes_of(Phase::solve, the_case, summary), 2 * 120 * 56);
+}
+
+TEST_P(Report, BandwidthCountsTheAbsorbingLayersOfAWave) {
+  const Words layers{"boundaries.far.cells=8"};
+  const Summary summary = summary_of(small_shot, layers);
+  EXPECT_EQ(least_bytes_of(Phase::solve, parse_case(small_shot, "case.yaml", layers), summary),
+            summary.steps * (12 + 8) * (10 + 8) * 32);
 }
 
 TEST_P(Report, OfBenchmarksReplacesOnlyItsLike) {
