@@ -1,6 +1,7 @@
 #include "solvers/multigrid/coarsening.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 
@@ -17,28 +18,36 @@ constexpr double cheap_level = 4096;
 // On a smaller level, messages take longer than doing the work of all ranks.
 constexpr Count largest_gathered = 32768;
 
+// Two cells of width h, with a gap that resists as a length l, couple as if each were sqrt(h (h + l)) wide.
+double width_of_pair(const std::vector<double>& widths, const std::vector<double>& lengths,
+                     std::size_t upper) {
+  const double both = widths[upper - 1] + widths[upper];
+  return lengths[upper] > 0 ? both * std::sqrt(1 + 2 * lengths[upper] / both) : both;
+}
+
 // Cells merge in pairs that are no wider than the limit.
-std::vector<int> paired(const std::vector<double>& widths, const std::vector<bool>& gaps, double limit) {
+std::vector<int> paired(const std::vector<double>& widths, const std::vector<double>& lengths, double limit) {
   std::vector<int> children{0};
   for (std::size_t n = 0; n < widths.size();) {
-    n += n + 1 < widths.size() && !gaps[n + 1] && widths[n] + widths[n + 1] <= limit ? 2 : 1;
+    n += n + 1 < widths.size() && lengths[n + 1] != impassable &&
+                 width_of_pair(widths, lengths, n + 1) <= limit
+             ? 2
+             : 1;
     children.push_back(static_cast<int>(n));
   }
   return children;
 }
 
-double thinnest_pair(const std::vector<double>& widths, const std::vector<bool>& gaps) {
+double thinnest_pair(const std::vector<double>& widths, const std::vector<double>& lengths) {
   double least = std::numeric_limits<double>::infinity();
-  for (std::size_t n = 1; n < widths.size(); ++n) {
-    if (!gaps[n]) least = std::min(least, widths[n - 1] + widths[n]);
-  }
+  for (std::size_t n = 1; n < widths.size(); ++n) least = std::min(least, width_of_pair(widths, lengths, n));
   return least;
 }
 
 // An axis is held back by the thinnest of the others, or by the second thinnest where lines take the first.
 Coarsening coarsened(const Widths& widths, Gaps gaps, const Cuts& cuts, bool by_lines) {
   for (int axis = 0; axis < 3; ++axis) {
-    for (std::size_t n = 1; n + 1 < cuts[axis].size(); ++n) gaps[axis][cuts[axis][n]] = true;
+    for (std::size_t n = 1; n + 1 < cuts[axis].size(); ++n) gaps[axis][cuts[axis][n]] = impassable;
   }
   const std::array thinnest{thinnest_pair(widths[0], gaps[0]), thinnest_pair(widths[1], gaps[1]),
                             thinnest_pair(widths[2], gaps[2])};
@@ -109,11 +118,16 @@ bool suits(const std::vector<Coarsening>& plan, Cuts cuts) {
 }
 
 std::vector<Coarsening> plan_coarsening(Widths widths, Gaps gaps, Cuts cuts) {
+  // From here on, gaps are lengths.
+  for (int axis = 0; axis < 3; ++axis) {
+    for (std::size_t n = 1; n < gaps[axis].size(); ++n)
+      gaps[axis][n] *= (widths[axis][n - 1] + widths[axis][n]) / 2;
+  }
   std::vector<Coarsening> plan;
   while (cells_of(widths) > 1) {
     Coarsening next = coarsened(widths, gaps, cuts, false);
     if (next.box().size() == cells_of(widths)) {
-      for (std::vector<bool>& along : gaps) along.assign(along.size(), false);
+      for (std::vector<double>& along : gaps) along.assign(along.size(), 0);
       continue;
     }
     const auto cells = static_cast<double>(cells_of(widths));

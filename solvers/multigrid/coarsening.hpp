@@ -29,7 +29,7 @@ struct Coarsening {
 bool stays_spread(const Cuts& cuts);
 
 // Down to a single cell. The widths are such that, measured in them, the medium is isotropic. No cells merge
-// across a gap while any others can, nor ever across a cut of a level that is spread.
+// across an impassable gap while any others can, nor ever across a cut of a level that is spread.
 std::vector<Coarsening> plan_coarsening(Widths widths, Gaps gaps, Cuts cuts);
 
 // Whether the plan could have been made for these cuts.

@@ -1,9 +1,9 @@
 #include "solvers/multigrid/gaps.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 #include <span>
+#include <utility>
 
 #include "solvers/runtime/for_each.hpp"
 
@@ -13,13 +13,12 @@ namespace {
 // A plane's conductance is judged by this many groups of as many faces.
 constexpr int samples = 24;
 
-// A gap conducts so many times less than the planes on both sides of it, and has at most so many planes.
-struct Valley {
-  double depth;
-  std::size_t planes;
-};
-constexpr Valley between_pins{30, std::numeric_limits<std::size_t>::max()};
-constexpr Valley film{4, 2};  // a contact resistance, or a layer of one cell
+// A gap conducts this many times less than the planes on both sides of it.
+constexpr double depth_between_pins = 30;
+constexpr double depth_of_a_film = 4;
+
+// A contact resistance has one, and a layer of one cell two.
+constexpr std::size_t planes_of_a_film = 2;
 
 // Gaps closer than this on average are noise.
 constexpr int least_spacing = 4;
@@ -45,28 +44,53 @@ HEPTAD_KERNEL void sample_plane(Index group, Index cells, Box own, Conductances 
   sums[Count{group.j} * samples + group.i] = sum;
 }
 
-// One in the middle of each valley.
-std::vector<bool> valleys(std::span<const double> sums, const std::vector<double>& widths, Valley kind) {
-  std::vector<bool> gaps(widths.size());
+// Of each plane but the first.
+std::vector<double> conductivities(std::span<const double> sums, const std::vector<double>& widths) {
+  std::vector<double> found(widths.size());
+  for (std::size_t n = 1; n < widths.size(); ++n) {
+    const std::span<const double> groups = sums.subspan(n * samples, samples);
+    found[n] = std::reduce(groups.begin(), groups.end()) * (widths[n - 1] + widths[n]);
+  }
+  return found;
+}
+
+// The planes from the entry up to the exit.
+struct Valley {
+  std::size_t entry;
+  std::size_t exit;
+
+  std::size_t middle() const { return (entry + exit - 1) / 2; }
+};
+
+std::vector<Valley> valleys(const std::vector<double>& conductivity, double depth) {
+  std::vector<Valley> found;
   double peak = 0;
   double floor = 0;
   std::size_t entry = 0;  // of the valley, while in one
-  for (std::size_t n = 1; n < widths.size(); ++n) {
-    const std::span<const double> groups = sums.subspan(n * samples, samples);
-    const double conductivity = std::reduce(groups.begin(), groups.end()) * (widths[n - 1] + widths[n]);
-    if (entry == 0 && kind.depth * conductivity < peak) {
+  for (std::size_t n = 1; n < conductivity.size(); ++n) {
+    if (entry == 0 && depth * conductivity[n] < peak) {
       entry = n;
-      floor = conductivity;
-    } else if (entry > 0 && conductivity > kind.depth * floor) {
-      gaps[(entry + n - 1) / 2] = n - entry <= kind.planes;
-      entry = 0;
+      floor = conductivity[n];
+    } else if (entry > 0 && conductivity[n] > depth * floor) {
+      found.push_back({std::exchange(entry, 0), n});
       peak = 0;
     }
-    peak = std::max(peak, conductivity);
-    floor = std::min(floor, conductivity);
+    peak = std::max(peak, conductivity[n]);
+    floor = std::min(floor, conductivity[n]);
   }
-  return std::ranges::count(gaps, true) * least_spacing <= std::ssize(gaps) ? gaps
-                                                                            : std::vector<bool>(gaps.size());
+  if (found.size() * least_spacing > conductivity.size()) found.clear();
+  return found;
+}
+
+std::vector<double> films(const std::vector<double>& conductivity) {
+  std::vector<double> gaps(conductivity.size());
+  for (const Valley& valley : valleys(conductivity, depth_of_a_film)) {
+    if (valley.exit - valley.entry > planes_of_a_film) continue;
+    const double beside = std::min(conductivity[valley.entry - 1], conductivity[valley.exit]);
+    for (std::size_t n = valley.entry; n < valley.exit; ++n)
+      gaps[valley.middle()] += beside / conductivity[n];
+  }
+  return gaps;
 }
 
 }  // namespace
@@ -74,24 +98,25 @@ std::vector<bool> valleys(std::span<const double> sums, const std::vector<double
 Gaps find_gaps(Context& context, const Faces& faces) {
   const Box whole = faces.partition().whole();
   const Index cells = whole.hi;
-  Gaps none{std::vector<bool>(cells.i), std::vector<bool>(cells.j), std::vector<bool>(cells.k)};
+  Gaps between_pins{std::vector<double>(cells.i), std::vector<double>(cells.j), std::vector<double>(cells.k)};
   const Box groups = box_of(samples, cells.i + cells.j + cells.k);
-  if (whole.size() < groups.size()) return none;
+  if (whole.size() < groups.size()) return between_pins;
 
   Buffer<double> sampled(context, groups.size());
   for_each<sample_plane>(context, groups, cells, faces.box(), faces.in(), sampled.data());
   std::vector<double> sums = sampled.to_host();
   context.ranks().add_up(sums);
-  const auto gaps_of = [&](Valley kind) {
-    Gaps gaps;
-    for (Count axis = 0, first = 0; axis < 3; first += cells[static_cast<int>(axis++)])
-      gaps[axis] = valleys(std::span(sums).subspan(first * samples), faces.widths()[axis], kind);
-    return gaps;
-  };
-  const Gaps all = gaps_of(between_pins);
+  Gaps at_films;
   int parted_axes = 0;
-  for (int axis = 0; axis < 3; ++axis) parted_axes += all[axis] != none[axis] ? 1 : 0;
-  return parted_axes >= 2 ? all : gaps_of(film);
+  for (Count axis = 0, first = 0; axis < 3; first += cells[static_cast<int>(axis++)]) {
+    const std::vector<double> conductivity =
+        conductivities(std::span(sums).subspan(first * samples), faces.widths()[axis]);
+    const std::vector<Valley> deep = valleys(conductivity, depth_between_pins);
+    for (const Valley& valley : deep) between_pins[axis][valley.middle()] = impassable;
+    parted_axes += deep.empty() ? 0 : 1;
+    at_films[axis] = films(conductivity);
+  }
+  return parted_axes >= 2 ? between_pins : at_films;
 }
 
 }  // namespace heptad::multigrid

@@ -3,16 +3,20 @@
 #pragma once
 
 #include <array>
+#include <limits>
 #include <vector>
 
 #include "solvers/matrix/stencil.hpp"
 
 namespace heptad::multigrid {
 
-// Along each axis, for each cell: whether its lower face is in a gap.
-using Gaps = std::array<std::vector<bool>, 3>;
+// Along each axis, for each cell: the resistance of a gap at its lower face, as so many cells of the medium
+// beside it.
+using Gaps = std::array<std::vector<double>, 3>;
 
-// Thick layers need none, so where one axis alone has gaps, only films count.
+inline constexpr double impassable = std::numeric_limits<double>::infinity();
+
+// Gaps along two axes or more are impassable. Thick layers need none, so otherwise only films count.
 Gaps find_gaps(Context& context, const Faces& faces);
 
 }  // namespace heptad::multigrid

@@ -142,6 +142,11 @@ TEST_P(Stencils, MultigridCopesWithFilmsWhereverTheyLie) {
   }
 }
 
+TEST_P(Stencils, MultigridMergesAcrossAFilmInAThinPlate) {
+  const auto plate = [](Index c, int axis) { return (c.k == 4 ? 0.1 : 1) * (axis == 2 ? 1e3 : 1); };
+  expect_multigrid_within(12, {.box = box_of(64, 64, 9), .k = plate, .walls = {1, 0, 0, 1, 0, 0}});
+}
+
 TEST_P(Stencils, GeneralFactorsCopeWithInactiveCells) {
   const Conduction hollow{box_of(12, 9, 7), [](Index c, int /*axis*/) { return c.i > 7 && c.j > 4 ? 0 : 1; }};
   const std::vector<double> expected = solve(hollow, by_multigrid, 1e-11).x;
