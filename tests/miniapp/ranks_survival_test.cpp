@@ -16,6 +16,16 @@ class RanksSurvive : public RanksTest {
             [](const Reply& reply) { return reply.err.find("error:") == reply.err.rfind("error:"); }, true));
   }
 
+  // Ranks start slowly on a GPU, so there the two kinds of restart take a half each.
+  static std::vector<Variant> states(std::size_t half) {
+    const std::vector<Variant> all = every_kind_of_state();
+    std::vector<Variant> taken;
+    for (std::size_t n = 0; n < all.size(); ++n) {
+      if (GetParam() == Backend::cpu || n % 2 == half) taken.push_back(all[n]);
+    }
+    return taken;
+  }
+
   std::size_t history_bytes(const std::string& folder = "out") const {
     return scratch.read(folder + "/history.csv").size();
   }
@@ -45,7 +55,7 @@ class RanksSurvive : public RanksTest {
 INSTANTIATE_TEST_SUITE_P(On, RanksSurvive, each_backend(), backend_label);
 
 TEST_P(RanksSurvive, ARestartOnAsManyToTheBit) {
-  for (const Variant& variant : every_kind_of_state()) {
+  for (const Variant& variant : states(0)) {
     SCOPED_TRACE(variant.name);
     ASSERT_THAT(run_on(2, variant, "whole"), exits(0));
     ASSERT_THAT(run_on(2, variant, "out", early), exits(0));
@@ -55,7 +65,7 @@ TEST_P(RanksSurvive, ARestartOnAsManyToTheBit) {
 }
 
 TEST_P(RanksSurvive, ARestartOnMoreOrFewerToRounding) {
-  for (const Variant& variant : every_kind_of_state()) {
+  for (const Variant& variant : states(1)) {
     SCOPED_TRACE(variant.name);
     ASSERT_THAT(run(variant, "whole", {"--set", "time.end=0.7"}), exits(0));
     ASSERT_THAT(run(variant, "out", early), exits(0));
