@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "discretization/least_bytes.hpp"
+#include "discretization/wave/room.hpp"
 
 namespace heptad {
 namespace {
@@ -36,14 +37,9 @@ struct OfAStep {
 };
 
 // A wave's absorbing layers are stepped too.
-double cells_stepped(const Case& the_case) {
+Count cells_stepped(const Case& the_case) {
   const auto* const waves = std::get_if<wave::Problem>(&the_case.problem);
-  double cells = 1;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    const int layers = waves != nullptr ? waves->sides[2 * axis].layer + waves->sides[2 * axis + 1].layer : 0;
-    cells *= the_case.grid().axes[axis].cells() + layers;
-  }
-  return cells;
+  return waves != nullptr ? wave::Room(*waves).whole().size() : the_case.grid().cells();
 }
 
 }  // namespace
