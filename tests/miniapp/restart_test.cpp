@@ -163,6 +163,7 @@ TEST_P(Restart, ReadsAFormulaToItsEndAndAParameterOnlyWhereItCounts) {
       {"parameters={base: 10, warm: 2*base, n: 1, duration: n}", "time.end=duration", initial + "1"}};
   ASSERT_THAT(run(block, "out"), exits(0));
   expect_refusal(block, {"--set", initial + "2"}, "initial was");
+  expect_refusal(block, {"--set", "parameters.warm=21"}, "parameters.warm was '2*base'");
   expect_refusal(block, {"--set", "parameters.base=11"}, "parameters.base was '10'");
   ASSERT_THAT(run(block, "out", {"--set", "parameters.n=2", "--restart"}), exits(0));
   EXPECT_EQ(summary("out")["time"], 2);
