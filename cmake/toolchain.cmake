@@ -49,7 +49,9 @@ endforeach()
 
 # CMake's OpenMP target does not reach CUDA sources. As errors, nvcc's warnings catch host-only calls in kernels.
 add_compile_options(
-  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp;--expt-relaxed-constexpr;--Werror=all-warnings;-lineinfo>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp;--expt-relaxed-constexpr;--Werror=all-warnings>")
+# Profilers show the source of kernels only with line information, which slows the build.
+add_compile_options($<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<CONFIG:Debug,RelWithDebInfo>>:-lineinfo>)
 
 # GCC's OpenMP runtime reads its settings as it loads. Linked statically, it loads after context.cpp has set one.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)

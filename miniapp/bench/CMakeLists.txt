@@ -1,4 +1,5 @@
-heptad_add_folder(heptad_miniapp . KERNELS cube_system measure APART cusparse_lines peers EXCEPT hypre quantlib)
+heptad_add_folder(heptad_miniapp . KERNELS cube_system measure SETUP ALL
+  APART cusparse_lines peers EXCEPT hypre quantlib)
 target_link_libraries(heptad_miniapp PRIVATE heptad_testing ${CMAKE_DL_LIBS})
 
 set_source_files_properties(peers.cpp TARGET_DIRECTORY heptad_miniapp PROPERTIES
