@@ -3,14 +3,15 @@ target_link_libraries(heptad_discretization PUBLIC heptad_solvers)
 
 heptad_add_folder(heptad_discretization mesh BATCH shared)
 heptad_add_folder(heptad_discretization formula BATCH shared)
-heptad_add_folder(heptad_discretization geometry BATCH shared KERNELS cell_set domain)
+heptad_add_folder(heptad_discretization geometry BATCH shared KERNELS body cell_set domain pieces region_cells shape
+  SETUP resolution APART pieces)
 heptad_add_folder(heptad_discretization schema SETUP ALL APART keys)
 heptad_add_folder(heptad_discretization time BATCH shared)
 heptad_add_folder(heptad_discretization model BATCH shared KERNELS host_quantities SETUP result_keys)
 heptad_add_folder(heptad_discretization conduction
   KERNELS adi_stepper boundary_conditions error_estimate flows implicit_stepper materials probe quantities
           reactions sources state sweeps
-  SETUP fused_adi_stepper input model plan species_model splitting uniform_materials
+  SETUP fused_adi_stepper input model plan probe_fit species_model splitting uniform_materials
   APART sweeps)
 
 # A Type holds vectors of incomplete types, to which clang allows no default initialiser.

@@ -1,3 +1,4 @@
+find_package(assimp REQUIRED)
 find_package(CLI11 2 REQUIRED)
 find_package(EXPAT REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
@@ -10,7 +11,7 @@ endforeach()
 # yaml-cpp's target has a namespace from version 0.8 on.
 target_link_libraries(heptad_miniapp
   PUBLIC heptad_postprocess
-  PRIVATE CLI11::CLI11 EXPAT::EXPAT HDF5::HDF5 heptad_tiff nlohmann_json::nlohmann_json
+  PRIVATE assimp::assimp CLI11::CLI11 EXPAT::EXPAT HDF5::HDF5 heptad_tiff nlohmann_json::nlohmann_json
           $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 add_subdirectory(bench)
 

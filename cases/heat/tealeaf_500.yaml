@@ -5,7 +5,6 @@ model: heat
 parameters:
   n: 500
   published: 99.955877498324
-  m: 0.49*10/n    # a rectangle takes every cell that it overlaps
 grid:
   x: {from: 0, to: 10, cells: n}
   y: {from: 0, to: 10, cells: n}
@@ -15,10 +14,10 @@ materials:
 face_mean: arithmetic
 regions:
   - {material: dense, initial: 0.01}
-  - {material: light, initial: 2.5, x: [0, 1 + m], y: [1 - m, 2 + m]}
-  - {material: light, initial: 0.01, x: [1 - m, 6 + m], y: [1 - m, 2 + m]}
-  - {material: light, initial: 0.01, x: [5 - m, 6 + m], y: [1 - m, 8 + m]}
-  - {material: light, initial: 0.01, x: [5 - m, 10], y: [7 - m, 8 + m]}
+  - {material: light, initial: 2.5, x: [0, 1], y: [1, 2]}
+  - {material: light, initial: 0.01, x: [1, 6], y: [1, 2]}
+  - {material: light, initial: 0.01, x: [5, 6], y: [1, 8]}
+  - {material: light, initial: 0.01, x: [5, 10], y: [7, 8]}
 time: {end: 0.04, step: 0.004, scheme: backward_euler}
 results:
   sum: {integral: density*temperature, expect: published, within: 1e-5*published}

@@ -7,8 +7,9 @@
 namespace heptad::conduction {
 namespace {
 
-// A step's record holds the heat through each side, then the reactions of each stage, then those before them.
-constexpr int stage_slot = side_count;
+// A step's record holds the heat through the walls of each axis, then the reactions of each stage, then those
+// before them.
+constexpr int stage_slot = 3;
 constexpr int start_slot = stage_slot + 3;
 
 template <int axis>
@@ -34,7 +35,7 @@ struct InPlace : Lines<axis> {
 };
 
 // Each stage carries these fractions of the exchange and of the decay.
-struct Share {
+struct StageShare {
   ReactionView reactions;
   double of_exchange;
   double of_decay;
@@ -45,14 +46,14 @@ struct Share {
 };
 
 // The row of a void cell is x = 0.
-HEPTAD_KERNEL void set_row_sum(Index c, double shift, In capacity, Share share, Out row_sum) {
+HEPTAD_KERNEL void set_row_sum(Index c, double shift, In capacity, StageShare share, Out row_sum) {
   row_sum[c] = capacity[c] > 0 ? shift * capacity[c] + (share.reactions.exists() ? share.loss(c) : 0) : 1;
 }
 
 HEPTAD_KERNEL void carry(Index c, double shift, In capacity, Out x) { x[c] *= shift * capacity[c]; }
 
 HEPTAD_KERNEL Sum gain(Index c, In gained) { return {gained[c]}; }
-HEPTAD_KERNEL Sum lose(Index c, Share share, double base, In temperature, In x) {
+HEPTAD_KERNEL Sum lose(Index c, StageShare share, double base, In temperature, In x) {
   return {-share.loss(c) * (base * temperature[c] + x[c])};
 }
 
@@ -112,7 +113,7 @@ std::optional<std::string> AdiStepper::begin(Context& context, const Step& step)
   const Box& box = x_.box();
   const ReactionView reactions = step.state.reactions.in();
   const double fraction = 1 / static_cast<double>(sets_.size());
-  const Share share{reactions, is_lod_ ? 0 : fraction, fraction};
+  const StageShare share{reactions, is_lod_ ? 0 : fraction, fraction};
   const double base = is_lod_ ? 0 : 1;  // Douglas solves for a change, and LOD for the value
   const In temperature = step.state.temperature.in();
   const In base_temperature = is_lod_ ? In{} : temperature;
@@ -136,7 +137,7 @@ std::optional<std::string> AdiStepper::begin(Context& context, const Step& step)
     with_axis(axis, [&](auto along) {
       lines_.solve(context, InPlace<along>{{}, faces_.in().lower[axis], row_sum_[axis].in(), x_.out()});
     });
-    sum_wall_heat(context, step, axis, base_temperature, x_.in(), flows);
+    sum_wall_heat(context, step, axis, base_temperature, x_.in(), flows + axis);
     if (reactions.exists())
       reduce_into<lose>(context, box, flows + stage_slot + axis, share, base, temperature, x_.in());
     if (axis != sets_.back().axis) for_each<carry>(context, box, step.shift, capacity_.in(), x_.out());
@@ -149,8 +150,7 @@ std::optional<std::string> AdiStepper::begin(Context& context, const Step& step)
 void AdiStepper::start_douglas(Context& context, const Step& step, Sum* gained) {
   const State& state = step.state;
   set_to_heat_within(context, state, faces_, x_.out());
-  for (int axis = 0; axis < 3; ++axis)
-    add_wall_heat(context, state, state.walls_now, axis, 1, state.temperature.in(), x_.out());
+  add_wall_heat(context, state, state.walls_now, all_axes, 1, state.temperature.in(), x_.out());
   if (state.reactions.in().exists()) reduce_into<gain>(context, x_.box(), gained, state.reactions.in().gain);
 }
 
@@ -164,7 +164,7 @@ StepOutcome AdiStepper::finish() {
   const auto [stored, beyond] = held_.take().front().value;
   const std::span<const Sum> flows = flows_.take();
   StepOutcome outcome{.stored = stored, .overshot = judge(stored, beyond)};
-  for (int n = 0; n <= start_slot; ++n) (n < side_count ? outcome.wall_heat : outcome.reacted) += flows[n][0];
+  for (int n = 0; n <= start_slot; ++n) (n < stage_slot ? outcome.wall_heat : outcome.reacted) += flows[n][0];
   return outcome;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "solvers/runtime/reduce.hpp"
 
@@ -11,86 +12,169 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-// Returns the sums of G, G outside, inflow and |inflow|, and the maxima of outside and -outside.
-HEPTAD_KERNEL Reduction<4, 2> evaluate_face(Index c, int side, SurfaceView surface,
-                                            std::array<Out, 3> stored) {
-  const auto [conductance, outside, inflow] = surface.exchange(c, side);
-  if (stored[0].data != nullptr) {
-    stored[0][c] = conductance;
-    stored[1][c] = outside;
-    stored[2][c] = inflow;
+HEPTAD_KERNEL double mean_flux(const SurfaceView& surface, const Wall& wall, const HeldProgram& flux) {
+  if (flux.program.array != nullptr) return surface.sample(flux, wall.cell, {});
+  if (wall.cut < 0) return flux.mean(surface.materials.x.face_bounds(wall.cell, wall.side), surface.t);
+  const CutWall& cut = surface.cut(wall);
+  return flux.mean(cut.box, cut.centroid, cut.fills_box, surface.t);
+}
+
+// A negative film coefficient gives no number.
+[[gnu::noinline]] HEPTAD_KERNEL Exchange exchange_at(const SurfaceView& surface, const Wall& wall) {
+  const Condition& given = surface.conditions[wall.boundary];
+  const double area = surface.area(wall);
+  const Point centre =
+      wall.cut < 0 ? surface.materials.x.face_centre(wall.cell, wall.side) : surface.cut(wall).centroid;
+  const double input = given.scale == 0 ? 0 : area * given.scale * mean_flux(surface, wall, given.flux);
+  if (given.kind == BoundaryKind::flux || given.kind == BoundaryKind::power) return {0, 0, input};
+
+  const double outside =
+      surface.sample(given.outside, wall.cell, wall.cut < 0 ? centre : surface.cut(wall).foot);
+  const double resistance = surface.resistance(wall);
+  if (!surface.is_surface(wall))
+    return {0, 0, area / resistance * (surface.sample(given.outside, wall.cell, centre) - outside)};
+  if (given.kind == BoundaryKind::temperature) return {area / resistance, outside, 0};
+  const double h = surface.sample(given.h, wall.cell, centre);
+  if (h < 0) return {std::nan(""), outside, 0};
+  // This share of an input reaches the node. Its limit matters only if h has outgrown what placed the node.
+  const double share = std::fmin(
+      given.h_is_resistance ? h / std::fmax(h + resistance, 0.0) : 1 / std::fmax(1 + h * resistance, 0.0),
+      4.0);
+  if (!given.h_is_resistance) return {area * h * share, outside, share * input};
+  return {h > 0 ? area * share / h : area / std::fabs(resistance), outside, h > 0 ? share * input : 0};
+}
+
+// Returns the sums of G, G outside, inflow and |inflow|, the maxima of outside and -outside, and any faulty
+// wall.
+HEPTAD_KERNEL Reduction<4, 3> evaluate_wall(Count n, SurfaceView surface, Exchange* exchanges) {
+  const Wall& wall = surface.wall(n);
+  const auto [conductance, outside, inflow] = exchanges[n] = exchange_at(surface, wall);
+  const double fault = std::isfinite(conductance + outside + inflow) ? -infinity : -static_cast<double>(n);
+  const BoundaryKind kind = surface.conditions[wall.boundary].kind;
+  if (!surface.is_surface(wall)) return {0, 0, 0, 0, -infinity, -infinity, fault};
+  if (kind == BoundaryKind::flux || kind == BoundaryKind::power)
+    return {0, 0, inflow, std::fabs(inflow), -infinity, -infinity, fault};
+  return {conductance, conductance * outside, inflow, std::fabs(inflow), outside, -outside, fault};
+}
+
+// Returns the integral of a profile over a wall, and its negated mean.
+HEPTAD_KERNEL Reduction<1, 1> weigh_wall(Count n, WallList list, SurfaceView surface, HeldProgram profile) {
+  const Wall& wall = surface.wall(list.walls[n]);
+  const double mean = mean_flux(surface, wall, profile);
+  return {surface.area(wall) * mean, -mean};
+}
+
+using SideSums = std::array<std::array<Out, 3>, side_count>;
+
+HEPTAD_KERNEL void sum_by_side(Count n, SurfaceView surface, SideSums sums) {
+  const auto [c, walls] = surface.materials.network.wall_cells[n];
+  for (int side = 0; side < side_count; ++side) {
+    Exchange sum{};
+    bool has_wall = false;
+    for (int w = walls.first; w < walls.end(); ++w) {
+      if (surface.wall(w).side != side) continue;
+      const Exchange& own = surface.exchanges[w];
+      sum.conductance += own.conductance;
+      if (own.conductance > 0)
+        sum.outside += (own.outside - sum.outside) * (own.conductance / sum.conductance);
+      sum.inflow += own.inflow;
+      has_wall = sums[side][0].data != nullptr;
+    }
+    if (!has_wall) continue;
+    sums[side][0][c] = sum.conductance;
+    sums[side][1][c] = sum.outside;
+    sums[side][2][c] = sum.inflow;
   }
-  if (has_outside(surface.condition(c, side).kind))
-    return {conductance, conductance * outside, 0, 0, outside, -outside};
-  return {0, 0, inflow, std::fabs(inflow), -infinity, -infinity};
+}
+
+void require_area(const Body& body, const Boundary& boundary, double area) {
+  if (area > 0) return;
+  if (boundary.part_of)
+    boundary.location.refuse(
+        "holds no part of that boundary's surface, or boundaries within it take all; move or widen it");
+  if (boundary.sides.empty())
+    boundary.location.refuse(
+        "its regions touch no solid cell, or its parts take all its surface; a later region takes cells from "
+        "an earlier one");
+  boundary.location.refuse(fmt::format("{}{}boundaries within it take all its faces; widen it, or remove it",
+                                       boundary.is_shaped() ? "its `where` holds nowhere, or " : "",
+                                       body.has_voids() ? "voids or " : ""));
 }
 
 }  // namespace
 
 BoundaryConditions::BoundaryConditions(Context& context, const Materials& materials, const Problem& problem)
-    : geometry_(materials.domain().geometry()),
+    : geometry_(materials.body().geometry()),
       materials_(materials),
       boundaries_(problem.boundaries),
-      conditions_(1) {
+      has_side_sums_(problem.is_fused()) {
   std::vector<bool> lies_on_voids(boundaries_.size());
   for (const Region& region : problem.regions) {
     if (region.boundary.value_or(no_boundary) != no_boundary) lies_on_voids[*region.boundary] = true;
   }
   for (std::size_t n = 0; n < boundaries_.size(); ++n) {
     const Boundary& boundary = boundaries_[n];
-    double area = context.is_dry_run() ? 1 : 0;
-    for (const CellSet& faces : faces_.emplace_back(materials.domain().faces_of(n, lies_on_voids[n])))
-      area += measure(context, geometry_, faces);
-    if (area == 0 && boundary.sides.empty())
-      boundary.location.refuse(
-          "its regions touch no solid cell; a later region takes cells from an earlier one");
-    if (area == 0) {
-      boundary.location.refuse(
-          fmt::format("{}boundaries within it take all its faces; widen it, or remove it",
-                      materials.domain().has_voids() ? "voids or " : ""));
-    }
-    conditions_.push_back({boundary.kind,
-                           {store_.add(context, boundary.value)},
-                           {store_.add(context, boundary.h)},
-                           boundary.h_is_resistance,
-                           area});
+    if (!context.is_dry_run()) require_area(materials.body(), boundary, materials.body().area_of(n));
     std::vector<Bounds> places(lies_on_voids[n] ? 1 : 0, place_in(problem.grid));
+    if (boundary.part_of) places.push_back(place_in(problem.grid, boundary.bounds));
     for (const int side : boundary.sides) places.push_back(place_in(problem.grid, boundary.bounds, side));
-    LoadRole role = boundary.kind == BoundaryKind::convection ? LoadRole::ambient : LoadRole::input;
-    if (boundary.kind == BoundaryKind::temperature) role = LoadRole::wall_value;
-    loads_.push_back({Load(boundary.value, places, role), Load(boundary.h, places, LoadRole::coefficient)});
+    const Formula outside = boundary.has_outside() ? boundary.value : Formula();
+    loads_.push_back({{outside, places,
+                       boundary.kind == BoundaryKind::temperature ? LoadRole::wall_value : LoadRole::ambient},
+                      {boundary.h, places, LoadRole::coefficient},
+                      {boundary.input(), places},
+                      boundary.profile ? std::optional(Load(*boundary.profile, places)) : std::nullopt,
+                      store_.add(context, boundary.input()),
+                      store_.add(context, boundary.profile.value_or(0))});
+    conditions_.push_back({boundary.kind,
+                           {store_.add(context, outside)},
+                           {store_.add(context, boundary.h)},
+                           boundary.h_is_resistance});
   }
+  conditions_.emplace_back();
   table_ = Buffer<Condition>(context, conditions_);
   held_table_ = Buffer<Condition>(context, conditions_);
+  sort_by_boundary(context);
+}
+
+void BoundaryConditions::sort_by_boundary(Context& context) {
+  const std::vector<Wall>& walls = materials_.network().walls;
+  starts_.assign(conditions_.size() + 1, 0);
+  for (const Wall& wall : walls) ++starts_[wall.boundary + 1];
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  std::vector<int> sorted(materials_.wall_count() + 1);
+  std::vector<int> next = starts_;
+  for (int n = 0; n < std::ssize(walls); ++n) sorted[next[walls[n].boundary]++] = n;
+  by_boundary_ = Buffer<int>(context, sorted);
 }
 
 bool BoundaryConditions::conduct_evenly(const Grid& grid, const std::vector<Boundary>& boundaries) {
-  std::array<bool, side_count> conducts{};
-  std::array<bool, side_count> uneven{};
-  for (const std::size_t n : marking_order(grid, patches_of(boundaries))) {
-    const Boundary& boundary = boundaries[n];
-    for (const int side : boundary.sides) {
-      const bool whole = patch_cells(grid, boundary.bounds, side).size() == grid.cells_on(side).size();
-      conducts[side] = has_outside(boundary.kind) || (conducts[side] && !whole);
-      uneven[side] = conducts[side] && !(whole && boundary.h.is_constant());
-    }
+  std::array<int, side_count> counts{};
+  for (const Boundary& boundary : boundaries) {
+    for (const int side : boundary.sides) ++counts[side];
   }
-  return std::ranges::count(uneven, true) == 0;
-}
-
-SurfaceView BoundaryConditions::in(double t) const {
-  return {materials_.in(), static_cast<int>(boundaries_.size()), table_.data(), t};
+  return std::ranges::all_of(boundaries, [&](const Boundary& boundary) {
+    const auto is_even = [&](int side) {
+      bool is_whole = counts[side] == 1 && !boundary.is_shaped();
+      for (int a = 0; a < 3; ++a) {
+        const std::vector<double>& faces = grid.axes[a].faces;
+        is_whole = is_whole && (a == axis_of(side) || (boundary.bounds[a].from <= faces.front() &&
+                                                       boundary.bounds[a].to >= faces.back()));
+      }
+      return is_whole && boundary.h.is_constant();
+    };
+    return !boundary.has_outside() || std::ranges::all_of(boundary.sides, is_even);
+  });
 }
 
 SurfaceView BoundaryConditions::in(const BoundaryFaces& faces) const {
-  SurfaceView surface = in(faces.time);
-  if (faces.held != nullptr) surface.by_label = faces.held;
-  return surface;
+  return {materials_.in(), table_.data(), faces.exchanges.data(), faces.time};
 }
 
 void BoundaryConditions::add_loads(Forcing& forcing) {
-  for (std::array<Load, 2>& loads : loads_) {
-    for (Load& load : loads) forcing.add(load);
+  for (Loads& loads : loads_) {
+    for (Load* load : {&loads.outside, &loads.h, &loads.input}) forcing.add(*load);
+    if (loads.profile) forcing.add(*loads.profile);
   }
 }
 
@@ -100,57 +184,96 @@ bool BoundaryConditions::conductance_varies_in_time() const {
 }
 
 bool BoundaryConditions::varies_in_time() const {
-  return conductance_varies_in_time() ||
-         std::ranges::any_of(boundaries_, [](const Boundary& b) { return b.value.varies_in_time(); });
+  return conductance_varies_in_time() || std::ranges::any_of(boundaries_, [](const Boundary& b) {
+           return b.value.varies_in_time() || b.added.varies_in_time() ||
+                  (b.profile && b.profile->varies_in_time());
+         });
 }
 
 bool BoundaryConditions::inflow_varies_in_space() const {
-  return std::ranges::any_of(
-      boundaries_, [](const Boundary& b) { return !has_outside(b.kind) && b.value.varies_in_space(); });
+  return std::ranges::any_of(boundaries_, [](const Boundary& b) { return b.input().varies_in_space(); });
 }
 
 BoundaryFaces BoundaryConditions::make_faces(Context& context) {
   BoundaryFaces faces;
-  for (int side = 0; side < side_count; ++side) {
-    if (!materials_.domain().may_face(side) || materials_.domain().has_voids()) continue;
-    const Box box = geometry_.clip(geometry_.grid().cells_on(side));
-    faces.sides[side] = {Field<>(context, box), Field<>(context, box), Field<>(context, box)};
+  faces.exchanges = Buffer<Exchange>(context, materials_.wall_count() + 1);
+  for (const Boundary& boundary : boundaries_) {
+    for (const int side : boundary.sides) {
+      if (!has_side_sums_ || faces.sides[side].inflow) continue;
+      const Box box = geometry_.clip(geometry_.grid().cells_on(side));
+      faces.sides[side] = {Field<>(context, box), Field<>(context, box), Field<>(context, box)};
+    }
   }
   evaluate(context, Period::at(0), faces);
   return faces;
 }
 
 void BoundaryConditions::evaluate(Context& context, const Period& period, BoundaryFaces& faces) {
-  hold(context, period);
+  if (boundaries_.empty()) faces.outside = {infinity, -infinity};
   faces.time = period.time();
-  faces.held = period.is_instant() ? nullptr : held_table_.data();
-  auto total = Reduction<4, 2>::empty();
-  for (int side = 0; side < side_count; ++side) {
-    if (!materials_.domain().may_face(side)) continue;
-    auto& [conductance, outside, inflow] = faces.sides[side];
-    total.add(reduce<evaluate_face>(context, materials_.domain().cells_facing(side), side, in(faces),
-                                    std::array{conductance.out(), outside.out(), inflow.out()}));
-  }
+  if (boundaries_.empty() || context.is_dry_run()) return;
+  held_table_.upload(hold(context, period));
+  SurfaceView surface = in(faces);
+  surface.conditions = held_table_.data();
+  const auto own =
+      reduce_apart<evaluate_wall>(context, materials_.wall_count(), surface, faces.exchanges.data());
+  if (own[6] > -infinity) refuse_wall(materials_.network().walls[static_cast<std::size_t>(-own[6])]);
+  auto total = Reduction<4, 3>::empty();
+  for (const auto& of_rank : context.comm().all(own)) total.add(of_rank);
   faces.conductance = total[0];
   faces.supply = {total[2], total[3]};
   faces.outside = {-total[5], total[4]};
   faces.mean_outside = total[0] > 0 ? std::clamp(total[1] / total[0], -total[5], total[4]) : 0;
+  if (!has_side_sums_) return;
+  SideSums sums;
+  for (int side = 0; side < side_count; ++side) {
+    auto& [conductance, outside, inflow] = faces.sides[side];
+    sums[side] = {conductance.out(), outside.out(), inflow.out()};
+  }
+  for_each<sum_by_side>(context, Count{surface.materials.network.wall_cell_count}, surface, sums);
 }
 
-void BoundaryConditions::hold(Context& context, const Period& period) {
+std::vector<Condition> BoundaryConditions::hold(Context& context, const Period& period) {
+  const Grid& grid = geometry_.grid();
   std::vector<Condition> held = conditions_;
   for (std::size_t n = 0; n < boundaries_.size(); ++n) {
-    const auto hold_one = [&](Load& load, HeldProgram& given, Allowed range) {
-      if (period.whole.to > 0 && !load.formula().varies_in_time()) return;
-      const Program program = given.program;
-      given = load.hold(context, program, period);
-      for (const CellSet& set : faces_of(n))
-        require(context, geometry_, set, load.formula(), program, range, load.time_to_check());
-    };
-    hold_one(loads_[n][0], held[label_of(n)].value, Allowed::finite);
-    hold_one(loads_[n][1], held[label_of(n)].h, Allowed::not_negative);
+    const Boundary& boundary = boundaries_[n];
+    Loads& loads = loads_[n];
+    Condition& condition = held[n];
+    condition.outside = loads.outside.hold(context, condition.outside.program, period);
+    condition.h = loads.h.hold(context, condition.h.program, period);
+    // The mean of h may hide a negative value.
+    if (!boundary.h.varies_in_space())
+      checked_value(grid, boundary.h, Allowed::not_negative, middle_of(loads.h.places().front()),
+                    loads.h.time_to_check());
+    condition.flux = loads.input.hold_for_integrals(context, loads.input_program, period, grid);
+    condition.scale = boundary.has_power() ? 1 / materials_.body().area_of(n) : 1;
+    if (!loads.profile) continue;
+    const double power = condition.flux.program.constant;
+    condition.flux = loads.profile->hold_for_integrals(context, loads.profile_program, period, grid);
+    const SurfaceView surface{materials_.in(), nullptr, nullptr, period.time()};
+    const auto [weight, most_negative] =
+        reduce<weigh_wall>(context, walls_of(n).size, walls_of(n), surface, condition.flux).value;
+    condition.scale = scale_of_profile(*boundary.profile, power, weight, most_negative, period.time());
   }
-  if (!period.is_instant()) held_table_.upload(held);
+  return held;
+}
+
+void BoundaryConditions::refuse_wall(const Wall& wall) const {
+  const Metric x = geometry_.on_host();
+  std::vector<Point> points{x.face_centre(wall.cell, wall.side), x.centre(wall.cell)};
+  if (wall.cut >= 0)
+    points = {materials_.network().cut_walls[wall.cut].centroid,
+              materials_.network().cut_walls[wall.cut].foot, points[1]};
+  const Loads& loads = loads_[wall.boundary];
+  for (const Point& at : points) {
+    for (const Load* load : {&loads.outside, &loads.h, &loads.input})
+      checked_value(geometry_.grid(), load->formula(),
+                    load == &loads.h ? Allowed::not_negative : Allowed::finite, at, load->time_to_check());
+  }
+  boundaries_[wall.boundary].location.refuse(fmt::format(
+      "a value is out of range near {}, at about t = {:g}; each must be finite, and a film's 0 or above",
+      geometry_.grid().describe(points[0]), loads.input.time_to_check()));
 }
 
 }  // namespace heptad::conduction

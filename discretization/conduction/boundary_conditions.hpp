@@ -1,6 +1,7 @@
-// The boundary faces (walls), on the sides of the grid and around voids. Every face passes into its cell
+// The conditions on the walls, which lie on the sides of the grid and around voids. Every wall passes into
+// its cell
 //   heat = G (outside - T) + inflow,
-// where G is the conductance of the half cell and any convective film in series.
+// where G is the conductance from the node to the wall and of any convective film, in series.
 #pragma once
 
 #include <array>
@@ -12,7 +13,7 @@
 
 namespace heptad::conduction {
 
-// The faces of one side, indexed by their cells. The views are empty if the whole side is insulated.
+// The walls of one side, summed for each cell. The views are empty if the whole side is insulated.
 struct SideFaces {
   In conductance;
   In outside;
@@ -27,9 +28,17 @@ struct SideFaces {
   }
 };
 
-struct Condition;
+struct Exchange {
+  double conductance = 0;
+  double outside = 0;
+  double inflow = 0;
 
-// The boundary values over one period. With voids, single faces are not stored, as they would take 18 fields.
+  HEPTAD_KERNEL double heat_in(double temperature) const {
+    return conductance * (outside - temperature) + inflow;
+  }
+};
+
+// The boundary values over one period. Only the fused ADI stepper needs the sums for each side.
 struct BoundaryFaces {
   struct Side {
     Field<> conductance;
@@ -37,8 +46,8 @@ struct BoundaryFaces {
     Field<> inflow;
   };
 
-  double time = 0;                  // the time at which material properties are taken
-  const Condition* held = nullptr;  // by label; null if the formulas too are taken at `time`
+  double time = 0;             // the time at which material properties are taken
+  Buffer<Exchange> exchanges;  // by wall
   std::array<Side, side_count> sides;
   double conductance = 0;   // the sum over all faces
   double mean_outside = 0;  // weighted by conductance
@@ -50,61 +59,54 @@ struct BoundaryFaces {
   }
 };
 
-HEPTAD_KERNEL bool has_outside(BoundaryKind kind) {
-  return kind == BoundaryKind::temperature || kind == BoundaryKind::convection;
-}
-
 struct Condition {
   BoundaryKind kind = BoundaryKind::flux;
-  HeldProgram value;
-  HeldProgram h;
+  HeldProgram outside{};
+  HeldProgram h{};
   bool h_is_resistance = false;
-  double area = 0;
+  HeldProgram flux{};  // it is multiplied by `scale`
+  double scale = 0;
 };
 
-struct Exchange {
-  double conductance = 0;
-  double outside = 0;
-  double inflow = 0;
-
-  HEPTAD_KERNEL double heat_in(double temperature) const {
-    return conductance * (outside - temperature) + inflow;
-  }
-};
-
-// Evaluates the boundary condition on any face of any cell. Interior and insulated faces exchange nothing.
 struct SurfaceView {
   MaterialsView materials;
-  int boundary_count;
-  const Condition* by_label;
+  const Condition* conditions;  // by boundary, and then that of what is in none
+  const Exchange* exchanges;
   double t;
 
-  // Returns the label of the face's boundary, or no_label for an insulated or interior face.
-  HEPTAD_KERNEL Label label(Index c, int side) const {
-    const int boundary = materials.domain().boundary(materials.stored(c), side);
-    return boundary == boundary_count ? no_label : static_cast<Label>(boundary + 1);
+  HEPTAD_KERNEL const Wall& wall(Count n) const { return materials.network.walls[n]; }
+  HEPTAD_KERNEL const CutWall& cut(const Wall& wall) const { return materials.network.cut_walls[wall.cut]; }
+  HEPTAD_KERNEL bool is_surface(const Wall& wall) const { return wall.cut < 0 || !cut(wall).is_link; }
+
+  HEPTAD_KERNEL double area(const Wall& wall) const {
+    return wall.cut < 0 ? materials.x.face_area(wall.cell, wall.side) : cut(wall).area;
   }
 
-  HEPTAD_KERNEL const Condition& condition(Index c, int side) const { return by_label[label(c, side)]; }
+  // The resistance per unit area from the node to the wall. It is negative if the node lies beyond the wall.
+  HEPTAD_KERNEL double resistance(const Wall& wall) const {
+    return wall.cut < 0 ? materials.resistance(wall.cell, axis_of(wall.side), t)
+                        : materials.resistance(cut(wall).resistors, cut(wall).normal, t);
+  }
+
+  // Returns the wall on a side of a whole cell, or -1.
+  HEPTAD_KERNEL int wall_on(Index c, int side) const {
+    const Subrange walls = materials.network.walls_of(c);
+    for (int n = walls.first; n < walls.end(); ++n) {
+      if (wall(n).side == side) return n;
+    }
+    return -1;
+  }
 
   // Evaluates a formula at a point of a cell's surface. An array gives the value of the cell itself.
   HEPTAD_KERNEL double sample(const HeldProgram& given, Index c, const Point& at) const {
     return given(given.program.array != nullptr ? materials.x.centre(c) : at, t);
   }
+};
 
-  HEPTAD_KERNEL Exchange exchange(Index c, int side) const {
-    if (label(c, side) == no_label) return {};
-    const Condition& given = condition(c, side);
-    const Point centre = materials.x.face_centre(c, side);
-    const double area = materials.x.area(c, axis_of(side));
-    const double value = sample(given.value, c, centre);
-    if (!has_outside(given.kind))
-      return {0, 0, (given.kind == BoundaryKind::power ? area / given.area : area) * value};
-    const double resistance = materials.resistance(c, axis_of(side), t);
-    if (given.kind == BoundaryKind::temperature) return {area / resistance, value, 0};
-    const double h = sample(given.h, c, centre);
-    return {given.h_is_resistance ? area / (h + resistance) : area * h / (1 + h * resistance), value, 0};
-  }
+// Places in the list of walls.
+struct WallList {
+  const int* walls;
+  Count size;
 };
 
 class BoundaryConditions {
@@ -115,10 +117,11 @@ class BoundaryConditions {
   // Whether each side has one conductance per area for all time, given a uniform conductivity.
   static bool conduct_evenly(const Grid& grid, const std::vector<Boundary>& boundaries);
 
-  SurfaceView in(double t) const;
   SurfaceView in(const BoundaryFaces& faces) const;
 
-  const std::vector<CellSet>& faces_of(std::size_t boundary) const { return faces_[boundary]; }
+  WallList walls_of(std::size_t boundary) const {
+    return {by_boundary_.data() + starts_[boundary], starts_[boundary + 1] - starts_[boundary]};
+  }
 
   bool varies_in_time() const;
   bool conductance_varies_in_time() const;
@@ -126,20 +129,32 @@ class BoundaryConditions {
 
   void add_loads(Forcing& forcing);
 
-  // Evaluating a period that is no instant outdates the faces of any earlier such period.
   BoundaryFaces make_faces(Context& context);
   void evaluate(Context& context, const Period& period, BoundaryFaces& faces);
 
  private:
-  void hold(Context& context, const Period& period);
+  struct Loads {
+    Load outside;
+    Load h;
+    Load input;
+    std::optional<Load> profile;
+    Program input_program;
+    Program profile_program;
+  };
+
+  void sort_by_boundary(Context& context);
+  std::vector<Condition> hold(Context& context, const Period& period);
+  [[noreturn]] void refuse_wall(const Wall& wall) const;
 
   const Geometry& geometry_;
   const Materials& materials_;
   const std::vector<Boundary>& boundaries_;
-  std::vector<std::vector<CellSet>> faces_;  // by boundary
+  bool has_side_sums_;
   ProgramStore store_;
-  std::vector<Condition> conditions_;       // by label
-  std::vector<std::array<Load, 2>> loads_;  // the value and h of each boundary
+  std::vector<Condition> conditions_;
+  std::vector<Loads> loads_;
+  std::vector<int> starts_;  // where each boundary begins in `by_boundary_`
+  Buffer<int> by_boundary_;
   Buffer<Condition> table_;
   Buffer<Condition> held_table_;
 };

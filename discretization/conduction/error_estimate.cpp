@@ -1,6 +1,7 @@
 #include "discretization/conduction/error_estimate.hpp"
 
 #include "discretization/conduction/flows.hpp"
+#include "discretization/conduction/splitting.hpp"
 #include "solvers/runtime/reduce.hpp"
 
 namespace heptad::conduction {
@@ -37,6 +38,7 @@ struct StepView {
   In end;
   double theta;
   double shift;
+  bool has_walls_across_flat_axes;
 
   HEPTAD_KERNEL double middle(Index c) const { return start[c] + theta * (end[c] - start[c]); }
 };
@@ -50,14 +52,17 @@ HEPTAD_KERNEL Reduction<1, 1> unsplit_residual(Index c, StepView step, Out resid
   const double capacity = materials.capacity(c, step.held.t);
   double heat = or_zero(step.source, c) + (step.reactions.exists() ? step.reactions.net(c, middle) : 0) -
                 step.shift * capacity * (middle - step.start[c]);
+  bool has_walls = (materials.labels[c] & cut_bit) != 0 || materials.network.find(c) != nullptr;
   for (int side = 0; side < side_count; ++side) {
     if (materials.conducts_through(c, side)) {
-      const double g = materials.x.area(c, axis_of(side)) / materials.face_resistance(c, side, step.held.t);
+      const double g = materials.x.face_area(c, side) / materials.face_resistance(c, side, step.held.t);
       heat += g * (step.middle(materials.stored(materials.beyond(c, side))) - middle);
-    } else {
-      heat += step.held.exchange(c, side).heat_in(middle);
+    } else if (materials.cells[axis_of(side)] > 1 || step.has_walls_across_flat_axes) {
+      has_walls = true;
     }
   }
+  const Subrange walls = has_walls ? materials.network.walls_of(c) : Subrange{};
+  for (int n = walls.first; n < walls.end(); ++n) heat += step.held.exchanges[n].heat_in(middle);
   if (residual.data != nullptr) residual[c] = heat;
   return {std::fabs(heat), std::fabs(heat) / capacity};
 }
@@ -125,9 +130,16 @@ bool ErrorEstimator::make_unsplit() {
 
 std::optional<SplittingError> ErrorEstimator::splitting_error(const Step& step,
                                                               const SplittingError& allowed) {
-  const StepView view{step.surface(), state_.reactions.in(),   state_.sources.heat().in(),
-                      start_.in(),    state_.temperature.in(), step.theta,
-                      step.shift};
+  const StepView view{step.surface(),
+                      state_.reactions.in(),
+                      state_.sources.heat().in(),
+                      start_.in(),
+                      state_.temperature.in(),
+                      step.theta,
+                      step.shift,
+                      std::ranges::any_of(std::array{0, 1, 2}, [&](int a) {
+                        return problem_.grid.axes[a].cells() == 1 && conducts_along(problem_, a);
+                      })};
   const auto [flows, rate] = reduce<unsplit_residual>(context_, start_.box(), view, rhs_.out()).value;
   SplittingError error{rate * step.end, std::vector(allowed.of_flows.size(), flows)};
   // A bound that only just passed would keep a chosen step from growing.

@@ -16,27 +16,43 @@ HEPTAD_KERNEL void add_reactions(Index c, ReactionView reactions, In temperature
 
 HEPTAD_KERNEL void add_loss(Index c, ReactionView reactions, Out row_sum) { row_sum[c] += reactions.loss(c); }
 
-HEPTAD_KERNEL void add_conductance(Index c, int side, SurfaceView surface, Out row_sum) {
-  if (surface.label(c, side) != no_label) row_sum[c] += surface.exchange(c, side).conductance;
+// The walls of a cell that are normal to the axis, as one. Its `outside` is the given temperature, so that
+// nothing is lost to rounding.
+HEPTAD_KERNEL Exchange sum_of_walls(const SurfaceView& surface, Subrange walls, int axis,
+                                    double temperature) {
+  Exchange sum{0, temperature, 0};
+  for (int n = walls.first; n < walls.end(); ++n) {
+    if (axis != all_axes && axis_of(surface.wall(n).side) != axis) continue;
+    sum.conductance += surface.exchanges[n].conductance;
+    sum.inflow += surface.exchanges[n].heat_in(temperature);
+  }
+  return sum;
 }
 
-HEPTAD_KERNEL void add_heat(Index c, int side, SurfaceView surface, double weight, In temperature, Out heat) {
-  if (surface.label(c, side) != no_label)
-    heat[c] += weight * surface.exchange(c, side).heat_in(or_zero(temperature, c));
+HEPTAD_KERNEL void add_conductance(Count n, int axis, SurfaceView surface, Out row_sum) {
+  const auto [c, walls] = surface.materials.network.wall_cells[n];
+  row_sum[c] += sum_of_walls(surface, walls, axis, 0).conductance;
 }
 
-HEPTAD_KERNEL Sum heat_after(Index c, int side, SurfaceView surface, In temperature, In rise) {
-  if (surface.label(c, side) == no_label) return {0};
-  const Exchange wall = surface.exchange(c, side);
-  return {wall.heat_in(or_zero(temperature, c)) - wall.conductance * rise[c]};
+HEPTAD_KERNEL void add_heat(Count n, int axis, SurfaceView surface, double weight, In temperature, Out heat) {
+  const auto [c, walls] = surface.materials.network.wall_cells[n];
+  heat[c] += weight * sum_of_walls(surface, walls, axis, or_zero(temperature, c)).inflow;
 }
 
-HEPTAD_KERNEL Sum flow_through_face(Index c, CellSet faces, SurfaceView surface, double weight,
+HEPTAD_KERNEL Sum heat_after(Count n, int axis, SurfaceView surface, In temperature, In rise) {
+  const auto [c, walls] = surface.materials.network.wall_cells[n];
+  const Exchange sum = sum_of_walls(surface, walls, axis, or_zero(temperature, c));
+  return {sum.inflow - sum.conductance * rise[c]};
+}
+
+HEPTAD_KERNEL Sum flow_through_wall(Count n, WallList list, SurfaceView surface, double weight,
                                     In temperature, In remainder) {
-  if (!faces.holds(c)) return {0};
-  const Exchange wall = surface.exchange(c, faces.side);
+  const Index c = surface.wall(list.walls[n]).cell;
+  const Exchange& wall = surface.exchanges[list.walls[n]];
   return {weight * (wall.heat_in(temperature[c]) - wall.conductance * or_zero(remainder, c))};
 }
+
+Count cells_of(const SurfaceView& surface) { return surface.materials.network.wall_cell_count; }
 
 }  // namespace
 
@@ -58,36 +74,24 @@ void add_reaction_loss(Context& context, const State& state, Out row_sum) {
 }
 
 void add_wall_conductance(Context& context, const Step& step, int axis, Out row_sum) {
-  for (const int side : {2 * axis, 2 * axis + 1})
-    for_each<add_conductance>(context, step.state.domain().cells_facing(side), side, step.surface(), row_sum);
+  for_each<add_conductance>(context, cells_of(step.surface()), axis, step.surface(), row_sum);
 }
 
 void add_wall_heat(Context& context, const State& state, const BoundaryFaces& walls, int axis, double weight,
                    In temperature, Out heat) {
-  for (const int side : {2 * axis, 2 * axis + 1}) {
-    for_each<add_heat>(context, state.domain().cells_facing(side), side, state.walls.in(walls), weight,
-                       temperature, heat);
-  }
+  const SurfaceView surface = state.walls.in(walls);
+  for_each<add_heat>(context, cells_of(surface), axis, surface, weight, temperature, heat);
 }
 
-void sum_wall_heat(Context& context, const Step& step, int axis, In temperature, In rise, Sum* by_side) {
-  for (const int side : {2 * axis, 2 * axis + 1}) {
-    const CellList cells = step.state.domain().cells_facing(side);
-    if (step.state.domain().may_face(side))
-      reduce_into<heat_after>(context, cells, by_side + side, side, step.surface(), temperature, rise);
-  }
+void sum_wall_heat(Context& context, const Step& step, int axis, In temperature, In rise, Sum* sum) {
+  reduce_into<heat_after>(context, cells_of(step.surface()), sum, axis, step.surface(), temperature, rise);
 }
 
 void add_boundary_flow(Context& context, const State& state, const SurfaceView& surface, int boundary,
                        double weight, bool is_first, double* sum, In rise) {
-  for (const CellSet& faces : state.walls.faces_of(boundary)) {
-    const auto add_over = [&](auto cells) {
-      reduce_then<flow_through_face>(context, cells, Collect<Sum>{sum, std::exchange(is_first, false)}, faces,
-                                     surface, weight, state.temperature.in(),
-                                     rise.data != nullptr ? rise : state.remainder.in());
-    };
-    state.domain().has_voids() ? add_over(state.domain().cells_facing(faces.side)) : add_over(faces.box);
-  }
+  const WallList list = state.walls.walls_of(boundary);
+  reduce_then<flow_through_wall>(context, list.size, Collect<Sum>{sum, is_first}, list, surface, weight,
+                                 state.temperature.in(), rise.data != nullptr ? rise : state.remainder.in());
 }
 
 }  // namespace heptad::conduction

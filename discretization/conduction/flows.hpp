@@ -10,13 +10,16 @@ namespace heptad::conduction {
 void set_to_heat_within(Context& context, const State& state, const FaceCoefficients& faces, Out heat);
 void add_reaction_loss(Context& context, const State& state, Out row_sum);
 
-// These add the terms of the walls normal to an axis. A temperature view without data counts as 0.
+inline constexpr int all_axes = -1;
+
+// These add the terms of the walls that face along an axis, or of all. A temperature view without data counts
+// as 0.
 void add_wall_conductance(Context& context, const Step& step, int axis, Out row_sum);
 void add_wall_heat(Context& context, const State& state, const BoundaryFaces& walls, int axis, double weight,
                    In temperature, Out heat);
 
-// Sums the heat that enters at `temperature + rise` through each of the two sides of the axis.
-void sum_wall_heat(Context& context, const Step& step, int axis, In temperature, In rise, Sum* by_side);
+// Sums the heat that enters at `temperature + rise` through those walls.
+void sum_wall_heat(Context& context, const Step& step, int axis, In temperature, In rise, Sum* sum);
 
 // Adds `weight` times a boundary's heat flow to `sum` on the back end. If `is_first`, the sum starts from 0.
 // If a `rise` is given, the flow is that at the temperature plus the rise.

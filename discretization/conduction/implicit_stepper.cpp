@@ -9,12 +9,15 @@
 namespace heptad::conduction {
 namespace {
 
+// The sums of heat that a solve leaves.
+enum HeatSum : std::uint8_t { through_walls, by_reactions, in_capacity, sum_count };
+
 HEPTAD_KERNEL void set_scaled(Index c, double shift, In capacity, Out row_sum) {
   row_sum[c] = shift * capacity[c];
 }
 
 HEPTAD_KERNEL void withdraw(Index c, MaterialsView materials, double per_volume, Out r) {
-  r[c] -= materials.is_solid(c) ? per_volume * materials.x.volume(c) : 0.0;
+  r[c] -= per_volume * materials.volume(c);
 }
 
 HEPTAD_KERNEL Sum net_reaction(Index c, ReactionView reactions, In temperature, In x) {
@@ -29,11 +32,12 @@ HEPTAD_KERNEL Sum store_heat(Index c, double scale, In x, In capacity, Out tempe
   return {capacity[c] * change};
 }
 
-// The size of the flow through a face, and that of the two terms whose difference it is.
-HEPTAD_KERNEL Reduction<2> size_of_flow(Index c, int side, SurfaceView surface, In temperature) {
-  if (surface.label(c, side) == no_label) return {};
-  const Exchange wall = surface.exchange(c, side);
-  return {std::fabs(wall.heat_in(temperature[c])), wall.conductance * std::fabs(temperature[c])};
+// The size of the flow through a wall, and that of the two terms whose difference it is.
+HEPTAD_KERNEL Reduction<2> size_of_flow(Count n, SurfaceView surface, In temperature, In rise) {
+  const Index c = surface.wall(n).cell;
+  const Exchange& wall = surface.exchanges[n];
+  return {std::fabs(wall.heat_in(temperature[c]) - wall.conductance * or_zero(rise, c)),
+          wall.conductance * std::fabs(temperature[c])};
 }
 
 HEPTAD_KERNEL void withdraw_stored(Index c, double shift, In capacity, In x, Out r) {
@@ -56,7 +60,7 @@ ImplicitStepper::ImplicitStepper(Context& context, const Problem& problem, const
               problem.solver_location),
       stats_(planned_solver(problem.solver, context.backend())),
       capacity_(problem.scheme ? Field<>(context, state.geometry.box()) : Field<>()),
-      sums_(context, side_count + 2, solves_ahead) {}
+      sums_(context, sum_count, solves_ahead) {}
 
 SolverStats ImplicitStepper::plan(const Problem& problem, const Partition& /*partition*/, Backend backend) {
   return planned_solver(problem.solver, backend);
@@ -80,7 +84,7 @@ void ImplicitStepper::assemble_matrix(Context& context, const Step& step) {
   } else {
     row_sum.clear();
   }
-  for (int axis = 0; axis < 3; ++axis) add_wall_conductance(context, step, axis, row_sum.out());
+  add_wall_conductance(context, step, all_axes, row_sum.out());
   add_reaction_loss(context, step.state, row_sum.out());
   system_.matrix.set_singular(step.shift == 0 && step.state.is_pure_neumann());
 }
@@ -88,12 +92,11 @@ void ImplicitStepper::assemble_matrix(Context& context, const Step& step) {
 void ImplicitStepper::assemble_heat_in(Context& context, const Step& step, Field<>& heat) const {
   const auto timed = context.timers().time(Phase::assembly);
   set_to_heat_within(context, step.state, system_.faces, heat.out());
-  for (int axis = 0; axis < 3; ++axis)
-    add_wall_heat(context, step.state, step.walls, axis, 1, step.state.temperature.in(), heat.out());
+  add_wall_heat(context, step.state, step.walls, all_axes, 1, step.state.temperature.in(), heat.out());
   if (step.shift == 0 && step.state.is_pure_neumann()) {
     const Materials& materials = step.state.materials;
     for_each<withdraw>(context, heat.box(), materials.in(),
-                       step.state.supply().net / materials.domain().active_volume(), heat.out());
+                       step.state.supply().net / materials.body().solid_volume(), heat.out());
     system_.matrix.project_on_range(context, heat.data());
   }
 }
@@ -127,10 +130,14 @@ SolveReport ImplicitStepper::solve(Context& context, const Step& step) {
   const StoppingRule& rule = problem_.stopping;
   const SolveReport first = system_.solver().solve(context, system_.rhs, system_.x, rule);
   if (capacity_ || first.status != SolveStatus::converged || step.state.is_pure_neumann()) return first;
-  Buffer<Sum> flows(context, side_count + 1);
-  sum_flows(context, step, system_.x.in(), flows.data());
+  Buffer<Sum> sums(context, sum_count);
+  sum_flows(context, step, system_.x.in(), sums.data());
+  const std::vector<Sum> flows = sums.to_host();
   Supply all = step.state.sources.supply();
-  for (const Sum& flow : flows.to_host()) all = {all.net + flow[0], all.gross + std::fabs(flow[0])};
+  all.net += flows[through_walls][0] + flows[by_reactions][0];
+  all.gross += std::fabs(flows[by_reactions][0]) +
+               reduce<size_of_flow>(context, step.state.materials.wall_count(), step.surface(),
+                                    step.state.temperature.in(), system_.x.in())[0];
   const double needed = first.residual * rule.tolerance * all.gross / std::fabs(all.net);
   if (!(first.residual > std::max(1000 * needed, 1e-15))) return first;
 
@@ -143,9 +150,9 @@ SolveReport ImplicitStepper::solve(Context& context, const Step& step) {
 
 void ImplicitStepper::sum_flows(Context& context, const Step& step, In rise, Sum* sums) const {
   const In temperature = step.state.temperature.in();
-  for (int axis = 0; axis < 3; ++axis) sum_wall_heat(context, step, axis, temperature, rise, sums);
+  sum_wall_heat(context, step, all_axes, temperature, rise, sums + through_walls);
   if (const ReactionView reactions = step.state.reactions.in(); reactions.exists())
-    reduce_into<net_reaction>(context, system_.x.box(), sums + side_count, reactions, temperature, rise);
+    reduce_into<net_reaction>(context, system_.x.box(), sums + by_reactions, reactions, temperature, rise);
 }
 
 void ImplicitStepper::update(Context& context, const Step& step) {
@@ -153,7 +160,7 @@ void ImplicitStepper::update(Context& context, const Step& step) {
   Field<>& temperature = step.state.temperature;
   sum_flows(context, step, system_.x.in(), sums);
   if (capacity_) {
-    reduce_into<store_heat>(context, system_.x.box(), sums + side_count + 1, 1 / step.theta, system_.x.in(),
+    reduce_into<store_heat>(context, system_.x.box(), sums + in_capacity, 1 / step.theta, system_.x.in(),
                             capacity_.in(), temperature.out());
   } else {
     for_each<add>(context, system_.x.box(), system_.x.in(), temperature.out());
@@ -165,12 +172,8 @@ void ImplicitStepper::update(Context& context, const Step& step) {
 bool ImplicitStepper::rounding_hides_wall_flows(Context& context, const Step& step) const {
   constexpr double accuracy = 1e-6;
   if (step.walls.conductance * accuracy <= step.shift * total_capacity_) return false;
-  Reduction<2> sizes{};
-  for (int side = 0; side < side_count; ++side) {
-    if (!step.state.domain().may_face(side)) continue;
-    sizes.add(reduce<size_of_flow>(context, step.state.domain().cells_facing(side), side, step.surface(),
-                                   step.state.temperature.in()));
-  }
+  const auto sizes = reduce<size_of_flow>(context, step.state.materials.wall_count(), step.surface(),
+                                          step.state.temperature.in(), In{});
   return std::numeric_limits<double>::epsilon() * sizes[1] > accuracy * sizes[0];
 }
 
@@ -201,9 +204,7 @@ void ImplicitStepper::resolve_wall_flows(Context& context, const Step& step) {
 
 StepOutcome ImplicitStepper::finish() {
   const std::span<const Sum> sums = sums_.take();
-  StepOutcome outcome{.stored = sums.back()[0], .reacted = sums[side_count][0]};
-  for (const Sum& side : sums.first(side_count)) outcome.wall_heat += side[0];
-  return outcome;
+  return {sums[in_capacity][0], sums[through_walls][0], sums[by_reactions][0]};
 }
 
 void ImplicitStepper::checkpoint(Context& context, const Archive& archive) {

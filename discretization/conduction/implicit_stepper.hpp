@@ -47,7 +47,7 @@ class ImplicitStepper final : public Stepper {
   SolverStats stats_;
   Field<> capacity_;  // empty for a steady state
   double total_capacity_ = 0;
-  Readback<Sum> sums_;  // the heat through each side, the net reaction, and the heat stored
+  Readback<Sum> sums_;  // the heat through the walls, the net reaction, and the heat stored
   Sum* last_sums_ = nullptr;
   double stall_reported_ = 0;
   bool assembled_ = false;

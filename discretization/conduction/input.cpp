@@ -22,7 +22,7 @@ void require_uniform_power(const Value& entry, std::string_view instead) {
   if (power == nullptr || !power->formula.varies_in_space()) return;
   power->location.refuse(
       fmt::format("the value varies with position, but a power is a total; expected a number or a formula of "
-                  "t, or else {}",
+                  "t, with a `profile` to spread it, or else {}",
                   instead));
 }
 
@@ -38,14 +38,25 @@ void read_convection(const Value& convection, Boundary& boundary) {
   boundary.h_is_resistance = resistance != nullptr;
 }
 
+// A film may have a flux or a power beside it.
+void require_a_condition(const Value& root, const Value& entry) {
+  const bool is_heat = root["model"].text == "heat";
+  const Words keys = is_heat ? Words{"temperature", "flux", "power", "convection"}
+                             : Words{"concentration", "flux", "transfer"};
+  if (std::ranges::none_of(keys, [&](std::string_view key) { return entry.find(key) != nullptr; }))
+    entry.location.refuse("a key is missing; expected " + listing(keys));
+  require_at_most_one(entry, {keys.begin(), keys.end() - 1});
+  require_at_most_one(entry, {keys.front(), keys.back()});
+}
+
 // A boundary on an axis that the grid leaves out still needs the conductivity along that axis.
 void check_no_side_lacks_a_component(const Value& conductivity, const Problem& problem) {
   for (const Boundary& boundary : problem.boundaries) {
     for (const int side : boundary.sides) {
       if (problem.grid.axes[axis_of(side)].given) continue;
-      conductivity.location.refuse(
-          fmt::format("found no component along {}, which the boundary {} on {} needs; expected [kx, ky, kz]",
-                      axis_names[axis_of(side)], excerpt(boundary.name), side_names[side]));
+      conductivity.location.refuse(fmt::format(
+          "found no component along {}, which the boundary {} on {} needs; expected [kx, ky, kz]",
+          problem.grid.names()[axis_of(side)], excerpt(boundary.name), problem.grid.side_name(side)));
     }
   }
 }
@@ -86,8 +97,11 @@ Key boundary_key() {
       .beside({"minimum", "maximum", "mean"});
 }
 
+Key area_key() { return alternative("area", name(), "The area of this boundary."); }
+
 Boundary read_boundary(const Value& root, const Value& entry, const Grid& grid) {
   require_uniform_power(entry, "`flux`, which is per area");
+  require_a_condition(root, entry);
   Boundary boundary{read_patch(root, entry, grid), entry.name};
   boundary.h = {0, entry.location};
   for (const char* key : {"convection", "transfer"}) {
@@ -97,16 +111,27 @@ Boundary read_boundary(const Value& root, const Value& entry, const Grid& grid) 
                                   {"concentration", BoundaryKind::temperature},
                                   {"flux", BoundaryKind::flux},
                                   {"power", BoundaryKind::power}}) {
-    if (const Value* value = entry.find(key)) {
+    const Value* const value = entry.find(key);
+    if (value == nullptr) continue;
+    if (boundary.kind == BoundaryKind::convection) {
+      boundary.added = value->formula;
+      boundary.added_is_power = kind == BoundaryKind::power;
+    } else if (boundary.has_outside()) {
+      value->location.refuse(
+          "a surface without resistance has the ambient value, so this would have no effect; leave one of "
+          "them out");
+    } else {
       boundary.kind = kind;
       boundary.value = value->formula;
     }
   }
+  boundary.profile = optional_formula(entry, "profile");
   return boundary;
 }
 
-Region read_region(const Value& entry) {
-  Region region{read_region_shape(entry)};
+Region read_region(const Value& entry, const Grid& grid, const DataSource& data) {
+  Region region{read_region_shape(entry, grid, data)};
+  region.profile = optional_formula(entry, "profile");
   region.initial = optional_formula(entry, "initial");
   region.source = optional_formula(entry, "source");
   region.power = optional_formula(entry, "power");
@@ -138,6 +163,8 @@ void read_numerics(const Value& root, Problem& problem) {
     problem.ignores_tolerance = !problem.tolerance && tolerance != default_tolerance;
     problem.damped_steps = (*time)["damped_steps"].whole_number();
   }
+  for (int a = 0; a < 3; ++a)
+    problem.is_fitted[a] = root["grid"].find("fit") != nullptr && root["grid"].find(axis_names[a]) == nullptr;
   const Value& solver = root["solver"];
   problem.solver = read_solver_options(solver);
   problem.stopping = read_stopping_rule(solver);

@@ -1,6 +1,7 @@
 #include "discretization/conduction/materials.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -29,45 +30,80 @@ HEPTAD_KERNEL Sum capacity_of(Index c, MaterialsView materials, double t) {
   return {materials.capacity(c, t)};
 }
 
-HEPTAD_KERNEL void fill_rest(Index c, View<Label> labels) {
-  labels[c] = labels[c] == no_label ? Label{1} : labels[c];
-}
-
 // Counts the cell's lower faces that are in the contact, and those whose resistance is out of range.
 HEPTAD_KERNEL Reduction<2> count_faces(Index c, MaterialsView materials, ContactProgram contact, double t) {
   Reduction<2> faces{};
   for (int side = 0; side < side_count; side += 2) {
-    if (!contact.joins(materials.labels[c], materials.label(materials.beyond(c, side)))) continue;
+    if (!contact.joins(materials.label(c), materials.label(materials.beyond(c, side)))) continue;
     const double resistance = contact.resistance(materials.x.face_centre(c, side), t);
     faces.add({1, truth(!std::isfinite(resistance) || resistance < 0)});
   }
   return faces;
 }
 
-Labelling labelling_of(const Problem& problem) {
-  Labelling labelling{void_bit, {}};
-  for (std::size_t n = 0; n <= problem.boundaries.size(); ++n)
-    labelling.of_boundaries.push_back(void_bit | label_of(n));
-  return labelling;
+BodyPlan plan_of(const Problem& problem) {
+  BodyPlan plan{.regions = {},
+                .labels = {},
+                .background = problem.materials.size() == 1 ? label_of(0) : no_label,
+                .has_interfaces = problem.materials.size() > 1,
+                .patches = patches_of(problem.boundaries),
+                .location = problem.regions_location};
+  for (const Region& region : problem.regions) {
+    plan.regions.push_back(&region);
+    Label& label = plan.labels.emplace_back(region.material ? label_of(*region.material) : no_label);
+    if (region.boundary)
+      label =
+          void_bit | label_of(*region.boundary == no_boundary ? problem.boundaries.size() : *region.boundary);
+  }
+  return plan;
+}
+
+// A void without a shape looks like the air around the solid, but a fitted grid ends where the solid does.
+void require_surrounded(const Body& body, const Problem& problem) {
+  const auto is_everywhere = [](const Region& region) {
+    return region.boundary.value_or(no_boundary) != no_boundary && region.where.is_constant() &&
+           !region.part &&
+           std::ranges::all_of(region.bounds, [](Interval range) { return std::isinf(range.length()); });
+  };
+  const auto air = std::ranges::find_if(problem.regions, is_everywhere);
+  std::vector<const char*> sides;
+  for (int side = 0; side < side_count && air != problem.regions.end(); ++side) {
+    const auto names_it = [&](const Boundary& boundary) {
+      return std::ranges::count(boundary.sides, side) > 0;
+    };
+    if (problem.is_fitted[axis_of(side)] && body.unnamed_area_on(side) > 0 &&
+        std::ranges::none_of(problem.boundaries, names_it))
+      sides.push_back(side_names[side]);
+  }
+  if (sides.empty()) return;
+  air->location.refuse(
+      fmt::format("this void seems to surround the solid, but the fitted grid ends at the solid on {0}, "
+                  "which would be insulated; if "
+                  "they are exposed, add `side: [{0}]` to the boundary '{1}', or widen the grid by a range "
+                  "in `fit`; if they are "
+                  "insulated, name them in a boundary with `flux: 0`",
+                  fmt::join(sides, ", "), problem.boundaries[*air->boundary].name));
+}
+
+template <class T>
+Buffer<T> buffer_of(Context& context, const std::vector<T>& values) {
+  return values.empty() ? Buffer<T>() : Buffer<T>(context, values);
 }
 
 }  // namespace
 
-Label Materials::label_for(const Region& region) const {
-  if (!region.boundary) return region.material ? label_of(*region.material) : no_label;
-  return domain_.label_of_boundary(*region.boundary == no_boundary ? problem_.boundaries.size()
-                                                                   : *region.boundary);
-}
-
 Materials::Materials(Context& context, const Geometry& geometry, const Problem& problem)
-    : geometry_(geometry),
-      problem_(problem),
-      domain_(context, geometry, patches_of(problem.boundaries), labelling_of(problem)) {
+    : geometry_(geometry), problem_(problem), body_(context, geometry, plan_of(problem)) {
   const auto add = [&](const Formula& property) {
     if (property.varies_in_time()) varying_.push_back({property, {place_in(problem.grid)}});
     return store_.add(context, property);
   };
-  place_materials(context);
+  if (!context.is_dry_run()) {
+    require_materials();
+    require_surrounded(body_, problem);
+    network_ = build_network(body_, problem);
+  }
+  upload_network(context);
   for (const Material& material : problem.materials) {
     MaterialPrograms& programs = programs_.emplace_back();
     for (int axis = 0; axis < 3; ++axis) programs.conductivity[axis] = add(material.conductivity[axis]);
@@ -79,10 +115,8 @@ Materials::Materials(Context& context, const Geometry& geometry, const Problem& 
   check(context, 0);
 }
 
-void Materials::place_materials(Context& context) {
-  Regions(context, geometry_, problem_.regions)
-      .mark([&](std::size_t n) { return label_for(problem_.regions[n]); }, domain_.out());
-  if (const auto place = locate(context, geometry_, {geometry_.box(), domain_.in().labels, no_label})) {
+void Materials::require_materials() {
+  if (const std::optional<std::string>& place = body_.background_place()) {
     const SourceLocation& location = problem_.regions_location;
     if (problem_.materials.size() > 1) {
       location.refuse(
@@ -97,20 +131,45 @@ void Materials::place_materials(Context& context) {
                             " is in no region, but the only material fills it too; to leave such "
                             "cells out, begin `regions` with {boundary: NAME}"));
     }
-    for_each<fill_rest>(context, geometry_.box(), domain_.out());
   }
-  domain_.close(context, problem_.has_voids());
-  if (domain_.active_volume() == 0) {
+  if (body_.solid_volume() == 0) {
     problem_.regions_location.refuse(
         "boundaries take every cell, and nothing is left to solve; list the solid's regions after them");
   }
+}
+
+// A dry run has not found the surface, so it counts only the faces on the sides.
+void Materials::upload_network(Context& context) {
+  if (body_.is_cut_anywhere() || (context.is_dry_run() && body_.has_voids()))
+    positions_ = Field<int>(context, geometry_.box());
+  scatter(context, network_.positions, positions_.out());
+  cut_cells_ = buffer_of(context, network_.cells);
+  parts_ = buffer_of(context, network_.parts);
+  paths_ = buffer_of(context, network_.paths);
+  resistors_ = buffer_of(context, network_.resistors);
+  wall_cells_ = buffer_of(context, network_.wall_cells);
+  walls_ = buffer_of(context, network_.walls);
+  cut_walls_ = buffer_of(context, network_.cut_walls);
+  if (!context.is_dry_run()) return;
+  Count faces = 0;
+  for (const Boundary& boundary : problem_.boundaries) {
+    for (const int side : boundary.sides)
+      faces += geometry_.clip(patch_cells(problem_.grid, boundary.bounds, side)).size();
+  }
+  wall_cells_ = Buffer<WallCell>(context, faces);
+  walls_ = Buffer<Wall>(context, faces);
 }
 
 void Materials::place_contacts(Context& context) {
   for (const auto& [pair, resistance, location] : problem_.contacts) {
     contacts_.push_back({{label_of(pair[0]), label_of(pair[1])}, store_.add(context, resistance)});
     if (resistance.varies_in_time()) varying_.push_back({resistance, {place_in(problem_.grid)}});
-    if (reduce<count_faces>(context, geometry_.box(), in(), contacts_.back(), 0.0)[0] == 0)
+    const auto is_it = [&](const Resistor& resistor) {
+      return contacts_.back().joins(resistor.material, resistor.other);
+    };
+    const bool is_in_cut_cells = context.comm().any(std::ranges::any_of(network_.resistors, is_it));
+    if (!is_in_cut_cells &&
+        reduce<count_faces>(context, geometry_.box(), in(), contacts_.back(), 0.0)[0] == 0)
       warnings_.push_back(location.describe("these materials share no face, so the contact has no effect"));
   }
   if (!contacts_.empty()) contact_table_ = Buffer<ContactProgram>(context, contacts_);
@@ -118,9 +177,17 @@ void Materials::place_contacts(Context& context) {
 
 MaterialsView Materials::in() const {
   const Grid& grid = geometry_.grid();
-  return {geometry_.in(),      grid.box().hi, geometry_.box(),       grid.periodic(),
-          domain_.in().labels, table_.data(), contact_table_.data(), static_cast<int>(contact_table_.size()),
-          problem_.face_mean};
+  return {geometry_.in(),
+          grid.box().hi,
+          geometry_.box(),
+          grid.periodic(),
+          body_.labels().in(),
+          table_.data(),
+          contact_table_.data(),
+          static_cast<int>(contact_table_.size()),
+          problem_.face_mean,
+          {positions_.in(), cut_cells_.data(), parts_.data(), paths_.data(), resistors_.data(),
+           wall_cells_.data(), walls_.data(), cut_walls_.data(), static_cast<int>(wall_cells_.size())}};
 }
 
 void Materials::add_loads(Forcing& forcing) {
@@ -131,8 +198,13 @@ void Materials::check(Context& context, double t) const {
   for (std::size_t n = 0; n < programs_.size(); ++n) {
     const Material& material = problem_.materials[n];
     const auto require_positive = [&](const Formula& formula, const Program& program) {
-      require(context, geometry_, {geometry_.box(), domain_.in().labels, label_of(n)}, formula, program,
+      require(context, geometry_, {geometry_.box(), body_.labels().in(), label_of(n)}, formula, program,
               Allowed::positive, t);
+      if (formula.is_constant() || (t > 0 && !formula.varies_in_time())) return;
+      for (const MaterialPart& part : network_.parts) {
+        if (part.material == label_of(n))
+          checked_value(problem_.grid, formula, Allowed::positive, part.centroid, t);
+      }
     };
     for (int axis = 0; axis < 3; ++axis)
       require_positive(material.conductivity[axis], programs_[n].conductivity[axis]);
@@ -142,6 +214,10 @@ void Materials::check(Context& context, double t) const {
   for (std::size_t n = 0; n < contacts_.size(); ++n) {
     const Formula& resistance = problem_.contacts[n].resistance;
     if (resistance.is_constant()) continue;
+    for (const Resistor& resistor : network_.resistors) {
+      if (contacts_[n].joins(resistor.material, resistor.other))
+        checked_value(problem_.grid, resistance, Allowed::not_negative, resistor.at, t);
+    }
     if (const double faces = reduce<count_faces>(context, geometry_.box(), in(), contacts_[n], t)[1];
         faces > 0) {
       resistance.location().refuse(fmt::format(

@@ -1,14 +1,14 @@
 // The material of every cell, and its conductances and capacities. Half cells act in series, so a face has
 //   G = A / (d1 / k1 + R + d2 / k2),
 // where d is the distance from centre to face and R any contact resistance. The arithmetic mean replaces both
-// k by (k1 + k2) / 2. A void has no conductance and no capacity.
+// k by (k1 + k2) / 2. A void has no conductance and no capacity. network.hpp treats cut cells.
 #pragma once
 
 #include <array>
 #include <string>
 #include <vector>
 
-#include "discretization/conduction/problem.hpp"
+#include "discretization/conduction/network.hpp"
 #include "discretization/time/load.hpp"
 #include "solvers/matrix/stencil.hpp"
 
@@ -29,9 +29,6 @@ struct ContactProgram {
   }
 };
 
-// A solid cell has the label of its material. A void has this bit and the label of its boundary.
-inline constexpr Label void_bit = 1U << 15U;
-
 struct MaterialsView {
   Metric x;
   Index cells;
@@ -42,6 +39,7 @@ struct MaterialsView {
   const ContactProgram* contacts;
   int contact_count;
   FaceMean face_mean;
+  NetworkView network;
 
   // Returns the storage index of a cell in or next to this rank's block: a ghost, across a periodic end.
   HEPTAD_KERNEL Index stored(Index c) const {
@@ -51,10 +49,9 @@ struct MaterialsView {
     }
     return c;
   }
-  HEPTAD_KERNEL DomainView domain() const { return {labels, void_bit}; }
-  HEPTAD_KERNEL Label label(Index c) const { return labels[stored(c)]; }
+  HEPTAD_KERNEL Label label(Index c) const { return without_cut_bit(labels[stored(c)]); }
   HEPTAD_KERNEL const MaterialPrograms& material(Index c) const { return materials[label(c) - 1]; }
-  HEPTAD_KERNEL bool is_solid(Index c) const { return domain().is_active(c); }  // takes a storage index
+  HEPTAD_KERNEL bool is_solid(Index c) const { return heptad::is_solid(labels[c]); }  // takes a storage index
 
   // Returns the neighbour on that side, or the cell itself at a side of the grid that is not periodic.
   HEPTAD_KERNEL Index beyond(Index c, int side) const {
@@ -73,17 +70,46 @@ struct MaterialsView {
     return 0.5 * x.width(c, axis) / conductivity(c, axis, t);
   }
 
-  HEPTAD_KERNEL double contact_resistance(Index c, int side, double t) const {
-    const Label near = label(c);
-    const Label far = label(beyond(c, side));
+  HEPTAD_KERNEL double contact_resistance(Label near, Label far, const Point& at, double t) const {
     for (int n = 0; n < contact_count && far != near; ++n) {
-      if (contacts[n].joins(near, far)) return contacts[n].resistance(x.face_centre(c, side), t);
+      if (contacts[n].joins(near, far)) return contacts[n].resistance(at, t);
     }
     return 0;
   }
+  HEPTAD_KERNEL double contact_resistance(Index c, int side, double t) const {
+    return contact_count == 0
+               ? 0
+               : contact_resistance(label(c), label(beyond(c, side)), x.face_centre(c, side), t);
+  }
 
-  // The resistance per unit area between the centres of two solid cells.
+  // The resistance per unit area of resistors in series along a unit vector.
+  [[gnu::noinline]] HEPTAD_KERNEL double resistance(Subrange resistors, const Point& direction,
+                                                    double t) const {
+    double sum = 0;
+    for (int n = resistors.first; n < resistors.end(); ++n) {
+      const auto& [at, length, material, other] = network.resistors[n];
+      double k = 0;
+      for (int a = 0; a < 3 && other == no_label; ++a) {
+        if (direction[a] != 0)
+          k += direction[a] * direction[a] * materials[material - 1].conductivity[a](at, t);
+      }
+      sum += other == no_label ? length / k : length * contact_resistance(material, other, at, t);
+    }
+    return sum;
+  }
+
+  // The resistance between the nodes of two solid cells, times the whole face's area.
   HEPTAD_KERNEL double face_resistance(Index c, int side, double t) const {
+    const CutCell* const cut = network.find(c);
+    if (cut == nullptr) return regular_resistance(c, side, t);
+    const auto& [area, paths] = cut->faces[side];
+    double conductance = area > 0 && paths.count == 0 ? area / regular_resistance(c, side, t) : 0;
+    for (int n = paths.first; n < paths.end(); ++n)
+      conductance += network.paths[n].area / resistance(network.paths[n].resistors, normal_of(side), t);
+    return x.face_area(c, side) / conductance;
+  }
+
+  HEPTAD_KERNEL double regular_resistance(Index c, int side, double t) const {
     const int axis = axis_of(side);
     const Index other = beyond(c, side);
     const double k = conductivity(c, axis, t);
@@ -99,9 +125,34 @@ struct MaterialsView {
     return other[axis_of(side)] != c[axis_of(side)] && is_solid(c) && is_solid(stored(other));
   }
 
+  // The volume of the solid in a cell of this rank.
+  HEPTAD_KERNEL double volume(Index c) const {
+    if (!is_solid(c)) return 0;
+    const CutCell* const cut = network.find(c);
+    return cut == nullptr ? x.volume(c) : cut->volume;
+  }
+
+  // Whether the cell's unknown is a temperature of the solid, and not one continued beyond it.
+  HEPTAD_KERNEL bool holds_node(Index c) const {
+    return is_solid(c) && (network.find(c) == nullptr || network.find(c)->holds_node);
+  }
+
+  HEPTAD_KERNEL Subrange parts(Index c) const {
+    return network.find(c) == nullptr ? Subrange{} : network.find(c)->parts;
+  }
+
   HEPTAD_KERNEL double capacity(Index c, double t) const {
     if (!is_solid(c)) return 0;
-    return material(c).density(x.centre(c), t) * material(c).specific_heat(x.centre(c), t) * x.volume(c);
+    const Subrange own = parts(c);
+    if (own.count == 0)
+      return material(c).density(x.centre(c), t) * material(c).specific_heat(x.centre(c), t) * volume(c);
+    double sum = 0;
+    for (int n = own.first; n < own.end(); ++n) {
+      const MaterialPart& part = network.parts[n];
+      sum += materials[part.material - 1].density(part.centroid, t) *
+             materials[part.material - 1].specific_heat(part.centroid, t) * part.volume;
+    }
+    return sum;
   }
 };
 
@@ -110,10 +161,10 @@ class Materials {
   // The constructor refuses a cell without a material.
   Materials(Context& context, const Geometry& geometry, const Problem& problem);
 
-  // The label that a region gives its cells, or no_label if it sets neither a material nor a boundary.
-  Label label_for(const Region& region) const;
-
-  const Domain& domain() const { return domain_; }
+  const Problem& problem() const { return problem_; }
+  const Body& body() const { return body_; }
+  const Network& network() const { return network_; }
+  Count wall_count() const { return walls_.size(); }
   MaterialsView in() const;
   bool varies_in_time() const { return !varying_.empty(); }
   void add_loads(Forcing& forcing);
@@ -129,13 +180,23 @@ class Materials {
   double total_capacity(Context& context, double t) const;
 
  private:
-  void place_materials(Context& context);
+  void require_materials();
+  void upload_network(Context& context);
   void place_contacts(Context& context);
 
   const Geometry& geometry_;
   const Problem& problem_;
   std::vector<std::string> warnings_;
-  Domain domain_;
+  Body body_;
+  Network network_;
+  Field<int> positions_;
+  Buffer<CutCell> cut_cells_;
+  Buffer<MaterialPart> parts_;
+  Buffer<Path> paths_;
+  Buffer<Resistor> resistors_;
+  Buffer<WallCell> wall_cells_;
+  Buffer<Wall> walls_;
+  Buffer<CutWall> cut_walls_;
   ProgramStore store_;
   std::vector<MaterialPrograms> programs_;
   Buffer<MaterialPrograms> table_;

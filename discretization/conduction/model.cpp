@@ -89,8 +89,7 @@ void ConductionModel::solve() {
       "no boundary fixes the level of the {}, so its mean was set to {:g}; `initial` chooses another",
       problem_.field, initial_mean));
   if (const auto [net, gross] = state_->supply(); std::fabs(net) > balanced_to_rounding * gross) {
-    warn(fmt::format(
-        "sampled on this grid, the inputs leave an imbalance of {:g}, which was withdrawn evenly", net));
+    warn(fmt::format("on this grid, the inputs leave an imbalance of {:g}, which was withdrawn evenly", net));
   }
 }
 
@@ -350,6 +349,11 @@ double ConductionModel::finish_step() {
 void ConductionModel::checkpoint(const Archive& archive) {
   archive.field(context_, "field", problem_.grid.box(), state_->temperature);
   if (archive.restores()) state_->share_temperature(context_);
+  if (bool has_cut_cells = true; archive.holds("has_cut_cells")) {
+    archive.number("has_cut_cells", has_cut_cells);
+  } else {
+    state_->continue_into_cut_cells(context_);
+  }
   archive.number("stored", energy_.stored);
   archive.number("from_sources", energy_.from_sources);
   archive.number("through_boundaries", energy_.through_boundaries);
@@ -383,28 +387,5 @@ std::optional<LinearSystem> ConductionModel::last_system() const {
 }
 
 std::unique_ptr<Quantities> ConductionModel::quantities() { return make_quantities(context_, {this}); }
-
-// A void shows the outside temperature of its boundary, or NaN if that has none. Its material is -1.
-std::vector<NamedField> ConductionModel::fields() const {
-  std::vector<NamedField> fields;
-  fields.push_back({problem_.field, state_->temperature.to_host()});
-  if (problem_.materials.size() == 1 && !problem_.has_voids()) return fields;
-
-  const std::vector<Label> labels = state_->domain().labels().to_host();
-  fields.push_back({"material", std::vector<double>(labels.size())});
-  for (std::size_t n = 0; n < labels.size(); ++n) {
-    const bool is_void = (labels[n] & void_bit) != 0;
-    fields[1].values[n] = is_void ? -1 : labels[n] - 1;
-    if (!is_void) continue;
-    const std::size_t boundary = boundary_of(labels[n]);
-    const Point centre =
-        state_->geometry.on_host().centre(state_->geometry.box().cell(static_cast<unsigned>(n)));
-    fields[0].values[n] =
-        boundary < problem_.boundaries.size() && has_outside(problem_.boundaries[boundary].kind)
-            ? problem_.boundaries[boundary].value(centre, state_->walls_now.time)
-            : std::numeric_limits<double>::quiet_NaN();
-  }
-  return fields;
-}
 
 }  // namespace heptad::conduction

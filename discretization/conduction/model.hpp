@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "discretization/conduction/error_estimate.hpp"
+#include "discretization/conduction/output.hpp"
 #include "discretization/model/model.hpp"
 
 namespace heptad::conduction {
@@ -25,7 +26,9 @@ class ConductionModel final : public Model, public Transient {
   void head_for(double horizon, bool is_end) override;
   void checkpoint(const Archive& archive) override;
   std::unique_ptr<Quantities> quantities() override;
-  std::vector<NamedField> fields() const override;
+  std::vector<NamedField> fields() const override { return fields_of(context_, *state_); }
+  std::optional<SurfaceMesh> surface() const override { return surface_of(context_, *state_); }
+  std::optional<Balance> balance() override { return balance_of(context_, *state_); }
   std::optional<EnergyBalance> energy_balance() const override { return energy_; }
   const SolverStats& stats() const override { return stepper_->report(); }
   std::optional<LinearSystem> last_system() const override;

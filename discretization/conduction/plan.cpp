@@ -19,8 +19,7 @@ namespace {
 template <class Use>
 void with_stepper_for(const Problem& problem, Use use) {
   if (!problem.is_split()) return use(std::type_identity<ImplicitStepper>{});
-  if (problem.scheme == Scheme::adi && !problem.has_voids() && !problem.reacts())
-    return use(std::type_identity<FusedAdiStepper>{});
+  if (problem.is_fused()) return use(std::type_identity<FusedAdiStepper>{});
   use(std::type_identity<AdiStepper>{});
 }
 
@@ -31,25 +30,26 @@ bool mentions_time(const Problem& problem) {
              problem.materials,
              [&](const Material& m) { return std::ranges::any_of(m.conductivity, varies); }) ||
          std::ranges::any_of(problem.boundaries,
-                             [&](const Boundary& b) { return varies(b.value) || varies(b.h); }) ||
+                             [&](const Boundary& b) {
+                               return varies(b.value) || varies(b.h) || varies(b.added) ||
+                                      varies(b.profile.value_or(0));
+                             }) ||
          std::ranges::any_of(problem.regions, [&](const Region& r) {
            return varies(r.source.value_or(0)) || varies(r.power.value_or(0)) ||
-                  varies(r.supply.value_or(0)) || varies(r.saturation) || varies(r.uptake.value_or(0));
+                  varies(r.profile.value_or(0)) || varies(r.supply.value_or(0)) || varies(r.saturation) ||
+                  varies(r.uptake.value_or(0));
          });
 }
 
-// The area of the whole faces that a patch holds, over the area that it asks for on the side.
-double covered_share(const Grid& grid, const Bounds& bounds, int side) {
-  const Box cells = grid.cells_within(bounds);
-  double share = 1;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (axis == axis_of(side)) continue;
-    if (cells.extent(axis) <= 0) return 1;
-    const auto& faces = grid.axes[axis].faces;
-    share *= (faces[cells.hi[axis]] - faces[cells.lo[axis]]) /
-             (std::min(bounds[axis].to, faces.back()) - std::max(bounds[axis].from, faces.front()));
-  }
-  return share;
+TableRow facts_of(const Region& region) {
+  const Polyhedron& part = *region.part;
+  const Bounds& box = part.bounds();
+  return {
+      "part",
+      fmt::format(
+          "{}: {:.6g} x {:.6g} x {:.6g}, volume {:.7g}, area {:.7g}{}", region.location.key, box[0].length(),
+          box[1].length(), box[2].length(), part.volume(), part.area(),
+          part.filled_holes() > 0 ? ", with " + count_text(part.filled_holes(), "hole") + " filled" : "")};
 }
 
 // Warnings about a problem that is valid, but probably not what its author meant.
@@ -68,16 +68,6 @@ std::vector<std::string> advice_on(const Problem& problem) {
     advice.emplace_back("only the scheme adi uses solver.lines, and in a case of diffusion lod");
   } else if (problem.solver.method == GridMethod::direct && !is_left_open(problem.solver)) {
     advice.emplace_back("the direct method has no preconditioner, so the one given is not used");
-  }
-  for (const Boundary& boundary : problem.boundaries) {
-    if (boundary.sides.empty()) continue;
-    const double share = covered_share(problem.grid, boundary.bounds, boundary.sides.front());
-    if (boundary.kind == BoundaryKind::power || !std::isfinite(share) || std::fabs(share - 1) <= 0.1)
-      continue;
-    advice.push_back(
-        fmt::format("made of whole faces, the boundary '{}' has {:.0f} % of the area given; put faces on its "
-                    "edges, or refine the grid there",
-                    boundary.name, 100 * share));
   }
   return advice;
 }
@@ -102,8 +92,10 @@ class ConductionProblem final : public ProblemOf<Problems> {
   using ProblemOf::ProblemOf;
 
   MemoryUse memory(const Context& context, bool /*keeps_fields*/) const override {
-    return count_memory(context, static_cast<int>(data_->fields.size()) + 1);
+    return count_memory(context, static_cast<int>(data_->fields.size()) + (has_own_surface() ? 2 : 1));
   }
+
+  bool has_own_surface() const override { return first().has_voids(); }
 
   std::unique_ptr<Model> build(Context& context, bool /*keeps_fields*/) const override {
     if (first().is_species) return make_species_model(context, data_);
@@ -120,6 +112,11 @@ class ConductionProblem final : public ProblemOf<Problems> {
       }
     }
     all.warnings = warnings;
+    for (const Problem& field : data_->fields) {
+      for (const Region& region : field.regions) {
+        if (region.part && region.boundary != no_boundary) all.facts.push_back(facts_of(region));
+      }
+    }
     const double of_a_field = min_traffic::heat_adi(grid().dimensions(), first().materials.size() == 1);
     all.traffic = {grid().cells(), first().is_split() ? data_->fields.size() * of_a_field : 0};
     return all;

@@ -18,7 +18,10 @@ Octant octant_of(const Grid& grid, Index cell, const Point& point) {
   for (int a = 0; a < 3; ++a) {
     const Axis& axis = grid.axes[a];
     const int n = cell[a];
-    const int upward = point[a] > axis.centre(n) ? 1 : 0;
+    // Across the axis of a cylinder the field has a slope, so it is extrapolated from the rings outside.
+    const bool is_at_axis =
+        grid.is_cylindrical && a == 0 && axis.faces[n] == 0 && axis.cells() > 1 && grid.axes[1].cells() > 1;
+    const int upward = point[a] > axis.centre(n) || is_at_axis ? 1 : 0;
     const int next = n + 2 * upward - 1;
     const bool at_wall = !axis.periodic && (next < 0 || next == axis.cells());
     octant.corner[a] = axis.faces[n + upward];
@@ -48,9 +51,11 @@ HEPTAD_KERNEL void add_prescribed(const StateView& state, const Octant& octant, 
                                   const Point& at, Reduction<2>& prescribed) {
   for (int a = 0; a < 3; ++a) {
     if (!has(axes, a)) continue;
-    const Condition& condition = state.surface.condition(c, side_toward_corner(octant, c, a));
+    const int wall = state.surface.wall_on(c, side_toward_corner(octant, c, a));
+    if (wall < 0) continue;
+    const Condition& condition = state.surface.conditions[state.surface.wall(wall).boundary];
     if (condition.kind == BoundaryKind::temperature)
-      prescribed.add({state.surface.sample(condition.value, c, at), 1});
+      prescribed.add({state.surface.sample(condition.outside, c, at), 1});
   }
 }
 
@@ -68,17 +73,19 @@ HEPTAD_KERNEL Sample sample_cell(const StateView& state, const Octant& octant, I
   Sample sample{state.temperature[stored], {}};
   Point at = state.materials().x.centre(c);
   for (int a = 0; a < 3; ++a) {
-    sample.conductivity[a] = state.materials().conductivity(c, a, state.t);
-    const int side = side_toward_corner(octant, c, a);
-    if (!has(node, a) || state.surface.label(c, side) == no_label) continue;
+    sample.conductivity[a] = state.materials().conductivity(c, a, state.surface.t);
+    const int wall = has(node, a) ? state.surface.wall_on(c, side_toward_corner(octant, c, a)) : -1;
+    if (wall < 0) continue;
     at[a] = octant.corner[a];
-    const Condition& condition = state.surface.condition(c, side);
-    const Exchange wall = state.surface.exchange(c, side);
+    const Condition& condition = state.surface.conditions[state.surface.wall(wall).boundary];
+    const Exchange& exchange = state.surface.exchanges[wall];
     const double heat =
         condition.kind == BoundaryKind::convection
-            ? wall.conductance * (state.surface.sample(condition.value, c, at) - sample.temperature)
-            : wall.heat_in(state.temperature[stored]);
-    sample.temperature += state.across_half_cell(c, a, heat);
+            ? exchange.inflow +
+                  exchange.conductance * (state.surface.sample(condition.outside, c, at) - sample.temperature)
+            : exchange.heat_in(state.temperature[stored]);
+    sample.temperature += heat / state.surface.area(state.surface.wall(wall)) *
+                          state.surface.resistance(state.surface.wall(wall));
   }
   return sample;
 }
@@ -115,7 +122,8 @@ HEPTAD_KERNEL double node_temperature(const StateView& state, const Octant& octa
     left -= 1 << a;
     for (int cell = 0; cell < 8; ++cell) {
       if ((cell & ~left) != 0) continue;
-      const double contact = materials.contact_resistance(cell_at(octant, cell), octant.sides[a], state.t);
+      const double contact =
+          materials.contact_resistance(cell_at(octant, cell), octant.sides[a], state.surface.t);
       samples[cell] = between(samples[cell], samples[cell | 1 << a], materials.x.width(octant.cell, a),
                               materials.x.width(octant.neighbour, a), contact, a);
     }
@@ -123,14 +131,33 @@ HEPTAD_KERNEL double node_temperature(const StateView& state, const Octant& octa
   return samples[0].temperature;
 }
 
-HEPTAD_KERNEL void interpolate(Count thread, int team_size, const Octant* octants, StateView state,
-                               double* values) {
+// The fit stays near the temperatures that it is made from, and within them if it must reach from outside.
+HEPTAD_KERNEL double fitted_temperature(const StateView& state, const Octant& octant, const FitTerm* terms) {
+  const double own = state.temperature[octant.cell];
+  double value = own;
+  Interval range = state.range_around(octant.cell);
+  for (int n = octant.terms.first; n < octant.terms.end(); ++n) {
+    const auto [cell, wall, weight] = terms[n];
+    value += weight * (wall < 0 ? state.temperature[state.materials().stored(cell)] - own : state.flux(wall));
+    if (wall >= 0)
+      range = {std::fmin(range.from, state.on_wall(wall)), std::fmax(range.to, state.on_wall(wall))};
+  }
+  const double margin = state.materials().holds_node(octant.cell) ? 0.5 * range.length() : 0;
+  return std::clamp(value, range.from - margin, range.to + margin);
+}
+
+HEPTAD_KERNEL void interpolate(Count thread, int team_size, const Octant* octants, const FitTerm* terms,
+                               StateView state, double* values) {
   const Team team = Team::of(team_size);
   const Count n = thread / team_size;
   const Octant& octant = octants[n];
   if (!state.materials().own.contains(octant.cell)) return;
   if (octant.is_in_void) {
     values[n] = std::numeric_limits<double>::quiet_NaN();
+    return;
+  }
+  if (octant.is_fitted) {
+    if (team.member == 0) values[n] = fitted_temperature(state, octant, terms);
     return;
   }
   int on_faces = 0;
@@ -153,34 +180,60 @@ HEPTAD_KERNEL void interpolate(Count thread, int team_size, const Octant* octant
   if (team.member == 0) values[n] = value;
 }
 
+HEPTAD_KERNEL void read_wall(Count n, StateView state, WallValues* values) {
+  const Wall& wall = state.surface.wall(n);
+  const double area = state.surface.area(wall);
+  values[n] = {state.surface.is_surface(wall) ? area : 0, state.on_wall(static_cast<int>(n)),
+               area * state.flux(static_cast<int>(n))};
+}
+
 }  // namespace
+
+std::vector<WallValues> values_on_walls(Context& context, const State& state) {
+  if (state.materials.wall_count() == 0) return {};
+  Buffer<WallValues> values(context, state.materials.wall_count());
+  for_each<read_wall>(context, values.size(), StateView(state), values.data());
+  return values.to_host();
+}
 
 Probes::Probes(Context& context, const State& state, const Requests& requests) : state_(&state) {
   const Grid& grid = state.geometry.grid();
+  const Body& body = state.body();
+  std::optional<ProbeFit> fit;
+  if (body.is_cut_anywhere()) fit.emplace(body, state.materials.problem(), state.materials.network());
   std::vector<Octant> octants;
+  std::vector<FitTerm> terms;
   for (const ResultRequest* request : requests) {
     for (std::size_t n = 0; n < request->points.size(); ++n) {
       const Point& point = request->points[n];
-      const std::optional<Index> cell =
-          state.geometry.cell_near(point, [&](Index c) { return state.domain().is_active(c); });
+      const std::optional<Index> cell = state.geometry.cell_near(
+          point, [&](Index c) { return fit ? fit->reaches(c, point) : body.is_active(c); }, fit ? 0.1 : 0);
       if (!cell && !request->is_line) {
         request->location.refuse(
             (request->is_list ? "point " + std::to_string(n + 1) : "the point") +
             " lies within a region that is a boundary, where nothing is solved; expected a "
             "point in the solid or on its surface");
       }
-      octants.push_back(octant_of(grid, cell.value_or(grid.cells_around(point).front()), point));
-      octants.back().is_in_void = !cell;
+      Octant& octant =
+          octants.emplace_back(octant_of(grid, cell.value_or(grid.cells_around(point).front()), point));
+      octant.is_in_void = !cell;
+      if (!cell || !state.geometry.box().contains(*cell)) continue;
+      for (int corner = 0; corner < 8; ++corner)
+        octant.is_fitted = octant.is_fitted || body.is_cut(cell_at(octant, corner));
+      octant.terms.first = static_cast<int>(terms.size());
+      if (octant.is_fitted) fit->add_terms(*cell, point, terms);
+      octant.terms.count = static_cast<int>(terms.size()) - octant.terms.first;
     }
   }
   if (!octants.empty()) octants_ = Buffer<Octant>(context, octants);
+  if (!terms.empty()) terms_ = Buffer<FitTerm>(context, terms);
 }
 
-void Probes::sample(Context& context, double t, double* values) const {
+void Probes::sample(Context& context, double* values) const {
   // One GPU thread would take as long over a probe as a small grid takes over a step.
   const int team_size = context.on_gpu() ? 8 : 1;
-  for_each<interpolate>(context, team_size * octants_.size(), team_size, octants_.data(),
-                        StateView(*state_, t), values);
+  for_each<interpolate>(context, team_size * octants_.size(), team_size, octants_.data(), terms_.data(),
+                        StateView(*state_), values);
 }
 
 }  // namespace heptad::conduction

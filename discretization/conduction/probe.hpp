@@ -1,12 +1,14 @@
 // The temperature at points. A point lies in the octant of a cell between its centre and one of its corners,
 // and is interpolated from that octant's eight nodes. A node between cells takes the value at which their
 // heat flows balance, and a node on a wall takes the surface's, so kinks at materials and gradients at walls
-// are kept. On a contact, the value is that of the point's own side.
+// are kept. On a contact, the value is that of the point's own side. Near cut cells, probe_fit.hpp takes
+// over.
 #pragma once
 
 #include <array>
 #include <vector>
 
+#include "discretization/conduction/probe_fit.hpp"
 #include "discretization/conduction/state.hpp"
 #include "discretization/model/quantities.hpp"
 
@@ -17,21 +19,55 @@ struct StateView {
   SurfaceView surface;
   In temperature;
   In remainder;  // see State::remainder
-  double t;
 
-  StateView(const State& state, double time)
-      : surface(state.walls.in(time)),
+  explicit StateView(const State& state)
+      : surface(state.walls.in(state.walls_now)),
         temperature(state.temperature.in()),
-        remainder(state.remainder.in()),
-        t(time) {}
+        remainder(state.remainder.in()) {}
 
   HEPTAD_KERNEL const MaterialsView& materials() const { return surface.materials; }
 
-  // Returns the rise in temperature from a cell's centre to a face through which this heat enters.
-  HEPTAD_KERNEL double across_half_cell(Index c, int axis, double heat) const {
-    return heat / materials().x.area(c, axis) * materials().resistance(c, axis, t);
+  // The heat that enters through a wall, per unit area.
+  HEPTAD_KERNEL double flux(int n) const {
+    const Wall& wall = surface.wall(n);
+    const double rest = remainder.data == nullptr ? 0 : remainder[wall.cell];
+    return (surface.exchanges[n].heat_in(temperature[wall.cell]) - surface.exchanges[n].conductance * rest) /
+           surface.area(wall);
+  }
+
+  // A wall that lies between nodes stays within their range, even before a layer has formed at it.
+  [[gnu::noinline]] HEPTAD_KERNEL double on_wall(int n) const {
+    const Wall& wall = surface.wall(n);
+    if (surface.conditions[wall.boundary].kind == BoundaryKind::temperature)
+      return surface.exchanges[n].outside;
+    const double resistance = surface.resistance(wall);
+    const double value = temperature[wall.cell] + flux(n) * resistance;
+    if (resistance >= 0) return value;
+    const Interval range = range_around(wall.cell);
+    return std::clamp(value, range.from, range.to);
+  }
+
+  HEPTAD_KERNEL Interval range_around(Index c) const {
+    Interval range{temperature[c], temperature[c]};
+    for (int n = 0; n < 27; ++n) {
+      Index at = c;
+      for (int axis = 0, digits = n; axis < 3; ++axis, digits /= 3)
+        at = digits % 3 == 2 ? at : materials().beyond(at, 2 * axis + digits % 3);
+      at = materials().stored(at);
+      if (materials().is_solid(at))
+        range = {std::fmin(range.from, temperature[at]), std::fmax(range.to, temperature[at])};
+    }
+    return range;
   }
 };
+
+struct WallValues {
+  double area;  // 0 for a wall that is no surface
+  double temperature;
+  double flow;
+};
+
+std::vector<WallValues> values_on_walls(Context& context, const State& state);
 
 struct Octant {
   Point point;
@@ -41,6 +77,8 @@ struct Octant {
   Index neighbour;           // the next index along each axis, or the cell's own at a wall
   std::array<int, 3> sides;  // the cell's sides that face the corner
   bool is_in_void;
+  bool is_fitted;
+  Subrange terms;  // those of the fit
 };
 
 class Probes {
@@ -49,11 +87,12 @@ class Probes {
   Probes(Context& context, const State& state, const Requests& requests);
 
   // Leaves a value in the back end's memory for each point that lies in this rank's block.
-  void sample(Context& context, double t, double* values) const;
+  void sample(Context& context, double* values) const;
 
  private:
   const State* state_;
   Buffer<Octant> octants_;
+  Buffer<FitTerm> terms_;
 };
 
 }  // namespace heptad::conduction

@@ -10,7 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "discretization/geometry/regions.hpp"
+#include "discretization/geometry/patch.hpp"
+#include "discretization/geometry/shape.hpp"
 #include "solvers/krylov/settings.hpp"
 #include "solvers/lines/method.hpp"
 
@@ -51,8 +52,9 @@ struct Region : RegionShape {
   std::optional<int> material{};  // an index into `materials`
   std::optional<int> boundary{};  // an index into `boundaries`; it makes the cells a void
   std::optional<Formula> initial{};
-  std::optional<Formula> source{};  // per volume
-  std::optional<Formula> power{};   // in total; never together with `source`
+  std::optional<Formula> source{};   // per volume
+  std::optional<Formula> power{};    // in total; never together with `source`
+  std::optional<Formula> profile{};  // the weight by which the power is spread
   std::optional<Formula> supply{};
   Formula saturation = 0;
   std::optional<Formula> uptake{};
@@ -67,6 +69,13 @@ struct Boundary : Patch {
   Formula value{};               // the temperature, flux, power or ambient temperature
   Formula h{};                   // for convection
   bool h_is_resistance = false;  // whether `h` holds 1 / h
+  Formula added{};               // a flux or power beside convection
+  bool added_is_power = false;
+  std::optional<Formula> profile{};  // the weight by which a power is spread
+
+  bool has_outside() const { return kind == BoundaryKind::temperature || kind == BoundaryKind::convection; }
+  bool has_power() const { return kind == BoundaryKind::power || added_is_power; }
+  const Formula& input() const { return has_outside() ? added : value; }
 };
 
 enum class Scheme : std::uint8_t { tr_bdf2, crank_nicolson, backward_euler, adi, lod };
@@ -80,6 +89,7 @@ inline const char* name_of(std::optional<Scheme> scheme) {
 
 struct Problem {
   Grid grid;
+  std::array<bool, 3> is_fitted{};  // the axes that `grid.fit` has made
   std::string field = "temperature";
   bool is_species = false;
   std::vector<Material> materials;  // a single one fills the grid
@@ -106,6 +116,7 @@ struct Problem {
   SourceLocation solver_location;
 
   bool is_split() const { return scheme == Scheme::adi || scheme == Scheme::lod; }
+  bool is_fused() const { return scheme == Scheme::adi && !has_voids() && !reacts(); }
   int order() const { return scheme == Scheme::backward_euler || scheme == Scheme::lod ? 1 : 2; }
   bool has_voids() const {
     return std::ranges::any_of(regions, [](const Region& region) { return region.boundary.has_value(); });

@@ -7,30 +7,24 @@
 namespace heptad::conduction {
 namespace {
 
-struct CellSampler {
-  MaterialsView materials;
-  In field;
+// A node outside the solid counts for the mean, but is no extreme.
+HEPTAD_KERNEL detail::Statistics statistics_of_cell(Index c, MaterialsView materials, In field) {
+  detail::Statistics statistics =
+      materials.holds_node(c) ? detail::Statistics{0, 0, -field[c], field[c]} : detail::Statistics::empty();
+  statistics.value[total_weight] = materials.volume(c);
+  statistics.value[weighted_sum] = materials.volume(c) * field[c];
+  return statistics;
+}
 
-  HEPTAD_KERNEL double weight(Index c) const { return materials.is_solid(c) ? materials.x.volume(c) : 0; }
-  HEPTAD_KERNEL double value(Index c, int /*n*/) const { return field[c]; }
-};
-
-// The temperature on the faces of a boundary that look toward one side.
-struct SurfaceSampler {
-  CellSet faces;
-  StateView state;
-
-  HEPTAD_KERNEL double weight(Index c) const {
-    return faces.holds(c) ? state.materials().x.area(c, axis_of(faces.side)) : 0;
-  }
-
-  HEPTAD_KERNEL double value(Index c, int /*n*/) const {
-    const Exchange wall = state.surface.exchange(c, faces.side);
-    if (state.surface.condition(c, faces.side).kind == BoundaryKind::temperature) return wall.outside;
-    const double heat = wall.heat_in(state.temperature[c]) - wall.conductance * or_zero(state.remainder, c);
-    return state.temperature[c] + state.across_half_cell(c, axis_of(faces.side), heat);
-  }
-};
+// Without a list, all walls count, and only for the extremes.
+HEPTAD_KERNEL detail::Statistics statistics_of_wall(Count n, const int* list, StateView state) {
+  const int place = list == nullptr ? static_cast<int>(n) : list[n];
+  const Wall& wall = state.surface.wall(place);
+  if (!state.surface.is_surface(wall)) return detail::Statistics::empty();
+  const double area = list == nullptr ? 0 : state.surface.area(wall);
+  const double value = state.on_wall(place);
+  return {area * value, area, -value, value};
+}
 
 // Samples fields and material properties. Both are NaN in a void.
 struct VariableSampler {
@@ -46,20 +40,38 @@ struct VariableSampler {
   std::array<Variable, max_variables> variables;
   double t;
 
-  HEPTAD_KERNEL double weight(Index c) const { return materials.is_solid(c) ? materials.x.volume(c) : 0; }
+  // A cell that has parts is integrated by them.
+  HEPTAD_KERNEL double weight(Index c) const {
+    return materials.parts(c).count == 0 ? materials.volume(c) : 0;
+  }
 
   HEPTAD_KERNEL double value(Index c, int n) const {
-    const auto& [field, property] = variables[n];
     if (!materials.is_solid(c)) return std::numeric_limits<double>::quiet_NaN();
-    if (field.data != nullptr) return field[c];
-    if (property == density) return materials.material(c).density(materials.x.centre(c), t);
-    if (property == specific_heat) return materials.material(c).specific_heat(materials.x.centre(c), t);
-    if (property != mean_conductivity) return materials.conductivity(c, property, t);
-    return (materials.conductivity(c, 0, t) + materials.conductivity(c, 1, t) +
-            materials.conductivity(c, 2, t)) /
-           3;
+    const Subrange parts = materials.parts(c);
+    return value_in(parts.count > 0 ? materials.network.parts[parts.first]
+                                    : MaterialPart{materials.x.centre(c), 0, c, materials.label(c)},
+                    n);
+  }
+
+  HEPTAD_KERNEL double value_in(const MaterialPart& part, int n) const {
+    const auto& [field, property] = variables[n];
+    if (field.data != nullptr) return field[part.cell];
+    const MaterialPrograms& material = materials.materials[part.material - 1];
+    if (property == density) return material.density(part.centroid, t);
+    if (property == specific_heat) return material.specific_heat(part.centroid, t);
+    if (property != mean_conductivity) return material.conductivity[property](part.centroid, t);
+    double sum = 0;
+    for (const Program& component : material.conductivity) sum += component(part.centroid, t);
+    return sum / 3;
   }
 };
+
+HEPTAD_KERNEL Sum integral_over_part(Count n, VariableSampler sampler, Program integrand, int variables) {
+  const MaterialPart& part = sampler.materials.network.parts[n];
+  std::array<double, max_variables> values{};
+  for (int v = 0; v < variables; ++v) values[v] = sampler.value_in(part, v);
+  return {integrand(part.centroid, sampler.t, values.data()) * part.volume};
+}
 
 HEPTAD_KERNEL void copy_number(Count /*n*/, const double* from, double* to) { *to = *from; }
 
@@ -83,29 +95,42 @@ class ConductionQuantities final : public Quantities {
 
   Measure at_points(int field, const Requests& requests) override {
     const auto probes = std::make_shared<Probes>(context_, state(field), requests);
-    return [this, probes](double t, double* record) { probes->sample(context_, t, record); };
+    return [this, probes](double /*t*/, double* record) { probes->sample(context_, record); };
   }
 
   Measure statistics(int field, std::optional<int> boundary) override {
-    return [this, &state = state(field), boundary](double t, double* record) {
-      if (!boundary) {
-        return measure_statistics(context_, state.geometry.box(),
-                                  CellSampler{state.materials.in(), state.temperature.in()}, record);
-      }
-      const std::vector<CellSet>& sides = state.walls.faces_of(*boundary);
-      for (const CellSet& faces : sides)
-        measure_statistics(context_, faces.box, SurfaceSampler{faces, {state, t}}, record,
-                           &faces == sides.data());
+    return [this, &state = state(field), boundary](double /*t*/, double* record) {
+      using Total = Collect<detail::Statistics>;
+      if (!boundary)
+        reduce_then<statistics_of_cell>(context_, state.geometry.box(), Total{record}, state.materials.in(),
+                                        state.temperature.in());
+      const WallList list =
+          boundary ? state.walls.walls_of(*boundary) : WallList{nullptr, state.materials.wall_count()};
+      reduce_then<statistics_of_wall>(context_, list.size, Total{record, boundary.has_value()}, list.walls,
+                                      StateView(state));
     };
   }
 
   Measure integral(const Formula& integrand) override {
-    return integral_over(context_, state(0).geometry, integrand,
-                         [this, fields = integrand.fields()](double t) { return sampler_of(fields, t); });
+    const auto sampler_at = [this, fields = integrand.fields()](double t) { return sampler_of(fields, t); };
+    Measure of_cells = integral_over(context_, state(0).geometry, integrand, sampler_at);
+    if (!state(0).body().is_cut_anywhere()) return of_cells;
+    const auto store = std::make_shared<ProgramStore>();
+    return [=, this, program = store->add(context_, integrand), keep = store,
+            variables = std::ssize(integrand.fields())](double t, double* record) {
+      of_cells(t, record);
+      reduce_then<integral_over_part>(context_, std::ssize(state(0).materials.network().parts),
+                                      Collect<Sum>{record, false}, sampler_at(t), program,
+                                      static_cast<int>(variables));
+    };
   }
 
   Monitor own_result(const ResultRequest& request) override {
     if (request.kind == ResultKind::heat_flow) return flow_monitor(request);
+    if (request.kind == ResultKind::area) {
+      const double area = state(request.field).body().area_of(*request.boundary);
+      return {.value = [area](std::span<const double> /*record*/, std::size_t /*n*/) { return area; }};
+    }
     return {.value = [this, kind = request.kind](std::span<const double> /*record*/, std::size_t /*n*/) {
       const EnergyBalance energy = *models_.front()->energy_balance();
       if (kind == ResultKind::energy_stored) return energy.stored;
@@ -134,8 +159,8 @@ class ConductionQuantities final : public Quantities {
       };
       return {.record_size = 1, .measure = copy, .is_step_mean = true};
     }
-    return {1, [this, &state = state(request.field), boundary](double t, double* record) {
-              add_boundary_flow(context_, state, state.walls.in(t), boundary, 1, true, record);
+    return {1, [this, &state = state(request.field), boundary](double /*t*/, double* record) {
+              add_boundary_flow(context_, state, state.walls.in(state.walls_now), boundary, 1, true, record);
             }};
   }
 

@@ -13,12 +13,12 @@ struct RatesView {
   const Reactions::Rates* by_label;
 };
 
-// Returns the sum of the loss rates, and the maxima of the saturation and of its negative.
+// Both kernels return the sum of the loss rates, and the maxima of the saturation and of its negative.
 HEPTAD_KERNEL Reduction<1, 2> evaluate_rates(Index c, MaterialsView materials, RatesView rates, double t,
                                              Out gain, Out exchange, Out decay) {
   if (!materials.is_solid(c)) return {};
   const Point centre = materials.x.centre(c);
-  const double volume = materials.x.volume(c);
+  const double volume = materials.volume(c);
   const Reactions::Rates& supplier = rates.by_label[rates.suppliers[c]];
   const double supply = supplier[Reactions::supply_rate](centre, t);
   const double saturation = supplier[Reactions::saturation_level](centre, t);
@@ -28,38 +28,49 @@ HEPTAD_KERNEL Reduction<1, 2> evaluate_rates(Index c, MaterialsView materials, R
   return {exchange[c] + decay[c], saturation, -saturation};
 }
 
+// Adds the supply or the uptake of a cut cell's shares.
+HEPTAD_KERNEL Reduction<1, 2> add_shares(Count n, const SharedCell* cells, const Share* shares,
+                                         const Reactions::Rates* by_label, Reactions::Rate rate, double t,
+                                         Out gain, Out exchange) {
+  const auto [c, own] = cells[n];
+  Reduction<1, 2> total{};
+  for (int m = own.first; m < own.end(); ++m) {
+    const Reactions::Rates& rates = by_label[shares[m].region];
+    const double loss = rates[rate](shares[m].centroid, t) * shares[m].volume;
+    const double saturation =
+        rate == Reactions::supply_rate ? rates[Reactions::saturation_level](shares[m].centroid, t) : 0;
+    gain[c] += loss * saturation;
+    exchange[c] += loss;
+    total.add({loss, saturation, -saturation});
+  }
+  return total;
+}
+
 }  // namespace
 
 Reactions::Reactions(Context& context, const Materials& materials, const Problem& problem)
-    : geometry_(materials.domain().geometry()), materials_(materials) {
+    : geometry_(materials.body().geometry()), materials_(materials) {
   if (!problem.reacts()) return;
   const Box box = geometry_.box();
   const auto& regions = problem.regions;
-  const Regions placed(context, geometry_, regions, &materials.domain());
-  suppliers_ = placed.mark(values_of(regions, &Region::supply));
-  takers_ = placed.mark(values_of(regions, &Region::uptake));
+  suppliers_ = RegionCells(context, materials.body(), values_of(regions, &Region::supply));
+  takers_ = RegionCells(context, materials.body(), values_of(regions, &Region::uptake));
 
-  const auto add_term = [&](const CellSet& cells, const Bounds& bounds, const Formula& formula, Label label,
-                            Rate rate) {
+  const auto add_term = [&](const Region& region, const Formula& formula, Label label, Rate rate) {
     const LoadRole role = rate == saturation_level ? LoadRole::ambient : LoadRole::coefficient;
-    terms_.push_back({cells,
-                      {formula, {place_in(problem.grid, bounds)}, role},
-                      store_.add(context, formula),
-                      label,
-                      rate});
+    const Bounds place = place_in(problem.grid, region.is_outside ? Bounds{} : region.bounds);
+    terms_.push_back({{formula, {place}, role}, store_.add(context, formula), label, rate});
   };
   for (std::size_t n = 0; n < regions.size(); ++n) {
     const Region& region = regions[n];
     if (region.supply) {
-      const CellSet cells = placed.cells_of(n, suppliers_);
-      add_term(cells, region.bounds, *region.supply, label_of(n), supply_rate);
-      add_term(cells, region.bounds, region.saturation, label_of(n), saturation_level);
+      add_term(region, *region.supply, label_of(n), supply_rate);
+      add_term(region, region.saturation, label_of(n), saturation_level);
     }
-    if (region.uptake)
-      add_term(placed.cells_of(n, takers_), region.bounds, *region.uptake, label_of(n), uptake_rate);
+    if (region.uptake) add_term(region, *region.uptake, label_of(n), uptake_rate);
   }
-  add_term({box, materials.in().labels, label_of(0)}, {}, problem.decay, no_label, decay_rate);
-  rates_ = Buffer<Rates>(context, std::ssize(regions) + 1);
+  add_term({}, problem.decay, no_label, decay_rate);
+  rates_ = Buffer<Rates>(context, takers_.of_the_rest() + 1);
   for (Field<>* field : {&gain_, &exchange_, &decay_}) *field = Field<>(context, box);
   evaluate(context, Period::at(0));
 }
@@ -74,16 +85,29 @@ void Reactions::add_loads(Forcing& forcing) {
 
 void Reactions::evaluate(Context& context, const Period& period) {
   std::vector<Rates> held(rates_.size());
-  for (auto& [cells, load, program, label, rate] : terms_) {
+  for (auto& [load, program, label, rate] : terms_) {
     held[label][rate] = load.hold(context, program, period);
     if (period.whole.to > 0 && !load.formula().varies_in_time()) continue;
-    require(context, geometry_, cells, load.formula(), program,
-            rate == saturation_level ? Allowed::finite : Allowed::not_negative, load.time_to_check());
+    const Allowed range = rate == saturation_level ? Allowed::finite : Allowed::not_negative;
+    if (rate != decay_rate) {
+      (rate == uptake_rate ? takers_ : suppliers_)
+          .require(context, label, load.formula(), program, range, load.time_to_check());
+      continue;
+    }
+    for (const Label solid : {label_of(0), static_cast<Label>(label_of(0) | cut_bit)})
+      require(context, geometry_, {geometry_.box(), materials_.in().labels, solid}, load.formula(), program,
+              range, load.time_to_check());
   }
   rates_.upload(held);
-  const RatesView rates{suppliers_.in(), takers_.in(), rates_.data()};
-  const auto total = reduce<evaluate_rates>(context, geometry_.box(), materials_.in(), rates, period.time(),
-                                            gain_.out(), exchange_.out(), decay_.out());
+  const RatesView rates{suppliers_.labels(), takers_.labels(), rates_.data()};
+  auto total = reduce<evaluate_rates>(context, geometry_.box(), materials_.in(), rates, period.time(),
+                                      gain_.out(), exchange_.out(), decay_.out());
+  for (const auto& [cells, rate] : {std::pair(&suppliers_, supply_rate), std::pair(&takers_, uptake_rate)}) {
+    if (!cells->has_cut_cells()) continue;
+    total.add(reduce<add_shares>(context, std::ssize(cells->cut_cells()), cells->cut_cells_in(),
+                                 cells->shares_in(), rates_.data(), rate, period.time(), gain_.out(),
+                                 exchange_.out()));
+  }
   total_loss_ = total[0];
   targets_ = {std::min(0.0, -total[2]), std::max(0.0, total[1])};
 }

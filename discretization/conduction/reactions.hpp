@@ -31,6 +31,9 @@ class Reactions {
   ReactionView in() const { return {gain_.in(), exchange_.in(), decay_.in()}; }  // as last evaluated
   double total_loss() const { return total_loss_; }
 
+  const RegionCells& suppliers() const { return suppliers_; }
+  const RegionCells& takers() const { return takers_; }
+
   // The range of concentrations toward which the reactions pull; `from` exceeds `to` if nothing reacts.
   Interval targets() const { return targets_; }
 
@@ -40,7 +43,6 @@ class Reactions {
 
  private:
   struct Term {
-    CellSet cells;
     Load load;
     Program program;
     Label label;
@@ -51,8 +53,8 @@ class Reactions {
   const Materials& materials_;
   ProgramStore store_;
   std::vector<Term> terms_;
-  Field<Label> suppliers_;
-  Field<Label> takers_;
+  RegionCells suppliers_;
+  RegionCells takers_;
   Buffer<Rates> rates_;  // by label
   Field<> gain_;
   Field<> exchange_;

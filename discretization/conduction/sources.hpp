@@ -1,11 +1,12 @@
-// The heat that regions release in each cell. A region's `power` is spread over the cells that later heated
-// regions leave to it, so the total is right on any grid.
+// The heat that regions release in each cell, integrated over the cell. A region's `power` is spread over the
+// volume that voids and later heated regions leave to it, so the total is right on any grid.
 #pragma once
 
 #include <vector>
 
 #include "discretization/conduction/materials.hpp"
 #include "discretization/time/load.hpp"
+#include "solvers/base/reduction.hpp"
 
 namespace heptad::conduction {
 
@@ -17,9 +18,13 @@ struct Supply {
 
 RegionValues heating_of(const std::vector<Region>& regions);
 
+// Returns the factor that makes a profile whose integral is `weight` deliver the power. Refuses a profile
+// that is negative somewhere, as `most_negative` says, or has no weight.
+double scale_of_profile(const Formula& profile, double power, double weight, double most_negative, double t);
+
 class Sources {
  public:
-  Sources(Context& context, const Domain& domain, const std::vector<Region>& regions);
+  Sources(Context& context, const Body& body, const std::vector<Region>& regions);
 
   bool varies_in_time() const;
   bool varies_in_space() const;
@@ -30,6 +35,10 @@ class Sources {
   // heated.
   const Field<>& heat() const { return heat_; }
   Supply supply() const { return supply_; }
+  const RegionCells& cells() const { return cells_; }
+
+  // Returns the heat per unit time of each region, by its label.
+  std::vector<double> powers(Context& context) const;
 
   struct Density {
     HeldProgram value;
@@ -39,18 +48,24 @@ class Sources {
 
  private:
   struct Heater {
-    CellSet cells;
+    Label label;
     Load load;
     Program program;
     double scale;
+    std::optional<Load> profile;
+    Program profile_program;
   };
+
+  Reduction<2> release(Context& context, const std::vector<Density>& densities, double t);
+  Reduction<1, 1> total_of(Context& context, Label region) const;
 
   const Geometry& geometry_;
   ProgramStore store_;
   std::vector<Heater> heaters_;
-  Field<Label> labels_;
+  RegionCells cells_;
   Buffer<Density> densities_;  // by label
   Field<> heat_;
+  Buffer<double> heat_of_shares_;
   Supply supply_;
 };
 

@@ -6,6 +6,11 @@
 namespace heptad::conduction {
 namespace {
 
+template <class T>
+void append(const std::vector<T>& more, std::vector<T>& all) {
+  all.insert(all.end(), more.begin(), more.end());
+}
+
 class SpeciesModel final : public Model, public Transient {
  public:
   SpeciesModel(Context& context, const std::shared_ptr<const Problems>& problems) : context_(context) {
@@ -49,11 +54,44 @@ class SpeciesModel final : public Model, public Transient {
     std::vector<NamedField> fields;
     for (const auto& species : species_) {
       std::vector<NamedField> own = species->fields();
-      // All species have the same voids, so `material` is written only once.
+      // All species have the same voids, so the fields of their shape are written only once.
       if (species != species_.back()) own.resize(1);
       std::ranges::move(own, std::back_inserter(fields));
     }
     return fields;
+  }
+
+  // Species have other boundaries, and so other polygons. Each has no value on those of the others.
+  std::optional<SurfaceMesh> surface() const override {
+    SurfaceMesh all;
+    all.fields.push_back({"boundary", {}});
+    for (const auto& species : species_) {
+      const SurfaceMesh own = *species->surface();
+      const std::size_t before = all.cells.size();
+      for (const double boundary : own.fields[0].values)
+        all.fields[0].values.push_back(boundary < 0 ? -1 : boundary + all.boundary_names.size());
+      for (const NamedField& field : std::span(own.fields).subspan(1)) {
+        all.fields.push_back({field.name, std::vector(before, std::nan(""))});
+        append(field.values, all.fields.back().values);
+      }
+      append(own.corners, all.corners);
+      append(own.corner_counts, all.corner_counts);
+      append(own.cells, all.cells);
+      append(own.boundary_names, all.boundary_names);
+      all.material_names = own.material_names;
+    }
+    for (NamedField& field : all.fields) field.values.resize(all.cells.size(), std::nan(""));
+    return all;
+  }
+
+  std::optional<Balance> balance() override {
+    Balance all;
+    for (const auto& species : species_) {
+      const Balance own = *species->balance();
+      append(own.boundaries, all.boundaries);
+      append(own.regions, all.regions);
+    }
+    return all;
   }
 
   // The method reported is that of the species which took the most iterations.

@@ -14,9 +14,9 @@ std::string line_phrase(const Grid& grid, const Breakdown& line) {
   std::vector<std::string> places;
   for (int axis = 0; axis < 3; ++axis) {
     if (axis == line.axis || grid.axes[axis].cells() == 1) continue;
-    places.push_back(fmt::format("{} = {:g}", axis_names[axis], grid.axes[axis].centre(line.start[axis])));
+    places.push_back(fmt::format("{} = {:g}", grid.names()[axis], grid.axes[axis].centre(line.start[axis])));
   }
-  return fmt::format("the line along {}{}{}", axis_names[line.axis], places.empty() ? "" : " at ",
+  return fmt::format("the line along {}{}{}", grid.names()[line.axis], places.empty() ? "" : " at ",
                      fmt::join(places, ", "));
 }
 
@@ -26,7 +26,9 @@ bool conducts_along(const Problem& problem, int axis) {
   const auto on_axis = [&](const Boundary& boundary) {
     return std::ranges::any_of(boundary.sides, [&](int side) { return axis_of(side) == axis; });
   };
-  return problem.grid.axes[axis].cells() > 1 || std::ranges::any_of(problem.boundaries, on_axis);
+  const Axis& given = problem.grid.axes[axis];
+  return given.cells() > 1 || (given.given && problem.has_voids()) ||
+         std::ranges::any_of(problem.boundaries, on_axis);
 }
 
 SplitStepper::SplitStepper(Context& context, const Problem& problem, const State& state,

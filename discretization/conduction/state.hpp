@@ -11,7 +11,7 @@ struct State {
   State(const State&) = delete;
   State& operator=(const State&) = delete;
 
-  const Domain& domain() const { return materials.domain(); }
+  const Body& body() const { return materials.body(); }
 
   // Fills the halo of the temperature. Call it after every change.
   void share_temperature(Context& context) {
@@ -22,6 +22,10 @@ struct State {
   double mean_temperature(Context& context) const;
   Interval temperature_range(Context& context) const;
   void raise_temperature(Context& context, double amount);
+
+  // A checkpoint from before cut cells holds 0 wherever a centre lies in a void. This continues the solid
+  // there.
+  void continue_into_cut_cells(Context& context);
 
   // Sets negative values to 0, and scales the others so that the total stays.
   void clip_negative_values(Context& context);
@@ -43,6 +47,7 @@ struct State {
   BoundaryConditions walls;
   Sources sources;
   Reactions reactions;
+  std::vector<double> region_volumes;  // what each region holds of the solid or of a void, by its label
   Field<> temperature;
   Field<> remainder;        // the temperature's rounding error, kept only if a wall flow needs it
   BoundaryFaces walls_now;  // the boundary values at the time of `temperature`

@@ -3,7 +3,7 @@
 namespace heptad::conduction {
 
 bool UniformMaterials::describes(const Problem& problem) {
-  return problem.materials.size() == 1 &&
+  return problem.materials.size() == 1 && !problem.grid.is_cylindrical &&
          !problem.materials.front().has_property([](const Formula& f) { return !f.is_constant(); }) &&
          BoundaryConditions::conduct_evenly(problem.grid, problem.boundaries);
 }

@@ -79,8 +79,9 @@ int stack_depth(const Code& code) {
 class Parser {
  public:
   Parser(std::string_view text, const Parameters& parameters, const SourceLocation& location,
-         const std::vector<std::string>& fields, const Tables& tables)
+         const std::vector<std::string>& fields, const Tables& tables, const AxisNames& coordinates)
       : tokens_(text, location),
+        coordinates_(coordinates),
         parameters_(&parameters),
         tables_(&tables),
         fields_(fields.begin(), fields.end()) {}
@@ -188,7 +189,10 @@ class Parser {
   }
 
   std::optional<Code> value_of(std::string_view name) const {
-    if (const auto variable = operation_for(variables, name)) return Code{{*variable}};
+    for (int axis = 0; axis < 3; ++axis) {
+      if (name == coordinates_[axis]) return Code{{variables[axis].operation}};
+    }
+    if (name == "t") return Code{{t}};
     if (const auto found = parameters_->find(name); found != parameters_->end()) return number(found->second);
     if (name == "pi") return number(std::numbers::pi);
     if (name == "e") return number(std::numbers::e);
@@ -207,6 +211,10 @@ class Parser {
     if (const auto field = std::ranges::find(fields_, name); field != fields_.end())
       return variable_for(static_cast<int>(field - fields_.begin()));
     if (const auto value = value_of(name)) return *value;
+    if (operation_for(variables, name) || (name == "theta" && *coordinates_[1] == 0)) {
+      tokens_.refuse(fmt::format("the grid has no axis {}; expected its coordinates r, {}z", name,
+                                 *coordinates_[1] == 0 ? "" : "theta, "));
+    }
     if (operation_for(functions, name) || tables_->contains(name))
       tokens_.refuse(fmt::format("{0} has no argument; write {0}(...)", name));
     if (std::ranges::count(Words{"nan", "NaN", "inf", "Inf", "infinity", "Infinity"}, name) > 0) {
@@ -273,6 +281,7 @@ class Parser {
   }
 
   Tokens tokens_;
+  AxisNames coordinates_;
   const Parameters* parameters_;
   const Tables* tables_;
   Words fields_;
@@ -306,7 +315,8 @@ Table::Table(const TimeSeries& series, bool holds, bool repeats) : seconds_per_u
 }
 
 Formula Formula::parse(std::string_view text, const Parameters& parameters, SourceLocation location,
-                       const std::vector<std::string>& fields, const Tables& tables) {
+                       const std::vector<std::string>& fields, const Tables& tables,
+                       const AxisNames& coordinates) {
   if (text.size() > max_formula_length) {
     location.refuse(fmt::format("the formula is {} bytes long; at most {} are accepted", text.size(),
                                 max_formula_length));
@@ -318,13 +328,24 @@ Formula Formula::parse(std::string_view text, const Parameters& parameters, Sour
         excerpt(date)));
   }
   Formula formula(0, std::move(location));
-  Parser parser(text, parameters, formula.location_, fields, tables);
+  Parser parser(text, parameters, formula.location_, fields, tables, coordinates);
   formula.code_ = parser.formula();
   formula.fields_ = parser.fields_used();
   for (const auto& [name, table] : tables) {
     if (!formula.arguments_of(*table).empty()) formula.tables_.push_back(table);
   }
   return formula;
+}
+
+Formula Formula::on_given_axes(const Grid& grid) const {
+  Formula fixed = *this;
+  for (Instruction& instruction : fixed.code_) {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (instruction.operation == variables[axis].operation && !grid.axes[axis].given)
+        instruction = {constant, grid.axes[axis].centre(0)};
+    }
+  }
+  return fixed;
 }
 
 Formula Formula::term_before(std::size_t end) const {

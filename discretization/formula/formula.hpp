@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "discretization/formula/program.hpp"
-#include "discretization/mesh/grid.hpp"
+#include "discretization/mesh/subdivision.hpp"
 #include "solvers/base/source_location.hpp"
 
 namespace heptad {
@@ -25,6 +25,11 @@ inline constexpr int max_formula_nesting = 100;
 
 // Whether a formula could refer to a parameter of this name. A parameter `e` hides Euler's number.
 bool is_parameter_name(std::string_view name);
+
+// The coordinates that formulas may use on a grid.
+inline AxisNames coordinate_names(bool is_cylindrical, bool has_second_axis) {
+  return is_cylindrical ? AxisNames{"r", has_second_axis ? "theta" : "", "z"} : axis_names;
+}
 
 bool is_function_name(std::string_view name);
 
@@ -62,9 +67,11 @@ class Formula {
       : code_{{Operation::array}}, location_(std::move(location)), array_(std::move(array)) {}
 
   // Constant terms are folded. A mistake throws an InputError that names the location. A formula that uses
-  // any of the fields can be evaluated only as a Program, which is given their values.
+  // any of the fields can be evaluated only as a Program, which is given their values. A coordinate that
+  // formulas may not use has an empty name.
   static Formula parse(std::string_view text, const Parameters& parameters = {}, SourceLocation location = {},
-                       const std::vector<std::string>& fields = {}, const Tables& tables = {});
+                       const std::vector<std::string>& fields = {}, const Tables& tables = {},
+                       const AxisNames& coordinates = axis_names);
 
   double operator()(const Point& at = {}, double t = 0) const {
     const CellArrayView view = array_ ? array_->view() : CellArrayView{};
@@ -76,6 +83,14 @@ class Formula {
     return array_ || !fields_.empty() || uses(Operation::x) || uses(Operation::y) || uses(Operation::z);
   }
   bool is_constant() const { return !varies_in_time() && !varies_in_space(); }
+
+  // The axes whose coordinates the formula names. An array names none.
+  AxisSet axes() const {
+    return (uses(Operation::x) ? 1U : 0) | (uses(Operation::y) ? 2U : 0) | (uses(Operation::z) ? 4U : 0);
+  }
+
+  // Returns the formula with each axis that the grid leaves out fixed at its middle.
+  Formula on_given_axes(const Grid& grid) const;
 
   // Whether the formula compares, chooses or rounds, and so may be discontinuous.
   bool may_jump() const;

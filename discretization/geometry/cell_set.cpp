@@ -1,7 +1,6 @@
 #include "discretization/geometry/cell_set.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -25,11 +24,6 @@ HEPTAD_KERNEL Point sampled_at(Index c, const Metric& x, int side) {
   return side == no_side ? x.centre(c) : x.face_centre(c, side);
 }
 
-HEPTAD_KERNEL bool within(Allowed range, double value) {
-  if (!std::isfinite(value)) return false;
-  return range == Allowed::finite || value > 0 || (range == Allowed::not_negative && value == 0);
-}
-
 HEPTAD_KERNEL Reduction<1, 1> mark_cell(Index c, Metric x, Box whole, Program where, Label label,
                                         View<Label> labels) {
   const double value = where(x.centre(c), 0);
@@ -41,41 +35,35 @@ HEPTAD_KERNEL Sum count_where(Index c, Metric x, CellSet set, Program where) {
   return {truth(set.holds(c) && where(x.centre(c), 0) != 0)};
 }
 
-HEPTAD_KERNEL Sum size_in_set(Index c, Metric x, CellSet set) {
-  if (!set.holds(c)) return {0};
-  return {set.side == no_side ? x.volume(c) : x.area(c, axis_of(set.side))};
-}
+HEPTAD_KERNEL Sum size_in_set(Index c, Metric x, CellSet set) { return {set.holds(c) ? x.volume(c) : 0}; }
 
 HEPTAD_KERNEL Earliest in_set(Index c, Box whole, CellSet set) { return mark(set.holds(c), c, whole); }
 
 HEPTAD_KERNEL Earliest out_of_range(Index c, Metric x, Box whole, CellSet set, Program program, Allowed range,
                                     double t) {
-  return mark(set.holds(c) && !within(range, program(sampled_at(c, x, set.side), t)), c, whole);
+  return mark(set.holds(c) && !is_within(range, program(sampled_at(c, x, set.side), t)), c, whole);
 }
 
 HEPTAD_KERNEL void set_to(Index c, Metric x, CellSet set, Program value, Out field) {
   if (set.holds(c)) field[c] = value(x.centre(c), 0);
 }
 
-std::string describe(const Grid& grid, const Point& point) {
-  std::vector<std::string> components;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (grid.axes[axis].given) components.push_back(fmt::format("{} = {:g}", axis_names[axis], point[axis]));
-  }
-  return fmt::format("{}", fmt::join(components, ", "));
+[[noreturn]] void refuse(const Grid& grid, const Formula& formula, Allowed range, double value,
+                         const Point& at, double t) {
+  constexpr std::array accepted{"a finite number", "a finite number, 0 or above", "a finite number above 0"};
+  formula.location().refuse(fmt::format(
+      "is {} at {}{}; it must be {}", std::isnan(value) ? "not a number" : fmt::format("{:g}", value),
+      grid.describe(at), formula.varies_in_time() ? fmt::format(", t = {:g}", t) : "",
+      accepted[static_cast<std::size_t>(range)]));
 }
 
 [[noreturn]] void refuse(Context& context, const Geometry& geometry, const Formula& formula, Allowed range,
                          Index cell, int side, double t) {
-  constexpr std::array accepted{"a finite number", "a finite number, 0 or above", "a finite number above 0"};
   const Point point = sampled_at(cell, geometry.on_host(), side);
   // If the formula is an array, only the rank that owns the cell has its value.
   double value = geometry.box().contains(cell) ? formula(point, t) : 0;
   context.comm().allreduce_sum({&value, 1});
-  formula.location().refuse(fmt::format(
-      "is {} at {}{}; it must be {}", std::isnan(value) ? "not a number" : fmt::format("{:g}", value),
-      describe(geometry.grid(), point), formula.varies_in_time() ? fmt::format(", t = {:g}", t) : "",
-      accepted[static_cast<std::size_t>(range)]));
+  refuse(geometry.grid(), formula, range, value, point, t);
 }
 
 }  // namespace
@@ -107,6 +95,12 @@ Program ProgramStore::add(Context& context, const Formula& formula) {
   return program;
 }
 
+double checked_value(const Grid& grid, const Formula& formula, Allowed range, const Point& at, double t) {
+  const double value = formula(at, t);
+  if (!is_within(range, value)) refuse(grid, formula, range, value, at, t);
+  return value;
+}
+
 bool mark_cells(Context& context, const Geometry& geometry, const Box& box, const Formula& where, Label label,
                 View<Label> labels) {
   ProgramStore store;
@@ -131,12 +125,12 @@ std::optional<std::string> locate(Context& context, const Geometry& geometry, co
   const auto cell =
       marked(reduce<in_set>(context, geometry.clip(set.box), geometry.grid().box(), set), geometry.grid());
   if (!cell) return std::nullopt;
-  return describe(geometry.grid(), sampled_at(*cell, geometry.on_host(), set.side));
+  return geometry.grid().describe(sampled_at(*cell, geometry.on_host(), set.side));
 }
 
 void require(Context& context, const Geometry& geometry, const CellSet& set, const Formula& formula,
              Program program, Allowed range, double t) {
-  if (!formula.varies_in_space() && within(range, formula({}, t))) return;
+  if (!formula.varies_in_space() && is_within(range, formula({}, t))) return;
   const Earliest earliest = reduce<out_of_range>(context, geometry.clip(set.box), geometry.in(),
                                                  geometry.grid().box(), set, program, range, t);
   if (const auto cell = marked(earliest, geometry.grid()))

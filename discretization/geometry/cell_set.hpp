@@ -24,6 +24,10 @@ inline constexpr int no_side = -1;
 
 inline Label label_of(std::size_t index) { return static_cast<Label>(index + 1); }
 
+// Returns the boundary that an inactive cell's label names. The index one past the last boundary is the
+// default wall, which has every face that the case leaves unnamed.
+HEPTAD_KERNEL int boundary_of(Label label) { return (label & 0x3fff) - 1; }
+
 // Copies formulas into the memory of a back end, and owns the copies.
 class ProgramStore {
  public:
@@ -48,19 +52,20 @@ struct CellSet {
   View<const Label> labels{};  // without data, the set is the whole box
   Label label = no_label;
 
-  // If `side` is given, the set holds the faces on that side whose outer cell has the label. Cells whose own
-  // label has one of the inactive bits contribute no faces.
-  int side = no_side;
-  Label inactive_bits = 0;
+  int side = no_side;  // if it is given, the set holds the cells' faces on that side
 
-  HEPTAD_KERNEL bool holds(Index c) const {
-    if (labels.data == nullptr) return true;
-    if (side == no_side) return labels[c] == label;
-    return labels[c + outward(side)] == label && (labels[c] & inactive_bits) == 0;
-  }
+  HEPTAD_KERNEL bool holds(Index c) const { return labels.data == nullptr || labels[c] == label; }
 };
 
 enum class Allowed : std::uint8_t { finite, not_negative, positive };
+
+HEPTAD_KERNEL bool is_within(Allowed range, double value) {
+  if (!std::isfinite(value)) return false;
+  return range == Allowed::finite || value > 0 || (range == Allowed::not_negative && value == 0);
+}
+
+// Returns the formula's value on the host, or refuses it with its position.
+double checked_value(const Grid& grid, const Formula& formula, Allowed range, const Point& at, double t);
 
 // Labels the cells of the box where the formula is not 0, and returns whether there were any.
 bool mark_cells(Context& context, const Geometry& geometry, const Box& box, const Formula& where, Label label,
@@ -69,7 +74,7 @@ bool mark_cells(Context& context, const Geometry& geometry, const Box& box, cons
 // Whether the formula is nonzero in some cell of the set.
 bool intersects(Context& context, const Geometry& geometry, const CellSet& set, const Formula& where);
 
-// Returns the volume of a set of cells, or the area of a set of faces.
+// Returns the volume of a set of cells.
 double measure(Context& context, const Geometry& geometry, const CellSet& set);
 
 // Returns the position of the set's first member, as in "x = 0.25, y = 0.5", unless the set is empty.

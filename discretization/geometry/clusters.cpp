@@ -210,7 +210,7 @@ std::vector<ConnectedPart> connected_parts(const Communicator& comm, const Parti
   });
   const Clusters clusters(comm, partition, std::move(set));
 
-  struct Piece {
+  struct CutPiece {
     Count id;
     ConnectedPart part;
   };
@@ -219,7 +219,7 @@ std::vector<ConnectedPart> connected_parts(const Communicator& comm, const Parti
     if (is_member(c))
       by_id.try_emplace(clusters.id_of(c), ConnectedPart{c, {}}).first->second.sums.add(terms_of(c));
   });
-  std::vector<Piece> own;
+  std::vector<CutPiece> own;
   for (const auto& [id, part] : std::exchange(by_id, {})) own.push_back({id, part});
   const auto order = [&](Index c) { return partition.whole().number(c); };
   for (const auto& [id, piece] : comm.allgatherv(own)) {

@@ -1,48 +1,15 @@
-// The cells that are solved for, and the boundaries around them. One field labels every cell. A void, and the
-// ghost beyond a side of the grid, is an inactive cell that has the label of its boundary. So every boundary
-// face lies between an active cell and an inactive one, on a side and around a void alike.
+// The whole cells that a flow is solved in, and the boundaries around them. One field labels every cell. A
+// void, and the ghost beyond a side of the grid, is an inactive cell that has the label of its boundary. So
+// every boundary face lies between an active cell and an inactive one, on a side and around a void alike.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <vector>
 
 #include "discretization/geometry/cell_set.hpp"
-#include "solvers/runtime/domain.hpp"
+#include "discretization/geometry/patch.hpp"
 
 namespace heptad {
-
-// The faces on the sides of the grid whose centres lie within the bounds.
-struct Patch {
-  std::vector<int> sides{};
-  Bounds bounds{};
-  SourceLocation location{};
-};
-
-using Patches = std::vector<const Patch*>;
-
-template <class Boundary>
-Patches patches_of(const std::vector<Boundary>& boundaries) {
-  Patches patches(boundaries.size());
-  std::ranges::transform(boundaries, patches.begin(), [](const Boundary& boundary) { return &boundary; });
-  return patches;
-}
-
-// Returns the box of cells behind a patch. It may be empty.
-Box patch_cells(const Grid& grid, Bounds bounds, int side);
-
-// Throws an InputError that says why a patch is empty.
-[[noreturn]] void refuse_untouched(const Grid& grid, const Bounds& bounds, int side,
-                                   const SourceLocation& location);
-
-// Returns the order in which to mark boundaries, so that a boundary within another keeps its faces. The order
-// given does not matter. Refuses two that overlap in part or have the same faces. Where two only touch, a
-// face centred on their common edge goes to the boundary at higher coordinates.
-std::vector<std::size_t> marking_order(const Grid& grid, const Patches& boundaries);
-
-// Returns the boundary that an inactive cell's label names. The index one past the last boundary is the
-// default wall, which has every face that the case leaves unnamed.
-HEPTAD_KERNEL int boundary_of(Label label) { return (label & 0x3fff) - 1; }
 
 struct DomainView {
   View<const Label> labels;
@@ -68,7 +35,7 @@ class Domain {
   Domain(Context& context, const Geometry& geometry, Patches boundaries, Labelling labelling);
 
   // All labels start as 0. The model marks its voids and materials through `out`. Then `close` labels the
-  // ghosts, finds the boundary faces, and refuses a patch that holds no face.
+  // ghosts, and refuses a patch that holds no face.
   View<Label> out() { return labels_.out(); }
   void close(Context& context, bool has_voids);
 
@@ -76,7 +43,6 @@ class Domain {
   const Field<Label>& labels() const { return labels_; }
   DomainView in() const { return {labels_.in(), labelling_.inactive_bits}; }
   Label label_of_boundary(std::size_t n) const { return labelling_.of_boundaries[n]; }
-  bool has_voids() const { return has_voids_; }
   double active_volume() const { return active_volume_; }
 
   // This test runs on the host, and takes only cells of this rank.
@@ -84,21 +50,8 @@ class Domain {
     return !has_voids_ || (labels_.layout().view(on_host_.data())[c] & labelling_.inactive_bits) == 0;
   }
 
-  // Whether a cell of any rank may have a face toward that side in a named boundary.
-  bool may_face(int side) const { return has_voids_ || has_patch_[side]; }
-
-  // Lists at least the local cells with a named boundary on that side. Without voids, it is the whole layer.
-  CellList cells_facing(int side) const { return {facing_[side].data(), facing_[side].size()}; }
-
-  // Returns a boundary's faces as a set for each side. Sets of faces on voids span the whole block.
-  std::vector<CellSet> faces_of(std::size_t boundary, bool lies_on_voids) const;
-
-  // Sets another field to `label` in every inactive cell.
-  void mask(Context& context, Label label, Field<Label>& field) const;
-
  private:
   void mark_sides(Context& context);
-  void list_faces(Context& context);
 
   const Geometry& geometry_;
   Patches boundaries_;
@@ -108,7 +61,6 @@ class Domain {
   bool has_voids_ = false;
   double active_volume_;
   std::vector<Label> on_host_;  // a copy of the labels with their ghosts, if there are voids
-  std::array<Buffer<Index>, side_count> facing_;
 };
 
 }  // namespace heptad

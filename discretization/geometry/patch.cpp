@@ -1,12 +1,11 @@
-// Finds the faces of boundary patches, and how patches nest.
+#include "discretization/geometry/patch.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
 #include <tuple>
-
-#include "discretization/geometry/domain.hpp"
 
 namespace heptad {
 namespace {
@@ -59,8 +58,8 @@ void nest(const Grid& grid, Coverage& a, Coverage& b, int side, const SourceLoca
   const bool are_same = shared == a.faces;
   second.refuse(fmt::format(
       "{} {} ({}) on {}; {}", are_same ? "has the same faces as" : "overlaps part of", first.key, first.place,
-      side_names[side],
-      are_same ? "a face has one boundary, so remove one of them, or refine the grid if their ranges differ"
+      grid.side_name(side),
+      are_same ? "a face has one boundary, so remove one of them, or change its ranges"
                : "change their sides or ranges, so that they lie apart or one lies within the other"));
 }
 
@@ -103,18 +102,16 @@ void refuse_untouched(const Grid& grid, const Bounds& bounds, int side, const So
     const auto& faces = grid.axes[normal].faces;
     location.refuse(fmt::format(
         "the patch touches no face: {} lies at {} = {:g}, outside its range; leave that range out",
-        side_names[side], axis_names[normal], is_lower(side) ? faces.front() : faces.back()));
+        grid.side_name(side), grid.names()[normal], is_lower(side) ? faces.front() : faces.back()));
   }
   std::vector<std::string> spans;
   for (int axis = 0; axis < 3; ++axis) {
     const auto& faces = grid.axes[axis].faces;
     if (axis != axis_of(side))
-      spans.push_back(fmt::format("{} from {:g} to {:g}", axis_names[axis], faces.front(), faces.back()));
+      spans.push_back(fmt::format("{} from {:g} to {:g}", grid.names()[axis], faces.front(), faces.back()));
   }
-  location.refuse(
-      fmt::format("the patch holds the centre of no face on {}, which spans {}; move or widen the patch, or "
-                  "refine the grid there",
-                  side_names[side], fmt::join(spans, " and ")));
+  location.refuse(fmt::format("the patch holds no face of {}, which spans {}; move or widen the patch",
+                              grid.side_name(side), fmt::join(spans, " and ")));
 }
 
 std::vector<std::size_t> marking_order(const Grid& grid, const Patches& boundaries) {
@@ -130,6 +127,36 @@ std::vector<std::size_t> marking_order(const Grid& grid, const Patches& boundari
     return std::tuple(coverages[n].depth, x.from, y.from, z.from,
                       std::string_view(boundaries[n]->location.key));
   });
+  return order;
+}
+
+std::vector<std::size_t> nesting_order(const Grid& grid, const Patches& boundaries) {
+  const Patch nowhere;
+  Patches plain = boundaries;
+  std::ranges::replace_if(plain, &Patch::is_shaped, &nowhere);
+  // On a grid with a face at each end of a range, whole faces make up every patch.
+  Grid fitted = grid;
+  for (int a = 0; a < 3; ++a) {
+    std::vector<double>& faces = fitted.axes[a].faces;
+    const Interval span{faces.front(), faces.back()};
+    faces = {span.from, span.to};
+    for (const Patch* patch : plain) {
+      for (const double end : {patch->bounds[a].from, patch->bounds[a].to}) {
+        if (grid.axes[a].given) faces.push_back(std::clamp(end, span.from, span.to));
+      }
+    }
+    std::ranges::sort(faces);
+    const auto are_one = [&](double x, double y) { return y - x <= 1e-12 * span.length(); };
+    faces.erase(std::ranges::unique(faces, are_one).begin(), faces.end());
+  }
+  for (const Patch* patch : plain) {
+    for (const int side : patch->sides) {
+      if (patch_cells(fitted, patch->bounds, side).size() == 0)
+        refuse_untouched(grid, patch->bounds, side, patch->location);
+    }
+  }
+  std::vector<std::size_t> order = marking_order(fitted, plain);
+  std::ranges::stable_partition(order, [&](std::size_t n) { return !boundaries[n]->is_shaped(); });
   return order;
 }
 

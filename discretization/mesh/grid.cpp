@@ -1,5 +1,7 @@
 #include "discretization/mesh/grid.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -73,6 +75,20 @@ std::vector<double> graded_widths(double length, std::array<bool, 2> fine_ends, 
 
 }  // namespace
 
+std::string Grid::describe(const Point& point) const {
+  std::string text;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axes[axis].given)
+      text += fmt::format("{}{} = {:g}", text.empty() ? "" : ", ", names()[axis], point[axis]);
+  }
+  return text;
+}
+
+Point Grid::cartesian(const Point& point) const {
+  return is_cylindrical ? Point{point[0] * std::cos(point[1]), point[0] * std::sin(point[1]), point[2]}
+                        : point;
+}
+
 int Axis::cell_at(double coordinate) const {
   const auto above = static_cast<int>(std::ranges::upper_bound(faces, coordinate) - faces.begin());
   return std::clamp(above - 1, 0, cells() - 1);
@@ -111,12 +127,16 @@ Box Grid::cells_within(const Bounds& bounds) const {
   return within;
 }
 
-std::array<Index, 27> Grid::cells_around(const Point& point) const {
-  constexpr std::array nudges{0.0, -1e-9, 1e-9};
+std::array<Index, 27> Grid::cells_around(const Point& point, double slack) const {
+  constexpr std::array nudges{0.0, -1.0, 1.0};
   std::array<Index, 27> cells{};
   for (std::size_t n = 0; n < cells.size(); ++n) {
-    for (int a = 0, digits = static_cast<int>(n); a < 3; ++a, digits /= 3)
-      cells[n] = cells[n].with(a, axes[a].cell_at(point[a] + nudges[digits % 3] * axes[a].length()));
+    for (int a = 0, digits = static_cast<int>(n); a < 3; ++a, digits /= 3) {
+      const double reach = 1e-9 * axes[a].length() + slack * axes[a].width(axes[a].cell_at(point[a]));
+      const int home = axes[a].cell_at(point[a]);
+      cells[n] = cells[n].with(
+          a, std::clamp(axes[a].cell_at(point[a] + nudges[digits % 3] * reach), home - 1, home + 1));
+    }
   }
   return cells;
 }

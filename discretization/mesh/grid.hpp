@@ -1,9 +1,12 @@
-// A rectilinear grid: the face coordinates along each axis. An axis left out is one cell from 0 to 1.
+// A rectilinear grid: the face coordinates along each axis. An axis left out is one cell from 0 to 1. The
+// axes of a cylindrical grid are r, theta and z, and without theta it is the whole turn.
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <limits>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "solvers/base/box.hpp"
@@ -13,11 +16,15 @@ namespace heptad {
 
 using Point = std::array<double, 3>;
 
-inline constexpr std::array axis_names{"x", "y", "z"};
+using AxisNames = std::array<const char*, 3>;
+inline constexpr AxisNames axis_names{"x", "y", "z"};
+inline constexpr AxisNames cylindrical_axis_names{"r", "theta", "z"};
 
 // Side 2 a is the lower end of axis a, and side 2 a + 1 its upper end.
 inline constexpr int side_count = 6;
 inline constexpr std::array side_names{"x_min", "x_max", "y_min", "y_max", "z_min", "z_max"};
+inline constexpr std::array cylindrical_side_names{"r_min",     "r_max", "theta_min",
+                                                   "theta_max", "z_min", "z_max"};
 
 HEPTAD_KERNEL int axis_of(int side) { return side / 2; }
 HEPTAD_KERNEL int end_of(int side) { return side % 2; }  // 0 at the lower end, and 1 at the upper
@@ -29,13 +36,54 @@ HEPTAD_KERNEL Index outward(int side) { return direction_of(side) * unit(axis_of
 struct Interval {
   double from = -std::numeric_limits<double>::infinity();
   double to = std::numeric_limits<double>::infinity();
+
+  HEPTAD_KERNEL double length() const { return to - from; }
+  HEPTAD_KERNEL double middle() const { return 0.5 * (from + to); }
 };
 
 using Bounds = std::array<Interval, 3>;
 
+HEPTAD_KERNEL Point middle_of(const Bounds& box) {
+  return {box[0].middle(), box[1].middle(), box[2].middle()};
+}
+HEPTAD_KERNEL Bounds bounds_at(const Point& at) { return {{{at[0], at[0]}, {at[1], at[1]}, {at[2], at[2]}}}; }
+
+// Whether two boxes have a point in common, their surfaces included.
+HEPTAD_KERNEL bool meet(const Bounds& a, const Bounds& b) {
+  bool meets = true;
+  for (int axis = 0; axis < 3; ++axis)
+    meets = meets && a[axis].from <= b[axis].to && b[axis].from <= a[axis].to;
+  return meets;
+}
+
+HEPTAD_KERNEL Point operator+(const Point& a, const Point& b) {
+  return {a[0] + b[0], a[1] + b[1], a[2] + b[2]};
+}
+HEPTAD_KERNEL Point operator-(const Point& a, const Point& b) {
+  return {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
+}
+HEPTAD_KERNEL Point operator*(double s, const Point& a) { return {s * a[0], s * a[1], s * a[2]}; }
+HEPTAD_KERNEL double dot(const Point& a, const Point& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+HEPTAD_KERNEL double length_of(const Point& a) { return std::sqrt(dot(a, a)); }
+HEPTAD_KERNEL Point cross(const Point& a, const Point& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+// The outward normal of a side, and the side toward which a vector points most.
+HEPTAD_KERNEL Point normal_of(int side) {
+  Point normal{};
+  normal[axis_of(side)] = direction_of(side);
+  return normal;
+}
+HEPTAD_KERNEL int side_along(const Point& vector) {
+  int axis = std::fabs(vector[1]) > std::fabs(vector[0]) ? 1 : 0;
+  if (std::fabs(vector[2]) > std::fabs(vector[axis])) axis = 2;
+  return 2 * axis + (vector[axis] > 0 ? 1 : 0);
+}
+
 // The names and scaling of the axes in a plot.
 struct AxisLabels {
-  std::array<const char*, 3> names = axis_names;
+  AxisNames names = axis_names;
   bool share_a_unit = true;  // if false, all axes are drawn equally long
 };
 
@@ -56,10 +104,23 @@ struct Axis {
 
 struct Grid {
   std::array<Axis, 3> axes;
+  bool is_cylindrical = false;
+
+  const AxisNames& names() const { return is_cylindrical ? cylindrical_axis_names : axis_names; }
+  const char* side_name(int side) const {
+    return (is_cylindrical ? cylindrical_side_names : side_names)[side];
+  }
+
+  // Names a point by the given axes, as in "x = 0.25, y = 0.5".
+  std::string describe(const Point& point) const;
+  Point cartesian(const Point& point) const;
 
   Box box() const { return box_of(axes[0].cells(), axes[1].cells(), axes[2].cells()); }
   Count cells() const { return box().size(); }
-  double volume() const { return axes[0].length() * axes[1].length() * axes[2].length(); }
+  double volume() const {
+    const double radius = is_cylindrical ? 0.5 * (axes[0].faces.front() + axes[0].faces.back()) : 1;
+    return radius * axes[0].length() * axes[1].length() * axes[2].length();
+  }
   int dimensions() const {
     return (axes[0].cells() > 1 ? 1 : 0) + (axes[1].cells() > 1 ? 1 : 0) + (axes[2].cells() > 1 ? 1 : 0);
   }
@@ -74,13 +135,17 @@ struct Grid {
   // Returns the box of cells whose centres lie within the bounds, ends included. It may be empty.
   Box cells_within(const Bounds& bounds) const;
 
-  // Lists the cell that holds the point first, then any cells that the point touches. Cells may repeat.
-  std::array<Index, 27> cells_around(const Point& point) const;
+  // Lists the cell that holds the point first, then any cells that the point touches, or misses by no more
+  // than `slack` of its own cell. Cells may repeat.
+  std::array<Index, 27> cells_around(const Point& point, double slack = 0) const;
 
   Box cells_on(int side) const {
     return is_lower(side) ? box().first_layer(axis_of(side)) : box().last_layer(axis_of(side));
   }
 };
+
+// A coordinate that misses a face of a cell by no more than this counts as lying on it.
+HEPTAD_KERNEL double rounding_of(Interval cell) { return 1e-9 * cell.length() + 1e-13 * std::fabs(cell.to); }
 
 // The points include both ends.
 std::vector<Point> evenly_spaced(const Point& from, const Point& to, int count);

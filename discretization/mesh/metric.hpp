@@ -12,14 +12,32 @@ namespace heptad {
 
 struct Metric {
   std::array<const double*, 3> faces;
+  bool is_cylindrical = false;
+
+  HEPTAD_KERNEL Interval span(Index c, int axis) const {
+    return {faces[axis][c[axis]], faces[axis][c[axis] + 1]};
+  }
+  HEPTAD_KERNEL Bounds bounds(Index c) const { return {span(c, 0), span(c, 1), span(c, 2)}; }
+
+  // The length of a unit of the axis's coordinate, at a point whose first coordinate is r.
+  HEPTAD_KERNEL double scale(double r, int axis) const { return is_cylindrical && axis == 1 ? r : 1; }
 
   HEPTAD_KERNEL double width(Index c, int axis) const {
-    return faces[axis][c[axis] + 1] - faces[axis][c[axis]];
+    return scale(span(c, 0).middle(), axis) * span(c, axis).length();
   }
   HEPTAD_KERNEL double volume(Index c) const { return width(c, 0) * width(c, 1) * width(c, 2); }
 
-  HEPTAD_KERNEL double area(Index c, int axis) const {
+  // The area of the lower face along an axis, or with an `end` of 1 that of the upper.
+  HEPTAD_KERNEL double area(Index c, int axis, int end = 0) const {
+    if (is_cylindrical && axis == 0) return faces[0][c.i + end] * span(c, 1).length() * width(c, 2);
     return width(c, (axis + 1) % 3) * width(c, (axis + 2) % 3);
+  }
+  HEPTAD_KERNEL double face_area(Index c, int side) const { return area(c, axis_of(side), end_of(side)); }
+
+  HEPTAD_KERNEL Bounds face_bounds(Index c, int side) const {
+    Bounds box = bounds(c);
+    box[axis_of(side)].from = box[axis_of(side)].to = faces[axis_of(side)][c[axis_of(side)] + end_of(side)];
+    return box;
   }
 
   HEPTAD_KERNEL Point centre(Index c) const {
@@ -85,14 +103,16 @@ class Geometry {
   const Partition& partition() const { return partition_; }
   const Box& box() const { return partition_.own(); }
   Box clip(const Box& cells) const { return partition_.clip(cells); }
-  Metric in() const { return {{faces_[0].data(), faces_[1].data(), faces_[2].data()}}; }
+  Metric in() const { return {{faces_[0].data(), faces_[1].data(), faces_[2].data()}, grid_.is_cylindrical}; }
   Metric on_host() const {
-    return {{grid_.axes[0].faces.data(), grid_.axes[1].faces.data(), grid_.axes[2].faces.data()}};
+    return {{grid_.axes[0].faces.data(), grid_.axes[1].faces.data(), grid_.axes[2].faces.data()},
+            grid_.is_cylindrical};
   }
 
   // Returns the first cell around the point that qualifies, as judged by its owner. All ranks must call it.
-  std::optional<Index> cell_near(const Point& point, const std::function<bool(Index)>& qualifies) const {
-    const auto cells = grid_.cells_around(point);
+  std::optional<Index> cell_near(const Point& point, const std::function<bool(Index)>& qualifies,
+                                 double slack = 0) const {
+    const auto cells = grid_.cells_around(point, slack);
     const auto is_own = [&](Index c) { return box().contains(c) && qualifies(c); };
     const auto first = std::ranges::min(comm_.all(std::ranges::find_if(cells, is_own) - cells.begin()));
     return first < std::ssize(cells) ? std::optional(cells[first]) : std::nullopt;

@@ -75,7 +75,12 @@ class AnyProblem {
   virtual ~AnyProblem() = default;
 
   virtual const Grid& grid() const = 0;
-  virtual AxisLabels axis_labels() const { return {}; }
+  virtual AxisLabels axis_labels() const {
+    return {grid().names(), !grid().is_cylindrical || !grid().axes[1].given};
+  }
+
+  // Whether the solid has a surface of its own within the grid, which frames then hold too.
+  virtual bool has_own_surface() const { return false; }
 
   // `keeps_fields` says whether anything will ask the model for its fields.
   virtual MemoryUse memory(const Context& context, bool keeps_fields) const = 0;

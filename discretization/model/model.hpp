@@ -61,6 +61,29 @@ struct EnergyBalance {
   double imbalance() const { return supplied() - stored; }
 };
 
+// What each boundary and region amounts to, at the time reached. A rate is positive into the solid.
+struct Balance {
+  struct Row {
+    std::string name;  // empty for the surface that is in no boundary
+    std::string field;
+    double size;  // an area or a volume
+    double rate;
+  };
+
+  std::vector<Row> boundaries;
+  std::vector<Row> regions;
+};
+
+// This rank's polygons of the true surface, with values on each. The corners are in the grid's coordinates.
+struct SurfaceMesh {
+  std::vector<Point> corners;
+  std::vector<int> corner_counts;
+  std::vector<Index> cells;
+  std::vector<NamedField> fields;  // the first is `boundary`: an index into `boundary_names`, or -1
+  std::vector<std::string> boundary_names;
+  std::vector<std::string> material_names;  // of the field `material`
+};
+
 // The rows of the matrix are the cells, with x running fastest.
 struct LinearSystem {
   HostCsr matrix;
@@ -126,6 +149,10 @@ class Model {
   virtual const SolverStats& stats() const = 0;
 
   virtual std::optional<EnergyBalance> energy_balance() const { return std::nullopt; }
+
+  // Every rank must ask for these.
+  virtual std::optional<Balance> balance() { return std::nullopt; }
+  virtual std::optional<SurfaceMesh> surface() const { return std::nullopt; }
 
   // The system of the last solve, even if that failed. It is empty if no whole matrix has been assembled.
   virtual std::optional<LinearSystem> last_system() const { return std::nullopt; }

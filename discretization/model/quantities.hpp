@@ -23,6 +23,7 @@ enum class ResultKind : std::uint8_t {
   integral,
   // The rest are a model's own. Energies are totals since the start, or rates in a steady case.
   heat_flow,
+  area,
   force,
   flow_rate,
   energy_stored,

@@ -19,6 +19,7 @@ ResultKind kind_of(const Value& result) {
   if (const Value* energy = result.find("energy")) return energy_kinds[energy->whole_number()];
   if (result.find("probe") != nullptr || result.find("profile") != nullptr) return ResultKind::probe;
   if (result.find("crossing") != nullptr) return ResultKind::crossing;
+  if (result.find("area") != nullptr) return ResultKind::area;
   if (result.find("force") != nullptr) return ResultKind::force;
   if (result.find("flow_rate") != nullptr) return ResultKind::flow_rate;
   if (result.find("heat_flow") != nullptr || result.find("flow") != nullptr) return ResultKind::heat_flow;
@@ -58,13 +59,14 @@ ResultRequest read_result(const Value& root, const Value& result, const Grid& gr
   request.location = result.location;
   if (const Value* integral = result.find("integral"))
     request.integrand =
-        Formula::parse(integral->text, parameters_of(root), integral->location, names, tables_of(root));
+        Formula::parse(integral->text, parameters_of(root), integral->location, names, tables_of(root),
+                       coordinate_names(grid.is_cylindrical, grid.axes[1].given));
   if (const Value* at = result.find("at")) {
     request.is_list = is_list_of_points(*at, grid);
     for (const Value& point : request.is_list ? at->each() : std::span(at, 1))
       request.points.push_back(read_point(point, grid));
   }
-  for (const char* key : {"heat_flow", "flow", "force", "flow_rate", "boundary"}) {
+  for (const char* key : {"heat_flow", "flow", "area", "force", "flow_rate", "boundary"}) {
     if (const Value* boundary = result.find(key)) request.boundary = boundary->index_in(root["boundaries"]);
   }
   for (const char* key : field_keys) {

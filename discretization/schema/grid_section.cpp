@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "discretization/schema/sections.hpp"
 
@@ -14,12 +15,16 @@ double cells_along(const Value& axis) {
   return faces != nullptr ? static_cast<double>(faces->items.size() - 1) : axis["cells"].number();
 }
 
+const Value* find_axis(const Value& grid, int a) {
+  return grid.find((grid.find("r") != nullptr ? cylindrical_axis_names : axis_names)[a]);
+}
+
 void check_size(const Value& grid, const Grid& fitted) {
   double cells = 1;
   double longest = 1;
   const SourceLocation* location = &grid.location;
   for (int a = 0; a < 3; ++a) {
-    const Value* const axis = grid.find(axis_names[a]);
+    const Value* const axis = find_axis(grid, a);
     const double along = axis != nullptr ? cells_along(*axis) : fitted.axes[a].cells();
     cells *= along;
     longest = std::max(longest, along);
@@ -71,10 +76,42 @@ std::vector<double> ends_of_ranges(const Value* entries, int axis) {
   return ends;
 }
 
+// A part gets a margin of one cell, so that a void can surround it. Where a range cuts it off, it gets none.
+std::vector<double> ends_of_parts(const Value* regions, int axis, double margin, const DataSource& data) {
+  std::vector<double> ends;
+  for (const Value& region : regions != nullptr ? std::span(regions->items) : std::span<const Value>()) {
+    if (region.find("stl") == nullptr) continue;
+    const Interval range = read_bounds(region)[axis];
+    const auto [from, to] = data.part(region["stl"])->bounds()[axis];
+    for (const double end : {from - margin, from, to, to + margin})
+      ends.push_back(std::clamp(end, range.from, range.to));
+  }
+  return ends;
+}
+
+// A whole turn is periodic. Its span may be written to five digits.
+void make_cylindrical(const Value& keys, Grid& grid) {
+  for (const char* key : {"x", "y", "fit"}) {
+    if (const Value* other = keys.find(key))
+      other->location.refuse("a grid with r is cylindrical; expected only r, theta and z");
+  }
+  if (grid.axes[0].faces.front() < 0 || grid.axes[0].periodic)
+    keys["r"].location.refuse("a radius begins at 0 or above, and is not periodic");
+  grid.is_cylindrical = true;
+  constexpr double turn = 2 * std::numbers::pi;
+  Axis& theta = grid.axes[1];
+  if (!theta.given) theta.faces = {0, turn};
+  if (theta.length() > turn * (1 + 1e-4))
+    keys["theta"].location.refuse(fmt::format(
+        "the axis spans {:g}; expected radians, and at most a whole turn of 2*pi", theta.length()));
+  theta.periodic = theta.periodic || theta.length() > turn * (1 - 1e-4);
+}
+
 Type fit_type() {
   std::vector<Key> keys{
       required("finest", number(positive), "The largest width of a cell at an edge."),
-      optional("coarsest", number(positive), "The largest width of any cell; by default, 20 times `finest`."),
+      optional("coarsest", number(positive),
+               "The largest width of any cell; by default, 20 times `finest`, or with an `stl` equal to it."),
       defaulted("growth", number({1, 10}), "1.3",
                 "The largest ratio of a width to the one before, between two edges."),
   };
@@ -85,7 +122,7 @@ Type fit_type() {
 }
 
 // Returns no faces if neither `fit` nor any region has a range along the axis.
-std::vector<double> faces_fitted_to(const Value& root, int axis) {
+std::vector<double> faces_fitted_to(const Value& root, int axis, const DataSource& data) {
   const Value& fit = root["grid"]["fit"];
   const double finest = fit["finest"].number();
   const Value* const coarsest = fit.find("coarsest");
@@ -94,6 +131,8 @@ std::vector<double> faces_fitted_to(const Value& root, int axis) {
         fmt::format("found {}; expected at least 'finest', which is {}", coarsest->number(), finest));
 
   std::vector<double> edges = ends_of_ranges(root.find("regions"), axis);
+  const std::vector<double> of_parts = ends_of_parts(root.find("regions"), axis, finest, data);
+  edges.insert(edges.end(), of_parts.begin(), of_parts.end());
   const bool has_span = fit.find(axis_names[axis]) != nullptr;
   const Interval span = read_bounds(fit)[axis];
   for (double& edge : edges) edge = std::clamp(edge, span.from, span.to);
@@ -112,7 +151,8 @@ std::vector<double> faces_fitted_to(const Value& root, int axis) {
   edges.erase(std::ranges::unique(edges, [&](double a, double b) { return b - a <= slack; }).begin(),
               edges.end());
 
-  const Grading grading{finest, coarsest != nullptr ? coarsest->number() : 20 * finest,
+  const Grading grading{finest,
+                        coarsest != nullptr ? coarsest->number() : (of_parts.empty() ? 20 : 1) * finest,
                         fit["growth"].number()};
   std::vector<double> faces = fitted_faces(edges, fine_ends, grading, max_axis_cells);
   if (faces.empty()) {
@@ -123,12 +163,12 @@ std::vector<double> faces_fitted_to(const Value& root, int axis) {
   return faces;
 }
 
-Grid fitted_axes(const Value& root) {
+Grid fitted_axes(const Value& root, const DataSource& data) {
   Grid grid;
   const Value* const fit = root["grid"].find("fit");
   for (int a = 0; a < 3 && fit != nullptr; ++a) {
     if (root["grid"].find(axis_names[a]) != nullptr) continue;
-    if (std::vector<double> faces = faces_fitted_to(root, a); !faces.empty())
+    if (std::vector<double> faces = faces_fitted_to(root, a, data); !faces.empty())
       grid.axes[a] = checked_axis(std::move(faces), fit->location);
   }
   if (fit != nullptr && given_axes(grid).empty())
@@ -166,7 +206,7 @@ Axis checked_axis(std::vector<double> faces, const SourceLocation& location) {
   return {.faces = std::move(faces), .given = true};
 }
 
-Type grid_type() {
+Type grid_type(Cells cells) {
   const Type stretch = record(
       "stretch",
       {
@@ -187,17 +227,24 @@ Type grid_type() {
       optional("fit", fit_type(), "Fits the axes that are left out to the ranges of the regions.")};
   for (const char* const key : axis_names)
     axes.push_back(optional(key, axis, "The cells along this axis; by default, one cell from 0 to 1."));
-  return record("grid", axes);
+  if (cells == Cells::whole) return record("grid", axes);
+  axes.push_back(optional(
+      "r", axis, "The cells along the radius, instead of `x` and `y`. It makes the grid cylindrical."));
+  axes.push_back(
+      optional("theta", axis, "The cells around the axis, in radians; by default, the whole turn in one.")
+          .beside({"r"}));
+  return record("conduction-grid", axes);
 }
 
-Grid read_grid(const Value& root) {
+Grid read_grid(const Value& root, const DataSource& data) {
   const Value& grid = root["grid"];
   if (grid.items.empty()) grid.location.refuse("found no axis; expected at least one of x, y and z");
-  Grid result = fitted_axes(root);
+  Grid result = grid.find("r") == nullptr ? fitted_axes(root, data) : Grid{};
   check_size(grid, result);
   for (int a = 0; a < 3; ++a) {
-    if (const Value* axis = grid.find(axis_names[a])) result.axes[a] = read_axis(*axis);
+    if (const Value* axis = find_axis(grid, a)) result.axes[a] = read_axis(*axis);
   }
+  if (grid.find("r") != nullptr) make_cylindrical(grid, result);
   return result;
 }
 

@@ -55,6 +55,7 @@ struct Type {
   std::vector<Type> item;    // the one type of a list's or table's items
   std::string_view title{};  // a record's heading in the key reference
   std::vector<Key> keys;
+  std::string_view main_key{};  // for a record, the key whose value may stand for all of it
 };
 
 // A case must give exactly one of a record's alternative keys.

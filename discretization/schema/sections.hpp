@@ -5,16 +5,25 @@
 #include <string>
 #include <vector>
 
+#include "discretization/geometry/patch.hpp"
 #include "discretization/geometry/regions.hpp"
 #include "discretization/schema/value.hpp"
 #include "solvers/krylov/settings.hpp"
 
 namespace heptad::input {
 
-Type grid_type();
-Grid read_grid(const Value& root);
+class DataSource;
+
+// A model that cuts cells accepts cylindrical grids, parts from CAD and shaped patches.
+enum class Cells : std::uint8_t { whole, cut };
+
+Type grid_type(Cells cells = Cells::whole);
+Grid read_grid(const Value& root, const DataSource& data);
 std::vector<int> given_axes(const Grid& grid);
 Bounds read_bounds(const Value& record);
+
+// The side that a value of `side` names.
+inline int side_of(const Value& side) { return side.whole_number() % side_count; }
 
 inline constexpr int max_axis_cells = 1 << 24;
 inline constexpr double max_grid_cells = 1e13;
@@ -33,11 +42,12 @@ Point read_point(const Value& point, const Grid& grid);
 std::vector<int> read_sides(const Value& list, const Grid& grid);
 
 // An entry of `regions` has the keys of its shape beside the model's own.
-Type region_record(std::string_view title, std::vector<Key> keys);
+Type region_record(std::string_view title, std::vector<Key> keys, Cells cells = Cells::whole);
 RegionShape read_region_shape(const Value& region);
+RegionShape read_region_shape(const Value& region, const Grid& grid, const DataSource& data);
 
 // An entry of `boundaries` has the keys of its patch beside the model's own.
-Type boundary_record(std::string_view title, std::vector<Key> keys);
+Type boundary_record(std::string_view title, std::vector<Key> keys, Cells cells = Cells::whole);
 Patch read_patch(const Value& root, const Value& entry, const Grid& grid);
 
 // The keys of `solver` for a 7-point system.
@@ -56,6 +66,9 @@ class DataSource {
 
   // The sides of one of its voxels, in proportion.
   virtual Point voxel_proportions(const Value& keys) const = 0;
+
+  // The part that the keys of `stl` describe. Each is read once.
+  virtual std::shared_ptr<const Polyhedron> part(const Value& keys) const = 0;
 
   // Columns of a table against time, counted from 1.
   virtual std::vector<Samples> samples(const std::filesystem::path& file, const std::vector<int>& columns,

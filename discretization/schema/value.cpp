@@ -139,10 +139,14 @@ std::vector<std::size_t> dependency_order(const Node& constants, const std::stri
 
 class Checker {
  public:
-  explicit Checker(const SampleReader& read) : read_(read) {}
+  Checker(const SampleReader& read, const AxisNames& coordinates) : read_(read), coordinates_(coordinates) {}
 
   Value check(const Node& node, const Type& type, const std::string& path) {
     if (type.kind == Kind::one_or_list && node.shape != Shape::list) return check(node, type.item[0], path);
+    if (!type.main_key.empty() && node.shape == Shape::scalar && !node.text.empty()) {
+      const Node main{node.shape, node.place, std::string(type.main_key), node.text};
+      return check({Shape::map, node.place, node.name, "", {main}}, type, path);
+    }
     Value value{.shape = node.shape,
                 .location = {node.place, path},
                 .name = node.name,
@@ -197,7 +201,7 @@ class Checker {
   }
 
   void read_formula(Value& value, const Type& type) const {
-    value.formula = Formula::parse(value.text, parameters_, value.location, {}, tables_);
+    value.formula = Formula::parse(value.text, parameters_, value.location, {}, tables_, coordinates_);
     if (!read_ && !value.formula.tables().empty()) return;
     if (!value.formula.is_constant()) {
       if (type.kind != Kind::number && type.kind != Kind::whole_number) return;
@@ -237,6 +241,9 @@ class Checker {
       const bool is_named = node.shape == Shape::map;
       value.items[n] = check(item, type.item[0], is_named ? path_to(path, item.name) : path_to(path, n));
       if (is_named) value.positions.emplace(item.name, n);
+      if (type.kind == Kind::constants && std::ranges::count(coordinates_, item.name) > 0)
+        value.items[n].location.refuse(
+            "this names a coordinate of the cylindrical grid; give the parameter another name");
       if (type.kind == Kind::constants) parameters_[item.name] = value.items[n].number();
       if (type.kind == Kind::functions) declare_table(value.items[n]);
     }
@@ -276,6 +283,7 @@ class Checker {
   }
 
   const SampleReader& read_;
+  AxisNames coordinates_;
   Parameters parameters_;
   Tables tables_;
 };
@@ -292,7 +300,10 @@ int Value::index_in(const Value& table) const {
 }
 
 Value check(const Node& node, const Type& type, const std::string& path, const SampleReader& read) {
-  return Checker(read).check(node, type, path);
+  const Node* const grid = node.find("grid");
+  const bool is_cylindrical = grid != nullptr && grid->find("r") != nullptr;
+  return Checker(read, coordinate_names(is_cylindrical, is_cylindrical && grid->find("theta") != nullptr))
+      .check(node, type, path);
 }
 
 void require_at_most_one(const Value& entry, Words keys) {

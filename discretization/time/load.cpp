@@ -8,11 +8,6 @@ namespace {
 // A moving spot takes at most this many Gauss rules in each smooth piece of a step.
 constexpr double most_panels = 4096;
 
-Point middle_of(const Bounds& box) {
-  return {std::midpoint(box[0].from, box[0].to), std::midpoint(box[1].from, box[1].to),
-          std::midpoint(box[2].from, box[2].to)};
-}
-
 }  // namespace
 
 Bounds place_in(const Grid& grid, const Bounds& bounds, std::optional<int> side) {
@@ -169,17 +164,27 @@ HeldProgram Load::hold(Context& context, const Program& program, const Period& p
   return {{.constant = sum}};
 }
 
+HeldProgram Load::hold_for_integrals(Context& context, const Program& program, const Period& period,
+                                     const Grid& grid) {
+  HeldProgram held = hold(context, program, period);
+  if (formula_.axes() == 0) return held;
+  const double t = nodes_.empty() ? period.time() : nodes_[nodes_.size() / 2].time;
+  peak_ = std::fabs(formula_(search({t, t}, &Enclosure::magnitude), t));
+  if (!std::isfinite(peak_)) peak_ = 0;
+  held.quadrature = {formula_.axes(), peak_, grid.is_cylindrical};
+  // An axis that the grid leaves out is sampled at its middle.
+  for (int axis = 0; axis < 3; ++axis) held.quadrature.axes &= grid.axes[axis].given ? 7U : ~(1U << axis);
+  return held;
+}
+
 Box Load::support(const Grid& grid) const {
-  if (!formula_.varies_in_space() || nodes_.empty()) return grid.box();
+  if (formula_.axes() == 0 || nodes_.empty()) return grid.box();
   const auto [first, last] = std::ranges::minmax(nodes_, {}, &QuadratureNode::time);
-  const Interval span{first.time, last.time};
-  const double negligible =
-      1e-16 * std::fabs(formula_(search(span, &Enclosure::magnitude), nodes_[nodes_.size() / 2].time));
   const auto is_idle = [&](const Box& cells) {
-    Bounds centres;
+    Bounds bounds;
     for (int a = 0; a < 3; ++a)
-      centres[a] = {grid.axes[a].centre(cells.lo[a]), grid.axes[a].centre(cells.hi[a] - 1)};
-    return enclose(formula_, centres, span).magnitude() <= negligible;
+      bounds[a] = {grid.axes[a].faces[cells.lo[a]], grid.axes[a].faces[cells.hi[a]]};
+    return enclose(formula_, bounds, {first.time, last.time}).magnitude() <= 1e-13 * peak_;
   };
   Box box = grid.box();
   for (int a = 0; a < 3; ++a) {

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "discretization/formula/quadrature.hpp"
 #include "discretization/time/signal.hpp"
 #include "solvers/runtime/buffer.hpp"
 
@@ -27,6 +28,25 @@ struct HeldProgram {
   Program program;
   const QuadratureNode* nodes = nullptr;
   int count = 0;
+  Quadrature quadrature{};
+
+  // The mean over a cell or a face. Without a quadrature, it is the value at the middle.
+  HEPTAD_KERNEL double mean(const Bounds& box, double t) const {
+    if (quadrature.axes == 0) return (*this)(middle_of(box), t);
+    double sum = count == 0 ? mean_over(program, box, t, quadrature) : 0;
+    for (int n = 0; n < count; ++n)
+      sum += nodes[n].weight * mean_over(program, box, nodes[n].time, quadrature);
+    return sum;
+  }
+
+  // The mean over a piece of a cell, which fills its box or else is best known by its centroid.
+  HEPTAD_KERNEL double mean(const Bounds& box, const Point& centroid, bool fills_box, double t) const {
+    if (quadrature.axes == 0) return (*this)(centroid, t);
+    const Interval times = count == 0 ? Interval{t, t} : Interval{nodes[0].time, nodes[count - 1].time};
+    if (!fills_box && enclose(program, box, times).is_smooth()) return (*this)(centroid, t);
+    const double found = mean(box, t);
+    return fills_box || std::isfinite(found) ? found : (*this)(centroid, t);
+  }
 
   HEPTAD_KERNEL double operator()(const Point& at, double t) const {
     double sum = count == 0 ? program(at, t) : 0;
@@ -51,6 +71,7 @@ class Load {
   Load(Formula formula, std::vector<Bounds> places, LoadRole role = LoadRole::input);
 
   const Formula& formula() const { return formula_; }
+  const std::vector<Bounds>& places() const { return places_; }
 
   // There is a signal for each term that depends on time alone.
   std::span<Signal> signals() { return signals_; }
@@ -66,10 +87,15 @@ class Load {
   // until the next call.
   HeldProgram hold(Context& context, const Program& program, const Period& period);
 
+  // As `hold`, for a source or a flux, which is integrated over cells or faces.
+  HeldProgram hold_for_integrals(Context& context, const Program& program, const Period& period,
+                                 const Grid& grid);
+
   // Of the times that the last `hold` used, the one at which a value is likeliest to be out of range.
   double time_to_check() const { return time_to_check_; }
 
-  // Returns the cells outside of which the last `hold` is negligible, as it is far from a laser's spot.
+  // Returns the cells outside of which the last hold for integrals is negligible, as it is far from a laser's
+  // spot.
   Box support(const Grid& grid) const;
 
   // Whether the load changes from t until `end` by no more than this share of its changes so far.
@@ -91,6 +117,7 @@ class Load {
   std::vector<QuadratureNode> nodes_;
   Buffer<QuadratureNode> stored_nodes_;
   double time_to_check_ = 0;
+  double peak_ = 0;  // about the largest magnitude in the last hold for integrals
 };
 
 // The loads of a model that vary in time.

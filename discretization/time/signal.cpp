@@ -63,7 +63,7 @@ Break Signal::end_of_next_piece() const {
   const double size = step / std::fmax(std::fabs(f(beyond)), std::fabs(f(smooth)));
   const double beside =
       std::fabs(f(smooth) - f(std::max(reached_, smooth - side))) + std::fabs(f(beyond + side) - f(beyond));
-  const bool switches = until(beyond).switches;
+  const bool switches = until(beyond).switches > 0;
   return {smooth, switches, switches && step > 0.5 * beside && size > 1e-12 ? size : 0};
 }
 

@@ -51,6 +51,7 @@ OutputPlan plan_output(const RunOptions& options, const Case& the_case, const Di
                   .columns = value_names(the_case.results),
                   .vtk = the_case.output.vtk,
                   .hdf5 = the_case.output.hdf5,
+                  .surface = the_case.output.vtk && the_case.problem->has_own_surface(),
                   .samples = diagnostics.samples().size(),
                   .gathers = the_case.gathers,
                   .earlier = {.case_file = options.file},
@@ -130,6 +131,9 @@ class EarlierRun {
 void print_outcome(Console& console, const Summary& summary, bool steady, const fs::path& folder) {
   const std::vector<ResultValue> results = result_values(summary.requests, summary.values);
   if (!results.empty()) console.print('\n' + results_table(results));
+  if (summary.balance) {
+    for (const auto& table : balance_tables(*summary.balance)) console.print('\n' + table_text(table, "<>>"));
+  }
   if (summary.energy) console.print('\n' + table_text(energy_rows(*summary.energy, steady), "<>"));
   console.print('\n' + phases_table(summary));
   std::vector<TableRow> rows{{"solver", solve_phrase(summary.solver)},
@@ -219,7 +223,7 @@ ExitStatus run_command(const RunOptions& options, Console& console, const Stopwa
     print_outcome(console, summary, !the_case.time, folder);
   }
   // The report comes last, so that a full disk cannot hide the results.
-  const std::vector<SlicedField> fields = last_slices(the_case, simulation, status);
+  const SlicedFrame fields = last_slices(the_case, simulation, status);
   if (!the_case.comm.is_root()) return status;
   write([&] { output.write_report(report_of(the_case, simulation.plan(), summary, fields, output)); });
   earlier.conclude(status);

@@ -225,7 +225,7 @@ Case parse_split_case(const CaseSource& source, const Subdivision& subdivision, 
   result.name = std::filesystem::path(file_name).stem().string();
   const input::Value* const given = root.find("grid");
   const ModelType& model = model_types()[root["model"].whole_number()];
-  Grid grid = given != nullptr ? input::read_grid(root) : Grid{};
+  Grid grid = given != nullptr ? input::read_grid(root, data) : Grid{};
   if (given == nullptr && model.implied_grid != nullptr) grid = model.implied_grid(root, data);
   result.grid_location = (given != nullptr ? *given : root).location;
   if (model.is_distributed) result.comm = comm;

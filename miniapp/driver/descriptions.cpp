@@ -125,6 +125,26 @@ std::vector<TableRow> energy_rows(const EnergyBalance& energy, bool steady) {
   return rows;
 }
 
+std::vector<std::vector<TableRow>> balance_tables(const Balance& balance) {
+  constexpr std::size_t most_rows = 40;
+  const bool names_fields = balance.boundaries.front().field != balance.boundaries.back().field;
+  std::vector<std::vector<TableRow>> tables;
+  const auto add = [&](const TableRow& headings, const std::vector<Balance::Row>& rows) {
+    if (rows.empty()) return;
+    std::vector<TableRow>& table = tables.emplace_back(1, headings);
+    for (const auto& [name, field, size, rate] : rows) {
+      if (table.size() > most_rows && !name.empty()) continue;
+      table.push_back({(name.empty() ? "(in none)" : name) + (names_fields ? ", " + field : ""),
+                       value_text(size), value_text(rate)});
+    }
+    if (table.size() <= rows.size())
+      table.push_back({fmt::format("{} more in summary.json", rows.size() + 1 - table.size())});
+  };
+  add({"boundary", "area", "flow in"}, balance.boundaries);
+  add({"region", "volume", "power"}, balance.regions);
+  return tables;
+}
+
 std::string phases_table(const Summary& summary) {
   std::vector<TableRow> rows{{"phase", "seconds", "share"}};
   const auto add = [&](const char* name, double seconds) {

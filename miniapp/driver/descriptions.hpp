@@ -37,6 +37,7 @@ inline std::string results_table(const std::vector<ResultValue>& results) {
 }
 
 std::vector<TableRow> energy_rows(const EnergyBalance& energy, bool steady);
+std::vector<std::vector<TableRow>> balance_tables(const Balance& balance);
 std::string phases_table(const Summary& summary);
 
 }  // namespace heptad

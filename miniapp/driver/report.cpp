@@ -51,7 +51,7 @@ void add_results(Page& page, const Case& the_case, const Summary& summary) {
   // A run may fail before it has measured its results.
   if (summary.error)
     std::erase_if(results, [](const ResultValue& result) { return std::isnan(result.value); });
-  if (results.empty() && !summary.energy) return;
+  if (results.empty() && !summary.energy && !summary.balance) return;
   page.heading("Results");
   const auto missed = std::ranges::count_if(results, &ResultValue::missed);
   if (missed > 0 && !summary.error && !summary.stopped)
@@ -64,6 +64,9 @@ void add_results(Page& page, const Case& the_case, const Summary& summary) {
   }
   if (!results.empty()) add_table(page, results_rows(results), results_alignment);
   for (const NamedPlot& profile : profile_plots(summary)) page.figure(svg_of(profile.plot), profile.name);
+  if (summary.balance) {
+    for (const auto& table : balance_tables(*summary.balance)) add_table(page, table, "<>>");
+  }
   if (summary.energy) add_table(page, energy_rows(*summary.energy, !the_case.time), "<>");
 }
 
@@ -122,19 +125,25 @@ void add_timings(Page& page, const RunPlan& plan, const Summary& summary) {
 
 }  // namespace
 
-std::vector<SlicedField> last_slices(const Case& the_case, const Simulation& simulation, ExitStatus status) {
+SlicedFrame last_slices(const Case& the_case, const Simulation& simulation, ExitStatus status) {
   // After a numerical failure the fields may show the cause. After other failures they may not exist.
   if (!gives_fields(the_case) || status == ExitStatus::bad_input || status == ExitStatus::machine_failed)
     return {};
-  return slice_fields(the_case.grid(), the_case.comm, simulation.model().fields());
+  return slice_frame(the_case.grid(), the_case.comm, simulation.model().fields(),
+                     simulation.model().surface());
 }
 
 std::string report_of(const Case& the_case, const RunPlan& plan, const Summary& summary,
-                      const std::vector<SlicedField>& fields, const RunOutput& output) {
+                      const SlicedFrame& frame, const RunOutput& output) {
   Page page(the_case.name);
   add_overview(page, the_case, plan, summary);
   add_results(page, the_case, summary);
-  add_fields(page, the_case, summary, fields);
+  if (frame.geometry) {
+    const Picture picture = picture_of(the_case.grid(), *frame.geometry, the_case.problem->axis_labels());
+    page.heading("Geometry");
+    page.figure(picture.svg, picture.caption);
+  }
+  add_fields(page, the_case, summary, frame.fields);
   if (the_case.time && summary.steps > 0)
     add_plots(page, "Histories", history_plots(summary, output.history()));
   add_gathers(page, the_case, output);

@@ -75,9 +75,9 @@ std::optional<Edge> side_of_an_unsplit_axis(const CaseSource& source, const Grid
   for (const input::Value& boundary : boundaries->items) {
     if (boundary.find("side") == nullptr) continue;
     for (const input::Value& side : boundary["side"].each()) {
-      const int a = axis_of(side.whole_number());
+      const int a = axis_of(input::side_of(side));
       if (grid.axes[a].cells() == 1)
-        return Edge{a, grid.axes[a].faces[end_of(side.whole_number())], side.location};
+        return Edge{a, grid.axes[a].faces[end_of(input::side_of(side))], side.location};
     }
   }
   return std::nullopt;

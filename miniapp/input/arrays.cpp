@@ -6,6 +6,7 @@
 
 #include "miniapp/input/array_meaning.hpp"
 #include "miniapp/input/sample_table.hpp"
+#include "miniapp/input/stl_file.hpp"
 #include "miniapp/input/table_file.hpp"
 #include "miniapp/input/tiff_stack.hpp"
 #include "solvers/runtime/context.hpp"
@@ -82,7 +83,7 @@ class Loader {
   void visit(Value& value, std::optional<int> normal) {
     const Value* const side = value.find("side");
     if (side != nullptr && side->each().size() == 1 && side->each()[0].shape == Shape::scalar)
-      normal = axis_of(side->each()[0].whole_number());
+      normal = axis_of(side_of(side->each()[0]));
     for (Value& item : value.items) visit(item, normal);
     if (value.kind == Kind::path) {
       value.text = std::filesystem::absolute(folder_ / value.text).string();
@@ -272,6 +273,12 @@ class Loader {
 };
 
 }  // namespace
+
+std::shared_ptr<const Polyhedron> FileSource::part(const Value& keys) const {
+  std::shared_ptr<const Polyhedron>& part = parts_[keys.location.key];
+  if (!part) part = read_part(folder_ / keys["file"].text, keys);
+  return part;
+}
 
 Index FileSource::extents(const Value& keys) const {
   if (keys.find("type") != nullptr && keys.find("shape") == nullptr)

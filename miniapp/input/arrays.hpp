@@ -25,6 +25,7 @@ class FileSource final : public DataSource {
   // Reads the file of an entry of `tables`.
   TimeSeries table(const Value& entry) const;
 
+  std::shared_ptr<const Polyhedron> part(const Value& keys) const override;
   Index extents(const Value& keys) const override;
   Point voxel_proportions(const Value& keys) const override;
   std::vector<Samples> samples(const std::filesystem::path& file, const std::vector<int>& columns,
@@ -32,6 +33,7 @@ class FileSource final : public DataSource {
 
  private:
   std::filesystem::path folder_;
+  mutable std::map<std::string, std::shared_ptr<const Polyhedron>> parts_;  // by the key that describes each
 };
 
 }  // namespace heptad::input

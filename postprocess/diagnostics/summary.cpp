@@ -53,6 +53,16 @@ Json energy_of(const EnergyBalance& energy) {
           {"imbalance", energy.imbalance()}};
 }
 
+Json balance_json(const Balance& balance) {
+  Json json{{"boundaries", Json::array()}, {"regions", Json::array()}};
+  for (const auto& [name, field, area, flow] : balance.boundaries)
+    json["boundaries"].push_back(
+        {{"name", name.empty() ? Json() : Json(name)}, {"field", field}, {"area", area}, {"flow", flow}});
+  for (const auto& [name, field, volume, power] : balance.regions)
+    json["regions"].push_back({{"name", name}, {"field", field}, {"volume", volume}, {"power", power}});
+  return json;
+}
+
 Json communication_of(const Summary& summary) {
   const auto& [exchanges, messages, bytes, reductions, seconds] = summary.traffic;
   return {{"blocks", {summary.blocks.i, summary.blocks.j, summary.blocks.k}},
@@ -94,6 +104,7 @@ std::string json_of(const Summary& summary) {
   json["results"] = results_of(summary);
   json["solver"] = solver_of(summary.solver);
   if (summary.energy) json["energy"] = energy_of(*summary.energy);
+  if (summary.balance) json["balance"] = balance_json(*summary.balance);
   json["timings"] = timings_of(summary);
   if (summary.ranks() > 1) json["communication"] = communication_of(summary);
   json["memory_bytes"] = summary.memory_bytes;

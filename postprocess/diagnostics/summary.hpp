@@ -47,6 +47,7 @@ struct Summary {
   SolverStats solver;
   std::vector<Progress> progress;       // a sample of the steps since the start or the restart
   std::optional<EnergyBalance> energy;  // none after a failure, which leaves the state in mid-step
+  std::optional<Balance> balance;       // the same
   std::array<double, phase_names.size()> phase_seconds{};
   double total_seconds = 0;
   std::size_t memory_bytes = 0;  // the largest peak of any rank

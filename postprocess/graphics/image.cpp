@@ -42,13 +42,16 @@ Bytes palette_through(std::span<const Rgb> stops) {
   return colours;
 }
 
-Bytes png_of(const Raster& raster, const Colours& colours) {
-  const auto [low, high] = colours.range;
-  Bytes pixels(raster.values.size());
-  std::ranges::transform(raster.values, pixels.begin(), [low, high](double value) {
-    const double share = (std::clamp(value, low, high) - low) / (high - low);
-    return is_drawable(value) ? std::lround(share * (shades - 1)) : shades;
-  });
+// Tol's pale palette, and a darker grey.
+constexpr std::array<std::array<unsigned char, 3>, 7> pale{{{187, 204, 238},
+                                                            {238, 238, 187},
+                                                            {204, 221, 170},
+                                                            {255, 204, 204},
+                                                            {204, 238, 255},
+                                                            {221, 221, 221},
+                                                            {170, 170, 170}}};
+
+Bytes png_of(const Raster& raster, const Bytes& pixels, const Bytes& map) {
   png_image png{};
   png.version = PNG_IMAGE_VERSION;
   png.width = static_cast<png_uint_32>(raster.columns);
@@ -56,7 +59,6 @@ Bytes png_of(const Raster& raster, const Colours& colours) {
   png.format = PNG_FORMAT_RGB_COLORMAP;
   png.flags = PNG_IMAGE_FLAG_FAST;
   png.colormap_entries = shades + 1;
-  const Bytes map = colours.diverge ? palette_through(diverging) : palette_through(rising);
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
   Bytes file(size);
   if (png_image_write_to_memory(&png, file.data(), &size, 0, pixels.data(), 0, map.data()) == 0)
@@ -71,9 +73,7 @@ std::string base64_of(const Bytes& bytes) {
   return {letters.begin(), letters.end()};
 }
 
-}  // namespace
-
-std::string image(const Raster& raster, const Colours& colours, const Area& area) {
+std::string element_of(const Raster& raster, const Bytes& png, const Area& area) {
   const double across = area.right - area.left;
   const double down = area.bottom - area.top;
   // Cells are drawn with sharp edges, unless there are more cells than pixels.
@@ -82,8 +82,37 @@ std::string image(const Raster& raster, const Colours& colours, const Area& area
              "<image x='{:.1f}' y='{:.1f}' width='{:.1f}' height='{:.1f}' preserveAspectRatio='none'{} "
              "href='data:image/png;base64,{}'/>\n",
              area.left, area.top, across, down, is_enlarged ? " style='image-rendering:pixelated'" : "",
-             base64_of(png_of(raster, colours))) +
+             base64_of(png)) +
          border(area);
+}
+
+}  // namespace
+
+std::string image(const Raster& raster, const Colours& colours, const Area& area) {
+  const auto [low, high] = colours.range;
+  Bytes pixels(raster.values.size());
+  std::ranges::transform(raster.values, pixels.begin(), [low = low, high = high](double value) {
+    const double share = (std::clamp(value, low, high) - low) / (high - low);
+    return is_drawable(value) ? std::lround(share * (shades - 1)) : shades;
+  });
+  return element_of(
+      raster, png_of(raster, pixels, colours.diverge ? palette_through(diverging) : palette_through(rising)),
+      area);
+}
+
+std::string image_of_classes(const Raster& raster, const Area& area) {
+  Bytes map(3 * (shades + 1), 255);
+  for (std::size_t n = 0; n < pale.size(); ++n) std::ranges::copy(pale[n], &map[3 * n]);
+  Bytes pixels(raster.values.size());
+  std::ranges::transform(raster.values, pixels.begin(), [](double value) {
+    return is_drawable(value) ? std::lround(value) % pale.size() : shades;
+  });
+  return element_of(raster, png_of(raster, pixels, map), area);
+}
+
+std::string class_colour(std::size_t n) {
+  const auto [red, green, blue] = pale[n % pale.size()];
+  return fmt::format("#{:02x}{:02x}{:02x}", red, green, blue);
 }
 
 std::string colour_bar(const Colours& colours, const Area& area) {

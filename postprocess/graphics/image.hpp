@@ -23,6 +23,10 @@ struct Colours {
 
 std::string image(const Raster& raster, const Colours& colours, const Area& area);
 
+// Each whole number from 0 has a pale colour of its own, and what cannot be drawn is white.
+std::string image_of_classes(const Raster& raster, const Area& area);
+std::string class_colour(std::size_t n);
+
 std::string colour_bar(const Colours& colours, const Area& area);
 
 }  // namespace heptad::svg

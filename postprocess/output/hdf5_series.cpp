@@ -28,7 +28,8 @@ std::string write_hdf5_frame(OutputFolder& folder, const Grid& grid, const Frame
     blocks.push_back({field.name, shape_of(field, grid), own, field.values});
   const auto write_rest = [&](hdf5::Writer& file) {
     file.attribute("time", frame.time);
-    for (int axis = 0; axis < 3; ++axis) file.dataset(axis_names[axis], grid.axes[axis].faces);
+    for (int axis = 0; axis < 3; ++axis) file.dataset(grid.names()[axis], grid.axes[axis].faces);
+    if (grid.is_cylindrical) file.dataset("grid_corners", corners_of(grid, grid.box()));
   };
   std::string name = numbered(hdf5_names.frames, frame.number);
   hdf5::write_blocks(folder.comm(), folder.claim(name), frame_format, write_rest, blocks);
@@ -43,11 +44,9 @@ constexpr const char* xdmf_head = R"(<?xml version="1.0" encoding="UTF-8"?>
 
 constexpr const char* frame_element = R"(      <Grid Name="frame" GridType="Uniform">
         <Time Value="{time}"/>
-        <Topology TopologyType="3DRectMesh" Dimensions="{points}"/>
-        <Geometry GeometryType="VXVYVZ">
-          {x}
-          {y}
-          {z}
+        <Topology TopologyType="{topology}" Dimensions="{points}"/>
+        <Geometry GeometryType="{geometry}">
+          {coordinates}
         </Geometry>
 {fields}      </Grid>
 )";
@@ -75,10 +74,15 @@ std::string xdmf_entry(const std::string& file, const Grid& grid, const Frame& f
                           item(field.name, shape_of(field, grid)));
   }
   const Shape points{grid.axes[2].faces.size(), grid.axes[1].faces.size(), grid.axes[0].faces.size()};
+  const std::array axes{item("x", {points[2]}), item("y", {points[1]}), item("z", {points[0]})};
+  const std::string coordinates = grid.is_cylindrical
+                                      ? item("grid_corners", {3 * points[0] * points[1] * points[2]})
+                                      : fmt::format("{}", fmt::join(axes, "\n          "));
   return fmt::format(frame_element, fmt::arg("time", frame.time),
                      fmt::arg("points", fmt::format("{}", fmt::join(points, " "))),
-                     fmt::arg("x", item("x", {points[2]})), fmt::arg("y", item("y", {points[1]})),
-                     fmt::arg("z", item("z", {points[0]})), fmt::arg("fields", fields));
+                     fmt::arg("topology", grid.is_cylindrical ? "3DSMesh" : "3DRectMesh"),
+                     fmt::arg("geometry", grid.is_cylindrical ? "XYZ" : "VXVYVZ"),
+                     fmt::arg("coordinates", coordinates), fmt::arg("fields", fields));
 }
 
 }  // namespace

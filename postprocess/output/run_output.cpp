@@ -29,6 +29,7 @@ Names growing_files(const OutputPlan& plan) {
   if (plan.samples > 0) names.emplace_back(samples_name);
   if (plan.vtk) names.emplace_back(vtk_names.index);
   if (plan.hdf5) names.emplace_back(hdf5_names.index);
+  if (plan.surface) names.emplace_back(surface_names.index);
   return names;
 }
 
@@ -71,14 +72,15 @@ std::map<std::string, std::optional<FilePrefix>> earlier_prefixes(const OutputPl
   return prefixes;
 }
 
-OutputFolder open_folder(const OutputPlan& plan, const SavedState* checkpoint) {
+OutputFolder open_folder(const OutputPlan& plan, const Grid& grid, const SavedState* checkpoint) {
   Names lasting = growing_files(plan);
-  if (plan.vtk) lasting.emplace_back(vtk_names.frames);
+  if (plan.vtk) lasting.emplace_back(vtk_files_of(grid).frames);
   if (plan.hdf5) lasting.emplace_back(hdf5_names.frames);
+  if (plan.surface) lasting.emplace_back(surface_names.frames);
   if (plan.checkpoints != Checkpoints::never) lasting.emplace_back(checkpoint_name);
   Names names = lasting;
   // A restart may have another number of ranks than the run before it.
-  const Names pieces = plan.vtk ? Names{vtk_piece_names, vtk_list_names} : Names();
+  const Names pieces = plan.vtk ? Names{vtk_files_of(grid).pieces, vtk_files_of(grid).lists} : Names();
   lasting.insert(lasting.end(), pieces.begin(), pieces.end());
   if (plan.comm.is_parallel() || checkpoint != nullptr) names = lasting;
   names.insert(names.end(), {summary_name, report_name});
@@ -103,7 +105,7 @@ std::size_t jobs_in_line(const OutputPlan& plan) {
 RunOutput::RunOutput(OutputPlan plan, const Grid& grid, const SavedState* checkpoint)
     : plan_(std::move(plan)),
       earlier_(earlier_prefixes(plan_, checkpoint)),
-      folder_(open_folder(plan_, checkpoint)),
+      folder_(open_folder(plan_, grid, checkpoint)),
       committer_(plan_.folder / checkpoint_name),
       writer_(jobs_in_line(plan_)) {
   if (plan_.comm.is_root()) {
@@ -114,6 +116,7 @@ RunOutput::RunOutput(OutputPlan plan, const Grid& grid, const SavedState* checkp
   }
   if (plan_.vtk) series_.push_back(make_vtk_series(folder_, grid, earlier_[vtk_names.index]));
   if (plan_.hdf5) series_.push_back(make_hdf5_series(folder_, grid, earlier_[hdf5_names.index]));
+  if (plan_.surface) series_.push_back(make_surface_series(folder_, grid, earlier_[surface_names.index]));
   if (checkpoint != nullptr) Archive::restoring(*checkpoint).number("output.frames", frames_);
 }
 
@@ -136,9 +139,10 @@ void RunOutput::add_samples(double time, std::span<const double> samples) {
 
 void RunOutput::add_frame(double time, const Model& model) {
   if (series_.empty()) return;
-  write([this, frame = Frame{frames_++, time, model.fields()}] {
-    for (const auto& series : series_) series->add(frame);
-  });
+  write(
+      [this, frame = Frame{frames_++, time, model.fields(), plan_.surface ? model.surface() : std::nullopt}] {
+        for (const auto& series : series_) series->add(frame);
+      });
 }
 
 void RunOutput::add_checkpoint(SavedState state) {

@@ -34,6 +34,7 @@ struct OutputPlan {
   std::vector<std::string> columns;  // the history's columns after the time
   bool vtk = true;
   bool hdf5 = true;
+  bool surface = false;     // whether frames hold the true surface too
   std::size_t samples = 0;  // samples per step, starting with the gathers' receivers
   std::vector<Gather> gathers{};
   EarlierFiles earlier{};

@@ -16,6 +16,7 @@ struct Frame {
   Count number = 0;
   double time = 0;
   std::vector<NamedField> fields;
+  std::optional<SurfaceMesh> surface{};
 };
 
 // The names are relative to the output folder. A first `#` is the frame's number, and a second the rank's.
@@ -26,9 +27,37 @@ struct SeriesNames {
 
 inline constexpr SeriesNames vtk_names{"fields.pvd", "fields/frame_#.vtr"};
 inline constexpr SeriesNames hdf5_names{"fields.xdmf", "fields/frame_#.h5"};
-// Several ranks write a piece each instead of a .vtr, and a file that lists them.
-inline constexpr const char* vtk_piece_names = "fields/frame_#_#.vtr";
-inline constexpr const char* vtk_list_names = "fields/frame_#.pvtr";
+inline constexpr SeriesNames surface_names{"surface.pvd", "fields/surface_#.vtp"};
+
+// Several ranks write a piece each instead of a frame, and a file that lists them.
+struct VtkFiles {
+  const char* frames;
+  const char* pieces;
+  const char* lists;
+};
+
+inline VtkFiles vtk_files_of(const Grid& grid) {
+  if (grid.is_cylindrical) return {"fields/frame_#.vts", "fields/frame_#_#.vts", "fields/frame_#.pvts"};
+  return {vtk_names.frames, "fields/frame_#_#.vtr", "fields/frame_#.pvtr"};
+}
+
+// Where a point is drawn. An axisymmetric grid is drawn as a wedge of 5 degrees about the plane y = 0.
+inline Point drawn_at(const Grid& grid, Point point) {
+  if (grid.is_cylindrical && grid.axes[1].cells() == 1 && grid.axes[1].periodic)
+    point[1] = (point[1] - grid.axes[1].centre(0)) / 72;
+  return grid.cartesian(point);
+}
+
+// The corners of the cells of a cylindrical grid, stored [z][theta][r][component].
+inline std::vector<double> corners_of(const Grid& grid, const Box& cells) {
+  std::vector<double> corners;
+  visit_cells({cells.lo, cells.hi + Index{1, 1, 1}}, [&](Index c) {
+    const Point at =
+        drawn_at(grid, {grid.axes[0].faces[c.i], grid.axes[1].faces[c.j], grid.axes[2].faces[c.k]});
+    corners.insert(corners.end(), at.begin(), at.end());
+  });
+  return corners;
+}
 
 inline std::string numbered(std::string name, Count number, std::size_t least_digits = 6) {
   std::string digits = std::to_string(number);
@@ -71,6 +100,8 @@ class Series {
 // The folder and the grid must outlive the series. Given an earlier prefix, the index continues from there.
 std::unique_ptr<Series> make_vtk_series(OutputFolder& folder, const Grid& grid,
                                         std::optional<FilePrefix> earlier = std::nullopt);
+std::unique_ptr<Series> make_surface_series(OutputFolder& folder, const Grid& grid,
+                                            std::optional<FilePrefix> earlier = std::nullopt);
 std::unique_ptr<Series> make_hdf5_series(OutputFolder& folder, const Grid& grid,
                                          std::optional<FilePrefix> earlier = std::nullopt);
 

@@ -1,6 +1,10 @@
 #include "postprocess/report/slice_picture.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "postprocess/graphics/plot.hpp"
 
@@ -77,45 +81,90 @@ Picture curve_of(const Grid& grid, const Slice& line, const SlicedField& field,
   return {svg_of({{coordinates.names[line.across]}, {}, {curve}}), range_text(field)};
 }
 
+// Planes side by side, with their ticks. `draw(n, across, up, area)` gives the content of plane n.
+struct Planes {
+  std::string content;
+  double right = 0;
+  double bottom = top + 2 * least_side;
+  bool is_to_scale = true;
+
+  template <class Draw>
+  Planes(const Grid& grid, const std::vector<Slice>& slices, const AxisLabels& coordinates, Draw draw) {
+    const auto& names = coordinates.names;
+    const double scale = magnification(grid, slices);
+    const auto side = [&](int axis) {
+      if (!coordinates.share_a_unit) return slices.size() > 1 ? 0.7 * full_side : full_side;
+      const double pixels = scale * grid.axes[axis].length();
+      is_to_scale &= pixels >= least_side;
+      // A side too thin to draw to scale is made wide enough to read easily.
+      return pixels < least_side / 4 ? 4 * least_side : std::max(pixels, least_side);
+    };
+    for (std::size_t n = 0; n < slices.size(); ++n) {
+      const Slice& slice = slices[n];
+      const std::vector<double>& xs = grid.axes[slice.across].faces;
+      const std::vector<double>& ys = grid.axes[slice.up].faces;
+      const Area area{right + margin, top, right + margin + side(slice.across), top + side(slice.up)};
+      std::string label = names[slice.across];
+      if (const int normal = slice.normal(); slices.size() > 1)
+        label += fmt::format(", at {} = {:.4g}", names[normal],
+                             grid.axes[normal].centre(slice.cells[normal].front()));
+      const Scale across{xs.front(), xs.back(), area.left, area.right};
+      const Scale up{ys.front(), ys.back(), area.bottom, area.top};
+      content += draw(n, across, up, area) + ticks_below(across, area, label) +
+                 ticks_left(up, area, names[slice.up]);
+      right = area.right;
+      bottom = std::max(bottom, area.bottom);
+    }
+  }
+};
+
 }  // namespace
 
 Picture picture_of(const Grid& grid, const SlicedField& field, const AxisLabels& coordinates) {
-  const auto& names = coordinates.names;
-  const std::vector<Slice> slices = slices_of(grid);
-  if (slices.front().is_line()) return curve_of(grid, slices.front(), field, coordinates);
+  if (field.slices.front().is_line()) return curve_of(grid, field.slices.front(), field, coordinates);
+  const Colouring colouring = colouring_of(field);
+  const Planes planes(grid, field.slices, coordinates,
+                      [&](std::size_t n, const Scale& /*across*/, const Scale& /*up*/, const Area& area) {
+                        return image(field.rasters[n], colouring.colours, area);
+                      });
+  const std::string bar =
+      colour_bar(colouring.colours, {planes.right + 20, top, planes.right + 34, planes.bottom});
+  return {document("", planes.bottom + 46, planes.content + bar, planes.right + 112),
+          range_text(field) + (colouring.is_clipped ? "; the extremes lie beyond the colour bar" : "") +
+              (planes.is_to_scale ? "" : "; not to scale")};
+}
 
-  const auto [colours, is_clipped] = colouring_of(field);
-  const double scale = magnification(grid, slices);
-  const auto side = [&](int axis) {
-    if (!coordinates.share_a_unit) return full_side;
-    const double pixels = scale * grid.axes[axis].length();
-    // A side too thin to draw to scale is made wide enough to read easily.
-    return pixels < least_side / 4 ? 4 * least_side : std::max(pixels, least_side);
+Picture picture_of(const Grid& grid, const SlicedGeometry& geometry, const AxisLabels& coordinates) {
+  constexpr std::size_t most_keys = 12;  // of the materials, and of the boundaries
+  const std::vector<Slice>& slices = geometry.materials.slices;
+  Planes planes(
+      grid, slices, coordinates, [&](std::size_t n, const Scale& across, const Scale& up, const Area& area) {
+        // Strokes are rounded to pixels, so that a fine grid makes no larger a page.
+        std::map<int, std::set<std::string>> paths;
+        for (const auto& [slice, boundary, ends] : geometry.strokes) {
+          if (slice != static_cast<int>(n)) continue;
+          const auto pixel = [&](const Point& p) {
+            return fmt::format("{:.0f} {:.0f}", across.at(p[slices[n].across]), up.at(p[slices[n].up]));
+          };
+          paths[boundary].insert(fmt::format("M{}L{}", pixel(ends[0]), pixel(ends[1])));
+        }
+        std::string content = image_of_classes(geometry.materials.rasters[n], area);
+        for (const auto& [boundary, strokes] : paths)
+          content += fmt::format("<path d='{}' stroke='{}' stroke-width='3' stroke-linecap='round'/>\n",
+                                 fmt::join(strokes, ""), colour(boundary));
+        return content;
+      });
+  double y = top + 6;
+  const auto add_keys = [&](const std::vector<std::string>& names, const auto& fill) {
+    for (std::size_t n = 0; n < std::min(names.size(), most_keys); ++n, y += 18)
+      planes.content += key(planes.right + 16, y, fill(n).c_str(), names[n]);
+    y += 10;
   };
-  std::string content;
-  Area area{0, top, 0, top};
-  double bottom = top + 2 * least_side;
-  bool is_to_scale = true;
-  for (std::size_t n = 0; n < slices.size(); ++n) {
-    const Slice& slice = slices[n];
-    const std::vector<double>& xs = grid.axes[slice.across].faces;
-    const std::vector<double>& ys = grid.axes[slice.up].faces;
-    area = {area.right + margin, top, area.right + margin + side(slice.across), top + side(slice.up)};
-    std::string label = names[slice.across];
-    if (const int normal = slice.normal(); slices.size() > 1)
-      label += fmt::format(", at {} = {:.4g}", names[normal],
-                           grid.axes[normal].centre(slice.cells[normal].front()));
-    content += image(field.rasters[n], colours, area) +
-               ticks_below({xs.front(), xs.back(), area.left, area.right}, area, label) +
-               ticks_left({ys.front(), ys.back(), area.bottom, area.top}, area, names[slice.up]);
-    bottom = std::max(bottom, area.bottom);
-    for (const int axis : {slice.across, slice.up})
-      is_to_scale &= scale * grid.axes[axis].length() >= least_side;
-  }
-  content += colour_bar(colours, {area.right + 20, top, area.right + 34, bottom});
-  return {document("", bottom + 46, content, area.right + 112),
-          range_text(field) + (is_clipped ? "; the extremes lie beyond the colour bar" : "") +
-              (is_to_scale || !coordinates.share_a_unit ? "" : "; not to scale")};
+  add_keys(geometry.material_names, class_colour);
+  add_keys(geometry.boundary_names, [](std::size_t n) { return std::string(colour(n)); });
+  return {document("", std::max(planes.bottom + 46, y), planes.content, planes.right + 150),
+          std::string("materials as areas, and boundaries as lines") +
+              (planes.is_to_scale ? "" : "; not to scale")};
 }
 
 }  // namespace heptad

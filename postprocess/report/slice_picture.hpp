@@ -1,4 +1,5 @@
-// Draws the slices of a field side by side with one colour bar, or a curve if the grid is a line.
+// Draws the slices of a field side by side with one colour bar, or a curve if the grid is a line. The
+// geometry has a legend instead.
 #pragma once
 
 #include <string>
@@ -13,5 +14,6 @@ struct Picture {
 };
 
 Picture picture_of(const Grid& grid, const SlicedField& field, const AxisLabels& coordinates = {});
+Picture picture_of(const Grid& grid, const SlicedGeometry& geometry, const AxisLabels& coordinates = {});
 
 }  // namespace heptad

@@ -70,14 +70,76 @@ svg::Raster raster_of(const Component& values, const Slice& slice, const Box& ow
   return raster;
 }
 
+// Of the cells that are about as high as the highest, as on a wall of one temperature, this takes the most
+// central.
+Index highest_cell(const Grid& grid, const Communicator& comm, const Component& values) {
+  const Box own = grid.partition(comm).own();
+  const auto [low, high] = range_of(values, own, comm);
+  const Index cells = grid.box().hi;
+  std::pair<double, Count> best{Interval{}.to, grid.box().number({cells.i / 2, cells.j / 2, cells.k / 2})};
+  for (Count n = 0; n < own.size(); ++n) {
+    if (!(values[n] >= high - 1e-6 * (high - low))) continue;
+    const Index c = own.cell(static_cast<unsigned>(n));
+    const Index d = 2 * c + Index{1, 1, 1} - cells;
+    best = std::min(best, {length_of({1.0 * d.i, 1.0 * d.j, 1.0 * d.k}), grid.box().number(c)});
+  }
+  return grid.box().cell_of_grid(std::ranges::min(comm.all(best)).second);
+}
+
+// A polygon of a cell in the plane is drawn as its longest chord, unless it lies along the plane.
+std::vector<BoundaryStroke> strokes_of(const SurfaceMesh& surface, const std::vector<Slice>& slices) {
+  std::vector<BoundaryStroke> strokes;
+  std::span corners(surface.corners);
+  for (std::size_t n = 0; n < surface.cells.size(); corners = corners.subspan(surface.corner_counts[n++])) {
+    const std::span polygon = corners.first(surface.corner_counts[n]);
+    for (int s = 0; s < std::ssize(slices) && surface.fields[0].values[n] >= 0; ++s) {
+      const int normal = slices[s].normal();
+      if (surface.cells[n][normal] != slices[s].cells[normal].front()) continue;
+      Point area{};
+      for (std::size_t m = 2; m < polygon.size(); ++m)
+        area = area + cross(polygon[m - 1] - polygon[0], polygon[m] - polygon[0]);
+      if (std::fabs(area[normal]) > 0.95 * length_of(area)) continue;
+      const auto [first, last] = std::ranges::minmax(
+          polygon, {}, [&](const Point& p) { return dot(p, cross(area, normal_of(2 * normal))); });
+      strokes.push_back({s, static_cast<int>(surface.fields[0].values[n]), {first, last}});
+    }
+  }
+  return strokes;
+}
+
 }  // namespace
 
-std::vector<Slice> slices_of(const Grid& grid) {
+SlicedFrame slice_frame(const Grid& grid, const Communicator& comm, const std::vector<NamedField>& fields,
+                        const std::optional<SurfaceMesh>& surface) {
+  if (!surface) return {slice_fields(grid, comm, fields), {}};
+  const auto found = std::ranges::find(fields, "material", &NamedField::name);
+  const NamedField* const material = found == fields.end() ? nullptr : &*found;
+  SlicedFrame frame{slice_fields(grid, comm, fields, highest_cell(grid, comm, {fields.front(), 0, material})),
+                    {}};
+  if (grid.dimensions() < 2) return frame;
+
+  SlicedField materials = frame.fields.front();
+  for (svg::Raster& raster : materials.rasters) {
+    for (double& value : raster.values) value = std::isnan(value) ? value : 0;
+  }
+  if (const auto own = std::ranges::find(frame.fields, "material", &SlicedField::name);
+      own != frame.fields.end())
+    materials = *own;
+  std::erase_if(frame.fields, [](const SlicedField& field) {
+    return field.name == "material" || field.name == "solid_fraction";
+  });
+  frame.geometry = {materials, comm.allgatherv(strokes_of(*surface, materials.slices)),
+                    surface->material_names, surface->boundary_names};
+  return frame;
+}
+
+std::vector<Slice> slices_of(const Grid& grid, std::optional<Index> through) {
   Slice middle{};
   std::vector<int> long_axes;
   for (int a = 0; a < 3; ++a) {
     const Axis& axis = grid.axes[a];
-    middle.cells[a] = {axis.cell_at(std::midpoint(axis.faces.front(), axis.faces.back()))};
+    middle.cells[a] = {through ? (*through)[a]
+                               : axis.cell_at(std::midpoint(axis.faces.front(), axis.faces.back()))};
     if (axis.cells() > 1) long_axes.push_back(a);
   }
   if (long_axes.size() < 2) {
@@ -99,8 +161,8 @@ std::vector<Slice> slices_of(const Grid& grid) {
 }
 
 std::vector<SlicedField> slice_fields(const Grid& grid, const Communicator& comm,
-                                      const std::vector<NamedField>& fields) {
-  const std::vector<Slice> slices = slices_of(grid);
+                                      const std::vector<NamedField>& fields, std::optional<Index> through) {
+  const std::vector<Slice> slices = slices_of(grid, through);
   const Box own = grid.partition(comm).own();
   const auto material = std::ranges::find(fields, "material", &NamedField::name);
   std::vector<SlicedField> sliced;
@@ -110,7 +172,7 @@ std::vector<SlicedField> slice_fields(const Grid& grid, const Communicator& comm
       const svg::Range range = range_of(values, own, comm);
       const bool is_vector = field.components > 1;
       if ((is_vector || &field == values.material) && range.low == 0 && range.high == 0) continue;
-      sliced.push_back({is_vector ? field.name + '_' + axis_names[n] : field.name, range, {}});
+      sliced.push_back({is_vector ? field.name + '_' + axis_names[n] : field.name, range, {}, slices});
       for (const Slice& slice : slices) sliced.back().rasters.push_back(raster_of(values, slice, own, comm));
     }
   }

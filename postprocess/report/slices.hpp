@@ -1,4 +1,4 @@
-// Fields on the planes through the middle of a grid, or along its one axis, at no more points than a picture
+// Fields on the planes through a cell of a grid, or along its one axis, at no more points than a picture
 // has pixels. So they take little memory, and every rank may hold them whole.
 #pragma once
 
@@ -24,14 +24,41 @@ struct SlicedField {
   std::string name;                  // the field's name, or a component's such as `velocity_x`
   svg::Range range;                  // the range over the whole grid
   std::vector<svg::Raster> rasters;  // one for each slice
+  std::vector<Slice> slices;
+};
+
+// Where a plane meets the surface of a boundary.
+struct BoundaryStroke {
+  int slice;
+  int boundary;
+  std::array<Point, 2> ends;
+};
+
+// The materials and boundaries on the planes.
+struct SlicedGeometry {
+  SlicedField materials;
+  std::vector<BoundaryStroke> strokes;
+  std::vector<std::string> material_names;
+  std::vector<std::string> boundary_names;
+};
+
+struct SlicedFrame {
+  std::vector<SlicedField> fields;
+  std::optional<SlicedGeometry> geometry;
 };
 
 // Returns three planes if the grid has several cells along each axis, and otherwise one plane or line.
-std::vector<Slice> slices_of(const Grid& grid);
+// Without a cell, they pass through the middle.
+std::vector<Slice> slices_of(const Grid& grid, std::optional<Index> through = std::nullopt);
 
 // Every rank passes its block. Voids and obstacles become NaN. A vector component, or the field `material`,
 // is left out if it is 0 in all other cells.
 std::vector<SlicedField> slice_fields(const Grid& grid, const Communicator& comm,
-                                      const std::vector<NamedField>& fields);
+                                      const std::vector<NamedField>& fields,
+                                      std::optional<Index> through = std::nullopt);
+
+// The planes of a solid, which has a surface, pass through the highest value of its first field.
+SlicedFrame slice_frame(const Grid& grid, const Communicator& comm, const std::vector<NamedField>& fields,
+                        const std::optional<SurfaceMesh>& surface);
 
 }  // namespace heptad

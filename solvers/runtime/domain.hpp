@@ -14,6 +14,11 @@ struct CellList {
   Count size;
 };
 
+// Flat positions that each take microseconds, so that even a few are worth the CPU's threads.
+struct Tasks {
+  Count size;
+};
+
 }  // namespace heptad
 
 namespace heptad::domain {
@@ -27,6 +32,9 @@ HEPTAD_KERNEL Count size(Box box) { return box.size(); }
 HEPTAD_KERNEL Count size(Count count) { return count; }
 HEPTAD_KERNEL Count size(CellList list) { return list.size; }
 
+HEPTAD_KERNEL Count size(Tasks tasks) { return tasks.size; }
+
+HEPTAD_KERNEL Count point(Tasks /*tasks*/, Count n) { return n; }
 HEPTAD_KERNEL Index point(Box box, Count n) { return box.cell(static_cast<unsigned>(n)); }
 HEPTAD_KERNEL Count point(Count /*count*/, Count n) { return n; }
 HEPTAD_KERNEL Index point(CellList list, Count n) { return list.cells[n]; }

@@ -45,9 +45,14 @@ void for_each(Context& context, Domain points, Arguments... arguments) {
     return;
   }
 #endif
-  const Count runs = domain::run_count(points);
+  if constexpr (std::is_same_v<Domain, Tasks>) {
+#pragma omp parallel for schedule(dynamic, 64) if (size > 256)
+    for (Count n = 0; n < size; ++n) kernel(n, arguments...);
+  } else {
+    const Count runs = domain::run_count(points);
 #pragma omp parallel for schedule(static) if (size >= domain::threaded_size)
-  for (Count n = 0; n < runs; ++n) detail::for_each_in_run<kernel>(domain::run(points, n), arguments...);
+    for (Count n = 0; n < runs; ++n) detail::for_each_in_run<kernel>(domain::run(points, n), arguments...);
+  }
 }
 
 }  // namespace heptad

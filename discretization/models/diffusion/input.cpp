@@ -45,7 +45,8 @@ Type region_type() {
           optional("boundary", name(),
                    "Makes the region a void, which is not solved for and has this boundary as its surface. "
                    "Other species see a sealed wall."),
-      });
+      },
+      Cells::cut);
 }
 
 Type boundary_type() {
@@ -58,10 +59,12 @@ Type boundary_type() {
       "diffusion-boundary",
       {
           species_key(),
-          alternative("concentration", formula(), "The concentration at the surface."),
-          alternative("flux", formula(), "An amount per unit time and area, inward."),
-          alternative("transfer", transfer, "An inward flux of coefficient (ambient - surface value)."),
-      });
+          optional("concentration", formula(), "The concentration at the surface."),
+          optional("flux", formula(), "An amount per unit time and area, inward."),
+          optional("transfer", transfer,
+                   "An inward flux of coefficient (ambient - surface value). It may stand beside `flux`."),
+      },
+      Cells::cut);
 }
 
 int species_of(const Value& root, const Value& entry) {
@@ -81,10 +84,10 @@ std::optional<int> boundary_named(const Problem& problem, const std::string& nam
 }
 
 // Voids of other species are listed first, so that a void with a boundary for each species keeps this one's.
-void read_regions(const Value& root, int species, Problem& problem) {
+void read_regions(const Value& root, int species, const DataSource& data, Problem& problem) {
   std::vector<Region> sealed;
   for (const Value& entry : root["regions"].items) {
-    Region region = read_region(entry);
+    Region region = read_region(entry, problem.grid, data);
     const Value* const boundary = entry.find("boundary");
     if (boundary == nullptr) {
       if (species_of(root, entry) == species) problem.regions.push_back(std::move(region));
@@ -100,12 +103,13 @@ void read_regions(const Value& root, int species, Problem& problem) {
   problem.regions.insert(problem.regions.begin(), sealed.begin(), sealed.end());
 }
 
-Problem read_species(const Value& root, int species, const Grid& grid) {
+Problem read_species(const Value& root, int species, const Grid& grid, const DataSource& data) {
   const Value& entry = root["species"].items[species];
-  if (!is_parameter_name(entry.name) || entry.name == "material") {
+  if (!is_parameter_name(entry.name) || entry.name == "material" || entry.name == "solid_fraction" ||
+      std::ranges::count(grid.names(), entry.name) > 0) {
     entry.location.refuse(
         "this cannot name a species; expected a letter, then letters, digits or underscores, and none "
-        "of the reserved x, y, z, t, pi, and, or, not, material");
+        "of the coordinates or the reserved t, pi, and, or, not, material, solid_fraction");
   }
   if (root["parameters"].find(entry.name) != nullptr)
     entry.location.refuse("a parameter has this name too; give one of them another");
@@ -118,7 +122,13 @@ Problem read_species(const Value& root, int species, const Grid& grid) {
     if (species_of(root, boundary) == species)
       problem.boundaries.push_back(read_boundary(root, boundary, grid));
   }
-  read_regions(root, species, problem);
+  for (Boundary& boundary : problem.boundaries) {
+    if (!boundary.part_of) continue;
+    boundary.part_of = boundary_named(problem, root["boundaries"].items[*boundary.part_of].name);
+    if (!boundary.part_of)
+      boundary.location.refuse("it is part of a boundary of another species; expected one of its own");
+  }
+  read_regions(root, species, data, problem);
   problem.materials.push_back({entry.name, read_conductivity(entry["diffusivity"], problem)});
   problem.decay = entry["decay"].formula;
   read_initial(entry, problem);
@@ -128,6 +138,7 @@ Problem read_species(const Value& root, int species, const Grid& grid) {
 Type result_type() {
   const std::vector own{
       boundary_key(),
+      area_key(),
       alternative("flow", name(),
                   "The amount of this boundary's species that enters through it per unit time."),
   };
@@ -139,7 +150,7 @@ Type result_type() {
 std::vector<Key> keys() {
   const Type time = time_type("diffusion-time", words_of(scheme_names));
   return {
-      required("grid", grid_type(), "The cells, along one, two or three axes."),
+      required("grid", grid_type(Cells::cut), "The cells, along one, two or three axes."),
       required("species", table(species_type(), {1, max_species}),
                "The species, each of which gives a field of its name."),
       defaulted("regions", list(region_type(), {0, max_labels}), "[]",
@@ -163,7 +174,8 @@ std::vector<ResultRequest> read_diffusion_results(const Value& root, const Probl
     }
     if (!request.boundary) continue;
     const Value& boundary = root["boundaries"].items[*request.boundary];
-    if (request.kind == ResultKind::heat_flow) request.field = species_of(root, boundary);
+    if (request.kind == ResultKind::heat_flow || request.kind == ResultKind::area)
+      request.field = species_of(root, boundary);
     request.boundary = boundary_named(problem.fields[request.field], boundary.name);
     if (!request.boundary) {
       result["boundary"].location.refuse(
@@ -174,11 +186,10 @@ std::vector<ResultRequest> read_diffusion_results(const Value& root, const Probl
   return requests;
 }
 
-ModelInput read_input(const Value& root, Grid&& grid, const DataSource& /*data*/,
-                      const Communicator& /*comm*/) {
+ModelInput read_input(const Value& root, Grid&& grid, const DataSource& data, const Communicator& /*comm*/) {
   Problems problems{std::move(grid), {}};
   for (int n = 0; n < std::ssize(root["species"].items); ++n)
-    problems.fields.push_back(read_species(root, n, problems.grid));
+    problems.fields.push_back(read_species(root, n, problems.grid, data));
   std::vector<ResultRequest> results = read_diffusion_results(root, problems);
   return {as_any(std::move(problems)), std::move(results)};
 }

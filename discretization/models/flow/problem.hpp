@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "discretization/geometry/patch.hpp"
 #include "discretization/geometry/regions.hpp"
 #include "solvers/krylov/settings.hpp"
 

@@ -8,7 +8,9 @@
 #include <array>
 #include <vector>
 
+#include "discretization/geometry/domain.hpp"
 #include "discretization/models/flow/problem.hpp"
+#include "solvers/runtime/domain.hpp"
 #include "solvers/runtime/halo.hpp"
 
 namespace heptad::flow {

@@ -23,6 +23,12 @@ Type material_type() {
                 });
 }
 
+Key profile_key() {
+  return optional("profile", formula(not_negative),
+                  "The weight by which the power is spread; by default, evenly.")
+      .beside({"power"});
+}
+
 Type region_type() {
   return region_record(
       "heat-region",
@@ -34,7 +40,9 @@ Type region_type() {
           optional("source", formula(), "Heat per unit time and volume."),
           optional("power", formula(),
                    "Heat per unit time in the whole region, instead of `source`. It may vary in time only."),
-      });
+          profile_key(),
+      },
+      Cells::cut);
 }
 
 Type convection_type() {
@@ -51,14 +59,17 @@ Type boundary_type() {
   return boundary_record(
       "heat-boundary",
       {
-          alternative("temperature", formula(), "The temperature of the surface."),
-          alternative("flux", formula(), "Heat per unit time and area, into the solid."),
-          alternative(
+          optional("temperature", formula(), "The temperature of the surface."),
+          optional("flux", formula(), "Heat per unit time and area, into the solid."),
+          optional(
               "power", formula(),
               "Heat per unit time through the whole boundary, into the solid. It may vary in time only."),
-          alternative("convection", convection_type(),
-                      "A flux of h (ambient - surface temperature) into the solid."),
-      });
+          profile_key(),
+          optional("convection", convection_type(),
+                   "A flux of h (ambient - surface temperature) into the solid. It may stand beside `flux` "
+                   "or `power`."),
+      },
+      Cells::cut);
 }
 
 Type contact_type() {
@@ -72,6 +83,7 @@ Type contact_type() {
 Type result_type() {
   const std::vector own{
       boundary_key(),
+      area_key(),
       alternative("heat_flow", name(), "The heat per unit time that enters the solid through this boundary."),
       alternative(
           "energy", choice({"stored", "supplied", "imbalance"}),
@@ -87,7 +99,7 @@ Type result_type() {
 std::vector<Key> keys() {
   const Type time = time_type("heat-time", {scheme_names.begin(), scheme_names.end() - 1});
   return {
-      required("grid", grid_type(), "The cells, along one, two or three axes."),
+      required("grid", grid_type(Cells::cut), "The cells, along one, two or three axes."),
       required("materials", table(material_type(), {1, max_labels}),
                "A single material fills the grid; several are placed by regions."),
       defaulted("regions", list(region_type(), {0, max_labels}), "[]",
@@ -117,8 +129,8 @@ Material read_material(const Value& entry, const Problem& problem) {
           for_capacity("specific_heat")};
 }
 
-Region read_heat_region(const Value& root, const Value& entry) {
-  Region region = read_region(entry);
+Region read_heat_region(const Value& root, const Value& entry, const Grid& grid, const DataSource& data) {
+  Region region = read_region(entry, grid, data);
   if (const Value* material = entry.find("material")) region.material = material->index_in(root["materials"]);
   if (const Value* boundary = entry.find("boundary"))
     region.boundary = boundary->index_in(root["boundaries"]);
@@ -137,12 +149,13 @@ Contact read_contact(const Value& entry, const Value& materials, const std::vect
   return {pair, entry["resistance"].formula, entry.location};
 }
 
-Problem read_problem(const Value& root, const Grid& grid) {
+Problem read_problem(const Value& root, const Grid& grid, const DataSource& data) {
   const Value& materials = root["materials"];
   Problem problem;
   problem.grid = grid;
   read_numerics(root, problem);
-  for (const Value& entry : root["regions"].items) problem.regions.push_back(read_heat_region(root, entry));
+  for (const Value& entry : root["regions"].items)
+    problem.regions.push_back(read_heat_region(root, entry, grid, data));
   for (const Value& entry : root["boundaries"].items)
     problem.boundaries.push_back(read_boundary(root, entry, problem.grid));
   for (const Value& entry : materials.items) problem.materials.push_back(read_material(entry, problem));
@@ -170,10 +183,9 @@ std::vector<ResultRequest> read_heat_results(const Value& root, const Grid& grid
   return requests;
 }
 
-ModelInput read_input(const Value& root, Grid&& grid, const DataSource& /*data*/,
-                      const Communicator& /*comm*/) {
+ModelInput read_input(const Value& root, Grid&& grid, const DataSource& data, const Communicator& /*comm*/) {
   Problems problems{std::move(grid), {}};
-  problems.fields.push_back(read_problem(root, problems.grid));
+  problems.fields.push_back(read_problem(root, problems.grid, data));
   std::vector<ResultRequest> results = read_heat_results(root, problems.grid);
   return {as_any(std::move(problems)), std::move(results)};
 }

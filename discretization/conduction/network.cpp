@@ -1,0 +1,295 @@
+#include <fmt/format.h>
+
+#include "discretization/conduction/nodes.hpp"
+#include "discretization/geometry/resolution.hpp"
+
+namespace heptad::conduction {
+namespace {
+
+// Conductivities differ greatly beyond this ratio.
+constexpr double high_contrast = 3;
+
+// Thicknesses in cells. A conductor is thin below the first, and two slanted layers are too thin below the
+// second.
+constexpr double thin_conductor = 8;
+constexpr double too_thin = 1.25;
+
+template <class T>
+Subrange appended_since(std::size_t first, const std::vector<T>& elements) {
+  return {static_cast<int>(first), static_cast<int>(elements.size() - first)};
+}
+
+// The line from the node of one cell to that of the next along an axis. Positions count from the face between
+// them.
+struct Link {
+  std::array<Index, 2> cells;
+  int axis;
+  std::array<double, 2> centres;
+  std::array<double, 2> ends;
+};
+
+class NetworkBuilder {
+ public:
+  NetworkBuilder(const Body& body, const Problem& problem, const Nodes& nodes)
+      : body_(body), problem_(problem), nodes_(nodes), x_(body.geometry().on_host()) {}
+
+  Network& network() { return net_; }
+
+  // A whole cell gets no entry if all its faces are regular.
+  void add_cell(Index c) {
+    const Node& node = nodes_[c];
+    CutCell cell{
+        body_.is_cut(c) ? 0 : x_.volume(c), {}, {}, node.is_inside && node.moved == 0, node.is_inside};
+    bool is_regular = !body_.is_cut(c);
+    for (int side = 0; side < side_count; ++side) {
+      cell.faces[side] = face_of(c, side);
+      const double whole =
+          body_.neighbour(c, side) && body_.is_active(*body_.neighbour(c, side)) ? x_.face_area(c, side) : 0;
+      is_regular = is_regular && cell.faces[side].paths.count == 0 &&
+                   std::fabs(cell.faces[side].area - whole) <= 1e-13 * whole;
+    }
+    if (is_regular) return;
+    const std::size_t first = net_.parts.size();
+    for (const CutPiece& piece : body_.is_cut(c) ? body_.pieces_of(c) : std::span<const CutPiece>()) {
+      const Label material = nodes_.material_of(piece.labels.owner);
+      if (piece.kind != CutPiece::body || !is_solid(material)) continue;
+      cell.volume += piece.size;
+      if (node.is_mixed || !is_constant(material))
+        net_.parts.push_back({piece.centroid, piece.size, c, material});
+    }
+    cell.parts = appended_since(first, net_.parts);
+    net_.cells.push_back(cell);
+    net_.positions.emplace_back(c, net_.cells.size());
+  }
+
+  void add_walls(std::span<const Facet> facets) {
+    const Index c = facets.front().cell;
+    const std::size_t first = net_.walls.size();
+    for (const Facet& facet : facets) {
+      if (!is_wall(facet, problem_)) continue;
+      if (facet.piece == nullptr) {
+        net_.walls.push_back(
+            {c, -1, static_cast<Label>(facet.boundary), static_cast<std::uint8_t>(facet.side)});
+        continue;
+      }
+      const std::size_t first_resistor = net_.resistors.size();
+      nodes_.add_resistors(facet, net_.resistors);
+      const Bounds box = body_.bounds_of(facet);
+      double of_box = axis_of(facet.side) == 1 ? 1 : x_.scale(facet.centroid[0], 1);
+      for (int a = 0; a < 3; ++a) of_box *= a == axis_of(facet.side) ? 1 : box[a].length();
+      const bool fills_box = std::fabs(facet.area / of_box - 1) < 1e-3 &&
+                             std::fabs(facet.normal[axis_of(facet.side)]) > 1 - 1e-9;
+      add_wall(c, facet.boundary, facet.side,
+               {facet.area, facet.centroid, facet.normal, nodes_.foot_on(facet), box,
+                appended_since(first_resistor, net_.resistors), fills_box, false});
+    }
+    if (net_.walls.size() > first) net_.wall_cells.push_back({c, appended_since(first, net_.walls)});
+  }
+
+  // Adds a wall for each link that ends at a temperature which varies along its boundary.
+  void add_link_walls(Index c) {
+    const std::size_t first = net_.walls.size();
+    for (int side = 0; side < side_count && nodes_[c].moved == 0; ++side) {
+      const std::optional<Index> beyond = body_.neighbour(c, side);
+      if (!beyond || !body_.is_active(*beyond)) continue;
+      const Node& node = nodes_[*beyond];
+      if (node.moved == 0 || node.boundary == std::ssize(problem_.boundaries)) continue;
+      const Boundary& boundary = problem_.boundaries[node.boundary];
+      if (boundary.kind != BoundaryKind::temperature || boundary.value.axes() == 0) continue;
+      const Link link = link_through(c, side);
+      Point end{};
+      end[link.axis] = link.ends[end_of(side)] - link.centres[end_of(side)];
+      const Point at = node.foot + (nodes_.point_at(*beyond, end) - nodes_.point_at(*beyond, node.offset));
+      const CutFace face = face_of(c, side);
+      for (int n = face.paths.first; n < face.paths.end(); ++n)
+        add_wall(
+            c, node.boundary, side,
+            {net_.paths[n].area, at, normal_of(side), node.foot, {}, net_.paths[n].resistors, false, true});
+    }
+    if (net_.walls.size() > first) net_.wall_cells.push_back({c, appended_since(first, net_.walls)});
+  }
+
+ private:
+  bool is_constant(Label material) const {
+    return !problem_.materials[material - 1].has_property([](const Formula& f) { return !f.is_constant(); });
+  }
+
+  void add_wall(Index c, int boundary, int side, const CutWall& wall) {
+    net_.walls.push_back({c, static_cast<int>(net_.cut_walls.size()), static_cast<Label>(boundary),
+                          static_cast<std::uint8_t>(side)});
+    net_.cut_walls.push_back(wall);
+  }
+
+  Link link_through(Index c, int side) const {
+    const int axis = axis_of(side);
+    const Index beyond = *body_.neighbour(c, side);
+    Link link{{is_lower(side) ? beyond : c, is_lower(side) ? c : beyond}, axis, {}, {}};
+    const std::array nodes{&nodes_[link.cells[0]], &nodes_[link.cells[1]]};
+    for (int n = 0; n < 2; ++n) {
+      link.centres[n] = (n - 0.5) * x_.width(link.cells[n], axis);
+      link.ends[n] = link.centres[n] + nodes[n]->offset[axis];
+    }
+    const double whole = link.centres[1] - link.centres[0];
+    for (int n = 0; n < 2; ++n) {
+      const double away = 2 * n - 1;
+      const double cosine = away * nodes[n]->normal[axis];
+      if (nodes[1 - n]->moved > 0 || cosine < 0.05) continue;
+      // A neighbour without such a wall of its own lies at least about half a cell deep.
+      const double shortest = (nodes[1 - n]->has_stiff_wall ? 2e-3 : 0.8) * std::fabs(link.centres[1 - n]);
+      link.ends[n] = link.centres[1 - n] + away * std::max(whole - nodes[n]->moved / cosine, shortest);
+    }
+    if (link.ends[1] - link.ends[0] < 1e-4 * whole) link.ends[1] = link.ends[0] + 1e-4 * whole;
+    return link;
+  }
+
+  Line line_of(const Link& link) const {
+    Line line;
+    for (int n = 0; n < 2; ++n) {
+      for (Segment segment : nodes_.line(link.cells[n], link.axis)) {
+        segment.end = n == 0 ? std::min(segment.end + link.centres[0], 0.0) : segment.end + link.centres[1];
+        line.push_back(segment);
+      }
+    }
+    return line;
+  }
+
+  double conductivity(Label owner, const Point& at, int axis) const {
+    return nodes_.conductivity(nodes_.material_of(owner), at, normal_of(2 * axis));
+  }
+
+  // In series, a thin conductor that passes through the face would be cut off by the insulator around it. In
+  // parallel, it shorts up to a cell of that insulator, which is the lesser error if the insulator is
+  // thicker.
+  bool needs_parallel_paths(const Link& link, const Line& line, std::span<const Opening> openings) const {
+    const double width = largest_width(body_.geometry(), link.cells[0]);
+    const bool is_slanted =
+        std::ranges::any_of(line, [](const Segment& segment) { return segment.slant < 1 - 1e-6; });
+    const auto is_alike = [&](const Opening& opening) {
+      return nodes_.material_of(opening.owner) == nodes_.material_of(openings[0].owner);
+    };
+    if (!is_slanted && std::ranges::all_of(openings, is_alike)) return false;
+    bool needs = false;
+    for (const Opening& opening : openings) {
+      const Point at = nodes_.sample_point(link.cells[0], opening.owner);
+      const double thickness = body_.thickness_of(opening.owner);
+      for (const Segment& segment : line) {
+        const bool has_contact =
+            nodes_.has_contact(nodes_.material_of(opening.owner), nodes_.material_of(segment.owner));
+        const double contrast =
+            conductivity(opening.owner, at, link.axis) / conductivity(segment.owner, segment.at, link.axis);
+        if (!(contrast > high_contrast)) continue;
+        const double thickest =
+            has_contact ? thickness : std::max(thickness, body_.thickness_of(segment.owner));
+        if (is_slanted && thickest < too_thin * width) refuse_layers(opening.owner, at, thickest);
+        needs = needs || (!has_contact &&
+                          thickness < std::min(thin_conductor * width, body_.thickness_of(segment.owner)));
+      }
+    }
+    return needs;
+  }
+
+  [[noreturn]] void refuse_layers(Label owner, const Point& at, double thickness) const {
+    refuse_feature(problem_.grid,
+                   owner == no_label ? problem_.regions_location : problem_.regions[owner - 1].location,
+                   fmt::format("the slanted conductor at {} is insulated by a contact or a thin layer, and "
+                               "at most about {:.2g} thick",
+                               problem_.grid.describe(at), thickness),
+                   thickness / (1.2 * too_thin));
+  }
+
+  CutFace face_of(Index c, int side) {
+    const std::optional<Index> beyond = body_.neighbour(c, side);
+    if (!beyond || !body_.is_active(*beyond)) return {};
+    if (!body_.is_cut(c) && !body_.is_cut(*beyond)) return {x_.face_area(c, side), {}};
+    const Link link = link_through(c, side);
+    const std::vector<Opening> openings = body_.openings(link.cells[0], 2 * link.axis + 1);
+    CutFace face{};
+    for (const Opening& opening : openings) face.area += opening.area;
+    if (openings.empty()) return face;
+    const auto is_plain = [&](const Opening& opening) {
+      const Label material = nodes_.material_of(opening.owner);
+      return material == nodes_.material_of(opening.beyond) && is_constant(material);
+    };
+    if (link.ends == link.centres && !nodes_[c].is_mixed && !nodes_[*beyond].is_mixed &&
+        std::ranges::all_of(openings, is_plain))
+      return face;
+
+    const Line line = line_of(link);
+    bool crosses = false;
+    for (std::size_t n = 0; n + 1 < line.size(); ++n) {
+      crosses = crosses || (line[n].end != 0 && link.ends[0] < line[n].end && line[n].end <= link.ends[1]);
+    }
+    const std::size_t first = net_.paths.size();
+    const auto add_path = [&](double area, const Line& along) {
+      const std::size_t first_resistor = net_.resistors.size();
+      nodes_.add_resistors(along, link.ends[0], link.ends[1], net_.resistors);
+      net_.paths.push_back({area, appended_since(first_resistor, net_.resistors)});
+    };
+    if (crosses && !needs_parallel_paths(link, line, openings)) {
+      add_path(face.area, line);
+    } else {
+      for (const auto& [lower, upper, area] : openings)
+        add_path(area, {{0, lower, nodes_.sample_point(link.cells[0], lower), 1},
+                        {Interval{}.to, upper, nodes_.sample_point(link.cells[1], upper), 1}});
+    }
+    face.paths = appended_since(first, net_.paths);
+    return face;
+  }
+
+  const Body& body_;
+  const Problem& problem_;
+  const Nodes& nodes_;
+  Metric x_;
+  Network net_;
+};
+
+// The cut cells of this rank that hold some solid, and the whole ones beside any cut cell.
+std::vector<Index> cells_near_cuts(const Body& body) {
+  const Box& own = body.geometry().box();
+  std::vector<bool> is_listed(body.cut_cells().empty() ? 0 : own.size());
+  std::vector<Index> cells;
+  const auto consider = [&](std::optional<Index> c) {
+    if (!c || !own.contains(*c) || is_listed[own.number(*c)]) return;
+    is_listed[own.number(*c)] = true;
+    if (body.is_active(*c)) cells.push_back(*c);
+  };
+  for (const Index c : body.cut_cells()) {
+    consider(c);
+    for (int side = 0; side < side_count; ++side) consider(body.neighbour(c, side));
+  }
+  return cells;
+}
+
+// Merges the entries of one cell, and puts the walls in the order of the cells.
+void sort_walls(const Box& box, Network& net) {
+  std::ranges::stable_sort(net.wall_cells, {}, [&](const WallCell& cell) { return box.number(cell.cell); });
+  const std::vector<Wall> walls = std::exchange(net.walls, {});
+  for (const auto& [c, range] : std::exchange(net.wall_cells, {})) {
+    if (net.wall_cells.empty() || net.wall_cells.back().cell != c)
+      net.wall_cells.push_back({c, appended_since(net.walls.size(), net.walls)});
+    net.walls.insert(net.walls.end(), walls.begin() + range.first, walls.begin() + range.end());
+    net.wall_cells.back().walls.count += range.count;
+  }
+}
+
+}  // namespace
+
+Network build_network(const Body& body, const Problem& problem) {
+  const Nodes nodes(body, problem);
+  NetworkBuilder builder(body, problem, nodes);
+  const std::vector<Index> cells = cells_near_cuts(body);
+  for (const Index c : cells) builder.add_cell(c);
+  body.visit_facets([&](std::span<const Facet> facets) { builder.add_walls(facets); });
+  Network& net = builder.network();
+  const std::size_t surfaces = net.walls.size();
+  const auto varies = [](const Boundary& b) {
+    return b.kind == BoundaryKind::temperature && b.value.axes() != 0;
+  };
+  if (std::ranges::any_of(problem.boundaries, varies)) {
+    for (const Index c : cells) builder.add_link_walls(c);
+  }
+  if (net.walls.size() > surfaces) sort_walls(body.geometry().box(), net);
+  return std::move(net);
+}
+
+}  // namespace heptad::conduction

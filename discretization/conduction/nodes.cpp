@@ -1,0 +1,239 @@
+#include "discretization/conduction/nodes.hpp"
+
+namespace heptad::conduction {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+// A node keeps this share of a cell between itself and a wall of fixed temperature, or less in a thinner
+// solid.
+constexpr Interval least_depth{1e-4, 1e-2};
+
+// Behind a film, a node may lie outside by this share of the length k / h.
+constexpr double most_of_film = 0.5;
+
+// An interface this close to a node, as a share of the cell, counts as lying just below it.
+constexpr double tie = 1e-7;
+
+}  // namespace
+
+Nodes::Nodes(const Body& body, const Problem& problem)
+    : body_(body), problem_(problem), x_(body.geometry().on_host()), nodes_(body.cut_cells().size()) {
+#pragma omp parallel if (nodes_.size() > 1000)
+  {
+    std::vector<Facet> facets;
+#pragma omp for
+    for (std::size_t n = 0; n < nodes_.size(); ++n) {
+      const Index c = body.cut_cells()[n];
+      body.facets_of(c, facets);
+      if (body.is_active(c)) nodes_[n] = place(c, facets);
+    }
+  }
+}
+
+Point Nodes::offset_of(Index c, const Point& point) const {
+  Point offset = point - x_.centre(c);
+  offset[1] *= x_.scale(x_.span(c, 0).middle(), 1);
+  return offset;
+}
+
+Point Nodes::point_at(Index c, const Point& offset) const {
+  return x_.centre(c) + Point{offset[0], offset[1] / x_.scale(x_.span(c, 0).middle(), 1), offset[2]};
+}
+
+Point Nodes::sample_point(Index c, Label owner) const {
+  const CutPiece* largest = nullptr;
+  for (const CutPiece& piece : body_.is_cut(c) ? body_.pieces_of(c) : std::span<const CutPiece>()) {
+    if (piece.kind == CutPiece::body && material_of(piece.labels.owner) == material_of(owner) &&
+        (largest == nullptr || piece.size > largest->size))
+      largest = &piece;
+  }
+  return largest != nullptr ? largest->centroid : x_.centre(c);
+}
+
+double Nodes::conductivity(Label material, const Point& at, const Point& direction) const {
+  double sum = 0;
+  for (int a = 0; a < 3; ++a) {
+    if (direction[a] != 0)
+      sum += direction[a] * direction[a] * problem_.materials[material - 1].conductivity[a](at);
+  }
+  return sum;
+}
+
+const Contact* Nodes::contact_between(Label a, Label b) const {
+  const auto found = std::ranges::find(problem_.contacts, std::array{std::min(a, b) - 1, std::max(a, b) - 1},
+                                       &Contact::materials);
+  return found == problem_.contacts.end() ? nullptr : &*found;
+}
+
+double Nodes::resistance(std::span<const Resistor> resistors, const Point& direction) const {
+  double sum = 0;
+  for (const auto& [at, length, material, other] : resistors)
+    sum += other == no_label ? length / conductivity(material, at, direction)
+                             : length * contact_between(material, other)->resistance(at);
+  return sum;
+}
+
+double Nodes::depth_below(const Facet& facet, const Point& offset) const {
+  return dot(offset_of(facet.cell, facet.centroid) - offset, facet.normal);
+}
+
+// Heat that enters normally flows along K n. This vector has the normal component 1.
+Point Nodes::conormal(const Facet& facet) const {
+  const Material& material = problem_.materials[material_of(facet.owner) - 1];
+  Point flow = facet.normal;
+  for (int a = 0; a < 3; ++a) flow[a] *= material.conductivity[a](facet.centroid);
+  return dot(flow, facet.normal) > 0 ? (1 / dot(flow, facet.normal)) * flow : facet.normal;
+}
+
+Point Nodes::foot_on(const Facet& facet) const {
+  const Point& offset = (*this)[facet.cell].offset;
+  return point_at(facet.cell, offset + depth_below(facet, offset) * conormal(facet));
+}
+
+// Returns k / h, for the largest h that is known to occur.
+double Nodes::film_length(const Facet& facet) const {
+  if (facet.boundary == std::ssize(problem_.boundaries)) return infinity;
+  const Boundary& boundary = problem_.boundaries[facet.boundary];
+  if (boundary.kind != BoundaryKind::convection) return boundary.has_outside() ? 0 : infinity;
+  double h = boundary.h(facet.centroid);
+  if (boundary.h.varies_in_time()) {
+    const Enclosure range = enclose(boundary.h, bounds_at(facet.centroid), {0, 1e300});
+    const double extreme = boundary.h_is_resistance ? range.lo : range.hi;
+    if (extreme >= 0 && extreme < 1e100) h = extreme;
+  }
+  const double k = conductivity(material_of(facet.owner), facet.centroid, facet.normal);
+  return boundary.h_is_resistance ? k * h : k / h;
+}
+
+// Between two walls, and among several materials, a node moves to the depth of the main material's centroid.
+Node Nodes::place(Index c, std::span<const Facet> facets) const {
+  const auto solid_size = [&](const CutPiece& piece) {
+    return piece.kind == CutPiece::body && is_solid(material_of(piece.labels.owner)) ? piece.size : 0;
+  };
+  const CutPiece& main = *std::ranges::max_element(body_.pieces_of(c), {}, solid_size);
+  Node node;
+  node.is_mixed = std::ranges::any_of(body_.pieces_of(c), [&](const CutPiece& piece) {
+    return solid_size(piece) > 0 && material_of(piece.labels.owner) != material_of(main.labels.owner);
+  });
+  double largest = 0;
+  for (const Facet& facet : facets) largest = std::max(largest, facet.area);
+  const auto matters = [&](const Facet& facet) { return facet.area > 0.05 * largest; };
+  const auto width_across = [&](const Facet& facet) {
+    return length_of({facet.normal[0] * x_.width(c, 0), facet.normal[1] * x_.width(c, 1),
+                      facet.normal[2] * x_.width(c, 2)});
+  };
+
+  for (int pass = 0; pass < 2; ++pass) {
+    for (const Facet& facet : facets) {
+      if (!matters(facet)) continue;
+      const double width = width_across(facet);
+      const double film = film_length(facet);
+      const double of_centroid = depth_below(facet, offset_of(c, main.centroid));
+      const bool is_sheet = std::ranges::any_of(
+          facets, [&](const Facet& far) { return matters(far) && dot(far.normal, facet.normal) < -0.7; });
+      const double depth = depth_below(facet, node.offset);
+      double least =
+          std::clamp(of_centroid, least_depth.from * width, least_depth.to * width) - most_of_film * film;
+      if ((node.is_mixed || is_sheet) && depth < std::max(least, 0.0)) least = std::max(least, of_centroid);
+      node.has_stiff_wall = node.has_stiff_wall || most_of_film * film < width;
+      if (!(depth < least)) continue;
+      node.offset = node.offset - (least - depth) * conormal(facet);
+      if (least - depth > node.moved)
+        std::tie(node.moved, node.normal, node.boundary) =
+            std::tuple(least - depth, facet.normal, facet.boundary);
+    }
+  }
+  for (const Facet& facet : facets) {
+    if (facet.normal == node.normal)
+      node.foot = point_at(c, node.offset + depth_below(facet, node.offset) * conormal(facet));
+    node.is_inside = node.is_inside && !(matters(facet) && depth_below(facet, node.offset) < 0);
+  }
+  return node;
+}
+
+Line Nodes::line(Index c, int axis) const {
+  if (!body_.is_cut(c)) return {{infinity, body_.owner_of_whole(c), x_.centre(c), 1}};
+  Line line;
+  for (const CutPiece& piece : (*this)[c].is_mixed ? body_.line_of(c, axis) : std::span<const CutPiece>()) {
+    const Label owner = piece.labels.owner;
+    if (!is_solid(material_of(owner))) continue;
+    const double start =
+        offset_of(c, piece.centroid)[axis] - 0.5 * piece.size * x_.scale(piece.centroid[0], axis);
+    if (!line.empty() && material_of(line.back().owner) == material_of(owner)) continue;
+    if (!line.empty()) line.back().end = std::fabs(start) < tie * x_.width(c, axis) ? 0 : start;
+    line.push_back({infinity, owner, sample_point(c, owner), 1});
+  }
+  // The piece that lies nearest to the centre stands for a line that misses the solid.
+  const auto distance = [&](const CutPiece& piece) {
+    const bool is_solid_body = piece.kind == CutPiece::body && is_solid(material_of(piece.labels.owner));
+    return is_solid_body ? length_of(offset_of(c, piece.centroid)) : infinity;
+  };
+  if (line.empty()) {
+    const Label owner = std::ranges::min_element(body_.pieces_of(c), {}, distance)->labels.owner;
+    line.push_back({infinity, owner, sample_point(c, owner), 1});
+  }
+  for (std::size_t n = 0; n + 1 < line.size(); ++n) {
+    double largest = 0;
+    for (const CutPiece& piece : body_.pieces_of(c)) {
+      const bool parts_them = std::ranges::is_permutation(
+          std::array{material_of(piece.labels.owner), material_of(piece.labels.beyond)},
+          std::array{material_of(line[n].owner), material_of(line[n + 1].owner)});
+      const double seen = piece.size * std::fabs(piece.normal[axis]);
+      if (piece.kind != CutPiece::surface || !parts_them || seen <= largest) continue;
+      largest = seen;
+      line[n].slant = std::max(std::fabs(piece.normal[axis]), 0.01);
+    }
+  }
+  return line;
+}
+
+void Nodes::add_resistors(const Line& line, double from, double to, std::vector<Resistor>& resistors) const {
+  const double sign = to < from ? -1 : 1;
+  const auto [low, high] = std::minmax(from, to);
+  double start = -infinity;
+  for (const Segment& segment : line) {
+    const Label material = material_of(segment.owner);
+    const double length = std::min(segment.end, high) - std::max(std::exchange(start, segment.end), low);
+    if (length > 0) resistors.push_back({segment.at, sign * length, material});
+    if (!(low < segment.end && segment.end <= high)) continue;
+    const Label next = material_of((&segment + 1)->owner);
+    if (has_contact(material, next)) resistors.push_back({segment.at, sign / segment.slant, material, next});
+  }
+}
+
+// The path passes inward from the facet, through each interface of the cell that lies about parallel to it.
+void Nodes::add_resistors(const Facet& facet, std::vector<Resistor>& resistors) const {
+  const Index c = facet.cell;
+  const Node& node = (*this)[c];
+  const double width = x_.width(c, axis_of(facet.side));
+  double total = depth_below(facet, node.offset);
+  // A facet that was too small to move the node must not conduct without limit.
+  if (total + most_of_film * film_length(facet) < 0.99 * least_depth.from * width)
+    total = std::max(-total, least_depth.to * width);
+
+  Label owner = facet.owner;
+  double depth = 0;
+  for (std::size_t layers = 0; node.is_mixed && layers < body_.pieces_of(c).size(); ++layers) {
+    double nearest = total - direction_of(facet.side) * tie * width;
+    std::optional<Label> inner;
+    for (const CutPiece& piece : body_.pieces_of(c)) {
+      if (piece.kind != CutPiece::surface || (piece.labels.owner != owner && piece.labels.beyond != owner))
+        continue;
+      const Label other = piece.labels.owner == owner ? piece.labels.beyond : piece.labels.owner;
+      const Point outward = (other == piece.labels.owner ? 1.0 : -1.0) * piece.normal;
+      const double at = std::max(depth, total - dot(offset_of(c, piece.centroid) - node.offset, outward));
+      if (is_solid(material_of(other)) && dot(outward, facet.normal) > 0.8 && at < nearest)
+        std::tie(nearest, inner) = std::pair(at, other);
+    }
+    if (!inner) break;
+    resistors.push_back(
+        {sample_point(c, owner), nearest - std::exchange(depth, nearest), material_of(owner)});
+    if (has_contact(material_of(owner), material_of(*inner)))
+      resistors.push_back({facet.centroid, 1, material_of(owner), material_of(*inner)});
+    owner = *inner;
+  }
+  resistors.push_back({sample_point(c, owner), total - depth, material_of(owner)});
+}
+
+}  // namespace heptad::conduction

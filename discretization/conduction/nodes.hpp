@@ -1,0 +1,73 @@
+// The node of each cell, and the materials between it and other points, on the host. network.hpp has the
+// scheme. Positions are offsets from a cell's centre, in lengths along the axes.
+#pragma once
+
+#include "discretization/conduction/network.hpp"
+
+namespace heptad::conduction {
+
+// A stretch of a line that has one material. The ends of a line go on without limit.
+struct Segment {
+  double end;
+  Label owner;
+  Point at;      // where the material's formulas are sampled
+  double slant;  // the cosine between the line and the normal of the interface at its end
+};
+
+using Line = std::vector<Segment>;
+
+struct Node {
+  Point offset{};
+  double moved = 0;  // how far it has moved along `normal`, into the solid
+  Point normal{};
+  Point foot{};       // the nearest point of the wall that has moved it
+  int boundary = -1;  // that wall's
+  bool is_inside = true;
+  bool is_mixed = false;        // whether the cell holds several materials
+  bool has_stiff_wall = false;  // whether a wall would move a node that lay just beyond it
+};
+
+class Nodes {
+ public:
+  Nodes(const Body& body, const Problem& problem);
+
+  const Node& operator[](Index c) const { return body_.is_cut(c) ? nodes_[body_.position_of(c)] : whole_; }
+
+  Point offset_of(Index c, const Point& point) const;
+  Point point_at(Index c, const Point& offset) const;
+  Label material_of(Label owner) const { return body_.label_of_owner(owner); }
+
+  // Returns the centroid of the cell's largest piece of an owner's material, or else its centre.
+  Point sample_point(Index c, Label owner) const;
+
+  // The conductivity along a unit vector, at t = 0.
+  double conductivity(Label material, const Point& at, const Point& direction) const;
+  double resistance(std::span<const Resistor> resistors, const Point& direction) const;
+
+  // The materials along the line through the centre. A void has that of the solid beside it.
+  Line line(Index c, int axis) const;
+
+  // Appends the resistors between two offsets on a line. Their lengths are negative if `to` is below `from`.
+  void add_resistors(const Line& line, double from, double to, std::vector<Resistor>& resistors) const;
+
+  // Appends the resistors from the node to a facet, along its normal.
+  void add_resistors(const Facet& facet, std::vector<Resistor>& resistors) const;
+  Point foot_on(const Facet& facet) const;
+
+  bool has_contact(Label a, Label b) const { return contact_between(a, b) != nullptr; }
+
+ private:
+  const Contact* contact_between(Label a, Label b) const;
+  double depth_below(const Facet& facet, const Point& offset) const;
+  Point conormal(const Facet& facet) const;
+  double film_length(const Facet& facet) const;
+  Node place(Index c, std::span<const Facet> facets) const;
+
+  const Body& body_;
+  const Problem& problem_;
+  Metric x_;
+  Node whole_;
+  std::vector<Node> nodes_;  // of the body's cut cells
+};
+
+}  // namespace heptad::conduction

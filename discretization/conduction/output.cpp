@@ -1,0 +1,116 @@
+#include "discretization/conduction/output.hpp"
+
+#include "discretization/conduction/probe.hpp"
+
+namespace heptad::conduction {
+namespace {
+
+constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
+
+void show_surfaces(Context& context, const State& state, std::vector<double>& temperature) {
+  const Network& network = state.materials.network();
+  const std::vector<WallValues> values = values_on_walls(context, state);
+  const Box& own = state.geometry.box();
+  std::vector<bool> is_outside(own.size());
+  for (const auto& [c, position] : network.positions)
+    is_outside[own.number(c)] = !network.cells[position - 1].holds_node;
+  for (const auto& [c, walls] : network.wall_cells) {
+    Reduction<2> sum{};
+    for (int n = walls.first; n < walls.end() && is_outside[own.number(c)]; ++n)
+      sum.add({values[n].area * values[n].temperature, values[n].area});
+    if (sum[1] > 0) temperature[own.number(c)] = sum[0] / sum[1];
+  }
+}
+
+}  // namespace
+
+std::vector<NamedField> fields_of(Context& context, const State& state) {
+  const Problem& problem = state.materials.problem();
+  std::vector<NamedField> fields;
+  fields.push_back({problem.field, state.temperature.to_host()});
+  if (problem.materials.size() == 1 && !problem.has_voids()) return fields;
+
+  const std::vector<Label> labels = state.body().labels().to_host();
+  const Box& own = state.geometry.box();
+  const Metric x = state.geometry.on_host();
+  std::vector<double> material(labels.size());
+  std::vector<double> fraction(problem.has_voids() ? labels.size() : 0, 1);
+  for (std::size_t n = 0; n < labels.size(); ++n) {
+    material[n] = is_solid(labels[n]) ? without_cut_bit(labels[n]) - 1 : -1;
+    if (is_solid(labels[n])) continue;
+    fraction[n] = 0;
+    const std::size_t boundary = boundary_of(labels[n]);
+    fields[0].values[n] = boundary < problem.boundaries.size() && problem.boundaries[boundary].has_outside()
+                              ? problem.boundaries[boundary].value(
+                                    x.centre(own.cell(static_cast<unsigned>(n))), state.walls_now.time)
+                              : no_value;
+  }
+  fields.push_back({"material", std::move(material)});
+  if (!problem.has_voids()) return fields;
+
+  const Network& network = state.materials.network();
+  for (const auto& [c, position] : network.positions)
+    fraction[own.number(c)] = std::min(network.cells[position - 1].volume / x.volume(c), 1.0);
+  fields.push_back({"solid_fraction", std::move(fraction)});
+  if (!network.cut_walls.empty()) show_surfaces(context, state, fields[0].values);
+  return fields;
+}
+
+SurfaceMesh surface_of(Context& context, const State& state) {
+  const Problem& problem = state.materials.problem();
+  const Network& network = state.materials.network();
+  const std::vector<WallValues> on_walls = values_on_walls(context, state);
+  const std::vector<double> in_cells = state.temperature.to_host();
+  SurfaceMesh mesh;
+  mesh.fields = {{"boundary", {}},
+                 {problem.field, {}},
+                 {problem.is_species ? problem.field + "_flux" : "heat_flux", {}}};
+  for (const Boundary& boundary : problem.boundaries) mesh.boundary_names.push_back(boundary.name);
+  for (const Material& material : problem.materials)
+    mesh.material_names.push_back(problem.is_species ? "medium" : material.name);
+  const Box& own = state.geometry.box();
+  auto cell = network.wall_cells.begin();
+  state.body().visit_facets([&](std::span<const Facet> facets) {
+    const Count place = own.number(facets.front().cell);
+    while (cell != network.wall_cells.end() && own.number(cell->cell) < place) ++cell;
+    for (int wall = cell == network.wall_cells.end() ? 0 : cell->walls.first; const Facet& facet : facets) {
+      const WallValues values =
+          is_wall(facet, problem) ? on_walls[wall++] : WallValues{facet.area, in_cells[place], 0};
+      const std::vector<Point> outline = state.body().outline_of(facet);
+      if (outline.size() < 3) continue;
+      mesh.corners.insert(mesh.corners.end(), outline.begin(), outline.end());
+      mesh.corner_counts.push_back(static_cast<int>(outline.size()));
+      mesh.cells.push_back(facet.cell);
+      mesh.fields[0].values.push_back(facet.boundary < std::ssize(problem.boundaries) ? facet.boundary : -1);
+      mesh.fields[1].values.push_back(values.temperature);
+      mesh.fields[2].values.push_back(values.flow / values.area);
+    }
+  });
+  return mesh;
+}
+
+Balance balance_of(Context& context, State& state) {
+  const Problem& problem = state.materials.problem();
+  const std::vector<WallValues> values = values_on_walls(context, state);
+  std::vector<double> flows(problem.boundaries.size() + 1);
+  for (std::size_t n = 0; n < values.size(); ++n)
+    flows[state.materials.network().walls[n].boundary] += values[n].flow;
+  context.comm().allreduce_sum(flows);
+  Balance balance;
+  for (std::size_t n = 0; n < flows.size(); ++n)
+    balance.boundaries.push_back({n < problem.boundaries.size() ? problem.boundaries[n].name : "",
+                                  problem.field, state.body().area_of(n), flows[n]});
+
+  if (state.sources.varies_in_time()) state.sources.evaluate(context, Period::at(state.walls_now.time));
+  std::vector<double> powers = state.sources.powers(context);
+  powers.resize(problem.regions.size() + 1);
+  for (std::size_t n = 0; n < problem.regions.size(); ++n) {
+    const Region& region = problem.regions[n];
+    if (region.boundary == no_boundary) continue;
+    balance.regions.push_back(
+        {region.location.key, problem.field, state.region_volumes[label_of(n)], powers[label_of(n)]});
+  }
+  return balance;
+}
+
+}  // namespace heptad::conduction

@@ -1,0 +1,19 @@
+// What frames, reports and summaries show of a state: its fields, its true surface and its balance.
+#pragma once
+
+#include "discretization/conduction/state.hpp"
+#include "discretization/model/model.hpp"
+
+namespace heptad::conduction {
+
+// The solved field comes first. A void shows the outside temperature of its boundary, or NaN if that has
+// none, and has the material -1. A cell whose node lies outside the solid shows the temperature of its
+// surface.
+std::vector<NamedField> fields_of(Context& context, const State& state);
+
+SurfaceMesh surface_of(Context& context, const State& state);
+
+// Evaluates the sources at the time of the state.
+Balance balance_of(Context& context, State& state);
+
+}  // namespace heptad::conduction

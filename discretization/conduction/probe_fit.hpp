@@ -1,0 +1,35 @@
+// The temperature at a point near cut cells. A plane through the node of the point's cell is fitted, by least
+// squares, to the nodes beyond its open faces and to the fluxes through its walls. Distances along each axis
+// count as resistances, so the fit is exact for a linear field and for layers along an axis.
+#pragma once
+
+#include "discretization/conduction/nodes.hpp"
+
+namespace heptad::conduction {
+
+// The weight of a neighbour's temperature less the cell's own, or of the flux through a wall.
+struct FitTerm {
+  Index cell;
+  int wall;  // -1 for a neighbour
+  double weight;
+};
+
+class ProbeFit {
+ public:
+  ProbeFit(const Body& body, const Problem& problem, const Network& network)
+      : body_(body), problem_(problem), network_(network), nodes_(body, problem) {}
+
+  // Whether the point lies in the cell's solid, or so near it that it may lie on the true surface.
+  bool reaches(Index c, const Point& point) const;
+
+  // Appends the terms that give the temperature at the point, less that of the cell.
+  void add_terms(Index c, const Point& point, std::vector<FitTerm>& terms) const;
+
+ private:
+  const Body& body_;
+  const Problem& problem_;
+  const Network& network_;
+  Nodes nodes_;
+};
+
+}  // namespace heptad::conduction

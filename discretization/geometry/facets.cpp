@@ -1,0 +1,196 @@
+// Reads a body's surface and open faces from the pieces of its cut cells, and from the labels of the others.
+#include "discretization/geometry/body.hpp"
+
+namespace heptad {
+
+// Across a periodic end, a neighbour is stored as a ghost.
+Label Body::owner_at(Index c) const {
+  const Box& own = geometry_.box();
+  for (int axis = 0; axis < 3; ++axis) {
+    const int cells = geometry_.grid().axes[axis].cells();
+    if (c[axis] < own.lo[axis] - 1) c = c + cells * unit(axis);
+    if (c[axis] > own.hi[axis]) c = c - cells * unit(axis);
+  }
+  return labels_.layout().view(owners_.data())[c];
+}
+
+bool Body::has_side(int side) const {
+  const Axis& axis = geometry_.grid().axes[axis_of(side)];
+  return !axis.periodic && (axis.given || has_patch_[side]);
+}
+
+std::optional<Index> Body::neighbour(Index c, int side) const {
+  const int a = axis_of(side);
+  const Axis& axis = geometry_.grid().axes[a];
+  const int next = c[a] + direction_of(side);
+  if (next >= 0 && next < axis.cells()) return c.with(a, next);
+  if (!axis.periodic || axis.cells() == 1) return std::nullopt;
+  return c.with(a, next < 0 ? axis.cells() - 1 : 0);
+}
+
+// Returns the number of cut cells if this is none of them.
+std::size_t Body::position_of(Index cut_cell) const {
+  const Count row = cut_cell.j + Count{geometry_.grid().axes[1].cells()} * cut_cell.k;
+  const auto last = cut_cells_.begin() + row_starts_[row + 1];
+  const auto found =
+      std::ranges::lower_bound(cut_cells_.begin() + row_starts_[row], last, cut_cell.i, {}, &Index::i);
+  return found != last && found->i == cut_cell.i ? found - cut_cells_.begin() : cut_cells_.size();
+}
+
+bool Body::is_active(Index c) const {
+  if (!has_voids_) return true;
+  return is_cut(c) ? tasks_[position_of(c)].is_active : is_solid(label_of_owner(owner_at(c)));
+}
+
+std::span<const CutPiece> Body::line_of(Index cut_cell, int axis) const {
+  return pieces_.of_task(tasks_[position_of(cut_cell)].first_line + axis);
+}
+
+// Calls use(piece, labels) for each piece of a face of which at least one cell is cut, as seen from `c`.
+template <class Use>
+void Body::visit_face(Index c, int side, Use use) const {
+  if (const int own = is_cut(c) ? tasks_[position_of(c)].faces[side] : -1; own >= 0) {
+    for (const CutPiece& piece : pieces_.of_task(own)) use(piece, piece.labels);
+    return;
+  }
+  for (const CutPiece& piece : pieces_.of_task(tasks_[position_of(*neighbour(c, side))].faces[side ^ 1]))
+    use(piece,
+        PieceLabels{piece.labels.beyond, piece.labels.owner, piece.labels.overlay, piece.labels.underneath});
+}
+
+std::vector<Opening> Body::openings(Index c, int side) const {
+  const std::optional<Index> beyond = neighbour(c, side);
+  if (!beyond || !is_active(c) || !is_active(*beyond)) return {};
+  if (!is_cut(c) && !is_cut(*beyond))
+    return {{owner_at(c), owner_at(*beyond), geometry_.on_host().face_area(c, side)}};
+  std::vector<Opening> openings;
+  visit_face(c, side, [&](const CutPiece& piece, const PieceLabels& labels) {
+    if (is_solid(label_of_owner(labels.owner)) && is_solid(label_of_owner(labels.beyond)))
+      openings.push_back({labels.owner, labels.beyond, piece.size});
+  });
+  return openings;
+}
+
+int Body::boundary_on_void(const PieceLabels& labels, Label void_owner) const {
+  const int boundary = boundary_of(label_of_owner(void_owner));
+  for (const Label patch : {labels.overlay, labels.underneath}) {
+    if (patch != no_label && plan_.patches[patch - 1]->part_of == boundary) return patch - 1;
+  }
+  return boundary;
+}
+
+void Body::facets_of(Index c, std::vector<Facet>& facets) const {
+  facets.clear();
+  if (!is_active(c)) return;
+  const Metric x = geometry_.on_host();
+  const int unnamed = static_cast<int>(plan_.patches.size());
+  const auto is_solid_owner = [&](Label owner) { return is_solid(label_of_owner(owner)); };
+  for (int side = 0; side < side_count; ++side) {
+    const int axis = axis_of(side);
+    const std::optional<Index> beyond = neighbour(c, side);
+    if (beyond ? !has_voids_ : !has_side(side)) continue;
+    const auto add = [&](const Facet& facet) {
+      if (facet.area > 0 && (facet.boundary != unnamed || geometry_.grid().axes[axis].given))
+        facets.push_back(facet);
+    };
+    if (is_cut(c) || (beyond && is_cut(*beyond))) {
+      visit_face(c, side, [&](const CutPiece& piece, const PieceLabels& labels) {
+        if (!is_solid_owner(labels.owner) || (beyond && is_solid_owner(labels.beyond))) return;
+        const int on_side = labels.overlay == no_label ? unnamed : labels.overlay - 1;
+        Point centroid = piece.centroid;
+        centroid[axis] = x.face_centre(c, side)[axis];
+        add({c, side, beyond ? boundary_on_void(labels, labels.beyond) : on_side, piece.size, &piece, true,
+             labels.owner, centroid, normal_of(side)});
+      });
+    } else if (!beyond) {
+      const Box layer = geometry_.clip(geometry_.grid().cells_on(side));
+      const Label patch = has_patch_[side] ? side_patches_[side][layer.number(c)] : no_label;
+      add({c, side, patch == no_label ? unnamed : patch - 1, x.face_area(c, side)});
+    } else if (!is_active(*beyond)) {
+      add({c, side, boundary_of(label_of_owner(owner_at(*beyond))), x.face_area(c, side)});
+    }
+  }
+  if (!is_cut(c)) return;
+  for (const CutPiece& piece : pieces_of(c)) {
+    const auto [owner, beyond] = std::pair(piece.labels.owner, piece.labels.beyond);
+    if (piece.kind != CutPiece::surface || is_solid_owner(owner) == is_solid_owner(beyond)) continue;
+    const bool points_out = is_solid_owner(owner);
+    facets.push_back({c, points_out ? piece.side : piece.side ^ 1,
+                      boundary_on_void(piece.labels, points_out ? beyond : owner), piece.size, &piece, false,
+                      points_out ? owner : beyond, piece.centroid, (points_out ? 1.0 : -1.0) * piece.normal});
+  }
+}
+
+// A whole cell has facets only on a side, or beside another owner. Without voids, rows are searched at their
+// ends.
+void Body::visit_facets(const std::function<void(std::span<const Facet>)>& use) const {
+  const Box own = geometry_.box();
+  const Box whole = geometry_.grid().box();
+  const View<const Label> owners = labels_.layout().view(owners_.data());
+  const auto is_at_an_end = [&](Index c, int axis) {
+    return (c[axis] == 0 && has_side(2 * axis)) || (c[axis] == whole.hi[axis] - 1 && has_side(2 * axis + 1));
+  };
+  const auto is_uniform_around = [&](Index c) {
+    const Label owner = owners[c];
+    bool is_uniform = (owner & cut_bit) == 0;
+    for (int axis = 0; axis < 3; ++axis)
+      is_uniform &= owners[c - unit(axis)] == owner && owners[c + unit(axis)] == owner;
+    return is_uniform;
+  };
+  std::vector<Facet> facets;
+  visit_cells(own.first_layer(0), [&](Index first) {
+    const bool is_on_side = is_at_an_end(first, 1) || is_at_an_end(first, 2);
+    const int stride = is_on_side || has_voids_ ? 1 : std::max(own.extent(0) - 1, 1);
+    for (Index c = first; c.i < own.hi.i; c.i += stride) {
+      if (has_voids_ && !is_on_side && c.i > 0 && c.i < whole.hi.i - 1 && is_uniform_around(c)) continue;
+      facets_of(c, facets);
+      if (!facets.empty()) use(facets);
+    }
+  });
+}
+
+void Body::measure_boundaries(const Communicator& comm) {
+  visit_facets([&](std::span<const Facet> facets) {
+    for (const Facet& facet : facets) {
+      areas_[facet.boundary] += facet.area;
+      const bool is_on_side =
+          (facet.piece == nullptr || facet.is_on_face) && !neighbour(facet.cell, facet.side);
+      if (is_on_side && facet.boundary == std::ssize(plan_.patches)) unnamed_areas_[facet.side] += facet.area;
+    }
+  });
+  comm.allreduce_sum(areas_);
+  comm.allreduce_sum(unnamed_areas_);
+}
+
+Bounds Body::bounds_of(const Facet& facet) const {
+  const Metric x = geometry_.on_host();
+  if (facet.piece == nullptr) return x.face_bounds(facet.cell, facet.side);
+  Bounds box = facet.piece->bounds(x.bounds(facet.cell));
+  box[axis_of(facet.side)].from = box[axis_of(facet.side)].to = facet.centroid[axis_of(facet.side)];
+  return box;
+}
+
+// Seen from outside the solid, the points run anticlockwise.
+std::vector<Point> Body::outline_of(const Facet& facet) const {
+  const Bounds cell = geometry_.on_host().bounds(facet.cell);
+  const int axis = axis_of(facet.side);
+  const unsigned u = 1U << (axis + 1) % 3;
+  const unsigned v = 1U << (axis + 2) % 3;
+  std::vector<Point> points;
+  if (facet.piece == nullptr) {
+    for (const AxisSet corner : {0U, u, u | v, v}) points.push_back(corner_of(bounds_of(facet), corner));
+  } else {
+    for (const auto& steps : facet.piece->outline) {
+      Point& point = points.emplace_back();
+      for (int a = 0; a < 3; ++a)
+        point[a] = cell[a].from + cell[a].length() * steps[a] / CutPiece::outline_steps;
+      if (facet.is_on_face) point[axis] = facet.centroid[axis];
+    }
+    points.erase(std::ranges::unique(points).begin(), points.end());
+    if (points.size() > 1 && points.front() == points.back()) points.pop_back();
+  }
+  if (is_lower(facet.side)) std::ranges::reverse(points);
+  return points;
+}
+
+}  // namespace heptad
