@@ -20,7 +20,7 @@ INK = [0.15, 0.15, 0.18]
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="Draw one frame of a heptad series as a PNG.")
-    parser.add_argument("series", type=Path, help="fields.pvd or fields.xdmf")
+    parser.add_argument("series", type=Path, help="fields.pvd, fields.xdmf or surface.pvd")
     parser.add_argument("picture", type=Path, help="the PNG to write")
     parser.add_argument("--field", default="temperature", help="what to colour by")
     parser.add_argument("--time", type=float, help="draw the nearest frame; the last by default")

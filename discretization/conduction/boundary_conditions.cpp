@@ -25,7 +25,9 @@ HEPTAD_KERNEL double mean_flux(const SurfaceView& surface, const Wall& wall, con
   const double area = surface.area(wall);
   const Point centre =
       wall.cut < 0 ? surface.materials.x.face_centre(wall.cell, wall.side) : surface.cut(wall).centroid;
-  const double input = given.scale == 0 ? 0 : area * given.scale * mean_flux(surface, wall, given.flux);
+  const double input = given.scale == 0 || !given.support.contains(wall.cell)
+                           ? 0
+                           : area * given.scale * mean_flux(surface, wall, given.flux);
   if (given.kind == BoundaryKind::flux || given.kind == BoundaryKind::power) return {0, 0, input};
 
   const double outside =
@@ -115,8 +117,9 @@ BoundaryConditions::BoundaryConditions(Context& context, const Materials& materi
   for (std::size_t n = 0; n < boundaries_.size(); ++n) {
     const Boundary& boundary = boundaries_[n];
     if (!context.is_dry_run()) require_area(materials.body(), boundary, materials.body().area_of(n));
-    std::vector<Bounds> places(lies_on_voids[n] ? 1 : 0, place_in(problem.grid));
-    if (boundary.part_of) places.push_back(place_in(problem.grid, boundary.bounds));
+    std::vector<Bounds> places;
+    if (lies_on_voids[n] || boundary.part_of)
+      places.push_back(place_in(problem.grid, boundary.part_of ? boundary.bounds : Bounds{}));
     for (const int side : boundary.sides) places.push_back(place_in(problem.grid, boundary.bounds, side));
     const Formula outside = boundary.has_outside() ? boundary.value : Formula();
     loads_.push_back({{outside, places,
@@ -248,9 +251,11 @@ std::vector<Condition> BoundaryConditions::hold(Context& context, const Period& 
                     loads.h.time_to_check());
     condition.flux = loads.input.hold_for_integrals(context, loads.input_program, period, grid);
     condition.scale = boundary.has_power() ? 1 / materials_.body().area_of(n) : 1;
+    condition.support = loads.input.support(grid);
     if (!loads.profile) continue;
     const double power = condition.flux.program.constant;
     condition.flux = loads.profile->hold_for_integrals(context, loads.profile_program, period, grid);
+    condition.support = loads.profile->support(grid);
     const SurfaceView surface{materials_.in(), nullptr, nullptr, period.time()};
     const auto [weight, most_negative] =
         reduce<weigh_wall>(context, walls_of(n).size, walls_of(n), surface, condition.flux).value;

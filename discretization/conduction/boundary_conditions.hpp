@@ -66,6 +66,7 @@ struct Condition {
   bool h_is_resistance = false;
   HeldProgram flux{};  // it is multiplied by `scale`
   double scale = 0;
+  Box support{};  // the flux is negligible outside it
 };
 
 struct SurfaceView {

@@ -33,11 +33,29 @@ HEPTAD_KERNEL Sum store_heat(Index c, double scale, In x, In capacity, Out tempe
 }
 
 // The size of the flow through a wall, and that of the two terms whose difference it is.
-HEPTAD_KERNEL Reduction<2> size_of_flow(Count n, SurfaceView surface, In temperature, In rise) {
+HEPTAD_KERNEL Reduction<2> size_of_flow(Count n, SurfaceView surface, In temperature) {
   const Index c = surface.wall(n).cell;
   const Exchange& wall = surface.exchanges[n];
-  return {std::fabs(wall.heat_in(temperature[c]) - wall.conductance * or_zero(rise, c)),
-          wall.conductance * std::fabs(temperature[c])};
+  return {std::fabs(wall.heat_in(temperature[c])), wall.conductance * std::fabs(temperature[c])};
+}
+
+HEPTAD_KERNEL Reduction<side_count> flow_by_side(Count n, SurfaceView surface, In temperature, In rise) {
+  const Wall& wall = surface.wall(n);
+  const double flow = surface.exchanges[n].heat_in(temperature[wall.cell]) -
+                      surface.exchanges[n].conductance * rise[wall.cell];
+  Reduction<side_count> flows{};
+  for (int side = 0; side < side_count; ++side) flows.value[side] = side == wall.side ? flow : 0;
+  return flows;
+}
+
+HEPTAD_KERNEL void settle(Count n, SurfaceView surface, Conductances g, In row_sum, In rhs, double* settled,
+                          Out x) {
+  const Index c = surface.materials.network.wall_cells[n].cell;
+  x[c] = settled[n] = row_sum[c] > 2 * g.total(c) ? rhs[c] / (row_sum[c] + g.total(c)) : 0;
+}
+
+HEPTAD_KERNEL void add_settled(Count n, NetworkView network, const double* settled, Out x) {
+  x[network.wall_cells[n].cell] += settled[n];
 }
 
 HEPTAD_KERNEL void withdraw_stored(Index c, double shift, In capacity, In x, Out r) {
@@ -60,7 +78,16 @@ ImplicitStepper::ImplicitStepper(Context& context, const Problem& problem, const
               problem.solver_location),
       stats_(planned_solver(problem.solver, context.backend())),
       capacity_(problem.scheme ? Field<>(context, state.geometry.box()) : Field<>()),
-      sums_(context, sum_count, solves_ahead) {}
+      state_(state),
+      sums_(context, sum_count, solves_ahead) {
+  const Network& network = state.materials.network();
+  const auto is_held = [&](const Wall& wall) {
+    return wall.cut >= 0 && wall.boundary < problem.boundaries.size() &&
+           problem.boundaries[wall.boundary].kind == BoundaryKind::temperature;
+  };
+  if (!context.is_dry_run() && context.comm().any(std::ranges::any_of(network.walls, is_held)))
+    settled_ = Buffer<double>(context, std::ssize(network.wall_cells) + 1);
+}
 
 SolverStats ImplicitStepper::plan(const Problem& problem, const Partition& /*partition*/, Backend backend) {
   return planned_solver(problem.solver, backend);
@@ -68,7 +95,16 @@ SolverStats ImplicitStepper::plan(const Problem& problem, const Partition& /*par
 
 std::optional<LinearSystem> ImplicitStepper::last_system(Context& context) const {
   if (!assembled_) return std::nullopt;
-  return LinearSystem{csr_of(context, system_.matrix).to_host(), system_.rhs.to_host()};
+  LinearSystem system{csr_of(context, system_.matrix).to_host(), system_.rhs.to_host()};
+  if (settled_.size() == 0) return system;
+  const std::vector<double> settled = settled_.to_host();
+  std::vector<double> guess(system.rhs.size());
+  for (std::size_t n = 0; const WallCell& cell : state_.materials.network().wall_cells)
+    guess[system_.x.box().number(cell.cell)] = settled[n++];
+  std::vector<double> of_guess(guess.size());
+  system.matrix.multiply(guess, of_guess);
+  std::ranges::transform(system.rhs, of_guess, system.rhs.begin(), std::plus{});
+  return system;
 }
 
 void ImplicitStepper::assemble(Context& context, const State& state, double t) {
@@ -119,32 +155,49 @@ std::optional<std::string> ImplicitStepper::begin(Context& context, const Step& 
   if (!step.same_matrix) factor(context, step);
   assemble_heat_in(context, step, system_.rhs);
   assembled_ = true;
+  if (settled_.size() > 0) settle_held_cells(context, step);
   auto warning = judge(solve(context, step));
   update(context, step);
   return warning;
+}
+
+// A node very near a wall of fixed temperature would make nearly all of the first residual, and so loosen the
+// tolerance for the rest. One step of Jacobi's iteration settles such nodes first.
+void ImplicitStepper::settle_held_cells(Context& context, const Step& step) {
+  system_.x.clear();
+  for_each<settle>(context, settled_.size() - 1, step.surface(), system_.faces.in(),
+                   system_.matrix.row_sum().in(), system_.rhs.in(), settled_.data(), system_.x.out());
+  system_.matrix.residual(context, system_.rhs.data(), system_.x.data(), system_.rhs.data());
+}
+
+SolveReport ImplicitStepper::solve_for_the_rest(Context& context, const StoppingRule& rule) {
+  const SolveReport report = system_.solver().solve(context, system_.rhs, system_.x, rule);
+  if (settled_.size() > 0)
+    for_each<add_settled>(context, settled_.size() - 1, state_.materials.in().network, settled_.data(),
+                          system_.x.out());
+  return report;
 }
 
 // A good conductor on a wall of fixed temperature makes the first residual far larger than any steady flow. A
 // residual that meets the tolerance may then be large beside those flows, so it is reduced further.
 SolveReport ImplicitStepper::solve(Context& context, const Step& step) {
   const StoppingRule& rule = problem_.stopping;
-  const SolveReport first = system_.solver().solve(context, system_.rhs, system_.x, rule);
+  const SolveReport first = solve_for_the_rest(context, rule);
   if (capacity_ || first.status != SolveStatus::converged || step.state.is_pure_neumann()) return first;
-  Buffer<Sum> sums(context, sum_count);
-  sum_flows(context, step, system_.x.in(), sums.data());
-  const std::vector<Sum> flows = sums.to_host();
   Supply all = step.state.sources.supply();
-  all.net += flows[through_walls][0] + flows[by_reactions][0];
-  all.gross += std::fabs(flows[by_reactions][0]) +
-               reduce<size_of_flow>(context, step.state.materials.wall_count(), step.surface(),
-                                    step.state.temperature.in(), system_.x.in())[0];
+  const auto add_flow = [&](double flow) { all = {all.net + flow, all.gross + std::fabs(flow)}; };
+  const In temperature = step.state.temperature.in();
+  std::ranges::for_each(reduce<flow_by_side>(context, step.state.materials.wall_count(), step.surface(),
+                                             temperature, system_.x.in())
+                            .value,
+                        add_flow);
+  if (const ReactionView reactions = step.state.reactions.in(); reactions.exists())
+    add_flow(reduce<net_reaction>(context, system_.x.box(), reactions, temperature, system_.x.in())[0]);
   const double needed = first.residual * rule.tolerance * all.gross / std::fabs(all.net);
   if (!(first.residual > std::max(1000 * needed, 1e-15))) return first;
 
-  SolveReport second =
-      system_.solver().solve(context, system_.rhs, system_.x, {std::max(needed, 1e-16), rule.max_iterations});
-  if (!(second.residual <= first.residual))
-    second = system_.solver().solve(context, system_.rhs, system_.x, rule);
+  SolveReport second = solve_for_the_rest(context, {std::max(needed, 1e-16), rule.max_iterations});
+  if (!(second.residual <= first.residual)) second = solve_for_the_rest(context, rule);
   return {SolveStatus::converged, first.iterations + second.iterations, second.residual};
 }
 
@@ -173,7 +226,7 @@ bool ImplicitStepper::rounding_hides_wall_flows(Context& context, const Step& st
   constexpr double accuracy = 1e-6;
   if (step.walls.conductance * accuracy <= step.shift * total_capacity_) return false;
   const auto sizes = reduce<size_of_flow>(context, step.state.materials.wall_count(), step.surface(),
-                                          step.state.temperature.in(), In{});
+                                          step.state.temperature.in());
   return std::numeric_limits<double>::epsilon() * sizes[1] > accuracy * sizes[0];
 }
 

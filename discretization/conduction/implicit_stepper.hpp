@@ -38,6 +38,8 @@ class ImplicitStepper final : public Stepper {
   void assemble_matrix(Context& context, const Step& step);
   bool rounding_hides_wall_flows(Context& context, const Step& step) const;
   std::optional<std::string> judge(const SolveReport& solve);
+  void settle_held_cells(Context& context, const Step& step);
+  SolveReport solve_for_the_rest(Context& context, const StoppingRule& rule);
   SolveReport solve(Context& context, const Step& step);
   void sum_flows(Context& context, const Step& step, In rise, Sum* sums) const;
   void update(Context& context, const Step& step);
@@ -46,6 +48,8 @@ class ImplicitStepper final : public Stepper {
   StencilSystem system_;
   SolverStats stats_;
   Field<> capacity_;  // empty for a steady state
+  const State& state_;
+  Buffer<double> settled_;  // by cell with walls; empty unless a wall of fixed temperature cuts cells
   double total_capacity_ = 0;
   Readback<Sum> sums_;  // the heat through the walls, the net reaction, and the heat stored
   Sum* last_sums_ = nullptr;

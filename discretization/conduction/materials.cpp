@@ -140,8 +140,7 @@ void Materials::require_materials() {
 
 // A dry run has not found the surface, so it counts only the faces on the sides.
 void Materials::upload_network(Context& context) {
-  if (body_.is_cut_anywhere() || (context.is_dry_run() && body_.has_voids()))
-    positions_ = Field<int>(context, geometry_.box());
+  if (body_.is_cut_anywhere()) positions_ = Field<int>(context, geometry_.box());
   scatter(context, network_.positions, positions_.out());
   cut_cells_ = buffer_of(context, network_.cells);
   parts_ = buffer_of(context, network_.parts);

@@ -28,7 +28,7 @@ class ConductionModel final : public Model, public Transient {
   std::unique_ptr<Quantities> quantities() override;
   std::vector<NamedField> fields() const override { return fields_of(context_, *state_); }
   std::optional<SurfaceMesh> surface() const override { return surface_of(context_, *state_); }
-  std::optional<Balance> balance() override { return balance_of(context_, *state_); }
+  std::optional<Balance> balance(double t) override { return balance_of(context_, *state_, t); }
   std::optional<EnergyBalance> energy_balance() const override { return energy_; }
   const SolverStats& stats() const override { return stepper_->report(); }
   std::optional<LinearSystem> last_system() const override;

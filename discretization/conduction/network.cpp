@@ -162,12 +162,12 @@ class NetworkBuilder {
   // thicker.
   bool needs_parallel_paths(const Link& link, const Line& line, std::span<const Opening> openings) const {
     const double width = largest_width(body_.geometry(), link.cells[0]);
-    const bool is_slanted =
+    const bool has_slant =
         std::ranges::any_of(line, [](const Segment& segment) { return segment.slant < 1 - 1e-6; });
     const auto is_alike = [&](const Opening& opening) {
       return nodes_.material_of(opening.owner) == nodes_.material_of(openings[0].owner);
     };
-    if (!is_slanted && std::ranges::all_of(openings, is_alike)) return false;
+    if (!has_slant && std::ranges::all_of(openings, is_alike)) return false;
     bool needs = false;
     for (const Opening& opening : openings) {
       const Point at = nodes_.sample_point(link.cells[0], opening.owner);
@@ -180,9 +180,10 @@ class NetworkBuilder {
         if (!(contrast > high_contrast)) continue;
         const double thickest =
             has_contact ? thickness : std::max(thickness, body_.thickness_of(segment.owner));
-        if (is_slanted && thickest < too_thin * width) refuse_layers(opening.owner, at, thickest);
-        needs = needs || (!has_contact &&
-                          thickness < std::min(thin_conductor * width, body_.thickness_of(segment.owner)));
+        if (has_slant && thickest < too_thin * width) refuse_layers(opening.owner, at, thickest);
+        const double other = body_.thickness_of(segment.owner);
+        needs = needs || (!has_contact && thickness < other &&
+                          (thickness < thin_conductor * width || contrast * thickness > 2 * other));
       }
     }
     return needs;
@@ -195,6 +196,31 @@ class NetworkBuilder {
                                "at most about {:.2g} thick",
                                problem_.grid.describe(at), thickness),
                    thickness / (1.2 * too_thin));
+  }
+
+  // Whether both cells lie on one wall, which is not along an axis.
+  bool is_slanted(const Link& link) const {
+    const std::optional<Facet>& a = nodes_[link.cells[0]].wall;
+    const std::optional<Facet>& b = nodes_[link.cells[1]].wall;
+    return a && b && dot(a->normal, b->normal) > 0.8 && std::fabs(a->normal[axis_of(a->side)]) < 1 - 1e-9;
+  }
+
+  // Nodes that lie in different layers under a slanted wall have left the line through the centres. Heat that
+  // flows along the normal meets the difference of their resistances to the wall.
+  bool add_path_through_coating(const Link& link, double area) {
+    if (!is_slanted(link) || (!nodes_[link.cells[0]].is_mixed && !nodes_[link.cells[1]].is_mixed))
+      return false;
+    const Point normal = nodes_[link.cells[0]].wall->normal;
+    std::array<std::vector<Resistor>, 2> to_wall;
+    for (int n = 0; n < 2; ++n) nodes_.add_resistors(*nodes_[link.cells[n]].wall, to_wall[n]);
+    const double difference = nodes_.resistance(to_wall[0], normal) - nodes_.resistance(to_wall[1], normal);
+    if (to_wall[0].back().material == to_wall[1].back().material || difference == 0) return false;
+    for (Resistor& resistor : to_wall[difference > 0 ? 1 : 0]) resistor.length *= -1;
+    const std::size_t first = net_.resistors.size();
+    for (const std::vector<Resistor>& resistors : to_wall)
+      std::ranges::copy(resistors, std::back_inserter(net_.resistors));
+    net_.paths.push_back({area * std::fabs(normal[link.axis]), appended_since(first, net_.resistors)});
+    return true;
   }
 
   CutFace face_of(Index c, int side) {
@@ -214,18 +240,20 @@ class NetworkBuilder {
         std::ranges::all_of(openings, is_plain))
       return face;
 
+    const std::size_t first = net_.paths.size();
+    if (add_path_through_coating(link, face.area)) return {face.area, appended_since(first, net_.paths)};
     const Line line = line_of(link);
     bool crosses = false;
     for (std::size_t n = 0; n + 1 < line.size(); ++n) {
       crosses = crosses || (line[n].end != 0 && link.ends[0] < line[n].end && line[n].end <= link.ends[1]);
     }
-    const std::size_t first = net_.paths.size();
     const auto add_path = [&](double area, const Line& along) {
       const std::size_t first_resistor = net_.resistors.size();
       nodes_.add_resistors(along, link.ends[0], link.ends[1], net_.resistors);
       net_.paths.push_back({area, appended_since(first_resistor, net_.resistors)});
     };
-    if (crosses && !needs_parallel_paths(link, line, openings)) {
+    const bool have_both_moved = nodes_[c].moved > 0 && nodes_[*beyond].moved > 0 && is_slanted(link);
+    if (crosses && !have_both_moved && !needs_parallel_paths(link, line, openings)) {
       add_path(face.area, line);
     } else {
       for (const auto& [lower, upper, area] : openings)

@@ -5,9 +5,11 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-// A node keeps this share of a cell between itself and a wall of fixed temperature, or less in a thinner
-// solid.
-constexpr Interval least_depth{1e-4, 1e-2};
+// A node keeps a share of a cell between itself and a wall of fixed temperature, or less in a thinner solid.
+// That depth causes an error of its own order, so the share falls with the cells' width, from this over their
+// number.
+constexpr double depth_times_cells = 0.04;
+constexpr double least_depth = 1e-5;
 
 // Behind a film, a node may lie outside by this share of the length k / h.
 constexpr double most_of_film = 0.5;
@@ -18,7 +20,14 @@ constexpr double tie = 1e-7;
 }  // namespace
 
 Nodes::Nodes(const Body& body, const Problem& problem)
-    : body_(body), problem_(problem), x_(body.geometry().on_host()), nodes_(body.cut_cells().size()) {
+    : body_(body),
+      problem_(problem),
+      x_(body.geometry().on_host()),
+      depth_(
+          std::max(depth_times_cells / std::max({problem.grid.axes[0].cells(), problem.grid.axes[1].cells(),
+                                                 problem.grid.axes[2].cells()}),
+                   least_depth)),
+      nodes_(body.cut_cells().size()) {
 #pragma omp parallel if (nodes_.size() > 1000)
   {
     std::vector<Facet> facets;
@@ -106,18 +115,24 @@ double Nodes::film_length(const Facet& facet) const {
   return boundary.h_is_resistance ? k * h : k / h;
 }
 
-// Between two walls, and among several materials, a node moves to the depth of the main material's centroid.
+// Between two walls, and among several materials, a node moves to the depth of the best conductor's centroid.
 Node Nodes::place(Index c, std::span<const Facet> facets) const {
   const auto solid_size = [&](const CutPiece& piece) {
     return piece.kind == CutPiece::body && is_solid(material_of(piece.labels.owner)) ? piece.size : 0;
   };
-  const CutPiece& main = *std::ranges::max_element(body_.pieces_of(c), {}, solid_size);
+  const CutPiece& main = *std::ranges::max_element(body_.pieces_of(c), {}, [&](const CutPiece& piece) {
+    const double size = solid_size(piece);
+    return std::pair(size > 0 ? conductivity(material_of(piece.labels.owner), piece.centroid, {1, 1, 1}) : -1,
+                     size);
+  });
   Node node;
   node.is_mixed = std::ranges::any_of(body_.pieces_of(c), [&](const CutPiece& piece) {
     return solid_size(piece) > 0 && material_of(piece.labels.owner) != material_of(main.labels.owner);
   });
   double largest = 0;
-  for (const Facet& facet : facets) largest = std::max(largest, facet.area);
+  for (const Facet& facet : facets) {
+    if (facet.area > std::exchange(largest, std::max(largest, facet.area))) node.wall = facet;
+  }
   const auto matters = [&](const Facet& facet) { return facet.area > 0.05 * largest; };
   const auto width_across = [&](const Facet& facet) {
     return length_of({facet.normal[0] * x_.width(c, 0), facet.normal[1] * x_.width(c, 1),
@@ -133,9 +148,8 @@ Node Nodes::place(Index c, std::span<const Facet> facets) const {
       const bool is_sheet = std::ranges::any_of(
           facets, [&](const Facet& far) { return matters(far) && dot(far.normal, facet.normal) < -0.7; });
       const double depth = depth_below(facet, node.offset);
-      double least =
-          std::clamp(of_centroid, least_depth.from * width, least_depth.to * width) - most_of_film * film;
-      if ((node.is_mixed || is_sheet) && depth < std::max(least, 0.0)) least = std::max(least, of_centroid);
+      double least = std::clamp(of_centroid, least_depth * width, depth_ * width) - most_of_film * film;
+      if (node.is_mixed || (is_sheet && depth < std::max(least, 0.0))) least = std::max(least, of_centroid);
       node.has_stiff_wall = node.has_stiff_wall || most_of_film * film < width;
       if (!(depth < least)) continue;
       node.offset = node.offset - (least - depth) * conormal(facet);
@@ -209,8 +223,8 @@ void Nodes::add_resistors(const Facet& facet, std::vector<Resistor>& resistors) 
   const double width = x_.width(c, axis_of(facet.side));
   double total = depth_below(facet, node.offset);
   // A facet that was too small to move the node must not conduct without limit.
-  if (total + most_of_film * film_length(facet) < 0.99 * least_depth.from * width)
-    total = std::max(-total, least_depth.to * width);
+  if (total + most_of_film * film_length(facet) < 0.99 * least_depth * width)
+    total = std::max(-total, 0.01 * width);
 
   Label owner = facet.owner;
   double depth = 0;

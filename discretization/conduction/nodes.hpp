@@ -20,8 +20,9 @@ struct Node {
   Point offset{};
   double moved = 0;  // how far it has moved along `normal`, into the solid
   Point normal{};
-  Point foot{};       // the nearest point of the wall that has moved it
-  int boundary = -1;  // that wall's
+  Point foot{};               // the nearest point of the wall that has moved it
+  int boundary = -1;          // that wall's
+  std::optional<Facet> wall;  // the largest of the cell
   bool is_inside = true;
   bool is_mixed = false;        // whether the cell holds several materials
   bool has_stiff_wall = false;  // whether a wall would move a node that lay just beyond it
@@ -66,6 +67,7 @@ class Nodes {
   const Body& body_;
   const Problem& problem_;
   Metric x_;
+  double depth_;  // the share of a cell that a node keeps from a wall of fixed temperature
   Node whole_;
   std::vector<Node> nodes_;  // of the body's cut cells
 };

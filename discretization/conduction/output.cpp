@@ -89,7 +89,7 @@ SurfaceMesh surface_of(Context& context, const State& state) {
   return mesh;
 }
 
-Balance balance_of(Context& context, State& state) {
+Balance balance_of(Context& context, State& state, double t) {
   const Problem& problem = state.materials.problem();
   const std::vector<WallValues> values = values_on_walls(context, state);
   std::vector<double> flows(problem.boundaries.size() + 1);
@@ -101,7 +101,7 @@ Balance balance_of(Context& context, State& state) {
     balance.boundaries.push_back({n < problem.boundaries.size() ? problem.boundaries[n].name : "",
                                   problem.field, state.body().area_of(n), flows[n]});
 
-  if (state.sources.varies_in_time()) state.sources.evaluate(context, Period::at(state.walls_now.time));
+  if (state.sources.varies_in_time()) state.sources.evaluate(context, Period::at(t * (1 - time_rounding)));
   std::vector<double> powers = state.sources.powers(context);
   powers.resize(problem.regions.size() + 1);
   for (std::size_t n = 0; n < problem.regions.size(); ++n) {

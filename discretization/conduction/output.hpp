@@ -13,7 +13,7 @@ std::vector<NamedField> fields_of(Context& context, const State& state);
 
 SurfaceMesh surface_of(Context& context, const State& state);
 
-// Evaluates the sources at the time of the state.
-Balance balance_of(Context& context, State& state);
+// Evaluates the sources just before t, which is the time of the state.
+Balance balance_of(Context& context, State& state, double t);
 
 }  // namespace heptad::conduction

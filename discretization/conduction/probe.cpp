@@ -131,7 +131,8 @@ HEPTAD_KERNEL double node_temperature(const StateView& state, const Octant& octa
   return samples[0].temperature;
 }
 
-// The fit stays near the temperatures that it is made from, and within them if it must reach from outside.
+// The fit stays near the temperatures that it is made from, keeps their sign, and stays within them if it
+// must reach from outside.
 HEPTAD_KERNEL double fitted_temperature(const StateView& state, const Octant& octant, const FitTerm* terms) {
   const double own = state.temperature[octant.cell];
   double value = own;
@@ -142,8 +143,9 @@ HEPTAD_KERNEL double fitted_temperature(const StateView& state, const Octant& oc
     if (wall >= 0)
       range = {std::fmin(range.from, state.on_wall(wall)), std::fmax(range.to, state.on_wall(wall))};
   }
-  const double margin = state.materials().holds_node(octant.cell) ? 0.5 * range.length() : 0;
-  return std::clamp(value, range.from - margin, range.to + margin);
+  const double margin = state.materials().holds_node(octant.cell) ? 0.25 * range.length() : 0;
+  return std::clamp(value, range.from - (range.from < 0 ? margin : std::fmin(margin, range.from)),
+                    range.to + margin);
 }
 
 HEPTAD_KERNEL void interpolate(Count thread, int team_size, const Octant* octants, const FitTerm* terms,
@@ -178,6 +180,15 @@ HEPTAD_KERNEL void interpolate(Count thread, int team_size, const Octant* octant
   }
   value = team.total(value);
   if (team.member == 0) values[n] = value;
+}
+
+// An octant gives the exact value on a wall, and knows of a cylinder's axis.
+bool touches_a_wall(const State& state, const Octant& octant) {
+  std::vector<Facet> facets;
+  state.body().facets_of(octant.cell, facets);
+  return octant.toward_corner[0] < 0 ||
+         std::ranges::any_of(
+             facets, [&](const Facet& facet) { return is_wall(facet, state.materials.problem()); });
 }
 
 HEPTAD_KERNEL void read_wall(Count n, StateView state, WallValues* values) {
@@ -220,6 +231,8 @@ Probes::Probes(Context& context, const State& state, const Requests& requests) :
       if (!cell || !state.geometry.box().contains(*cell)) continue;
       for (int corner = 0; corner < 8; ++corner)
         octant.is_fitted = octant.is_fitted || body.is_cut(cell_at(octant, corner));
+      octant.is_fitted =
+          octant.is_fitted || (fit && !touches_a_wall(state, octant) && fit->is_smooth_around(*cell));
       octant.terms.first = static_cast<int>(terms.size());
       if (octant.is_fitted) fit->add_terms(*cell, point, terms);
       octant.terms.count = static_cast<int>(terms.size()) - octant.terms.first;

@@ -11,28 +11,44 @@ constexpr double surface_tolerance = 0.08;
 // What lies on the far side of the node weighs this little, so that the fit interpolates where it can.
 constexpr double far_weight = 1e-3;
 
-// The gradient times `row` should be the term's value times `factor`.
-struct Observation {
-  Point row;
-  double weight;
-  std::optional<FitTerm> term;  // none for an insulated face, through which nothing flows
-};
+using Vector = std::vector<double>;
 
-// Solves the normal equations, which are regularised for the directions in which nothing is known.
-Point solve_normal_equations(std::span<const Observation> observations, const Point& rhs) {
-  std::array<Point, 3> m{};
-  for (const auto& [row, weight, term] : observations) {
-    for (int a = 0; a < 3; ++a) m[a] = m[a] + (weight * row[a]) * row;
+// Solves a symmetric positive definite system, whose rows each end in their right-hand side, by Gauss-Jordan.
+Vector solve_augmented(std::vector<Vector> m) {
+  const std::size_t size = m.size();
+  for (std::size_t pivot = 0; pivot < size; ++pivot) {
+    for (std::size_t i = 0; i < size; ++i) {
+      const double factor = i == pivot ? 0 : m[i][pivot] / m[pivot][pivot];
+      for (std::size_t j = pivot; j <= size; ++j) m[i][j] -= factor * m[pivot][j];
+    }
   }
-  const double trace = m[0][0] + m[1][1] + m[2][2];
-  for (int a = 0; a < 3; ++a) m[a][a] += m[a][a] < 1e-9 * trace ? trace : 1e-11 * m[a][a];
-  const double determinant = dot(m[0], cross(m[1], m[2]));
-  if (!(determinant > 0)) return {};
-  return (1 / determinant) *
-         Point{dot(rhs, cross(m[1], m[2])), dot(rhs, cross(m[2], m[0])), dot(rhs, cross(m[0], m[1]))};
+  Vector x(size);
+  for (std::size_t i = 0; i < size; ++i) x[i] = m[i][size] / m[i][i];
+  return x;
+}
+
+double product_of(const Vector& a, const Vector& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+// The monomials of degree one and two, or with a direction their derivatives along it.
+Vector monomials(const Point& u, const std::optional<Point>& direction = std::nullopt) {
+  const Point& linear = direction ? *direction : u;
+  Vector row(linear.begin(), linear.end());
+  for (int a = 0; a < 3; ++a) {
+    for (int b = a; b < 3; ++b) row.push_back(linear[a] * u[b] + (direction ? linear[b] * u[a] : 0));
+  }
+  return row;
 }
 
 }  // namespace
+
+// The fit's coefficients times `row` should be the term's value times its weight.
+struct ProbeFit::Observation {
+  Vector row;
+  double weight;
+  std::optional<FitTerm> term;  // none for an insulated face, through which nothing flows
+};
 
 bool ProbeFit::reaches(Index c, const Point& point) const {
   if (!body_.is_active(c)) return false;
@@ -41,7 +57,9 @@ bool ProbeFit::reaches(Index c, const Point& point) const {
   std::vector<Facet> facets;
   body_.facets_of(c, facets);
   const bool is_curved = std::ranges::any_of(facets, [](const Facet& facet) {
-    return facet.piece != nullptr && std::fabs(facet.normal[axis_of(facet.side)]) < 1 - 1e-9;
+    if (facet.piece == nullptr) return false;
+    const auto [from, to] = facet.piece->extent[axis_of(facet.side)];
+    return to - from > 1e-5;
   });
   const double tolerance = is_curved ? surface_tolerance : 1e-4;
   for (int a = 0; a < 3; ++a) {
@@ -64,7 +82,93 @@ bool ProbeFit::reaches(Index c, const Point& point) const {
   return height(nearest) <= tolerance * x.width(c, axis_of(nearest.side));
 }
 
-void ProbeFit::add_terms(Index c, const Point& point, std::vector<FitTerm>& terms) const {
+// Each step leads away from the first cell along a new axis.
+std::vector<std::pair<Index, Point>> ProbeFit::cells_joined_to(Index c) const {
+  const Metric x = body_.geometry().on_host();
+  std::vector<std::pair<Index, Index>> found{{c, {}}};
+  std::vector<std::pair<Index, Point>> cells;
+  for (std::size_t n = 0; n < found.size(); ++n) {
+    const auto [cell, steps] = found[n];
+    Point offset = nodes_[cell].offset;
+    offset[1] *= x.scale(x.span(c, 0).middle(), 1) / x.scale(x.span(cell, 0).middle(), 1);
+    for (int a = 0; a < 3; ++a)
+      offset[a] += 0.5 * steps[a] * (x.width(c, a) + x.width(c.with(a, cell[a]), a));
+    cells.emplace_back(cell, offset);
+    for (int side = 0; side < side_count; ++side) {
+      const Index next = steps + outward(side);
+      if (steps[axis_of(side)] != 0 || std::ranges::count(found, next, &std::pair<Index, Index>::second) > 0)
+        continue;
+      if (!body_.openings(cell, side).empty()) found.emplace_back(*body_.neighbour(cell, side), next);
+    }
+  }
+  return cells;
+}
+
+bool ProbeFit::is_smooth_around(Index c) const {
+  const Label material = nodes_.material_of(nodes_.line(c, 0).front().owner);
+  const std::array<Formula, 3>& k = problem_.materials[material - 1].conductivity;
+  const Point at = nodes_.line(c, 0).front().at;
+  return k[0].array() == nullptr && !k[0].may_jump() && k[0](at) == k[1](at) && k[0](at) == k[2](at) &&
+         std::ranges::all_of(cells_joined_to(c), [&](const auto& cell) {
+           return !nodes_[cell.first].is_mixed &&
+                  nodes_.material_of(nodes_.line(cell.first, 0).front().owner) == material;
+         });
+}
+
+std::vector<std::pair<Facet, std::optional<int>>> ProbeFit::walls_of(Index c) const {
+  std::vector<Facet> facets;
+  body_.facets_of(c, facets);
+  const Box whole = problem_.grid.box();
+  const auto found = std::ranges::lower_bound(network_.wall_cells, whole.number(c), {},
+                                              [&](const WallCell& cell) { return whole.number(cell.cell); });
+  std::vector<std::pair<Facet, std::optional<int>>> walls;
+  for (int wall = found == network_.wall_cells.end() ? 0 : found->walls.first; Facet facet : facets) {
+    if (facet.piece == nullptr) {
+      facet.centroid = body_.geometry().on_host().face_centre(c, facet.side);
+      facet.normal = normal_of(facet.side);
+    }
+    walls.emplace_back(facet, is_wall(facet, problem_) ? std::optional(wall++) : std::nullopt);
+  }
+  return walls;
+}
+
+// Positions count in cells from the node. A wall of fixed temperature gives a value, and any other a slope.
+std::vector<ProbeFit::Observation> ProbeFit::observe_quadratic(Index c, const Point& offset,
+                                                               Vector& wanted) const {
+  const Metric x = body_.geometry().on_host();
+  const auto in_cells = [&](const Point& way) {
+    return Point{way[0] / x.width(c, 0), way[1] / x.width(c, 1), way[2] / x.width(c, 2)};
+  };
+  const auto place_of = [&](const Point& at) { return in_cells(at - nodes_[c].offset); };
+  const auto nearness = [&](const Point& at) {
+    return std::pow(0.25 + dot(in_cells(at - offset), in_cells(at - offset)), -3);
+  };
+  wanted = monomials(place_of(offset));
+  std::vector<Observation> observations;
+  for (const auto& [cell, at] : cells_joined_to(c))
+    observations.push_back({monomials(place_of(at)), nearness(at), FitTerm{cell, -1, 1}});
+
+  const Segment medium = nodes_.line(c, 0).front();
+  const double k = nodes_.conductivity(nodes_.material_of(medium.owner), medium.at, normal_of(0));
+  for (const auto& [facet, wall] : walls_of(c)) {
+    const Point at = nodes_.offset_of(c, facet.centroid);
+    const double width = 1 / length_of(in_cells(facet.normal));
+    const double weight = nearness(at) * facet.area * width / x.volume(c);
+    if (facet.boundary < std::ssize(problem_.boundaries) &&
+        problem_.boundaries[facet.boundary].kind == BoundaryKind::temperature) {
+      const Point foot = facet.piece != nullptr ? nodes_.offset_of(c, nodes_.foot_on(facet)) : at;
+      observations.push_back({monomials(place_of(foot)), weight,
+                              FitTerm{c, *wall, dot(foot - nodes_[c].offset, facet.normal) / k}});
+    } else {
+      observations.push_back({monomials(place_of(at), width * in_cells(facet.normal)), 0.1 * weight,
+                              wall ? std::optional(FitTerm{c, *wall, width / k}) : std::nullopt});
+    }
+  }
+  return observations;
+}
+
+std::vector<ProbeFit::Observation> ProbeFit::observe_plane(Index c, const Point& offset,
+                                                           Vector& wanted) const {
   const Metric x = body_.geometry().on_host();
   const Point node = nodes_[c].offset;
   const std::array lines{nodes_.line(c, 0), nodes_.line(c, 1), nodes_.line(c, 2)};
@@ -78,13 +182,15 @@ void ProbeFit::add_terms(Index c, const Point& point, std::vector<FitTerm>& term
     return Point{resistance(lines[0], 0, node[0], offset[0]), resistance(lines[1], 1, node[1], offset[1]),
                  resistance(lines[2], 2, node[2], offset[2])};
   };
-  const Point offset = nodes_.offset_of(c, point);
+  const Point way = way_to(offset);
+  wanted.assign(way.begin(), way.end());
   std::vector<Observation> observations;
   const auto observe = [&](const Point& row, const Point& toward, double share,
                            const std::optional<FitTerm>& term) {
     if (dot(row, row) > 0)
-      observations.push_back(
-          {row, share * (dot(toward, offset - node) >= 0 ? 1 : far_weight) / dot(row, row), term});
+      observations.push_back({Vector(row.begin(), row.end()),
+                              share * (dot(toward, offset - node) >= 0 ? 1 : far_weight) / dot(row, row),
+                              term});
   };
 
   for (int side = 0; side < side_count; ++side) {
@@ -111,33 +217,44 @@ void ProbeFit::add_terms(Index c, const Point& point, std::vector<FitTerm>& term
   }
 
   // A wall's flux times its own resistance is the rise to the wall.
-  std::vector<Facet> facets;
-  body_.facets_of(c, facets);
-  const auto found =
-      std::ranges::lower_bound(network_.wall_cells, problem_.grid.box().number(c), {},
-                               [&](const WallCell& cell) { return problem_.grid.box().number(cell.cell); });
-  for (int wall = found == network_.wall_cells.end() ? 0 : found->walls.first; const Facet& facet : facets) {
+  for (const auto& [facet, wall] : walls_of(c)) {
     const int axis = axis_of(facet.side);
-    const Point normal = facet.piece != nullptr ? facet.normal : normal_of(facet.side);
-    const Point foot =
-        facet.piece != nullptr ? nodes_.offset_of(c, nodes_.foot_on(facet)) : 0.5 * x.width(c, axis) * normal;
-    Point row = way_to(foot);
-    double own = std::fabs(row[axis]);
-    if (facet.piece != nullptr) {
-      resistors.clear();
-      nodes_.add_resistors(facet, resistors);
-      own = nodes_.resistance(resistors, normal);
-    }
+    const Point foot = nodes_.offset_of(c, facet.piece != nullptr ? nodes_.foot_on(facet) : facet.centroid);
+    const Point row = way_to(foot);
+    resistors.clear();
+    if (facet.piece != nullptr) nodes_.add_resistors(facet, resistors);
+    const double own =
+        facet.piece != nullptr ? nodes_.resistance(resistors, facet.normal) : std::fabs(row[axis]);
     const bool is_at_node = length_of(foot - node) < 1e-6 * x.width(c, axis);
-    const std::optional term =
-        is_wall(facet, problem_) ? std::optional(FitTerm{c, wall++, is_at_node ? 1 : own}) : std::nullopt;
-    observe(is_at_node ? normal : row, dot(foot - node, normal) < 0 ? -1.0 * normal : normal,
-            facet.area / x.volume(c) * x.width(c, axis), term);
+    observe(is_at_node ? facet.normal : row,
+            dot(foot - node, facet.normal) < 0 ? -1.0 * facet.normal : facet.normal,
+            facet.area / x.volume(c) * x.width(c, axis),
+            wall ? std::optional(FitTerm{c, *wall, is_at_node ? 1 : own}) : std::nullopt);
   }
+  return observations;
+}
 
-  const Point dual = solve_normal_equations(observations, way_to(offset));
+// The normal equations are regularised: what nothing determines is 0, and curvature costs a little.
+void ProbeFit::add_terms(Index c, const Point& point, std::vector<FitTerm>& terms) const {
+  Vector wanted;
+  const Point offset = nodes_.offset_of(c, point);
+  const std::vector<Observation> observations =
+      is_smooth_around(c) ? observe_quadratic(c, offset, wanted) : observe_plane(c, offset, wanted);
+  const std::size_t size = wanted.size();
+  std::vector<Vector> equations(size, Vector(size + 1));
   for (const auto& [row, weight, term] : observations) {
-    if (term) terms.push_back({term->cell, term->wall, term->weight * weight * dot(row, dual)});
+    for (std::size_t n = 0; n < size * size; ++n)
+      equations[n / size][n % size] += weight * row[n / size] * row[n % size];
+  }
+  const double trace = equations[0][0] + equations[1][1] + equations[2][2];
+  if (!(trace > 0)) return;
+  for (std::size_t n = 0; n < size; ++n) {
+    equations[n][n] += (n < 3 ? 1e-13 : 1e-4) * trace;
+    equations[n][size] = wanted[n];
+  }
+  const Vector dual = solve_augmented(equations);
+  for (const auto& [row, weight, term] : observations) {
+    if (term) terms.push_back({term->cell, term->wall, term->weight * weight * product_of(row, dual)});
   }
 }
 

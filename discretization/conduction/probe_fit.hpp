@@ -1,6 +1,8 @@
-// The temperature at a point near cut cells. A plane through the node of the point's cell is fitted, by least
-// squares, to the nodes beyond its open faces and to the fluxes through its walls. Distances along each axis
-// count as resistances, so the fit is exact for a linear field and for layers along an axis.
+// The temperature at a point of a solid that has cut cells. Within one isotropic material, a quadratic
+// through the node of the point's cell is fitted to the nodes around it and to its walls, by weighted least
+// squares. Elsewhere a plane through the node of the point's cell is fitted, by least squares, to the nodes
+// beyond its open faces and to the fluxes through its walls. Distances along each axis count as resistances,
+// so the fit is exact for a linear field and for layers along an axis.
 #pragma once
 
 #include "discretization/conduction/nodes.hpp"
@@ -22,10 +24,23 @@ class ProbeFit {
   // Whether the point lies in the cell's solid, or so near it that it may lie on the true surface.
   bool reaches(Index c, const Point& point) const;
 
+  // Whether the cells around are of one isotropic material.
+  bool is_smooth_around(Index c) const;
+
   // Appends the terms that give the temperature at the point, less that of the cell.
   void add_terms(Index c, const Point& point, std::vector<FitTerm>& terms) const;
 
  private:
+  struct Observation;
+
+  // A cell that open faces lead to, with the offset of its node from the centre of the first cell.
+  std::vector<std::pair<Index, Point>> cells_joined_to(Index c) const;
+  std::vector<std::pair<Facet, std::optional<int>>> walls_of(Index c) const;
+
+  // Both leave the features of the point in `wanted`.
+  std::vector<Observation> observe_quadratic(Index c, const Point& offset, std::vector<double>& wanted) const;
+  std::vector<Observation> observe_plane(Index c, const Point& offset, std::vector<double>& wanted) const;
+
   const Body& body_;
   const Problem& problem_;
   const Network& network_;

@@ -21,9 +21,17 @@ HEPTAD_KERNEL detail::Statistics statistics_of_wall(Count n, const int* list, St
   const int place = list == nullptr ? static_cast<int>(n) : list[n];
   const Wall& wall = state.surface.wall(place);
   if (!state.surface.is_surface(wall)) return detail::Statistics::empty();
+  // From a node outside the solid, only a large wall that lies before it is reached well enough for an
+  // extreme.
+  const bool is_doubtful =
+      !state.materials().holds_node(wall.cell) &&
+      state.surface.conditions[wall.boundary].kind != BoundaryKind::temperature &&
+      (state.surface.resistance(wall) >= 0 ||
+       state.surface.area(wall) < 0.25 * state.materials().x.face_area(wall.cell, wall.side));
   const double area = list == nullptr ? 0 : state.surface.area(wall);
   const double value = state.on_wall(place);
-  return {area * value, area, -value, value};
+  const double none = -std::numeric_limits<double>::infinity();
+  return {area * value, area, is_doubtful ? none : -value, is_doubtful ? none : value};
 }
 
 // Samples fields and material properties. Both are NaN in a void.

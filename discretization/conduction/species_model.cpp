@@ -84,10 +84,10 @@ class SpeciesModel final : public Model, public Transient {
     return all;
   }
 
-  std::optional<Balance> balance() override {
+  std::optional<Balance> balance(double t) override {
     Balance all;
     for (const auto& species : species_) {
-      const Balance own = *species->balance();
+      const Balance own = *species->balance(t);
       append(own.boundaries, all.boundaries);
       append(own.regions, all.regions);
     }

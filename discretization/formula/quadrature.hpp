@@ -1,5 +1,6 @@
-// The mean of a formula over a box, by adaptive Gauss quadrature with two points along each axis. Interval
-// bounds show where the points have missed something, so a spot far narrower than the box keeps its integral.
+// The mean of a formula over a box, by adaptive Gauss quadrature with two or three points along each axis.
+// Interval bounds show where the points have missed something, so a spot far narrower than the box keeps its
+// integral.
 #pragma once
 
 #include "discretization/formula/enclosure.hpp"
@@ -20,22 +21,27 @@ struct GaussRule {
   double spread = 0;  // the range of the values at the points
 };
 
-HEPTAD_KERNEL GaussRule gauss_rule(const Program& f, const Bounds& box, double t, AxisSet axes,
+// The product rule with one, two or three points along each of the axes.
+HEPTAD_KERNEL GaussRule gauss_rule(const Program& f, const Bounds& box, double t, AxisSet axes, int points,
                                    bool is_radial) {
-  constexpr double inset = 0.5 - 0.5 * std::numbers::inv_sqrt3;
-  Bounds points = bounds_at(middle_of(box));
-  for (int a = 0; a < 3; ++a) {
-    if (has_bit(axes, a))
-      points[a] = {box[a].from + inset * box[a].length(), box[a].to - inset * box[a].length()};
-  }
+  const double spacing = points == 3 ? 0.3872983346207417 : std::numbers::inv_sqrt3;
+  int count = 1;
+  for (int a = 0; a < 3; ++a) count *= has_bit(axes, a) ? points : 1;
   double sum = 0;
   double weights = 0;
   Interval values{interval::unlimited, -interval::unlimited};
-  for (AxisSet corner = 0; corner < 8; ++corner) {
-    if ((corner & ~axes) != 0) continue;
-    const Point at = corner_of(points, corner);
+  for (int n = 0; n < count; ++n) {
+    Point at = middle_of(box);
+    double weight = 1;
+    for (int a = 0, digits = n; a < 3; ++a) {
+      if (!has_bit(axes, a)) continue;
+      const double place = digits % points - 0.5 * (points - 1);
+      at[a] += place * spacing * box[a].length();
+      weight *= place == 0 ? 8 : 5;
+      digits /= points;
+    }
     const double value = f(at, t);
-    const double weight = is_radial ? at[0] : 1;
+    weight *= is_radial ? at[0] : 1;
     sum += weight * value;
     weights += weight;
     values = {std::fmin(values.from, value), std::fmax(values.to, value)};
@@ -43,43 +49,61 @@ HEPTAD_KERNEL GaussRule gauss_rule(const Program& f, const Bounds& box, double t
   return {sum / weights, values.length()};
 }
 
-}  // namespace detail
+struct AdaptiveSum {
+  double mean = 0;
+  double gross = 0;    // the mean magnitude
+  double largest = 0;  // the most that any part seemed to hold, before it was divided
+};
 
-[[gnu::noinline]] HEPTAD_KERNEL double mean_over(const Program& f, Bounds whole, double t,
-                                                 const Quadrature& rule) {
-  const AxisSet axes = rule.axes & axes_with_length(whole);
-  if (axes == 0) return f(middle_of(whole), t);
-  // A jump on the box's own surface is none within it.
-  for (Interval& span : whole) span = {span.from + 1e-10 * span.length(), span.to - 1e-10 * span.length()};
-
-  // A jump is followed until a part can hold no more than this share of the largest part so far.
-  const double tolerance = std::array{1e-10, 1e-3, 1e-2}[count_axes(axes) - 1];
-  const int deepest = count_axes(axes) == 1 ? 40 : 20;
+// A part is divided until its error is small beside `scale`, or without one beside the largest part so far.
+[[gnu::noinline]] HEPTAD_KERNEL AdaptiveSum sum_adaptively(const Program& f, const Bounds& whole, double t,
+                                                           const Quadrature& rule, double scale) {
+  const double for_jumps = std::array{1e-10, 1e-3, 1e-2}[count_axes(rule.axes) - 1];
+  const int deepest = count_axes(rule.axes) == 1 ? 40 : 20;
   constexpr int most_parts = 20000;
-  double sum = 0;
-  double largest = 0;
-  BoxWalk walk(whole, axes);
+  AdaptiveSum sum;
+  BoxWalk walk(whole, rule.axes);
   for (int parts = 0;; ++parts) {
     const Bounds box = walk.box();
     double share = rule.is_radial ? box[0].middle() / whole[0].middle() : 1;
-    for (int a = 0; a < 3; ++a) share *= has_bit(axes, a) ? box[a].length() / whole[a].length() : 1;
+    for (int a = 0; a < 3; ++a) share *= has_bit(rule.axes, a) ? box[a].length() / whole[a].length() : 1;
     const Enclosure bounds = enclose(f, box, {t, t});
-    const bool is_level = bounds.width() <= 1e-13 * rule.peak;
-    const auto [mean, spread] = detail::gauss_rule(f, box, t, is_level ? 0 : axes, rule.is_radial);
-    if (!std::isfinite(mean)) return mean;
-    largest = std::fmax(largest, share * std::fabs(mean));
-    const bool is_resolved =
-        bounds.is_smooth() || bounds.width() <= 1e-6 * rule.peak ||
-        share * bounds.width() <= (bounds.switches > 0 ? tolerance : 1e-4) * largest ||
-        (bounds.switches == 0 && bounds.width() <= 4 * spread &&
-         std::fabs(mean - f(middle_of(box), t)) <= 0.02 * std::fabs(mean) + 1e-4 * rule.peak);
+    const bool is_faint = bounds.width() <= 1e-7 * rule.peak;
+    auto [mean, spread] = gauss_rule(f, box, t, rule.axes, is_faint ? 1 : 2, rule.is_radial);
+    sum.largest = std::fmax(sum.largest, share * std::fabs(mean));
+    bool is_resolved = is_faint || (bounds.is_smooth() && walk.level() == 0) ||
+                       share * bounds.width() <=
+                           (bounds.switches > 0 ? for_jumps : 1e-4) * (scale > 0 ? scale : sum.largest);
+    // Where the points have seen most of the range, a finer rule shows their error.
+    if (!is_resolved && bounds.switches == 0 && (bounds.is_smooth() || bounds.width() <= 4 * spread)) {
+      const double coarse = mean;
+      mean = gauss_rule(f, box, t, rule.axes, 3, rule.is_radial).mean;
+      is_resolved =
+          bounds.is_smooth() || std::fabs(mean - coarse) <= 3e-3 * std::fabs(mean) + 1e-6 * rule.peak;
+    }
+    if (!std::isfinite(mean)) return {mean};
     if (!is_resolved && walk.level() < deepest && parts < most_parts) {
       walk.descend();
       continue;
     }
-    sum += share * mean;
+    sum.mean += share * mean;
+    sum.gross += share * std::fabs(mean);
     if (!walk.advance()) return sum;
   }
+}
+
+}  // namespace detail
+
+HEPTAD_KERNEL double mean_over(const Program& f, Bounds box, double t, Quadrature rule) {
+  rule.axes &= axes_with_length(box);
+  if (rule.axes == 0) return f(middle_of(box), t);
+  // A jump on the box's own surface is none within it.
+  for (Interval& span : box) span = {span.from + 1e-10 * span.length(), span.to - 1e-10 * span.length()};
+  const detail::AdaptiveSum first = detail::sum_adaptively(f, box, t, rule, 0);
+  // A coarse point that hits a narrow spot makes the integral seem far larger than it is.
+  return first.largest > 2 * first.gross && first.gross > 0
+             ? detail::sum_adaptively(f, box, t, rule, first.gross).mean
+             : first.mean;
 }
 
 }  // namespace heptad

@@ -34,6 +34,13 @@ bool lies_on_a_face(const Axis& axis, double coordinate) {
   return !axis.given || std::min(coordinate - cell.from, cell.to - coordinate) <= rounding_of(cell);
 }
 
+bool may_cut(const Grid& grid, const ShapeView& shape) {
+  return shape.axes != 0 || std::ranges::any_of(std::array{0, 1, 2}, [&](int a) {
+           return !lies_on_a_face(grid.axes[a], shape.bounds[a].from) ||
+                  !lies_on_a_face(grid.axes[a], shape.bounds[a].to);
+         });
+}
+
 }  // namespace
 
 template <class T>
@@ -61,7 +68,12 @@ Body::Body(Context& context, const Geometry& geometry, BodyPlan plan)
   for (const Patch* patch : plan_.patches) {
     for (const int side : patch->sides) has_patch_[side] = true;
   }
-  if (context.is_dry_run()) return;
+  if (context.is_dry_run()) {
+    is_cut_anywhere_ = std::ranges::any_of(shapes_, [&](const ShapeView& shape) {
+      return label_of_owner(shape.label) != no_label && may_cut(geometry.grid(), shape);
+    });
+    return;
+  }
 
   Field<Label> owners = mark_owners(context);
   mark_patches(context, owners);
@@ -132,12 +144,16 @@ std::vector<CutTask> Body::list_cut_cells() {
     if ((owners[c] & cut_bit) != 0) cut_cells_.push_back(c);
   });
   const auto own_count = std::ssize(cut_cells_);
+  const Box around = own.grown(0, 1).grown(1, 1).grown(2, 1);
   for (int side = 0; side < side_count; ++side) {
-    visit_cells(is_lower(side) ? own.first_layer(axis_of(side)) : own.last_layer(axis_of(side)),
-                [&](Index c) {
-                  const std::optional<Index> beyond = neighbour(c, side);
-                  if (beyond && !own.contains(*beyond) && is_cut(*beyond)) cut_cells_.push_back(*beyond);
-                });
+    if (!neighbour(is_lower(side) ? own.lo : own.hi - Index{1, 1, 1}, side)) continue;
+    visit_cells(
+        is_lower(side) ? around.first_layer(axis_of(side)) : around.last_layer(axis_of(side)), [&](Index c) {
+          for (int a = 0; a < 3; ++a)
+            c = c.with(
+                a, wraps(whole, geometry_.grid().periodic(), a) ? (c[a] + whole.hi[a]) % whole.hi[a] : c[a]);
+          if (whole.contains(c) && !own.contains(c) && is_cut(c)) cut_cells_.push_back(c);
+        });
   }
   if (std::ssize(cut_cells_) > own_count) {
     std::ranges::sort(cut_cells_, {}, [&](Index c) { return whole.number(c); });

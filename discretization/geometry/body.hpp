@@ -76,7 +76,7 @@ class Body {
   // Twice an owner's volume over the area of its surfaces in cut cells.
   double thickness_of(Label owner) const { return 2 * volumes_[owner] / surfaces_[owner]; }
 
-  // The functions below take a cell of this rank, or one that shares a face with such a cell.
+  // The functions below take a cell of this rank, or one that touches such a cell.
   std::optional<Index> neighbour(Index c, int side) const;
   bool is_cut(Index c) const { return !owners_.empty() && (owner_at(c) & cut_bit) != 0; }
   bool is_active(Index c) const;

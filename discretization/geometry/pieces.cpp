@@ -463,7 +463,7 @@ CutPieces::CutPieces(Context& context, const Geometry& geometry, const std::vect
                        static_cast<int>(regions.size()),
                        static_cast<int>(all.size()) - 1};
   const Count room =
-      std::clamp<Count>(8 * std::ssize(tasks), max_pieces, context.on_gpu() ? 1 << 21 : 1 << 16);
+      std::clamp<Count>(8 * std::ssize(tasks), max_pieces, context.on_gpu() ? 1 << 20 : 1 << 16);
   Buffer<CutPiece> loose(context, room);
 
   std::vector<std::size_t> waiting(tasks.size());

@@ -129,30 +129,35 @@ class WeldedSurface {
     if (has_turned) list_edges();
   }
 
-  // Closes each loop of open edges by a fan around its centre. Returns the number of loops.
+  // Closes each simple loop of open edges by a fan around its centre. Returns the number of loops.
   int fill_holes(std::vector<SurfaceTriangle>& fans) {
-    std::vector<std::array<int, 2>> open;
-    OrientedSets loops(vertices_.size());
+    std::multimap<int, int> open;  // from one corner to the next around a hole
     visit_edges([&](std::span<const Edge> same) {
       int excess = 0;
       for (const Edge& edge : same) excess += edge.direction;
-      const auto [lower, upper] = same[0].ends;
-      open.insert(open.end(), std::abs(excess),
-                  excess > 0 ? std::array{upper, lower} : std::array{lower, upper});
-      if (excess != 0) loops.unite(lower, upper);
+      for (int n = 0; n < std::abs(excess); ++n)
+        open.emplace(same[0].ends[excess > 0 ? 1 : 0], same[0].ends[excess > 0 ? 0 : 1]);
     });
-    std::map<int, std::vector<std::array<int, 2>>> holes;
-    for (const auto& edge : open) holes[loops.root_of(edge[0]).first].push_back(edge);
-    for (const auto& [root, edges] : holes) {
-      Point centre{};
-      for (const auto& [from, to] : edges) centre = centre + (1.0 / edges.size()) * vertices_[from];
-      vertices_.push_back(centre);
-      for (const auto& [from, to] : edges)
-        fans.push_back(
-            triangle_of(faces_.emplace_back(Face{from, to, static_cast<int>(vertices_.size()) - 1})));
+    int holes = 0;
+    std::vector<int> path;
+    std::vector<bool> is_on_path(vertices_.size());
+    while (!open.empty()) {
+      const auto edge = path.empty() ? open.begin() : open.find(path.back());
+      if (path.empty()) is_on_path[path.emplace_back(edge->first)] = true;
+      const int next = open.extract(edge).mapped();
+      if (!is_on_path[next]) {
+        is_on_path[path.emplace_back(next)] = true;
+        continue;
+      }
+      const auto start = std::find(path.rbegin(), path.rend(), next).base() - 1;
+      add_fan({start, path.end()}, fans);
+      ++holes;
+      const auto rest = start == path.begin() ? start : start + 1;
+      for (auto corner = rest; corner != path.end(); ++corner) is_on_path[*corner] = false;
+      path.erase(rest, path.end());
     }
-    if (!holes.empty()) list_edges();
-    return static_cast<int>(holes.size());
+    if (holes > 0) list_edges();
+    return holes;
   }
 
   std::vector<std::vector<SurfaceTriangle>> shells() const {
@@ -184,6 +189,15 @@ class WeldedSurface {
 
   SurfaceTriangle triangle_of(const Face& face) const {
     return {vertices_[face[0]], vertices_[face[1]], vertices_[face[2]]};
+  }
+
+  void add_fan(std::span<const int> loop, std::vector<SurfaceTriangle>& fans) {
+    Point centre{};
+    for (const int corner : loop) centre = centre + (1.0 / loop.size()) * vertices_[corner];
+    vertices_.push_back(centre);
+    for (std::size_t n = 0; n < loop.size(); ++n)
+      fans.push_back(triangle_of(faces_.emplace_back(
+          Face{loop[n], loop[(n + 1) % loop.size()], static_cast<int>(vertices_.size()) - 1})));
   }
 
   // A counting sort by the first end leaves only a few edges to be sorted by the second.

@@ -151,7 +151,7 @@ class Model {
   virtual std::optional<EnergyBalance> energy_balance() const { return std::nullopt; }
 
   // Every rank must ask for these.
-  virtual std::optional<Balance> balance() { return std::nullopt; }
+  virtual std::optional<Balance> balance(double /*t*/) { return std::nullopt; }
   virtual std::optional<SurfaceMesh> surface() const { return std::nullopt; }
 
   // The system of the last solve, even if that failed. It is empty if no whole matrix has been assembled.

@@ -184,6 +184,9 @@ Box Load::support(const Grid& grid) const {
     Bounds bounds;
     for (int a = 0; a < 3; ++a)
       bounds[a] = {grid.axes[a].faces[cells.lo[a]], grid.axes[a].faces[cells.hi[a]]};
+    // On a side, only the values in its plane matter.
+    for (int a = 0; a < 3 && places_.size() == 1; ++a)
+      bounds[a] = places_[0][a].length() == 0 && grid.axes[a].cells() > 1 ? places_[0][a] : bounds[a];
     return enclose(formula_, bounds, {first.time, last.time}).magnitude() <= 1e-13 * peak_;
   };
   Box box = grid.box();

@@ -71,6 +71,7 @@ void bench_ilu(Context& context, const BenchRequest& request, BenchReport& repor
 void bench_lines(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_adi(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_poisson(Context& context, const BenchRequest& request, BenchReport& report);
+void bench_shapes(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_flow(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_wave(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_options(Context& context, const BenchRequest& request, BenchReport& report);

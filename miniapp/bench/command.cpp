@@ -23,7 +23,8 @@ struct Suite {
 constexpr std::array suites{
     Suite{"ilu", bench_ilu},         Suite{"lines", bench_lines},         Suite{"adi", bench_adi},
     Suite{"spmv", bench_spmv},       Suite{"triangles", bench_triangles}, Suite{"wave", bench_wave},
-    Suite{"options", bench_options}, Suite{"poisson", bench_poisson},     Suite{"flow", bench_flow}};
+    Suite{"options", bench_options}, Suite{"poisson", bench_poisson},     Suite{"flow", bench_flow},
+    Suite{"shapes", bench_shapes}};
 constexpr const char* every_suite = "all";
 
 void refuse_unused_options(const BenchOptions& options) {

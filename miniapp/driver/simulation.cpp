@@ -101,7 +101,7 @@ Outcome Simulation::run(RunOutput* output, std::optional<SavedState> checkpoint)
       observer_.on_restart(time(), loop_.steps());
     }
     loop_.run();
-    summary.balance = model_->balance();
+    summary.balance = model_->balance(time());
   };
   if (const std::exception_ptr thrown = comm.attempt(march)) {
     const Failure failure = failure_of(thrown);

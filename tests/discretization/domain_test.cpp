@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include "discretization/geometry/body.hpp"
 #include "discretization/geometry/clusters.hpp"
 #include "discretization/geometry/regions.hpp"
 #include "tests/backends.hpp"
@@ -20,24 +21,27 @@ TEST_P(Domains, FacesOfVoidsAndPatchesHaveTheirAreas) {
                Axis{{0, 0.5}, false, true}};
   const Geometry geometry(context(), grid);
   const std::vector<Patch> patches{{}, {{2}}, {{5}, {Interval{0, 4}}}};
-  Domain domain(context(), geometry, patches_of(patches), {0xffff, {1, 2, 3, 4}});
   const std::vector<RegionShape> notch{{{}, Formula::parse("abs(x - 4) > 3 and y < 3")}};
+
+  Domain domain(context(), geometry, patches_of(patches), {0xffff, {1, 2, 3, 4}});
   Regions(context(), geometry, notch).mark([](std::size_t /*region*/) { return Label{1}; }, domain.out());
   domain.close(context(), true);
-
-  const auto area_of = [&](std::size_t boundary) {
-    double area = 0;
-    for (const CellSet& faces : domain.faces_of(boundary, boundary == 0))
-      area += measure(context(), geometry, faces);
-    return area;
-  };
+  const std::vector<Label> labels = domain.labels().storage_to_host();
+  const DomainView cells{domain.labels().layout().view(labels.data()), 0xffff};
+  std::array<double, 3> areas{};
+  visit_cells(grid.box(), [&](Index c) {
+    for (int side = 0; side < side_count; ++side) {
+      const int boundary = cells.boundary(c, side);
+      if (boundary >= 0 && boundary < 3) areas[boundary] += geometry.on_host().face_area(c, side);
+    }
+  });
+  const auto are_right = testing::ElementsAre((3 + 2 + 3) * 0.5, (8 - 2) * 0.5, 24 - 3);
   EXPECT_EQ(domain.active_volume(), (48 - 6) * 0.5);
-  EXPECT_EQ(area_of(0), (3 + 2 + 3) * 0.5);
-  EXPECT_EQ(area_of(1), (8 - 2) * 0.5);
-  EXPECT_EQ(area_of(2), 24 - 3);
-  const auto listed = [&](int side) { return domain.cells_facing(side).size; };
-  EXPECT_THAT((std::array{listed(0), listed(1), listed(2), listed(3), listed(4), listed(5)}),
-              testing::ElementsAre(3, 3, 8, 0, 0, 21));
+  EXPECT_THAT(areas, are_right);
+
+  const Body body(context(), geometry, {{notch.data()}, {void_bit | 1}, 1, false, patches_of(patches), {}});
+  EXPECT_EQ(body.solid_volume(), (48 - 6) * 0.5);
+  EXPECT_THAT((std::array{body.area_of(0), body.area_of(1), body.area_of(2)}), are_right);
 }
 
 TEST(ConnectedParts, JoinAroundAPeriodicAxisOnly) {

@@ -21,7 +21,10 @@ TEST_P(BenchCommand, EveryRowIsNamedAndAgreesWithItsReference) {
     // A price or iterative solution is only as accurate as its tolerance, and a flow's budget as its grid.
     const std::map<std::string, double> looser{{"options", 1e-2}, {"poisson", 1e-8}, {"flow", 1e-6}};
     const auto suite = looser.find(names.back().substr(0, names.back().find('.')));
-    EXPECT_LT(row["error"].get<double>(), suite != looser.end() ? suite->second : 1e-12) << names.back();
+    const double allowed = suite != looser.end() ? suite->second : 1e-12;
+    // A curved volume is of second order in the cell's width.
+    const bool is_curved = names.back() == "poisson.spheres.21" || names.back() == "geometry.stl.21";
+    EXPECT_LT(row["error"].get<double>(), is_curved ? 4.0 / (21 * 21) : allowed) << names.back();
     for (const char* key : {"ms", "peer", "peer_ms", "floor_ms"}) EXPECT_TRUE(row.contains(key)) << key;
   }
   EXPECT_THAT(names, testing::IsSupersetOf({"ilu.apply.21",
@@ -45,6 +48,8 @@ TEST_P(BenchCommand, EveryRowIsNamedAndAgreesWithItsReference) {
                                             "poisson.multigrid.21",
                                             "poisson.jumps.21",
                                             "poisson.direct.21",
+                                            "poisson.spheres.21",
+                                            "geometry.stl.21",
                                             "flow.taylor_green.21",
                                             "flow.channel.21x21x21"}));
 }

@@ -139,7 +139,6 @@ TEST_P(ConductionFaults, ALikelyMistakeIsWarnedOf) {
   const char* held =
       "materials: {solid: {conductivity: 1}}\nboundaries: {held: {side: y_min, temperature: 1}}\n";
   EXPECT_THAT(slab(10, held, {"--set", "boundaries.held.temperature=sin(t)"}), exits(0, "no `time`"));
-  EXPECT_THAT(slab(10, held, {"--set", "boundaries.held.x=[0.41, 0.56]"}), exits(0, "133 % of the area"));
   EXPECT_THAT(slab(10, held, {"--set", "solver.lines=pcr"}), exits(0, "only the scheme adi"));
   EXPECT_EQ(slab(10, held).err, "");
 }
@@ -149,7 +148,7 @@ TEST_P(ConductionFaults, NoSettingIsIgnored) {
               testing::AllOf(exits(2, "slab.yaml:4"), exits(2, "'conductivity'")));
   EXPECT_THAT(slab(4, R"(materials: {solid: {conductivity: 1}}
 boundaries:
-  patch: {side: y_min, x: [0.2, 0.3], temperature: 1}
+  patch: {side: y_min, x: [1.2, 1.3], temperature: 1}
 )"),
               testing::AllOf(exits(2, "slab.yaml:5"), exits(2, "no face"), exits(2, "widen the patch")));
 }

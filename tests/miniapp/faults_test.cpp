@@ -88,6 +88,8 @@ TEST_P(Faults, AreRefusedWithTheirCause) {
   for (const auto& [line, cause] : std::map<std::string, std::string>{
            {"run set_misspelt_parameter.yaml --set parameters.H=5000", "did you mean 'h'"},
            {"run sorted_boundaries.yaml", "boundaries.wall: overlaps part of boundaries.chip"},
+           {"run fins_at_grid_edge.yaml",
+            "add `side: [x_min, x_max, y_min, y_max, z_max]` to the boundary 'air'"},
            {"run region_covered.yaml", "regions[0]: the region has no effect"},
            {"run power_formula_is_mean.yaml", "a power is a total"},
            {"run flow_starts_at_0.yaml", "initial.temperature: the key is missing"},
@@ -125,6 +127,21 @@ TEST_P(Faults, CasesGiveTheirRightResults) {
   expect_right("run tiff_one_slice.yaml", {{"porosity", 0.610119, 1e-4}});
   expect_right("run table_cut.yaml --set sources.0.table.delay=0.1 --set time.end=0.2",
                {{"p", 0.0477, 0.002}});
+}
+
+TEST_P(Faults, RegionsAndPatchesHaveTheirTrueShapes) {
+  expect_right("run sphere_quench.yaml", {{"centre", 193.32, 1}, {"mean", 181.08, 1}});
+  expect_right("run cylinder_quench.yaml", {{"centre", 312.16, 0.7}});
+  expect_right("run round_pin_fin.yaml", {{"quarter_pin", 0.1363, 0.00068}});
+  expect_right("run layer_snaps.yaml", {{"loss", 20 / (0.04 + 0.108 + 0.96 + 1 / 7.7), 1e-6}});
+  expect_right("run source_snaps.yaml", {{"q", -1.1, 1e-6}, {"qr", -0.9, 1e-6}});
+  expect_right("run flux_patch_snaps.yaml", {{"watts", 21.836, 1e-9}});
+  expect_right("run laser_spot_sampled.yaml", {{"watts", 20, 0.02}});
+  expect_right("run laser_spot_sampled.yaml --set parameters.n=21", {{"watts", 20, 0.02}});
+  expect_right("run slanted_tie_vanishes.yaml", {{"loss", 15.3, 2.29}});
+  expect_right("run maximum_misses_surface.yaml", {{"peak", 4620, 140}});
+  expect_right("run fins_at_grid_edge.yaml --set boundaries.air.side=[x_min,x_max,y_min,y_max,z_max]",
+               {{"junction", 82.72, 1}});
 }
 
 TEST_P(Faults, TextFilesGiveTheirRightResults) {

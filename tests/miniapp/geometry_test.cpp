@@ -147,9 +147,16 @@ TEST_P(Geometry, TheSummarySaysWhichSolverWasChosenAndWhy) {
 TEST_P(Geometry, TeaLeafMatchesItsPublishedSums) {
   EXPECT_THAT(run_file("cases/heat/tealeaf_10.yaml"), passes_silently());
   EXPECT_THAT(run_file("cases/heat/tealeaf_250.yaml"), passes_silently());
-  EXPECT_THAT(run_file("cases/heat/tealeaf_10.yaml",
-                       {"parameters.n=64", "parameters.published=108.4697720003111", "time.end=0.004"}),
-              passes_silently());
+  // TeaLeaf gives a rectangle every cell that it overlaps, so on this grid its ranges are rounded outward.
+  const std::string rounded = R"(regions=[{material: dense, initial: 0.01},
+      {material: light, initial: 2.5, x: [0, 70/64], y: [60/64, 130/64]},
+      {material: light, initial: 0.01, x: [60/64, 390/64], y: [60/64, 130/64]},
+      {material: light, initial: 0.01, x: [5, 390/64], y: [60/64, 520/64]},
+      {material: light, initial: 0.01, x: [5, 10], y: [440/64, 520/64]}])";
+  EXPECT_THAT(
+      run_file("cases/heat/tealeaf_10.yaml",
+               {rounded, "parameters.n=64", "parameters.published=108.4697720003111", "time.end=0.004"}),
+      passes_silently());
 }
 
 INSTANTIATE_TEST_SUITE_P(On, Geometry, each_backend(), backend_label);

@@ -64,12 +64,12 @@ TEST_P(Settings, NestedBoundariesKeepTheirFacesInAnyOrder) {
   }
 }
 
-TEST_P(Settings, BoundariesThatOnlyTouchShareACentreAlikeInEitherOrder) {
+TEST_P(Settings, BoundariesThatTouchWithinAFaceShareItInEitherOrder) {
   Arguments entries{sink, "a: {side: x_min, y: [0, 0.25], flux: 1}",
                     "b: {side: x_min, y: [0.25, 1], flux: 10}"};
   for (int turn = 0; turn < 2; ++turn, std::ranges::reverse(entries)) {
-    ASSERT_THAT(run(plate, {boundaries(entries)}), exits(0, "made of whole faces"));
-    EXPECT_NEAR(result("out"), -(0.2 * 1 + 0.8 * 10), 1e-6);
+    ASSERT_THAT(run(plate, {boundaries(entries)}), passes_silently());
+    EXPECT_NEAR(result("out"), -(0.25 * 1 + 0.75 * 10), 1e-6);
   }
 }
 

@@ -158,7 +158,7 @@ TEST(HeatCase, ImpossiblePhysicsIsRefused) {
                       {"regions.1.where=x < t", "cannot move"},
                       {"regions.1.source=1", "source and power together"},
                       {"boundaries.chip.flux=1", "flux and power together"},
-                      {"boundaries.chip={side: z_max}", "exactly one of"},
+                      {"boundaries.chip={side: z_max}", "expected temperature, flux, power or convection"},
                       {"boundaries.chip.side=zmax", "did you mean 'z_max'"},
                       {"boundaries.chip.side=y_max", "periodic"},
                       {"boundaries.chip.side=[z_max, z_max]", "repeated"},

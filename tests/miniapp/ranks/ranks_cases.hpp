@@ -111,6 +111,38 @@ results:
   loss: {mean: dissipation}
 )yaml";
 
+// Curved walls, a slanted interface and the edges of patches cross the rank boundaries and the periodic end.
+inline constexpr const char* curved_block = R"yaml(model: heat
+grid:
+  x: {from: 0, to: 1, cells: 12, periodic: true}
+  y: {from: 0, to: 1, cells: 11, stretch: {toward: [0], ratio: 2}}
+  z: {from: 0, to: 1, cells: 10}
+materials: {rock: {conductivity: 1 + y, density: 1, specific_heat: 1}, iron: {conductivity: 30, density: 2, specific_heat: 1}}
+regions:
+  - {material: rock}
+  - {material: iron, where: z + 0.3*y > 0.93, power: 3, profile: 1 + x}
+  - {boundary: bubble, where: (x - 0.47)^2 + (y - 0.42)^2 + (z - 0.52)^2 < 0.07}
+  - {boundary: pipe, where: "(mod(x + 0.48, 1) - 0.5)^2 + (y - 0.7)^2 < 0.03"}
+boundaries:
+  bubble: {temperature: 1 + x*z}
+  pipe: {convection: {h: 40, ambient: 0}}
+  ring: {part_of: pipe, z: [0.43, 0.56], flux: 5}
+  floor: {side: y_min, where: (x - 0.5)^2 + (z - 0.5)^2 < 0.1, flux: exp(-20*x^2)}
+results:
+  seams: {probe: temperature, at: [[0.5, 0.1, 0.5], [0.47, 0.42, 0.2554], [0.99, 0.5, 0.51], [0.49, 0.35, 0.83]]}
+  coldest: {minimum: temperature}
+  held: {integral: conductivity*temperature}
+  ring: {area: ring}
+)yaml";
+
+inline constexpr const char* heated_disc = R"yaml(model: heat
+grid: {r: {from: 0, to: 1, cells: 10}, theta: {from: 0, to: 2*pi, cells: 12}, z: {from: 0, to: 1, cells: 8}}
+materials: {stone: {conductivity: 1}}
+regions: [{r: [0.13, 0.55], source: 1 + cos(theta)}]
+boundaries: {rim: {side: r_max, convection: {h: 2, ambient: z}}}
+results: {seams: {probe: temperature, at: [[0.01, 3.1, 0.5], [0.5, 0, 0.49]]}}
+)yaml";
+
 inline std::vector<Variant> rank_boundary_cases() {
   const Arguments in_time{"initial=y", "time={end: 0.02, step: 0.005}"};
   return {
@@ -118,6 +150,8 @@ inline std::vector<Variant> rank_boundary_cases() {
       {"steady_ilu0", mixed_block, {"solver.preconditioner=ilu0"}},
       {"steady_jacobi", mixed_block, {"solver.preconditioner=jacobi"}},
       {"mixed_adi", mixed_block, {in_time[0], in_time[1], "time.scheme=adi"}},
+      {"curved", curved_block},
+      {"cylindrical", heated_disc},
       {"even_adi", even_block},
       {"even_direct", even_block, {"time.scheme=crank_nicolson", "solver.method=direct"}},
       {"uneven_levels",
