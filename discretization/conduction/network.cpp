@@ -26,6 +26,7 @@ struct Link {
   int axis;
   std::array<double, 2> centres;
   std::array<double, 2> ends;
+  bool is_under_coating = false;  // whether it runs within the conductor to which a node has sunk
 };
 
 class NetworkBuilder {
@@ -129,12 +130,16 @@ class NetworkBuilder {
       link.centres[n] = (n - 0.5) * x_.width(link.cells[n], axis);
       link.ends[n] = link.centres[n] + nodes[n]->offset[axis];
     }
+    // Heat flows mainly along a conductor that is coated, so its links keep their length.
+    if ((nodes[0]->sunk_into != no_label || nodes[1]->sunk_into != no_label) &&
+        nodes_.material_at(c) == nodes_.material_at(beyond))
+      return {link.cells, axis, link.centres, link.centres, true};
     const double whole = link.centres[1] - link.centres[0];
     for (int n = 0; n < 2; ++n) {
       const double away = 2 * n - 1;
       const double cosine = away * nodes[n]->normal[axis];
       if (nodes[1 - n]->moved > 0 || cosine < 0.05) continue;
-      // A neighbour without such a wall of its own lies at least about half a cell deep.
+      // A neighbour that has no stiff wall lies at least about half a cell deep.
       const double shortest = (nodes[1 - n]->has_stiff_wall ? 2e-3 : 0.8) * std::fabs(link.centres[1 - n]);
       link.ends[n] = link.centres[1 - n] + away * std::max(whole - nodes[n]->moved / cosine, shortest);
     }
@@ -159,7 +164,8 @@ class NetworkBuilder {
 
   // In series, a thin conductor that passes through the face would be cut off by the insulator around it. In
   // parallel, it shorts up to a cell of that insulator, which is the lesser error if the insulator is
-  // thicker.
+  // thicker. A conductor of many cells stays in series, unless it
+  // would carry most of the heat that flows along the interface.
   bool needs_parallel_paths(const Link& link, const Line& line, std::span<const Opening> openings) const {
     const double width = largest_width(body_.geometry(), link.cells[0]);
     const bool has_slant =
@@ -252,8 +258,9 @@ class NetworkBuilder {
       nodes_.add_resistors(along, link.ends[0], link.ends[1], net_.resistors);
       net_.paths.push_back({area, appended_since(first_resistor, net_.resistors)});
     };
-    const bool have_both_moved = nodes_[c].moved > 0 && nodes_[*beyond].moved > 0 && is_slanted(link);
-    if (crosses && !have_both_moved && !needs_parallel_paths(link, line, openings)) {
+    const bool leaves_line =
+        link.is_under_coating || (nodes_[c].moved > 0 && nodes_[*beyond].moved > 0 && is_slanted(link));
+    if (crosses && !leaves_line && !needs_parallel_paths(link, line, openings)) {
       add_path(face.area, line);
     } else {
       for (const auto& [lower, upper, area] : openings)

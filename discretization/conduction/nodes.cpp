@@ -115,7 +115,8 @@ double Nodes::film_length(const Facet& facet) const {
   return boundary.h_is_resistance ? k * h : k / h;
 }
 
-// Between two walls, and among several materials, a node moves to the depth of the best conductor's centroid.
+// Among several materials, and in a sheet along an axis, a node sinks to the depth of the best conductor's
+// centroid.
 Node Nodes::place(Index c, std::span<const Facet> facets) const {
   const auto solid_size = [&](const CutPiece& piece) {
     return piece.kind == CutPiece::body && is_solid(material_of(piece.labels.owner)) ? piece.size : 0;
@@ -145,10 +146,14 @@ Node Nodes::place(Index c, std::span<const Facet> facets) const {
       const double width = width_across(facet);
       const double film = film_length(facet);
       const double of_centroid = depth_below(facet, offset_of(c, main.centroid));
-      const bool is_sheet = std::ranges::any_of(
-          facets, [&](const Facet& far) { return matters(far) && dot(far.normal, facet.normal) < -0.7; });
+      const bool is_slanted = std::fabs(facet.normal[axis_of(facet.side)]) < 1 - 1e-9;
+      const bool is_sheet = !is_slanted && std::ranges::any_of(facets, [&](const Facet& far) {
+        return matters(far) && dot(far.normal, facet.normal) < -0.7;
+      });
       const double depth = depth_below(facet, node.offset);
       double least = std::clamp(of_centroid, least_depth * width, depth_ * width) - most_of_film * film;
+      if (node.is_mixed && is_slanted && of_centroid > std::max(least, depth))
+        node.sunk_into = material_of(main.labels.owner);
       if (node.is_mixed || (is_sheet && depth < std::max(least, 0.0))) least = std::max(least, of_centroid);
       node.has_stiff_wall = node.has_stiff_wall || most_of_film * film < width;
       if (!(depth < least)) continue;
@@ -164,6 +169,13 @@ Node Nodes::place(Index c, std::span<const Facet> facets) const {
     node.is_inside = node.is_inside && !(matters(facet) && depth_below(facet, node.offset) < 0);
   }
   return node;
+}
+
+Label Nodes::material_at(Index c) const {
+  if (const Label sunk_into = (*this)[c].sunk_into; sunk_into != no_label) return sunk_into;
+  const Line along = line(c, 0);
+  return material_of(
+      std::ranges::find_if(along, [](const Segment& segment) { return segment.end > 0; })->owner);
 }
 
 Line Nodes::line(Index c, int axis) const {

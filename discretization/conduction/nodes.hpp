@@ -20,9 +20,10 @@ struct Node {
   Point offset{};
   double moved = 0;  // how far it has moved along `normal`, into the solid
   Point normal{};
-  Point foot{};               // the nearest point of the wall that has moved it
-  int boundary = -1;          // that wall's
-  std::optional<Facet> wall;  // the largest of the cell
+  Point foot{};                // the nearest point of the wall that has moved it
+  int boundary = -1;           // that wall's
+  std::optional<Facet> wall;   // the largest of the cell
+  Label sunk_into = no_label;  // the material to which it has sunk through the coating of a slanted wall
   bool is_inside = true;
   bool is_mixed = false;        // whether the cell holds several materials
   bool has_stiff_wall = false;  // whether a wall would move a node that lay just beyond it
@@ -44,6 +45,8 @@ class Nodes {
   // The conductivity along a unit vector, at t = 0.
   double conductivity(Label material, const Point& at, const Point& direction) const;
   double resistance(std::span<const Resistor> resistors, const Point& direction) const;
+
+  Label material_at(Index c) const;  // at the node
 
   // The materials along the line through the centre. A void has that of the solid beside it.
   Line line(Index c, int axis) const;

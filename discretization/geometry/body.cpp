@@ -34,6 +34,23 @@ bool lies_on_a_face(const Axis& axis, double coordinate) {
   return !axis.given || std::min(coordinate - cell.from, cell.to - coordinate) <= rounding_of(cell);
 }
 
+// A range that ends on a part's flat face misses it by the rounding of the STL. If the grid has a face there,
+// so does the range.
+ShapeView snapped(const Grid& grid, ShapeView shape) {
+  for (int a = 0; a < 3; ++a) {
+    const Axis& axis = grid.axes[a];
+    const double slack =
+        2 * single_rounding * std::max({axis.length(), -axis.faces.front(), axis.faces.back()});
+    for (double* end : {&shape.bounds[a].from, &shape.bounds[a].to}) {
+      const int n = axis.cell_at(*end);
+      for (const double face : {axis.faces[n], axis.faces[n + 1]})
+        *end = std::fabs(*end - face) <= slack ? face : *end;
+    }
+  }
+  if (!shape.is_outside) shape.reach = shape.bounds;
+  return shape;
+}
+
 bool may_cut(const Grid& grid, const ShapeView& shape) {
   return shape.axes != 0 || std::ranges::any_of(std::array{0, 1, 2}, [&](int a) {
            return !lies_on_a_face(grid.axes[a], shape.bounds[a].from) ||
@@ -59,12 +76,15 @@ Body::Body(Context& context, const Geometry& geometry, BodyPlan plan)
       plan_(std::move(plan)),
       patch_order_(nesting_order(geometry.grid(), plan_.patches)),
       has_voids_(!std::ranges::all_of(plan_.labels, is_solid)),
+      has_parts_(std::ranges::any_of(plan_.regions,
+                                     [](const RegionShape* region) { return region->part != nullptr; })),
       labels_(context, geometry.box()),
       volumes_(plan_.regions.size() + 1),
       surfaces_(volumes_.size()),
       areas_(plan_.patches.size() + 1) {
   for (std::size_t n = 0; n < plan_.regions.size(); ++n)
     shapes_.push_back(store_.add(context, geometry.grid(), *plan_.regions[n], label_of(n)));
+  for (ShapeView& shape : shapes_) shape = has_parts_ ? snapped(geometry.grid(), shape) : shape;
   for (const Patch* patch : plan_.patches) {
     for (const int side : patch->sides) has_patch_[side] = true;
   }
@@ -194,6 +214,7 @@ void Body::cut(Context& context, const std::vector<CutTask>& tasks) {
   for (const Patch* patch : plan_.patches) {
     ShapeView& view = patches.emplace_back(
         store_.add(context, geometry_.grid(), {patch->bounds, patch->where}, label_of(patches.size())));
+    if (has_parts_) view = snapped(geometry_.grid(), view);
     view.places = patch->part_of ? within_grid : 0;
     for (const int side : patch->sides) view.places |= 1U << side;
   }

@@ -134,6 +134,7 @@ class Body {
   std::array<std::vector<Label>, side_count>
       side_patches_;  // the patch on each whole face of this rank's sides
   bool has_voids_;
+  bool has_parts_;
   bool is_cut_anywhere_ = false;
   Field<Label> labels_;
   std::vector<Label> owners_;  // in the layout of the labels; empty without voids and cut cells

@@ -394,11 +394,14 @@ class Cutter {
     const PieceLabels& far = labels_[cut.corners[1][0]];
     PieceLabels patch = near.overlay >= far.overlay ? near : far;
     if (!is_simple_ && in_.count > in_.regions) {
+      const Point across = corner_of(box_, cut.corners[1][0]) - corner_of(box_, cut.corners[0][0]);
       Point centroid{};
       for (int n = 0; n < facet.count; ++n) centroid = centroid + (1.0 / facet.count) * facet.points[n];
       patch = labels_where([&](const Entry& entry) {
         if (entry.layer != overlay_layer || !entry.is_cut()) return entry.in_box.cover == Cover::whole;
-        return contains(entry, middle_of(probe_of(entry, bounds_at(centroid))));
+        const Point step = 0.005 * across;
+        return contains(entry, middle_of(probe_of(entry, bounds_at(centroid + step)))) ||
+               contains(entry, middle_of(probe_of(entry, bounds_at(centroid - step))));
       });
     }
     Point outward{};

@@ -14,6 +14,9 @@ using SurfaceTriangle = std::array<Point, 3>;
 
 inline constexpr Count max_triangles = 10'000'000;
 
+// STL has single precision, so two coordinates are one if they differ by this share of their size.
+inline constexpr double single_rounding = 3e-7;
+
 // Twice the area, times the outward normal.
 HEPTAD_KERNEL Point area_vector(const SurfaceTriangle& t) { return cross(t[1] - t[0], t[2] - t[0]); }
 

@@ -36,10 +36,19 @@ const SourceLocation& location_of(const Body& body, std::size_t owner) {
   return owner == no_label ? body.plan().location : body.plan().regions[owner - 1]->location;
 }
 
-// A cell has one unknown, so it would join two solids that face each other within it.
+// A cell has one unknown, so it would join two solids that face each other within it. A gap that closes
+// nearby may be a point of contact, but a slot is refused however small.
 void require_open_gaps(const Communicator& comm, const Body& body) {
+  constexpr double cells_of_a_slot = 20;
   const Metric x = body.geometry().on_host();
+  const Grid& grid = body.geometry().grid();
   const Patches& patches = body.plan().patches;
+  const auto refuse = [&](std::size_t boundary, const Point& place, double width) {
+    refuse_feature(grid, boundary < patches.size() ? patches[boundary]->location : body.plan().location,
+                   fmt::format("the void at {} is about {:.2g} wide, so cells would join the solid across it",
+                               grid.describe(place), width),
+                   0.7 * width);
+  };
   Faults bridged(patches.size() + 1);
   std::vector<Facet> facets;
   for (const Index c : body.cut_cells()) {
@@ -51,19 +60,52 @@ void require_open_gaps(const Communicator& comm, const Body& body) {
         Point way = far.centroid - near.centroid;
         way[1] *= x.scale(near.centroid[0], 1);
         const double width = 0.5 * dot(way, near.normal - far.normal);
-        if (width > 0) bridged.add(near.boundary, std::min(near.area, far.area), width, near.centroid);
+        const double area = std::min(near.area, far.area);
+        if (!(width > 0)) continue;
+        bridged.add(near.boundary, area, width, near.centroid);
+        const double closing =
+            length_of(near.normal + far.normal) * cells_of_a_slot * x.width(c, axis_of(near.side));
+        if (width > closing && area > 0.05 * x.face_area(c, near.side))
+          refuse(near.boundary, near.centroid, width);
       }
     }
   }
   bridged.sum(comm);
   for (std::size_t n = 0; n <= patches.size(); ++n) {
-    if (!bridged.places[n] || bridged.sizes[n] <= tolerated_share * body.area_of(n)) continue;
+    if (bridged.places[n] && bridged.sizes[n] > tolerated_share * body.area_of(n))
+      refuse(n, *bridged.places[n], bridged.widths[n] / bridged.sizes[n]);
+  }
+}
+
+// Around a thin pipe or wire the field is logarithmic, which cells cannot follow even if none holds all of
+// it.
+void require_wide_voids(const Communicator& comm, const Body& body) {
+  constexpr double least_radius = 0.5;  // in cells
+  const Metric x = body.geometry().on_host();
+  Faults curved(body.shapes().size() + 1);
+  for (const Index c : body.cut_cells()) {
+    if (!body.geometry().box().contains(c)) continue;
+    for (const CutPiece& piece : body.pieces_of(c)) {
+      const bool is_owner_solid = is_solid(body.label_of_owner(piece.labels.owner));
+      if (piece.kind != CutPiece::surface ||
+          is_owner_solid == is_solid(body.label_of_owner(piece.labels.beyond)))
+        continue;
+      const auto [from, to] = piece.extent[axis_of(piece.side)];
+      if (to > from)
+        curved.add(is_owner_solid ? piece.labels.beyond : piece.labels.owner, piece.size,
+                   x.width(c, axis_of(piece.side)), piece.centroid);
+    }
+  }
+  curved.sum(comm);
+  for (std::size_t owner = 1; owner < curved.sizes.size(); ++owner) {
+    const double radius = 2 * body.volume_of(owner) / curved.sizes[owner];
+    if (!curved.places[owner] || radius >= least_radius * curved.widths[owner] / curved.sizes[owner])
+      continue;
     const Grid& grid = body.geometry().grid();
-    const double width = bridged.widths[n] / bridged.sizes[n];
-    refuse_feature(grid, n < patches.size() ? patches[n]->location : body.plan().location,
-                   fmt::format("the void at {} is about {:.2g} wide, so cells would join the solid across it",
-                               grid.describe(*bridged.places[n]), width),
-                   0.7 * width);
+    refuse_feature(grid, location_of(body, owner),
+                   fmt::format("the void at {} has a radius or width of only about {:.2g}",
+                               grid.describe(*curved.places[owner]), radius),
+                   radius);
   }
 }
 
@@ -106,7 +148,7 @@ void require_thick_sheets(Context& context, const Body& body) {
   thin.sum(context.comm());
   context.comm().allreduce_sum(cells);
   for (std::size_t owner = 0; owner < cells.size(); ++owner) {
-    if (!thin.places[owner] || thin.sizes[owner] <= 3 + tolerated_share * cells[owner]) continue;
+    if (!thin.places[owner] || thin.sizes[owner] <= 3 + 0.2 * tolerated_share * cells[owner]) continue;
     const double width = thin.widths[owner] / thin.sizes[owner];
     refuse_feature(geometry.grid(), location_of(body, owner),
                    fmt::format("the sheet at {} is about {:.2g} thick, and does not lie along an axis",
@@ -209,6 +251,7 @@ void require_resolution(Context& context, const Body& body) {
   }
   unresolved.require_small(context.comm(), [&](Label owner) { return body.volume_of(owner); });
   require_open_gaps(context.comm(), body);
+  require_wide_voids(context.comm(), body);
   if (std::ranges::any_of(body.plan().patches, &Patch::is_shaped))
     require_nested_patches(context.comm(), body);
 }

@@ -145,9 +145,10 @@ std::vector<double> faces_fitted_to(const Value& root, int axis, const DataSourc
   for (const double edge : ends_of_ranges(root.find("boundaries"), axis))
     edges.push_back(std::clamp(edge, from, to));
 
-  // Edges that differ only by rounding, such as 0.1 + 0.2 and 0.3, are merged.
+  // Edges that differ only by rounding, such as 0.1 + 0.2 and 0.3, are merged. An STL has single precision.
   std::ranges::sort(edges);
-  const double slack = 1e-9 * (to - from);
+  const double slack =
+      of_parts.empty() ? 1e-9 * (to - from) : single_rounding * std::max({to - from, -from, to});
   edges.erase(std::ranges::unique(edges, [&](double a, double b) { return b - a <= slack; }).begin(),
               edges.end());
 
@@ -163,6 +164,21 @@ std::vector<double> faces_fitted_to(const Value& root, int axis, const DataSourc
   return faces;
 }
 
+// A part in millimetres that is taken for metres has a billion times the cells.
+void require_plausible_parts(const Value& root, const Grid& grid, const DataSource& data) {
+  const double cells = 1.0 * grid.axes[0].cells() * grid.axes[1].cells() * grid.axes[2].cells();
+  const Value* const regions = root.find("regions");
+  for (const Value& region :
+       regions != nullptr && cells > 5e10 ? std::span(regions->items) : std::span<const Value>()) {
+    if (region.find("stl") == nullptr) continue;
+    const Bounds& box = data.part(region["stl"])->bounds();
+    region["stl"].location.refuse(
+        fmt::format("the part measures {:.6g} x {:.6g} x {:.6g}, which makes {:.2g} cells; if its file is in "
+                    "millimetres, give `scale: 0.001`",
+                    box[0].length(), box[1].length(), box[2].length(), cells));
+  }
+}
+
 Grid fitted_axes(const Value& root, const DataSource& data) {
   Grid grid;
   const Value* const fit = root["grid"].find("fit");
@@ -174,6 +190,7 @@ Grid fitted_axes(const Value& root, const DataSource& data) {
   if (fit != nullptr && given_axes(grid).empty())
     fit->location.refuse(
         "there is nothing to fit: no region has a range, such as x: [0, 1], along an axis that is left out");
+  if (fit != nullptr) require_plausible_parts(root, grid, data);
   return grid;
 }
 

@@ -153,6 +153,30 @@ results: {loss: {heat_flow: steam, expect: exact, within: 0.03*exact}}
               passes_silently());
 }
 
+// The sheet is a fifth of a cell thick, and its paint as thin again.
+TEST_P(CurvedShapes, AThinSlantedSheetConductsAlongItselfBareOrPainted) {
+  const std::string strip = R"(model: heat
+parameters: {c: cos(0.5), s: sin(0.5), paint: 0}
+grid: {x: {from: -0.0103, to: 0.06, cells: 30}, y: {from: -0.0107, to: 0.06, cells: 30}}
+materials: {metal: {conductivity: 200}, paint: {conductivity: 0.2}}
+regions:
+  - {boundary: air}
+  - {material: metal, where: abs(y*c - x*s) < 0.00025}
+  - {boundary: root, where: x*c + y*s < 0}
+  - {boundary: tip, where: x*c + y*s > 0.05}
+boundaries: {air: {flux: 0}, root: {temperature: 100}, tip: {temperature: 0}}
+results:
+  carried: {heat_flow: root, expect: 200, within: 1}
+  middle: {probe: temperature, at: [0.025*c, 0.025*s], expect: 50, within: 0.5}
+)";
+  EXPECT_THAT(run(strip), passes_silently());
+  EXPECT_THAT(run(strip, {"regions.1={material: paint, where: abs(y*c - x*s) < 0.0007}",
+                          "regions.2={material: metal, where: abs(y*c - x*s) < 0.00025}",
+                          "regions.4={boundary: root, where: x*c + y*s < 0}", "results.carried.within=10",
+                          "results.middle.within=2.5"}),
+              passes_silently());
+}
+
 TEST_P(CurvedShapes, AContactAroundACoreHasItsTrueArea) {
   EXPECT_THAT(run(R"(model: heat
 grid: {x: {from: -1.2, to: 1.21, cells: 64}, y: {from: -1.22, to: 1.2, cells: 64}}
@@ -241,6 +265,10 @@ boundaries: {hot: {side: x_min, temperature: 1}, cold: {side: x_max, temperature
               testing::AllOf(exits(2, "the sheet at"), exits(2, "cells no wider")));
   EXPECT_THAT(with("{material: steel, where: (x - 0.52)^2 + (y - 0.52)^2 < 1e-10}"), exits(2, "too fine"));
   EXPECT_THAT(with("{material: steel, where: sin(100*(x + 0.6*y)) > 0}"), exits(2, "slanted conductor"));
+  EXPECT_THAT(with("{boundary: gap, x: [0.51, 0.52], y: [0.4, 0.45]}"),
+              exits(2, "would join the solid across it"));
+  EXPECT_THAT(with("{boundary: gap, where: (x - 0.5)^2 + (y - 0.5)^2 < 0.01^2}"),
+              exits(2, "has a radius or width of only about 0.01"));
   EXPECT_THAT(with("{material: steel, x: [0.5, 0.5]}"), exits(2, "no volume"));
   // Two discs that touch leave a thin gap on any grid.
   EXPECT_THAT(with("{boundary: gap, y: [0.11, 0.89], x: [0.11, 0.89]}, {material: steel, where: (x - 0.3)^2 "

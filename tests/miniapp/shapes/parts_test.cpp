@@ -113,6 +113,21 @@ TEST_P(Parts, ASmallHoleIsFilledAndCheckShowsTheSize) {
               testing::HasSubstr("regions[1]: 2 x 1 x 0.5, volume 1, area 7, with 1 hole filled"));
 }
 
+TEST_P(Parts, ARangeFindsAFlatFaceThatSinglePrecisionHasMoved) {
+  scratch.write("part.stl", binary_stl(cuboid({0, 0, 0}, {101.6, 38.1, 22.7})));
+  const Arguments settings{"regions.1.stl={file: part.stl, scale: 0.001}",
+                           "boundaries.top={part_of: air, z: [0.0227, 0.0227], flux: 1}",
+                           "boundaries.air.convection.h=1e4",
+                           "results={top: {area: top, expect: 0.1016*0.0381, within: 1e-8}}"};
+  for (const char* grid :
+       {"grid.fit.finest=0.004", "grid={fit: {finest: 0.004}, z: {from: -0.001, to: 0.03, cells: 9}}"}) {
+    Arguments all = settings;
+    all.emplace_back(grid);
+    EXPECT_THAT(run(part_case, all), passes_silently());
+  }
+  EXPECT_THAT(run(part_case, {"grid.fit.finest=0.004"}), exits(2, "measures 101.6 x 38.1 x 22.7"));
+}
+
 TEST_P(Parts, MistakesAreNamed) {
   const Triangles box = cuboid({0, 0, 0}, {1, 1, 1});
   const auto with = [&](const std::string& stl, const Arguments& settings = {}) {
