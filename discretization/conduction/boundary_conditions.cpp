@@ -12,40 +12,6 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-HEPTAD_KERNEL double mean_flux(const SurfaceView& surface, const Wall& wall, const HeldProgram& flux) {
-  if (flux.program.array != nullptr) return surface.sample(flux, wall.cell, {});
-  if (wall.cut < 0) return flux.mean(surface.materials.x.face_bounds(wall.cell, wall.side), surface.t);
-  const CutWall& cut = surface.cut(wall);
-  return flux.mean(cut.box, cut.centroid, cut.fills_box, surface.t);
-}
-
-// A negative film coefficient gives no number.
-[[gnu::noinline]] HEPTAD_KERNEL Exchange exchange_at(const SurfaceView& surface, const Wall& wall) {
-  const Condition& given = surface.conditions[wall.boundary];
-  const double area = surface.area(wall);
-  const Point centre =
-      wall.cut < 0 ? surface.materials.x.face_centre(wall.cell, wall.side) : surface.cut(wall).centroid;
-  const double input = given.scale == 0 || !given.support.contains(wall.cell)
-                           ? 0
-                           : area * given.scale * mean_flux(surface, wall, given.flux);
-  if (given.kind == BoundaryKind::flux || given.kind == BoundaryKind::power) return {0, 0, input};
-
-  const double outside =
-      surface.sample(given.outside, wall.cell, wall.cut < 0 ? centre : surface.cut(wall).foot);
-  const double resistance = surface.resistance(wall);
-  if (!surface.is_surface(wall))
-    return {0, 0, area / resistance * (surface.sample(given.outside, wall.cell, centre) - outside)};
-  if (given.kind == BoundaryKind::temperature) return {area / resistance, outside, 0};
-  const double h = surface.sample(given.h, wall.cell, centre);
-  if (h < 0) return {std::nan(""), outside, 0};
-  // This share of an input reaches the node. Its limit matters only if h has outgrown what placed the node.
-  const double share = std::fmin(
-      given.h_is_resistance ? h / std::fmax(h + resistance, 0.0) : 1 / std::fmax(1 + h * resistance, 0.0),
-      4.0);
-  if (!given.h_is_resistance) return {area * h * share, outside, share * input};
-  return {h > 0 ? area * share / h : area / std::fabs(resistance), outside, h > 0 ? share * input : 0};
-}
-
 // Returns the sums of G, G outside, inflow and |inflow|, the maxima of outside and -outside, and any faulty
 // wall.
 HEPTAD_KERNEL Reduction<4, 3> evaluate_wall(Count n, SurfaceView surface, Exchange* exchanges) {
@@ -135,8 +101,6 @@ BoundaryConditions::BoundaryConditions(Context& context, const Materials& materi
                            boundary.h_is_resistance});
   }
   conditions_.emplace_back();
-  table_ = Buffer<Condition>(context, conditions_);
-  held_table_ = Buffer<Condition>(context, conditions_);
   sort_by_boundary(context);
 }
 
@@ -171,7 +135,7 @@ bool BoundaryConditions::conduct_evenly(const Grid& grid, const std::vector<Boun
 }
 
 SurfaceView BoundaryConditions::in(const BoundaryFaces& faces) const {
-  return {materials_.in(), table_.data(), faces.exchanges.data(), faces.time};
+  return {materials_.in(), faces.conditions.data(), faces.exchanges.data(), faces.time};
 }
 
 void BoundaryConditions::add_loads(Forcing& forcing) {
@@ -199,6 +163,7 @@ bool BoundaryConditions::inflow_varies_in_space() const {
 
 BoundaryFaces BoundaryConditions::make_faces(Context& context) {
   BoundaryFaces faces;
+  faces.conditions = Buffer<Condition>(context, conditions_);
   faces.exchanges = Buffer<Exchange>(context, materials_.wall_count() + 1);
   for (const Boundary& boundary : boundaries_) {
     for (const int side : boundary.sides) {
@@ -215,9 +180,8 @@ void BoundaryConditions::evaluate(Context& context, const Period& period, Bounda
   if (boundaries_.empty()) faces.outside = {infinity, -infinity};
   faces.time = period.time();
   if (boundaries_.empty() || context.is_dry_run()) return;
-  held_table_.upload(hold(context, period));
-  SurfaceView surface = in(faces);
-  surface.conditions = held_table_.data();
+  faces.conditions.upload(hold(context, period));
+  const SurfaceView surface = in(faces);
   const auto own =
       reduce_apart<evaluate_wall>(context, materials_.wall_count(), surface, faces.exchanges.data());
   if (own[6] > -infinity) refuse_wall(materials_.network().walls[static_cast<std::size_t>(-own[6])]);

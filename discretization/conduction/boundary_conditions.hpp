@@ -38,6 +38,16 @@ struct Exchange {
   }
 };
 
+struct Condition {
+  BoundaryKind kind = BoundaryKind::flux;
+  HeldProgram outside{};
+  HeldProgram h{};
+  bool h_is_resistance = false;
+  HeldProgram flux{};  // it is multiplied by `scale`
+  double scale = 0;
+  Box support{};  // the flux is negligible outside it
+};
+
 // The boundary values over one period. Only the fused ADI stepper needs the sums for each side.
 struct BoundaryFaces {
   struct Side {
@@ -46,7 +56,8 @@ struct BoundaryFaces {
     Field<> inflow;
   };
 
-  double time = 0;             // the time at which material properties are taken
+  double time = 0;  // the time at which material properties are taken
+  Buffer<Condition> conditions;
   Buffer<Exchange> exchanges;  // by wall
   std::array<Side, side_count> sides;
   double conductance = 0;   // the sum over all faces
@@ -57,16 +68,6 @@ struct BoundaryFaces {
   SideFaces in(int side) const {
     return {sides[side].conductance.in(), sides[side].outside.in(), sides[side].inflow.in()};
   }
-};
-
-struct Condition {
-  BoundaryKind kind = BoundaryKind::flux;
-  HeldProgram outside{};
-  HeldProgram h{};
-  bool h_is_resistance = false;
-  HeldProgram flux{};  // it is multiplied by `scale`
-  double scale = 0;
-  Box support{};  // the flux is negligible outside it
 };
 
 struct SurfaceView {
@@ -89,20 +90,45 @@ struct SurfaceView {
                         : materials.resistance(cut(wall).resistors, cut(wall).normal, t);
   }
 
-  // Returns the wall on a side of a whole cell, or -1.
-  HEPTAD_KERNEL int wall_on(Index c, int side) const {
-    const Subrange walls = materials.network.walls_of(c);
-    for (int n = walls.first; n < walls.end(); ++n) {
-      if (wall(n).side == side) return n;
-    }
-    return -1;
-  }
-
   // Evaluates a formula at a point of a cell's surface. An array gives the value of the cell itself.
   HEPTAD_KERNEL double sample(const HeldProgram& given, Index c, const Point& at) const {
     return given(given.program.array != nullptr ? materials.x.centre(c) : at, t);
   }
 };
+
+HEPTAD_KERNEL double mean_flux(const SurfaceView& surface, const Wall& wall, const HeldProgram& flux) {
+  if (flux.program.array != nullptr) return surface.sample(flux, wall.cell, {});
+  if (wall.cut < 0) return flux.mean(surface.materials.x.face_bounds(wall.cell, wall.side), surface.t);
+  const CutWall& cut = surface.cut(wall);
+  return flux.mean(cut.box, cut.centroid, cut.fills_box, surface.t);
+}
+
+// A negative film coefficient gives no number.
+[[gnu::noinline]] HEPTAD_KERNEL Exchange exchange_at(const SurfaceView& surface, const Wall& wall) {
+  const Condition& given = surface.conditions[wall.boundary];
+  const double area = surface.area(wall);
+  const Point centre =
+      wall.cut < 0 ? surface.materials.x.face_centre(wall.cell, wall.side) : surface.cut(wall).centroid;
+  const double input = given.scale == 0 || !given.support.contains(wall.cell)
+                           ? 0
+                           : area * given.scale * mean_flux(surface, wall, given.flux);
+  if (given.kind == BoundaryKind::flux || given.kind == BoundaryKind::power) return {0, 0, input};
+
+  const double outside =
+      surface.sample(given.outside, wall.cell, wall.cut < 0 ? centre : surface.cut(wall).foot);
+  const double resistance = surface.resistance(wall);
+  if (!surface.is_surface(wall))
+    return {0, 0, area / resistance * (surface.sample(given.outside, wall.cell, centre) - outside)};
+  if (given.kind == BoundaryKind::temperature) return {area / resistance, outside, 0};
+  const double h = surface.sample(given.h, wall.cell, centre);
+  if (h < 0) return {std::nan(""), outside, 0};
+  // This share of an input reaches the node. Its limit matters only if h has outgrown what placed the node.
+  const double share = std::fmin(
+      given.h_is_resistance ? h / std::fmax(h + resistance, 0.0) : 1 / std::fmax(1 + h * resistance, 0.0),
+      4.0);
+  if (!given.h_is_resistance) return {area * h * share, outside, share * input};
+  return {h > 0 ? area * share / h : area / std::fabs(resistance), outside, h > 0 ? share * input : 0};
+}
 
 // Places in the list of walls.
 struct WallList {
@@ -156,8 +182,6 @@ class BoundaryConditions {
   std::vector<Loads> loads_;
   std::vector<int> starts_;  // where each boundary begins in `by_boundary_`
   Buffer<int> by_boundary_;
-  Buffer<Condition> table_;
-  Buffer<Condition> held_table_;
 };
 
 }  // namespace heptad::conduction

@@ -31,10 +31,8 @@ struct Link {
 
 class NetworkBuilder {
  public:
-  NetworkBuilder(const Body& body, const Problem& problem, const Nodes& nodes)
-      : body_(body), problem_(problem), nodes_(nodes), x_(body.geometry().on_host()) {}
-
-  Network& network() { return net_; }
+  NetworkBuilder(const Body& body, const Problem& problem, const Nodes& nodes, Network& net)
+      : body_(body), problem_(problem), nodes_(nodes), x_(body.geometry().on_host()), net_(net) {}
 
   // A whole cell gets no entry if all its faces are regular.
   void add_cell(Index c) {
@@ -275,7 +273,7 @@ class NetworkBuilder {
   const Problem& problem_;
   const Nodes& nodes_;
   Metric x_;
-  Network net_;
+  Network& net_;
 };
 
 // The cut cells of this rank that hold some solid, and the whole ones beside any cut cell.
@@ -307,24 +305,73 @@ void sort_walls(const Box& box, Network& net) {
   }
 }
 
+template <class Use>
+void for_each_list(Use use) {
+  std::apply([&](auto... lists) { (use(lists), ...); },
+             std::tuple(&Network::positions, &Network::cells, &Network::parts, &Network::paths,
+                        &Network::resistors, &Network::wall_cells, &Network::walls, &Network::cut_walls));
+}
+
+// Appends a network whose places count from its own start.
+void append(Network more, Network& net) {
+  const auto shift = [](int& place, const auto& before) { place += static_cast<int>(before.size()); };
+  for (auto& [c, position] : more.positions) shift(position, net.cells);
+  for (CutCell& cell : more.cells) {
+    shift(cell.parts.first, net.parts);
+    for (CutFace& face : cell.faces) shift(face.paths.first, net.paths);
+  }
+  for (Path& path : more.paths) shift(path.resistors.first, net.resistors);
+  for (WallCell& cell : more.wall_cells) shift(cell.walls.first, net.walls);
+  for (Wall& wall : more.walls) {
+    if (wall.cut >= 0) shift(wall.cut, net.cut_walls);
+  }
+  for (CutWall& wall : more.cut_walls) shift(wall.resistors.first, net.resistors);
+  for_each_list(
+      [&](auto list) { (net.*list).insert((net.*list).end(), (more.*list).begin(), (more.*list).end()); });
+}
+
 }  // namespace
 
+// Threads build blocks of the cells and of the walls, which are then joined in order.
 Network build_network(const Body& body, const Problem& problem) {
   const Nodes nodes(body, problem);
-  NetworkBuilder builder(body, problem, nodes);
   const std::vector<Index> cells = cells_near_cuts(body);
-  for (const Index c : cells) builder.add_cell(c);
-  body.visit_facets([&](std::span<const Facet> facets) { builder.add_walls(facets); });
-  Network& net = builder.network();
-  const std::size_t surfaces = net.walls.size();
-  const auto varies = [](const Boundary& b) {
-    return b.kind == BoundaryKind::temperature && b.value.axes() != 0;
-  };
-  if (std::ranges::any_of(problem.boundaries, varies)) {
-    for (const Index c : cells) builder.add_link_walls(c);
+  const bool has_link_walls = std::ranges::any_of(problem.boundaries, [](const Boundary& boundary) {
+    return boundary.kind == BoundaryKind::temperature && boundary.value.axes() != 0;
+  });
+  constexpr std::size_t cells_of_a_block = 2048;
+  std::vector<Network> blocks(body.facet_blocks() + divide_up(cells.size(), cells_of_a_block));
+  std::vector<std::exception_ptr> faults(blocks.size());
+#pragma omp parallel for schedule(dynamic) if (blocks.size() > 2)
+  for (std::size_t n = 0; n < blocks.size(); ++n) {
+    try {
+      NetworkBuilder builder(body, problem, nodes, blocks[n]);
+      if (n < body.facet_blocks()) {
+        body.visit_facets([&](std::span<const Facet> facets) { builder.add_walls(facets); }, n);
+        continue;
+      }
+      const std::size_t first = (n - body.facet_blocks()) * cells_of_a_block;
+      for (const Index c :
+           std::span(cells).subspan(first, std::min(cells_of_a_block, cells.size() - first))) {
+        builder.add_cell(c);
+        if (has_link_walls) builder.add_link_walls(c);
+      }
+    } catch (...) {
+      faults[n] = std::current_exception();
+    }
   }
-  if (net.walls.size() > surfaces) sort_walls(body.geometry().box(), net);
-  return std::move(net);
+  for (const std::exception_ptr& fault : faults) {
+    if (fault) std::rethrow_exception(fault);
+  }
+  Network net;
+  for_each_list([&](auto list) {
+    std::size_t size = 0;
+    for (const Network& block : blocks) size += (block.*list).size();
+    (net.*list).reserve(size);
+  });
+  for (Network& block : blocks) append(std::move(block), net);
+  if (has_link_walls && !cells.empty()) sort_walls(body.geometry().box(), net);
+  return net;
 }
 
 }  // namespace heptad::conduction

@@ -47,15 +47,14 @@ HEPTAD_KERNEL int side_toward_corner(const Octant& octant, Index c, int axis) {
 }
 
 // Adds the sum and the count of the temperatures prescribed at a point of the cell's walls along `axes`.
-HEPTAD_KERNEL void add_prescribed(const StateView& state, const Octant& octant, Index c, int axes,
+HEPTAD_KERNEL void add_prescribed(const StateView& state, const Octant& octant, int cell, int axes,
                                   const Point& at, Reduction<2>& prescribed) {
   for (int a = 0; a < 3; ++a) {
     if (!has(axes, a)) continue;
-    const int wall = state.surface.wall_on(c, side_toward_corner(octant, c, a));
-    if (wall < 0) continue;
-    const Condition& condition = state.surface.conditions[state.surface.wall(wall).boundary];
+    if (octant.walls[cell][a] < 0) continue;
+    const Condition& condition = state.surface.conditions[octant.walls[cell][a]];
     if (condition.kind == BoundaryKind::temperature)
-      prescribed.add({state.surface.sample(condition.outside, c, at), 1});
+      prescribed.add({state.surface.sample(condition.outside, cell_at(octant, cell), at), 1});
   }
 }
 
@@ -67,25 +66,27 @@ struct Sample {
 
 // Extrapolates the cell's value to each of the node's walls in turn. A film acts on the value reached so far,
 // so that even a corner stays between the cell's temperature and the ambient ones.
-HEPTAD_KERNEL Sample sample_cell(const StateView& state, const Octant& octant, Index c, int node) {
+HEPTAD_KERNEL Sample sample_cell(const StateView& state, const Octant& octant, int cell, int node) {
+  const Index c = cell_at(octant, cell);
   const Index stored = state.materials().stored(c);
   if (!state.materials().is_solid(stored)) return {};
   Sample sample{state.temperature[stored], {}};
   Point at = state.materials().x.centre(c);
   for (int a = 0; a < 3; ++a) {
     sample.conductivity[a] = state.materials().conductivity(c, a, state.surface.t);
-    const int wall = has(node, a) ? state.surface.wall_on(c, side_toward_corner(octant, c, a)) : -1;
-    if (wall < 0) continue;
+    if (!has(node, a) || octant.walls[cell][a] < 0) continue;
+    // The cell may be another rank's, so its wall is in no list.
+    const Wall wall{c, -1, static_cast<Label>(octant.walls[cell][a]),
+                    static_cast<std::uint8_t>(side_toward_corner(octant, c, a))};
     at[a] = octant.corner[a];
-    const Condition& condition = state.surface.conditions[state.surface.wall(wall).boundary];
-    const Exchange& exchange = state.surface.exchanges[wall];
+    const Condition& condition = state.surface.conditions[wall.boundary];
+    const Exchange exchange = exchange_at(state.surface, wall);
     const double heat =
         condition.kind == BoundaryKind::convection
             ? exchange.inflow +
                   exchange.conductance * (state.surface.sample(condition.outside, c, at) - sample.temperature)
             : exchange.heat_in(state.temperature[stored]);
-    sample.temperature += heat / state.surface.area(state.surface.wall(wall)) *
-                          state.surface.resistance(state.surface.wall(wall));
+    sample.temperature += heat / state.surface.area(wall) * state.surface.resistance(wall);
   }
   return sample;
 }
@@ -112,8 +113,8 @@ HEPTAD_KERNEL double node_temperature(const StateView& state, const Octant& octa
   Reduction<2> prescribed{};
   for (int cell = 0; cell < 8; ++cell) {
     if ((cell & ~node) != 0) continue;
-    samples[cell] = sample_cell(state, octant, cell_at(octant, cell), node);
-    add_prescribed(state, octant, cell_at(octant, cell), node, at, prescribed);
+    samples[cell] = sample_cell(state, octant, cell, node);
+    add_prescribed(state, octant, cell, node, at, prescribed);
   }
   if (prescribed[1] > 0) return prescribed[0] / prescribed[1];
 
@@ -165,7 +166,7 @@ HEPTAD_KERNEL void interpolate(Count thread, int team_size, const Octant* octant
   int on_faces = 0;
   for (int a = 0; a < 3; ++a) on_faces |= octant.toward_corner[a] == 1 ? 1 << a : 0;
   Reduction<2> prescribed{};
-  add_prescribed(state, octant, octant.cell, on_faces, octant.point, prescribed);
+  add_prescribed(state, octant, 0, on_faces, octant.point, prescribed);
   if (prescribed[1] > 0) {
     if (team.member == 0) values[n] = prescribed[0] / prescribed[1];
     return;
@@ -180,6 +181,17 @@ HEPTAD_KERNEL void interpolate(Count thread, int team_size, const Octant* octant
   }
   value = team.total(value);
   if (team.member == 0) values[n] = value;
+}
+
+void find_walls(const Body& body, Octant& octant) {
+  for (int cell = 0; cell < 8; ++cell) {
+    const Index c = cell_at(octant, cell);
+    for (int a = 0; a < 3; ++a) {
+      const int boundary = body.boundary_on(c, side_toward_corner(octant, c, a));
+      const bool is_wall = body.is_active(c) && boundary < std::ssize(body.plan().patches);
+      octant.walls[cell][a] = static_cast<std::int16_t>(is_wall ? boundary : -1);
+    }
+  }
 }
 
 // An octant gives the exact value on a wall, and knows of a cylinder's axis.
@@ -233,6 +245,7 @@ Probes::Probes(Context& context, const State& state, const Requests& requests) :
         octant.is_fitted = octant.is_fitted || body.is_cut(cell_at(octant, corner));
       octant.is_fitted =
           octant.is_fitted || (fit && !touches_a_wall(state, octant) && fit->is_smooth_around(*cell));
+      if (!octant.is_fitted) find_walls(body, octant);
       octant.terms.first = static_cast<int>(terms.size());
       if (octant.is_fitted) fit->add_terms(*cell, point, terms);
       octant.terms.count = static_cast<int>(terms.size()) - octant.terms.first;

@@ -76,6 +76,7 @@ struct Octant {
   Index cell;
   Index neighbour;           // the next index along each axis, or the cell's own at a wall
   std::array<int, 3> sides;  // the cell's sides that face the corner
+  std::array<std::array<std::int16_t, 3>, 8> walls;  // each cell's boundaries toward the corner, or -1
   bool is_in_void;
   bool is_fitted;
   Subrange terms;  // those of the fit

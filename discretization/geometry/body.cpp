@@ -207,7 +207,7 @@ std::vector<CutTask> Body::list_cut_cells() {
 
 // A patch that lies within another must come after it. How shaped patches nest shows only once they are cut.
 void Body::cut(Context& context, const std::vector<CutTask>& tasks) {
-  if (!is_cut_anywhere_) return;
+  if (!is_cut_anywhere_) return list_facets();
   std::vector<ShapeView> regions = shapes_;
   std::erase_if(regions, [&](const ShapeView& shape) { return label_of_owner(shape.label) == no_label; });
   std::vector<ShapeView> patches;
@@ -227,6 +227,7 @@ void Body::cut(Context& context, const std::vector<CutTask>& tasks) {
         return piece.kind == CutPiece::body && is_solid(label_of_owner(piece.labels.owner));
       });
     }
+    list_facets();
     if (std::ranges::none_of(plan_.patches, &Patch::is_shaped) ||
         !reorder_patches(context.comm(), *this, patch_order_))
       return;

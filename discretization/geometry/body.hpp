@@ -96,8 +96,14 @@ class Body {
   // A side of an axis that the grid leaves out has facets only in boundaries.
   void facets_of(Index c, std::vector<Facet>& facets) const;
 
-  // Calls `use` with the facets of each cell of this rank that has some, in the order of the grid.
-  void visit_facets(const std::function<void(std::span<const Facet>)>& use) const;
+  // The boundary on a face of a whole cell whose neighbour is whole too. An open face is in none.
+  int boundary_on(Index whole_cell, int side) const;
+
+  // Calls `use` with the facets of each cell of this rank that has some, in the order of the grid. Threads
+  // may each take one block of them.
+  using FacetVisitor = std::function<void(std::span<const Facet>)>;
+  void visit_facets(const FacetVisitor& use, std::optional<std::size_t> block = std::nullopt) const;
+  std::size_t facet_blocks() const { return facets_.size(); }
 
   Bounds bounds_of(const Facet& facet) const;
   std::vector<Point> outline_of(const Facet& facet) const;
@@ -117,6 +123,7 @@ class Body {
   void mark_patches(Context& context, Field<Label>& owners);
   std::vector<CutTask> list_cut_cells();
   void cut(Context& context, const std::vector<CutTask>& tasks);
+  void list_facets();
   void label_cells(Context& context, const Field<Label>& owners);
   void measure_owners(Context& context, const Field<Label>& owners);
   void measure_boundaries(const Communicator& comm);
@@ -142,6 +149,7 @@ class Body {
   std::vector<std::size_t> row_starts_;  // the first cut cell of each row of the grid along x
   std::vector<CellTasks> tasks_;
   CutPieces pieces_;
+  std::vector<std::vector<Facet>> facets_;
   std::vector<double> volumes_;   // by owner
   std::vector<double> surfaces_;  // by owner
   std::vector<double> areas_;     // by boundary

@@ -7,6 +7,7 @@ namespace heptad {
 Label Body::owner_at(Index c) const {
   const Box& own = geometry_.box();
   for (int axis = 0; axis < 3; ++axis) {
+    if (!geometry_.grid().axes[axis].periodic) continue;
     const int cells = geometry_.grid().axes[axis].cells();
     if (c[axis] < own.lo[axis] - 1) c = c + cells * unit(axis);
     if (c[axis] > own.hi[axis]) c = c - cells * unit(axis);
@@ -102,12 +103,8 @@ void Body::facets_of(Index c, std::vector<Facet>& facets) const {
         add({c, side, beyond ? boundary_on_void(labels, labels.beyond) : on_side, piece.size, &piece, true,
              labels.owner, centroid, normal_of(side)});
       });
-    } else if (!beyond) {
-      const Box layer = geometry_.clip(geometry_.grid().cells_on(side));
-      const Label patch = has_patch_[side] ? side_patches_[side][layer.number(c)] : no_label;
-      add({c, side, patch == no_label ? unnamed : patch - 1, x.face_area(c, side)});
-    } else if (!is_active(*beyond)) {
-      add({c, side, boundary_of(label_of_owner(owner_at(*beyond))), x.face_area(c, side)});
+    } else if (!beyond || !is_active(*beyond)) {
+      add({c, side, boundary_on(c, side), x.face_area(c, side)});
     }
   }
   if (!is_cut(c)) return;
@@ -123,10 +120,10 @@ void Body::facets_of(Index c, std::vector<Facet>& facets) const {
 
 // A whole cell has facets only on a side, or beside another owner. Without voids, rows are searched at their
 // ends.
-void Body::visit_facets(const std::function<void(std::span<const Facet>)>& use) const {
+void Body::list_facets() {
   const Box own = geometry_.box();
   const Box whole = geometry_.grid().box();
-  const View<const Label> owners = labels_.layout().view(owners_.data());
+  const View<const Label> owners = labels_.layout().view<const Label>(owners_.data());
   const auto is_at_an_end = [&](Index c, int axis) {
     return (c[axis] == 0 && has_side(2 * axis)) || (c[axis] == whole.hi[axis] - 1 && has_side(2 * axis + 1));
   };
@@ -137,16 +134,52 @@ void Body::visit_facets(const std::function<void(std::span<const Facet>)>& use) 
       is_uniform &= owners[c - unit(axis)] == owner && owners[c + unit(axis)] == owner;
     return is_uniform;
   };
-  std::vector<Facet> facets;
-  visit_cells(own.first_layer(0), [&](Index first) {
-    const bool is_on_side = is_at_an_end(first, 1) || is_at_an_end(first, 2);
-    const int stride = is_on_side || has_voids_ ? 1 : std::max(own.extent(0) - 1, 1);
-    for (Index c = first; c.i < own.hi.i; c.i += stride) {
-      if (has_voids_ && !is_on_side && c.i > 0 && c.i < whole.hi.i - 1 && is_uniform_around(c)) continue;
-      facets_of(c, facets);
-      if (!facets.empty()) use(facets);
+  const Box rows = own.first_layer(0);
+  const int blocks = static_cast<int>(std::min(rows.size(), divide_up<Count>(own.size(), 1 << 16)));
+  facets_.assign(blocks, {});
+#pragma omp parallel for schedule(dynamic) if (blocks > 1)
+  for (int block = 0; block < blocks; ++block) {
+    std::vector<Facet> facets;
+    for (Count row = rows.size() * block / blocks; row < rows.size() * (block + 1) / blocks; ++row) {
+      const Index first = rows.cell(static_cast<unsigned>(row));
+      const bool is_on_side = is_at_an_end(first, 1) || is_at_an_end(first, 2);
+      const int stride = is_on_side || has_voids_ ? 1 : std::max(own.extent(0) - 1, 1);
+      for (Index c = first; c.i < own.hi.i; c.i += stride) {
+        if (has_voids_ && !is_on_side && c.i > 0 && c.i < whole.hi.i - 1 && is_uniform_around(c)) continue;
+        facets_of(c, facets);
+        facets_[block].insert(facets_[block].end(), facets.begin(), facets.end());
+      }
     }
+  }
+}
+
+void Body::visit_facets(const FacetVisitor& use, std::optional<std::size_t> block) const {
+  for (std::span<const Facet> rest : block ? std::span(facets_).subspan(*block, 1) : std::span(facets_)) {
+    while (!rest.empty()) {
+      const auto next =
+          std::ranges::find_if(rest, [&](const Facet& facet) { return facet.cell != rest.front().cell; });
+      use({rest.begin(), next});
+      rest = {next, rest.end()};
+    }
+  }
+}
+
+int Body::boundary_on(Index whole_cell, int side) const {
+  const Grid& grid = geometry_.grid();
+  const int unnamed = static_cast<int>(plan_.patches.size());
+  if (const std::optional<Index> beyond = neighbour(whole_cell, side))
+    return is_active(*beyond) ? unnamed : boundary_of(label_of_owner(owner_at(*beyond)));
+  if (!has_patch_[side]) return unnamed;
+  if (const Box layer = geometry_.clip(grid.cells_on(side)); layer.contains(whole_cell)) {
+    const Label patch = side_patches_[side][layer.number(whole_cell)];
+    return patch == no_label ? unnamed : patch - 1;
+  }
+  const auto found = std::find_if(patch_order_.rbegin(), patch_order_.rend(), [&](std::size_t n) {
+    const Patch& patch = *plan_.patches[n];
+    return std::ranges::count(patch.sides, side) > 0 && !patch.is_shaped() &&
+           patch_cells(grid, patch.bounds, side).contains(whole_cell);
   });
+  return found == patch_order_.rend() ? unnamed : static_cast<int>(*found);
 }
 
 void Body::measure_boundaries(const Communicator& comm) {

@@ -101,6 +101,7 @@ class WeldedSurface {
       }
       return table[slot];
     };
+    faces_.reserve(triangles.size());
     for (const SurfaceTriangle& triangle : triangles) {
       const Face face{vertex_at(triangle[0]), vertex_at(triangle[1]), vertex_at(triangle[2])};
       if (face[0] != face[1] && face[1] != face[2] && face[2] != face[0]) faces_.push_back(face);
@@ -166,11 +167,13 @@ class WeldedSurface {
       for (const Edge& edge : same.subspan(1)) joined.unite(same[0].face, edge.face);
     });
     std::vector<std::vector<SurfaceTriangle>> shells;
+    std::vector<std::size_t> sizes(faces_.size());
+    for (int n = 0; n < std::ssize(faces_); ++n) ++sizes[joined.root_of(n).first];
     std::vector<std::size_t> shell_of(faces_.size());
     for (int n = 0; n < std::ssize(faces_); ++n) {
       const int root = joined.root_of(n).first;
       if (root == n) shell_of[n] = shells.size();
-      if (root == n) shells.emplace_back();
+      if (root == n) shells.emplace_back().reserve(sizes[n]);
       if (const SurfaceTriangle t = triangle_of(faces_[n]); length_of(area_vector(t)) > 0)
         shells[shell_of[root]].push_back(t);
     }
@@ -252,13 +255,14 @@ Polyhedron::Polyhedron(std::vector<SurfaceTriangle> triangles, const SourceLocat
   if (shells.size() == 1) std::swap(triangles_, shells.front());
   for (const std::vector<SurfaceTriangle>& shell : shells)
     triangles_.insert(triangles_.end(), shell.begin(), shell.end());
-  if (area_of(fans) > largest_holes * area()) {
+  const double whole_area = area();
+  if (area_of(fans) > largest_holes * whole_area) {
     location.refuse(
         fmt::format("the surface is open: holes make up {:.0f} % of it, and at most {:.0f} % are filled; "
                     "export the part as a closed solid",
-                    100 * area_of(fans) / area(), 100 * largest_holes));
+                    100 * area_of(fans) / whole_area, 100 * largest_holes));
   }
-  if (!(volume() > 1e-9 * std::pow(area(), 1.5)))
+  if (!(volume() > 1e-9 * std::pow(whole_area, 1.5)))
     location.refuse("the triangles enclose no volume; export the part as a closed solid");
   build_hierarchy();
 }

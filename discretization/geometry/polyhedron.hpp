@@ -59,15 +59,17 @@ struct PolyhedronView {
     return (turn >= 0) == is_ordered ? 1 : -1;
   }
 
+  // The ray runs along x toward the nearer end of the part.
   [[gnu::noinline]] HEPTAD_KERNEL bool contains(const Point& p) const {
+    const bool is_forward = p[0] > nodes[1][0].middle();
     Bounds ray = bounds_at(p);
-    ray[0].to = Interval{}.to;
+    ray[0] = is_forward ? Interval{p[0], Interval{}.to} : Interval{Interval{}.from, p[0]};
     int winding = 0;
     visit(ray, [&](const SurfaceTriangle& t) {
       const int side = side_of_edge(t[0], t[1], p);
       if (side == side_of_edge(t[1], t[2], p) && side == side_of_edge(t[2], t[0], p) &&
-          side * dot(area_vector(t), t[0] - p) > 0)
-        winding += side;
+          (side * dot(area_vector(t), t[0] - p) > 0) == is_forward)
+        winding += is_forward ? side : -side;
       return true;
     });
     return winding > 0;

@@ -50,10 +50,8 @@ void require_open_gaps(const Communicator& comm, const Body& body) {
                    0.7 * width);
   };
   Faults bridged(patches.size() + 1);
-  std::vector<Facet> facets;
-  for (const Index c : body.cut_cells()) {
-    if (!body.has_voids() || !body.geometry().box().contains(c)) continue;
-    body.facets_of(c, facets);
+  body.visit_facets([&](std::span<const Facet> facets) {
+    const Index c = facets.front().cell;
     for (const Facet& near : facets) {
       for (const Facet& far : facets) {
         if (dot(near.normal, far.normal) > -0.7) continue;
@@ -69,7 +67,7 @@ void require_open_gaps(const Communicator& comm, const Body& body) {
           refuse(near.boundary, near.centroid, width);
       }
     }
-  }
+  });
   bridged.sum(comm);
   for (std::size_t n = 0; n <= patches.size(); ++n) {
     if (bridged.places[n] && bridged.sizes[n] > tolerated_share * body.area_of(n))

@@ -220,7 +220,8 @@ TEST_P(Settings, SourcesShareTheColumnsOfOneTable) {
 // A transient case takes its first few steps, after which it need not meet what it expects.
 TEST_P(Settings, EveryShippedCaseGivesTheSameResultsWithItsKeysSorted) {
   int cases = 0;
-  std::filesystem::copy("cases/heat/weather.csv", scratch.path("weather.csv"));
+  for (const std::string data : {"weather.csv", "pin_sink.stl"})
+    std::filesystem::copy("cases/heat/" + data, scratch.path(data));
   for (const auto& entry : std::filesystem::recursive_directory_iterator("cases")) {
     if (entry.path().extension() != ".yaml") continue;
     SCOPED_TRACE(entry.path());

@@ -259,8 +259,8 @@ TEST_P(Restart, FromADamagedCheckpointOrALaterFormatIsRefused) {
     scratch.write("out/checkpoint.h5", bytes);
     expect_refusal(plate, {}, "checkpoint.h5 is damaged");
   }
-  ASSERT_TRUE(hdf5::Writer(scratch.path("out/checkpoint.h5"), 3).close());
-  expect_refusal(plate, {}, "has format 3, which needs a newer version");
+  ASSERT_TRUE(hdf5::Writer(scratch.path("out/checkpoint.h5"), 4).close());
+  expect_refusal(plate, {}, "has format 4, which needs a newer version");
 }
 
 TEST_P(Restart, NeverTruncatesAHistoryThatWasEditedButBeginsOneThatIsGone) {
