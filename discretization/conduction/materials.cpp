@@ -138,7 +138,8 @@ void Materials::require_materials() {
   }
 }
 
-// A dry run has not found the surface, so it counts only the faces on the sides.
+// A dry run has not found the surface, so it counts the faces on the sides, and a usual size for each cut
+// cell.
 void Materials::upload_network(Context& context) {
   if (body_.is_cut_anywhere()) positions_ = Field<int>(context, geometry_.box());
   scatter(context, network_.positions, positions_.out());
@@ -155,8 +156,10 @@ void Materials::upload_network(Context& context) {
     for (const int side : boundary.sides)
       faces += geometry_.clip(patch_cells(problem_.grid, boundary.bounds, side)).size();
   }
-  wall_cells_ = Buffer<WallCell>(context, faces);
+  wall_cells_ = Buffer<WallCell>(context, std::min(faces, geometry_.box().size()));
   walls_ = Buffer<Wall>(context, faces);
+  constexpr Count bytes_of_a_cut_cell = 2400;
+  cut_cells_ = Buffer<CutCell>(context, body_.planned_cut_cells() * bytes_of_a_cut_cell / sizeof(CutCell));
 }
 
 void Materials::place_contacts(Context& context) {

@@ -336,9 +336,12 @@ void append(Network more, Network& net) {
 Network build_network(const Body& body, const Problem& problem) {
   const Nodes nodes(body, problem);
   const std::vector<Index> cells = cells_near_cuts(body);
-  const bool has_link_walls = std::ranges::any_of(problem.boundaries, [](const Boundary& boundary) {
-    return boundary.kind == BoundaryKind::temperature && boundary.value.axes() != 0;
-  });
+  // Without voids, nodes move only among materials, where the error is of first order anyway. All walls then
+  // lie on the sides, as the fused ADI step needs.
+  const bool has_link_walls =
+      problem.has_voids() && std::ranges::any_of(problem.boundaries, [](const Boundary& boundary) {
+        return boundary.kind == BoundaryKind::temperature && boundary.value.axes() != 0;
+      });
   constexpr std::size_t cells_of_a_block = 2048;
   std::vector<Network> blocks(body.facet_blocks() + divide_up(cells.size(), cells_of_a_block));
   std::vector<std::exception_ptr> faults(blocks.size());

@@ -115,26 +115,28 @@ double Nodes::film_length(const Facet& facet) const {
   return boundary.h_is_resistance ? k * h : k / h;
 }
 
+bool Nodes::is_solid_body(const CutPiece& piece) const {
+  return piece.kind == CutPiece::body && is_solid(material_of(piece.labels.owner));
+}
+
+const CutPiece& Nodes::best_conductor_in(Index c) const {
+  return *std::ranges::max_element(body_.pieces_of(c), {}, [&](const CutPiece& piece) {
+    return std::pair(
+        is_solid_body(piece) ? conductivity(material_of(piece.labels.owner), piece.centroid, {1, 1, 1}) : -1,
+        piece.size);
+  });
+}
+
 // Among several materials, and in a sheet along an axis, a node sinks to the depth of the best conductor's
 // centroid.
 Node Nodes::place(Index c, std::span<const Facet> facets) const {
-  const auto solid_size = [&](const CutPiece& piece) {
-    return piece.kind == CutPiece::body && is_solid(material_of(piece.labels.owner)) ? piece.size : 0;
-  };
-  const CutPiece& main = *std::ranges::max_element(body_.pieces_of(c), {}, [&](const CutPiece& piece) {
-    const double size = solid_size(piece);
-    return std::pair(size > 0 ? conductivity(material_of(piece.labels.owner), piece.centroid, {1, 1, 1}) : -1,
-                     size);
-  });
+  const CutPiece& main = best_conductor_in(c);
   Node node;
   node.is_mixed = std::ranges::any_of(body_.pieces_of(c), [&](const CutPiece& piece) {
-    return solid_size(piece) > 0 && material_of(piece.labels.owner) != material_of(main.labels.owner);
+    return is_solid_body(piece) && material_of(piece.labels.owner) != material_of(main.labels.owner);
   });
-  double largest = 0;
-  for (const Facet& facet : facets) {
-    if (facet.area > std::exchange(largest, std::max(largest, facet.area))) node.wall = facet;
-  }
-  const auto matters = [&](const Facet& facet) { return facet.area > 0.05 * largest; };
+  if (!facets.empty()) node.wall = *std::ranges::max_element(facets, {}, &Facet::area);
+  const auto matters = [&](const Facet& facet) { return facet.area > 0.05 * node.wall->area; };
   const auto width_across = [&](const Facet& facet) {
     return length_of({facet.normal[0] * x_.width(c, 0), facet.normal[1] * x_.width(c, 1),
                       facet.normal[2] * x_.width(c, 2)});
@@ -192,8 +194,7 @@ Line Nodes::line(Index c, int axis) const {
   }
   // The piece that lies nearest to the centre stands for a line that misses the solid.
   const auto distance = [&](const CutPiece& piece) {
-    const bool is_solid_body = piece.kind == CutPiece::body && is_solid(material_of(piece.labels.owner));
-    return is_solid_body ? length_of(offset_of(c, piece.centroid)) : infinity;
+    return is_solid_body(piece) ? length_of(offset_of(c, piece.centroid)) : infinity;
   };
   if (line.empty()) {
     const Label owner = std::ranges::min_element(body_.pieces_of(c), {}, distance)->labels.owner;

@@ -65,6 +65,8 @@ class Nodes {
   double depth_below(const Facet& facet, const Point& offset) const;
   Point conormal(const Facet& facet) const;
   double film_length(const Facet& facet) const;
+  bool is_solid_body(const CutPiece& piece) const;
+  const CutPiece& best_conductor_in(Index c) const;
   Node place(Index c, std::span<const Facet> facets) const;
 
   const Body& body_;

@@ -210,6 +210,19 @@ HEPTAD_KERNEL void read_wall(Count n, StateView state, WallValues* values) {
                area * state.flux(static_cast<int>(n))};
 }
 
+bool needs_fit(const State& state, const ProbeFit& fit, const Octant& octant) {
+  for (int corner = 0; corner < 8; ++corner) {
+    if (state.body().is_cut(cell_at(octant, corner))) return true;
+  }
+  return !touches_a_wall(state, octant) && fit.is_smooth_around(octant.cell);
+}
+
+[[noreturn]] void refuse_in_void(const ResultRequest& request, std::size_t point) {
+  request.location.refuse((request.is_list ? "point " + std::to_string(point + 1) : "the point") +
+                          " lies within a region that is a boundary, where nothing is solved; expected a "
+                          "point in the solid or on its surface");
+}
+
 }  // namespace
 
 std::vector<WallValues> values_on_walls(Context& context, const State& state) {
@@ -231,20 +244,12 @@ Probes::Probes(Context& context, const State& state, const Requests& requests) :
       const Point& point = request->points[n];
       const std::optional<Index> cell = state.geometry.cell_near(
           point, [&](Index c) { return fit ? fit->reaches(c, point) : body.is_active(c); }, fit ? 0.1 : 0);
-      if (!cell && !request->is_line) {
-        request->location.refuse(
-            (request->is_list ? "point " + std::to_string(n + 1) : "the point") +
-            " lies within a region that is a boundary, where nothing is solved; expected a "
-            "point in the solid or on its surface");
-      }
+      if (!cell && !request->is_line) refuse_in_void(*request, n);
       Octant& octant =
           octants.emplace_back(octant_of(grid, cell.value_or(grid.cells_around(point).front()), point));
       octant.is_in_void = !cell;
       if (!cell || !state.geometry.box().contains(*cell)) continue;
-      for (int corner = 0; corner < 8; ++corner)
-        octant.is_fitted = octant.is_fitted || body.is_cut(cell_at(octant, corner));
-      octant.is_fitted =
-          octant.is_fitted || (fit && !touches_a_wall(state, octant) && fit->is_smooth_around(*cell));
+      octant.is_fitted = fit && needs_fit(state, *fit, octant);
       if (!octant.is_fitted) find_walls(body, octant);
       octant.terms.first = static_cast<int>(terms.size());
       if (octant.is_fitted) fit->add_terms(*cell, point, terms);

@@ -89,9 +89,11 @@ Body::Body(Context& context, const Geometry& geometry, BodyPlan plan)
     for (const int side : patch->sides) has_patch_[side] = true;
   }
   if (context.is_dry_run()) {
-    is_cut_anywhere_ = std::ranges::any_of(shapes_, [&](const ShapeView& shape) {
-      return label_of_owner(shape.label) != no_label && may_cut(geometry.grid(), shape);
-    });
+    for (const ShapeView& shape : shapes_) {
+      if (label_of_owner(shape.label) == no_label || !may_cut(geometry.grid(), shape)) continue;
+      is_cut_anywhere_ = true;
+      planned_cut_cells_ += estimate_cut_cells(geometry, *plan_.regions[shape.label - 1], shape);
+    }
     return;
   }
 
@@ -155,14 +157,9 @@ void Body::mark_patches(Context& context, Field<Label>& owners) {
   }
 }
 
-std::vector<CutTask> Body::list_cut_cells() {
-  if (!is_cut_anywhere_) return {};
+void Body::add_cut_cells_of_halo() {
   const Box own = geometry_.box();
   const Box whole = geometry_.grid().box();
-  const View<const Label> owners = labels_.layout().view<const Label>(owners_.data());
-  visit_cells(own, [&](Index c) {
-    if ((owners[c] & cut_bit) != 0) cut_cells_.push_back(c);
-  });
   const auto own_count = std::ssize(cut_cells_);
   const Box around = own.grown(0, 1).grown(1, 1).grown(2, 1);
   for (int side = 0; side < side_count; ++side) {
@@ -179,6 +176,17 @@ std::vector<CutTask> Body::list_cut_cells() {
     std::ranges::sort(cut_cells_, {}, [&](Index c) { return whole.number(c); });
     cut_cells_.erase(std::ranges::unique(cut_cells_).begin(), cut_cells_.end());
   }
+}
+
+std::vector<CutTask> Body::list_cut_cells() {
+  if (!is_cut_anywhere_) return {};
+  const Box own = geometry_.box();
+  const Box whole = geometry_.grid().box();
+  const View<const Label> owners = labels_.layout().view<const Label>(owners_.data());
+  visit_cells(own, [&](Index c) {
+    if ((owners[c] & cut_bit) != 0) cut_cells_.push_back(c);
+  });
+  add_cut_cells_of_halo();
   row_starts_.resize(whole.size() / whole.extent(0) + 1);
   for (const Index c : cut_cells_) ++row_starts_[whole.number(c) / whole.extent(0) + 1];
   std::partial_sum(row_starts_.begin(), row_starts_.end(), row_starts_.begin());

@@ -71,6 +71,9 @@ class Body {
   double area_of(std::size_t boundary) const { return areas_[boundary]; }
   double unnamed_area_on(int side) const { return unnamed_areas_[side]; }
   bool is_cut_anywhere() const { return is_cut_anywhere_; }
+
+  // A dry run cuts nothing, and estimates this number instead.
+  Count planned_cut_cells() const { return std::min(planned_cut_cells_, geometry_.box().size()); }
   const std::optional<std::string>& background_place() const { return background_place_; }
 
   // Twice an owner's volume over the area of its surfaces in cut cells.
@@ -121,6 +124,7 @@ class Body {
   bool has_side(int side) const;
   Field<Label> mark_owners(Context& context);
   void mark_patches(Context& context, Field<Label>& owners);
+  void add_cut_cells_of_halo();
   std::vector<CutTask> list_cut_cells();
   void cut(Context& context, const std::vector<CutTask>& tasks);
   void list_facets();
@@ -130,6 +134,7 @@ class Body {
 
   template <class Use>
   void visit_face(Index c, int side, Use use) const;
+  void add_facets_on(Index c, int side, std::vector<Facet>& facets) const;
   int boundary_on_void(const PieceLabels& labels, Label void_owner) const;
 
   const Geometry& geometry_;
@@ -143,6 +148,7 @@ class Body {
   bool has_voids_;
   bool has_parts_;
   bool is_cut_anywhere_ = false;
+  Count planned_cut_cells_ = 0;
   Field<Label> labels_;
   std::vector<Label> owners_;  // in the layout of the labels; empty without voids and cut cells
   std::vector<Index> cut_cells_;

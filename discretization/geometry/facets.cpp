@@ -1,4 +1,6 @@
 // Reads a body's surface and open faces from the pieces of its cut cells, and from the labels of the others.
+#include <ranges>
+
 #include "discretization/geometry/body.hpp"
 
 namespace heptad {
@@ -80,33 +82,36 @@ int Body::boundary_on_void(const PieceLabels& labels, Label void_owner) const {
   return boundary;
 }
 
+void Body::add_facets_on(Index c, int side, std::vector<Facet>& facets) const {
+  const int axis = axis_of(side);
+  const std::optional<Index> beyond = neighbour(c, side);
+  if (beyond ? !has_voids_ : !has_side(side)) return;
+  const Metric x = geometry_.on_host();
+  const int unnamed = static_cast<int>(plan_.patches.size());
+  const auto add = [&](const Facet& facet) {
+    if (facet.area > 0 && (facet.boundary != unnamed || geometry_.grid().axes[axis].given))
+      facets.push_back(facet);
+  };
+  if (is_cut(c) || (beyond && is_cut(*beyond))) {
+    visit_face(c, side, [&](const CutPiece& piece, const PieceLabels& labels) {
+      if (!is_solid(label_of_owner(labels.owner)) || (beyond && is_solid(label_of_owner(labels.beyond))))
+        return;
+      const int on_side = labels.overlay == no_label ? unnamed : labels.overlay - 1;
+      Point centroid = piece.centroid;
+      centroid[axis] = x.face_centre(c, side)[axis];
+      add({c, side, beyond ? boundary_on_void(labels, labels.beyond) : on_side, piece.size, &piece, true,
+           labels.owner, centroid, normal_of(side)});
+    });
+  } else if (!beyond || !is_active(*beyond)) {
+    add({c, side, boundary_on(c, side), x.face_area(c, side)});
+  }
+}
+
 void Body::facets_of(Index c, std::vector<Facet>& facets) const {
   facets.clear();
   if (!is_active(c)) return;
-  const Metric x = geometry_.on_host();
-  const int unnamed = static_cast<int>(plan_.patches.size());
   const auto is_solid_owner = [&](Label owner) { return is_solid(label_of_owner(owner)); };
-  for (int side = 0; side < side_count; ++side) {
-    const int axis = axis_of(side);
-    const std::optional<Index> beyond = neighbour(c, side);
-    if (beyond ? !has_voids_ : !has_side(side)) continue;
-    const auto add = [&](const Facet& facet) {
-      if (facet.area > 0 && (facet.boundary != unnamed || geometry_.grid().axes[axis].given))
-        facets.push_back(facet);
-    };
-    if (is_cut(c) || (beyond && is_cut(*beyond))) {
-      visit_face(c, side, [&](const CutPiece& piece, const PieceLabels& labels) {
-        if (!is_solid_owner(labels.owner) || (beyond && is_solid_owner(labels.beyond))) return;
-        const int on_side = labels.overlay == no_label ? unnamed : labels.overlay - 1;
-        Point centroid = piece.centroid;
-        centroid[axis] = x.face_centre(c, side)[axis];
-        add({c, side, beyond ? boundary_on_void(labels, labels.beyond) : on_side, piece.size, &piece, true,
-             labels.owner, centroid, normal_of(side)});
-      });
-    } else if (!beyond || !is_active(*beyond)) {
-      add({c, side, boundary_on(c, side), x.face_area(c, side)});
-    }
-  }
+  for (int side = 0; side < side_count; ++side) add_facets_on(c, side, facets);
   if (!is_cut(c)) return;
   for (const CutPiece& piece : pieces_of(c)) {
     const auto [owner, beyond] = std::pair(piece.labels.owner, piece.labels.beyond);
@@ -174,12 +179,13 @@ int Body::boundary_on(Index whole_cell, int side) const {
     const Label patch = side_patches_[side][layer.number(whole_cell)];
     return patch == no_label ? unnamed : patch - 1;
   }
-  const auto found = std::find_if(patch_order_.rbegin(), patch_order_.rend(), [&](std::size_t n) {
+  const auto latest_first = patch_order_ | std::views::reverse;
+  const auto found = std::ranges::find_if(latest_first, [&](std::size_t n) {
     const Patch& patch = *plan_.patches[n];
     return std::ranges::count(patch.sides, side) > 0 && !patch.is_shaped() &&
            patch_cells(grid, patch.bounds, side).contains(whole_cell);
   });
-  return found == patch_order_.rend() ? unnamed : static_cast<int>(*found);
+  return found == latest_first.end() ? unnamed : static_cast<int>(*found);
 }
 
 void Body::measure_boundaries(const Communicator& comm) {

@@ -164,7 +164,7 @@ class Cutter {
 
     // Cells and their faces use the same levels, so that their pieces fit together.
     const int least_level = std::array{0, 0, 2, 1}[count_axes(varying)];
-    const int deepest = count_axes(axes_) <= 1 ? 36 * count_axes(axes_) : (varying == 7 ? 4 : 8);
+    const int deepest = std::array{0, 36, varying == 7 ? 4 : 8, 4}[count_axes(axes_)];
     for (BoxWalk walk(slab, axes_);;) {
       box_ = walk.box();
       const Cover cover = survey_box(walk.level());

@@ -6,6 +6,8 @@
 #include <bit>
 #include <map>
 #include <numeric>
+#include <ranges>
+#include <utility>
 
 namespace heptad {
 namespace {
@@ -150,7 +152,7 @@ class WeldedSurface {
         is_on_path[path.emplace_back(next)] = true;
         continue;
       }
-      const auto start = std::find(path.rbegin(), path.rend(), next).base() - 1;
+      const auto start = std::ranges::find(path | std::views::reverse, next).base() - 1;
       add_fan({start, path.end()}, fans);
       ++holes;
       const auto rest = start == path.begin() ? start : start + 1;

@@ -11,6 +11,24 @@ HEPTAD_KERNEL void keep_whole_solid(Index c, View<const Label> body, Label of_th
   labels[c] = is_whole ? labels[c] : of_the_rest;
 }
 
+// Returns the active cells that the body or a region cuts, with their labels.
+std::vector<std::pair<Index, Label>> list_shared_cells(const Body& body, const Field<Label>& labels,
+                                                       bool do_regions_cut) {
+  if (!do_regions_cut && !body.is_cut_anywhere()) return {};
+  const Box& own = body.geometry().box();
+  const std::vector<Label> marks = labels.storage_to_host();
+  const View<const Label> marked = labels.layout().view(marks.data());
+  std::vector<std::pair<Index, Label>> cells;
+  const auto consider = [&](Index c) {
+    if (own.contains(c) && body.is_active(c)) cells.emplace_back(c, marked[c]);
+  };
+  for (const Index c : body.cut_cells()) consider(c);
+  visit_cells(do_regions_cut ? own : Box{}, [&](Index c) {
+    if ((marked[c] & cut_bit) != 0 && !body.is_cut(c)) consider(c);
+  });
+  return cells;
+}
+
 }  // namespace
 
 RegionCells::RegionCells(Context& context, const Body& body, const RegionValues& values)
@@ -35,21 +53,11 @@ RegionCells::RegionCells(Context& context, const Body& body, const RegionValues&
 void RegionCells::share_out(Context& context, const Body& body, const std::vector<ShapeView>& overlay,
                             bool is_cut) {
   const Box& own = geometry_->box();
-  std::vector<std::pair<Index, Label>> cells;
-  std::vector<CutTask> tasks;
   has_cut_cells_ = is_cut || body.is_cut_anywhere();
-  if (has_cut_cells_) {
-    const std::vector<Label> marks = labels_.storage_to_host();
-    const View<const Label> marked = labels_.layout().view(marks.data());
-    const auto consider = [&](Index c) {
-      if (!own.contains(c) || !body.is_active(c)) return;
-      cells.emplace_back(c, marked[c]);
-      if ((marked[c] & cut_bit) != 0) tasks.push_back({c, CutTask::volume});
-    };
-    for (const Index c : body.cut_cells()) consider(c);
-    visit_cells(is_cut ? own : Box{}, [&](Index c) {
-      if ((marked[c] & cut_bit) != 0 && !body.is_cut(c)) consider(c);
-    });
+  const auto cells = list_shared_cells(body, labels_, is_cut);
+  std::vector<CutTask> tasks;
+  for (const auto& [c, mark] : cells) {
+    if ((mark & cut_bit) != 0) tasks.push_back({c, CutTask::volume});
   }
   std::vector<ShapeView> regions = body.shapes();
   std::erase_if(regions,

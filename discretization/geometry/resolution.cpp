@@ -111,6 +111,8 @@ void require_wide_voids(const Communicator& comm, const Body& body) {
 void require_thick_sheets(Context& context, const Body& body) {
   const Geometry& geometry = body.geometry();
   const Metric x = geometry.on_host();
+  const double thinnest = geometry.grid().dimensions() == 3 ? thinnest_sheet : thinnest_sheet / 16;
+  const double of_a_sheet = geometry.grid().dimensions() == 3 ? 0.5 / 16 : 0.5 / 256;
   std::vector<CutTask> lines;
   std::vector<double> cells(body.shapes().size() + 1);  // the cut cells of each owner
   for (const Index c : body.cut_cells()) {
@@ -120,7 +122,6 @@ void require_thick_sheets(Context& context, const Body& body) {
       if (piece.kind == CutPiece::body) ++cells[piece.labels.owner];
       if (piece.kind == CutPiece::unresolved) unresolved = std::max(unresolved, piece.size / x.volume(c));
     }
-    const double of_a_sheet = geometry.grid().dimensions() == 3 ? 0.5 / 16 : 0.5 / 256;
     for (std::uint8_t side = 1; side < side_count && unresolved > of_a_sheet; side += 2)
       lines.push_back({c, CutTask::line, side});
   }
@@ -134,7 +135,6 @@ void require_thick_sheets(Context& context, const Body& body) {
     const std::span<const CutPiece> line = found.of_task(n);
     const int axis = axis_of(lines[n].side);
     const double cell = x.span(lines[n].index, axis).length();
-    const double thinnest = geometry.grid().dimensions() == 3 ? thinnest_sheet : thinnest_sheet / 16;
     for (std::size_t m = 1; m + 1 < line.size(); ++m) {
       const auto label = [&](std::size_t at) { return body.label_of_owner(line[at].labels.owner); };
       if (line[m].size < thinnest * cell && line[m].size > 1e-7 * cell && label(m) != label(m - 1) &&

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numbers>
+
 #include "solvers/runtime/reduce.hpp"
 
 namespace heptad {
@@ -95,6 +97,26 @@ Box cells_meeting(const Grid& grid, const Bounds& bounds) {
     box = box.with(a, static_cast<int>(first), static_cast<int>(last));
   }
   return overlap(box, grid.box());
+}
+
+Count estimate_cut_cells(const Geometry& geometry, const RegionShape& region, ShapeView shape) {
+  if (shape.where.array != nullptr) return 0;
+  const Formula where = region.where.on_given_axes(geometry.grid());
+  shape.where = {where.code().data(), static_cast<int>(where.code().size())};
+  if (region.part) shape.part = region.part->view();
+  const Box cells = geometry.clip(cells_meeting(geometry.grid(), shape.reach));
+  const Count samples = std::min<Count>(cells.size(), 4096);
+  Count cut = 0;
+  for (Count n = 0; n < samples; ++n) {
+    // Irrational steps spread the sample evenly along each axis.
+    const auto along = [&](int a, double step) {
+      return static_cast<int>(std::fmod(n * step, 1) * cells.extent(a));
+    };
+    const Index c = cells.lo + Index{along(0, std::numbers::phi), along(1, std::numbers::sqrt2),
+                                     along(2, std::numbers::sqrt3)};
+    cut += cover_of_cells(geometry.on_host(), {c, c + Index{1, 1, 1}}, shape) == Cover::sharp ? 1 : 0;
+  }
+  return cut * cells.size() / std::max<Count>(samples, 1);
 }
 
 bool mark_region(Context& context, const Geometry& geometry, const RegionShape& region, ShapeView& shape,

@@ -106,6 +106,9 @@ inline constexpr Label cut_bit = 1U << 14U;
 bool mark_region(Context& context, const Geometry& geometry, const RegionShape& region, ShapeView& shape,
                  View<Label> labels);
 
+// Estimates, from a sample on the host, how many of this rank's cells the region's surface cuts.
+Count estimate_cut_cells(const Geometry& geometry, const RegionShape& region, ShapeView shape);
+
 // Returns the box of cells that share a volume with the bounds.
 Box cells_meeting(const Grid& grid, const Bounds& bounds);
 

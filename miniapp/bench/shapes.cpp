@@ -111,8 +111,7 @@ void bench_shapes(Context& context, const BenchRequest& request, BenchReport& re
   time_part(context, n, report, table);
   table.notes.emplace_back(
       "The spheres' time leaves out their preparation, which is the whole set-up of the case. The part's "
-      "time includes its "
-      "own, which is the repair of the triangles and their hierarchy.");
+      "time includes its own, which is the repair of the triangles and their hierarchy.");
   report.tables.push_back(std::move(table));
 }
 

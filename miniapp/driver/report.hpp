@@ -14,6 +14,6 @@ SlicedFrame last_slices(const Case& the_case, const Simulation& simulation, Exit
 
 // The history and the gathers are read from the output, which must be finished.
 std::string report_of(const Case& the_case, const RunPlan& plan, const Summary& summary,
-                      const SlicedFrame& fields, const RunOutput& output);
+                      const SlicedFrame& frame, const RunOutput& output);
 
 }  // namespace heptad

@@ -175,6 +175,17 @@ TEST_P(Heat, AgreesWithTheCpuAndRepeatsBitForBit) {
   }
 }
 
+// The fused ADI step reads the walls from one layer of cells for each side.
+TEST_P(Heat, WithoutVoidsEveryWallLiesOnItsSide) {
+  std::mt19937 random(5);
+  Problem problem = random_problem(random);
+  problem.grid.axes = {graded_axis(1, 37, 0, 2), graded_axis(1, 29), graded_axis(1, 19)};
+  const State state(context(), problem);
+  ASSERT_FALSE(state.materials.network().walls.empty());
+  for (const Wall& wall : state.materials.network().walls)
+    EXPECT_TRUE(problem.grid.cells_on(wall.side).contains(wall.cell));
+}
+
 TEST_P(Heat, TheDampedStartKeepsAQuenchFromRinging) {
   Problem problem;
   problem.grid.axes[0] = graded_axis(1, 100);

@@ -130,9 +130,9 @@ double distance(const std::vector<double>& a, const std::vector<double>& b) {
 
 class Order : public OnEachBackend {
  protected:
-  double against_exact(Recipe recipe) {
+  double against_exact(Recipe recipe, int refinement = 2) {
     const Manufactured solution(recipe);
-    return std::log2(solution.error(context(), 2) / solution.error(context(), 4));
+    return std::log2(solution.error(context(), refinement) / solution.error(context(), 2 * refinement));
   }
 
   // Returns the observed order in time, from three step sizes on one grid, each half the one before.
@@ -146,7 +146,7 @@ class Order : public OnEachBackend {
 
 TEST_P(Order, SteadyStatesAreSecondOrderForEveryBoundaryKind) {
   for (const BoundaryKind kind : kinds) {
-    EXPECT_NEAR(against_exact({kind, std::nullopt}), 2, 0.15) << "kind " << static_cast<int>(kind);
+    EXPECT_NEAR(against_exact({kind, std::nullopt}, 6), 2, 0.1) << "kind " << static_cast<int>(kind);
   }
 }
 

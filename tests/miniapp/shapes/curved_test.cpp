@@ -37,7 +37,7 @@ TEST_P(CurvedShapes, AShellLosesItsHeatAndConvergeKnowsTheError) {
   const Reply reply = heptad({"converge", scratch.path("case.yaml"), "--set", "parameters.n=32", "--json"});
   ASSERT_THAT(reply, exits(0));
   const nlohmann::json loss = nlohmann::json::parse(reply.out)["results"]["loss"];
-  const double exact = 2 * std::numbers::pi * 130 / (std::log(2.0) / 0.5 + 1);
+  const double exact = 2 * std::numbers::pi * 130 / (std::numbers::ln2 / 0.5 + 1);
   const double error = std::fabs(loss["values"].back().get<double>() - exact);
   EXPECT_NEAR(loss["order"], 2, 0.2);
   EXPECT_THAT(loss["error"].get<double>(), testing::AllOf(testing::Ge(error), testing::Le(5 * error)));

@@ -26,8 +26,7 @@ class ShapeTest : public CaseTest {
 
   nlohmann::json balance_of(const std::string& kind, const nlohmann::json& name) const {
     const nlohmann::json rows = summary()["balance"][kind];
-    return *std::find_if(rows.begin(), rows.end(),
-                         [&](const nlohmann::json& row) { return row["name"] == name; });
+    return *std::ranges::find_if(rows, [&](const nlohmann::json& row) { return row["name"] == name; });
   }
 };
 
