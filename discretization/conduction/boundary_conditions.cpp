@@ -26,7 +26,7 @@ HEPTAD_KERNEL Reduction<4, 3> evaluate_wall(Count n, SurfaceView surface, Exchan
 }
 
 // Returns the integral of a profile over a wall, and its negated mean.
-HEPTAD_KERNEL Reduction<1, 1> weigh_wall(Count n, WallList list, SurfaceView surface, HeldProgram profile) {
+HEPTAD_KERNEL Reduction<1, 1> weigh_wall(Count n, WallList list, SurfaceView surface, Condition profile) {
   const Wall& wall = surface.wall(list.walls[n]);
   const double mean = mean_flux(surface, wall, profile);
   return {surface.area(wall) * mean, -mean};
@@ -69,13 +69,27 @@ void require_area(const Body& body, const Boundary& boundary, double area) {
                                        body.has_voids() ? "voids or " : ""));
 }
 
+// The pieces come in the order of the network's cut walls.
+PieceMeans means_over_walls(Context& context, const Body& body, const Problem& problem) {
+  const auto is_shaped = [](const Boundary& b) { return b.profile || b.input().axes() != 0; };
+  if (!body.is_cut_anywhere() || std::ranges::none_of(problem.boundaries, is_shaped)) return {};
+  std::vector<LoadedPiece> pieces;
+  body.visit_facets([&](std::span<const Facet> facets) {
+    for (const Facet& facet : facets) {
+      if (facet.piece != nullptr) pieces.push_back(body.loaded_piece(facet));
+    }
+  });
+  return {context, body.geometry(), body.cut_shapes(), pieces};
+}
+
 }  // namespace
 
 BoundaryConditions::BoundaryConditions(Context& context, const Materials& materials, const Problem& problem)
     : geometry_(materials.body().geometry()),
       materials_(materials),
       boundaries_(problem.boundaries),
-      has_side_sums_(problem.is_fused()) {
+      has_side_sums_(problem.is_fused()),
+      cut_fluxes_(means_over_walls(context, materials.body(), problem)) {
   std::vector<bool> lies_on_voids(boundaries_.size());
   for (const Region& region : problem.regions) {
     if (region.boundary.value_or(no_boundary) != no_boundary) lies_on_voids[*region.boundary] = true;
@@ -216,13 +230,16 @@ std::vector<Condition> BoundaryConditions::hold(Context& context, const Period& 
     condition.flux = loads.input.hold_for_integrals(context, loads.input_program, period, grid);
     condition.scale = boundary.has_power() ? 1 / materials_.body().area_of(n) : 1;
     condition.support = loads.input.support(grid);
-    if (!loads.profile) continue;
     const double power = condition.flux.program.constant;
-    condition.flux = loads.profile->hold_for_integrals(context, loads.profile_program, period, grid);
-    condition.support = loads.profile->support(grid);
+    if (loads.profile) {
+      condition.flux = loads.profile->hold_for_integrals(context, loads.profile_program, period, grid);
+      condition.support = loads.profile->support(grid);
+    }
+    condition.cut_fluxes = cut_fluxes_.average(context, label_of(n), condition.flux, period.time());
+    if (!loads.profile) continue;
     const SurfaceView surface{materials_.in(), nullptr, nullptr, period.time()};
     const auto [weight, most_negative] =
-        reduce<weigh_wall>(context, walls_of(n).size, walls_of(n), surface, condition.flux).value;
+        reduce<weigh_wall>(context, walls_of(n).size, walls_of(n), surface, condition).value;
     condition.scale = scale_of_profile(*boundary.profile, power, weight, most_negative, period.time());
   }
   return held;

@@ -45,7 +45,8 @@ struct Condition {
   bool h_is_resistance = false;
   HeldProgram flux{};  // it is multiplied by `scale`
   double scale = 0;
-  Box support{};  // the flux is negligible outside it
+  const double* cut_fluxes = nullptr;  // its means over the cut walls, if it varies within them
+  Box support{};                       // the flux is negligible outside it
 };
 
 // The boundary values over one period. Only the fused ADI stepper needs the sums for each side.
@@ -96,11 +97,11 @@ struct SurfaceView {
   }
 };
 
-HEPTAD_KERNEL double mean_flux(const SurfaceView& surface, const Wall& wall, const HeldProgram& flux) {
-  if (flux.program.array != nullptr) return surface.sample(flux, wall.cell, {});
-  if (wall.cut < 0) return flux.mean(surface.materials.x.face_bounds(wall.cell, wall.side), surface.t);
-  const CutWall& cut = surface.cut(wall);
-  return flux.mean(cut.box, cut.centroid, cut.fills_box, surface.t);
+HEPTAD_KERNEL double mean_flux(const SurfaceView& surface, const Wall& wall, const Condition& given) {
+  if (given.flux.program.array != nullptr) return surface.sample(given.flux, wall.cell, {});
+  if (wall.cut < 0) return given.flux.mean(surface.materials.x.face_bounds(wall.cell, wall.side), surface.t);
+  return given.cut_fluxes != nullptr ? given.cut_fluxes[wall.cut]
+                                     : given.flux(surface.cut(wall).centroid, surface.t);
 }
 
 // A negative film coefficient gives no number.
@@ -111,7 +112,7 @@ HEPTAD_KERNEL double mean_flux(const SurfaceView& surface, const Wall& wall, con
       wall.cut < 0 ? surface.materials.x.face_centre(wall.cell, wall.side) : surface.cut(wall).centroid;
   const double input = given.scale == 0 || !given.support.contains(wall.cell)
                            ? 0
-                           : area * given.scale * mean_flux(surface, wall, given.flux);
+                           : area * given.scale * mean_flux(surface, wall, given);
   if (given.kind == BoundaryKind::flux || given.kind == BoundaryKind::power) return {0, 0, input};
 
   const double outside =
@@ -182,6 +183,7 @@ class BoundaryConditions {
   std::vector<Loads> loads_;
   std::vector<int> starts_;  // where each boundary begins in `by_boundary_`
   Buffer<int> by_boundary_;
+  PieceMeans cut_fluxes_;
 };
 
 }  // namespace heptad::conduction

@@ -73,14 +73,9 @@ class NetworkBuilder {
       }
       const std::size_t first_resistor = net_.resistors.size();
       nodes_.add_resistors(facet, net_.resistors);
-      const Bounds box = body_.bounds_of(facet);
-      double of_box = axis_of(facet.side) == 1 ? 1 : x_.scale(facet.centroid[0], 1);
-      for (int a = 0; a < 3; ++a) of_box *= a == axis_of(facet.side) ? 1 : box[a].length();
-      const bool fills_box = std::fabs(facet.area / of_box - 1) < 1e-3 &&
-                             std::fabs(facet.normal[axis_of(facet.side)]) > 1 - 1e-9;
       add_wall(c, facet.boundary, facet.side,
-               {facet.area, facet.centroid, facet.normal, nodes_.foot_on(facet), box,
-                appended_since(first_resistor, net_.resistors), fills_box, false});
+               {facet.area, facet.centroid, facet.normal, nodes_.foot_on(facet),
+                appended_since(first_resistor, net_.resistors), false});
     }
     if (net_.walls.size() > first) net_.wall_cells.push_back({c, appended_since(first, net_.walls)});
   }
@@ -101,9 +96,8 @@ class NetworkBuilder {
       const Point at = node.foot + (nodes_.point_at(*beyond, end) - nodes_.point_at(*beyond, node.offset));
       const CutFace face = face_of(c, side);
       for (int n = face.paths.first; n < face.paths.end(); ++n)
-        add_wall(
-            c, node.boundary, side,
-            {net_.paths[n].area, at, normal_of(side), node.foot, {}, net_.paths[n].resistors, false, true});
+        add_wall(c, node.boundary, side,
+                 {net_.paths[n].area, at, normal_of(side), node.foot, net_.paths[n].resistors, true});
     }
     if (net_.walls.size() > first) net_.wall_cells.push_back({c, appended_since(first, net_.walls)});
   }
@@ -227,6 +221,18 @@ class NetworkBuilder {
     return true;
   }
 
+  // Between nodes in different materials, the last path must also pass any contact or layer that parts its
+  // own material from a node's. Otherwise the edge of a chip would be shorted to its plate.
+  void add_barriers(const Link& link, std::array<Label, 2> owners) {
+    if (nodes_.material_at(link.cells[0]) == nodes_.material_at(link.cells[1])) return;
+    for (int n = 0; n < 2; ++n) {
+      const Label material = nodes_.material_of(owners[n]);
+      const std::vector<Resistor> barrier = nodes_.way_to(link.cells[n], material).barrier;
+      net_.resistors.insert(net_.resistors.end(), barrier.begin(), barrier.end());
+      net_.paths.back().resistors.count += static_cast<int>(barrier.size());
+    }
+  }
+
   CutFace face_of(Index c, int side) {
     const std::optional<Index> beyond = body_.neighbour(c, side);
     if (!beyond || !body_.is_active(*beyond)) return {};
@@ -261,9 +267,11 @@ class NetworkBuilder {
     if (crosses && !leaves_line && !needs_parallel_paths(link, line, openings)) {
       add_path(face.area, line);
     } else {
-      for (const auto& [lower, upper, area] : openings)
+      for (const auto& [lower, upper, area] : openings) {
         add_path(area, {{0, lower, nodes_.sample_point(link.cells[0], lower), 1},
                         {Interval{}.to, upper, nodes_.sample_point(link.cells[1], upper), 1}});
+        add_barriers(link, {lower, upper});
+      }
     }
     face.paths = appended_since(first, net_.paths);
     return face;

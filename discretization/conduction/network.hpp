@@ -65,9 +65,7 @@ struct CutWall {
   Point centroid;
   Point normal;
   Point foot;  // the point of the wall that lies nearest to the node
-  Bounds box;
   Subrange resistors;
-  bool fills_box;
   bool is_link;
 };
 

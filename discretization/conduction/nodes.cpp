@@ -180,6 +180,37 @@ Label Nodes::material_at(Index c) const {
       std::ranges::find_if(along, [](const Segment& segment) { return segment.end > 0; })->owner);
 }
 
+// The way crosses the material's largest interface. If the line through the centre misses the material, only
+// a contact is known.
+Way Nodes::way_to(Index c, Label material) const {
+  if (!(*this)[c].is_mixed || material_at(c) == material) return {};
+  const Label own = material_at(c);
+  const CutPiece* interface = nullptr;
+  Label owner = no_label;
+  for (const CutPiece& piece : body_.pieces_of(c)) {
+    const auto [near, far] = std::pair(material_of(piece.labels.owner), material_of(piece.labels.beyond));
+    if (is_solid_body(piece) && near == material) owner = piece.labels.owner;
+    const bool bounds_it = piece.kind == CutPiece::surface && is_solid(near) && is_solid(far) &&
+                           (near == material) != (far == material);
+    if (bounds_it && (interface == nullptr || piece.size > interface->size)) interface = &piece;
+  }
+  if (interface == nullptr) return {};
+  const int axis = axis_of(interface->side);
+  const Point at = sample_point(c, owner);
+  const auto [from, to] = std::pair((*this)[c].offset[axis], offset_of(c, at)[axis]);
+  Way way{2 * axis + (to > from ? 1 : 0), {}};
+  add_resistors(line(c, axis), from, to, way.barrier);
+  const auto is_of_it = [&](const Resistor& r) { return r.material == material || r.other == material; };
+  if (std::ranges::none_of(way.barrier, is_of_it) && has_contact(own, material))
+    way.barrier = {{at, 1, own, material}};
+  for (Resistor& resistor : way.barrier) resistor.length = std::fabs(resistor.length);
+  way.resistance = resistance(way.barrier, normal_of(way.side));
+  std::erase_if(way.barrier, [&](const Resistor& resistor) {
+    return resistor.other == no_label && (resistor.material == own || resistor.material == material);
+  });
+  return way;
+}
+
 Line Nodes::line(Index c, int axis) const {
   if (!body_.is_cut(c)) return {{infinity, body_.owner_of_whole(c), x_.centre(c), 1}};
   Line line;

@@ -29,6 +29,13 @@ struct Node {
   bool has_stiff_wall = false;  // whether a wall would move a node that lay just beyond it
 };
 
+// The way from a node to another material in its cell.
+struct Way {
+  int side = no_side;             // the side toward which it leads
+  std::vector<Resistor> barrier;  // the contacts and the third materials on it
+  double resistance = 0;          // per unit area, as far as the middle of that material
+};
+
 class Nodes {
  public:
   Nodes(const Body& body, const Problem& problem);
@@ -47,6 +54,8 @@ class Nodes {
   double resistance(std::span<const Resistor> resistors, const Point& direction) const;
 
   Label material_at(Index c) const;  // at the node
+
+  Way way_to(Index c, Label material) const;
 
   // The materials along the line through the centre. A void has that of the solid beside it.
   Line line(Index c, int axis) const;

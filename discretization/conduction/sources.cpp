@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "discretization/conduction/nodes.hpp"
+#include "discretization/geometry/resolution.hpp"
+#include "solvers/runtime/halo.hpp"
 #include "solvers/runtime/reduce.hpp"
 
 namespace heptad::conduction {
@@ -24,13 +27,23 @@ HEPTAD_KERNEL Reduction<2> release_in_shares(Count n, const SharedCell* cells, c
   for (int m = own.first; m < own.end(); ++m) {
     const Share& share = shares[m];
     const Sources::Density& density = densities[share.region];
-    of_shares[m] =
-        density.support.contains(c)
-            ? density.scale * density.value.mean(share.box, share.centroid, share.fills_box, t) * share.volume
-            : 0;
+    const double mean =
+        density.of_shares != nullptr ? density.of_shares[m] : density.value(share.centroid, t);
+    of_shares[m] = density.scale * mean * share.volume;
     heat[c] += of_shares[m];
   }
   return {heat[c], std::fabs(heat[c])};
+}
+
+HEPTAD_KERNEL void pass_on(Count n, const SharedCell* cells, const std::int8_t* sides, int side,
+                           const double* of_shares, Out passed) {
+  const auto [c, own] = cells[n];
+  passed[c] = 0;
+  for (int m = own.first; m < own.end(); ++m) passed[c] += sides[m] == side ? of_shares[m] : 0;
+}
+
+HEPTAD_KERNEL void receive(Index c, Index step, In heat, In passed, Out delivered) {
+  delivered[c] = heat[c] + (passed[c - step] - passed[c]);
 }
 
 // Both return the heat and its negative.
@@ -64,11 +77,14 @@ double scale_of_profile(const Formula& profile, double power, double weight, dou
   return power / weight;
 }
 
-Sources::Sources(Context& context, const Body& body, const std::vector<Region>& regions)
-    : geometry_(body.geometry()) {
+Sources::Sources(Context& context, const Body& body, const Problem& problem) : geometry_(body.geometry()) {
+  const std::vector<Region>& regions = problem.regions;
   const RegionValues heating = heating_of(regions);
   if (std::ranges::count(heating, nullptr) == std::ssize(heating)) return;
-  cells_ = RegionCells(context, body, heating);
+  const bool is_shaped = std::ranges::any_of(regions, [](const Region& region) {
+    return region.profile || (region.source && region.source->axes() != 0);
+  });
+  cells_ = RegionCells(context, body, heating, is_shaped);
   heat_ = Field<>(context, geometry_.box());
   heat_of_shares_ = Buffer<double>(context, std::ssize(cells_.shares()) + 1);
 
@@ -91,7 +107,65 @@ Sources::Sources(Context& context, const Body& body, const std::vector<Region>& 
                         store_.add(context, region.profile.value_or(0))});
   }
   densities_ = Buffer<Density>(context, cells_.of_the_rest() + 1);
+  if (body.is_cut_anywhere() && problem.materials.size() > 1) route_around_barriers(context, body, problem);
   evaluate(context, Period::at(0));
+}
+
+// A heated layer that holds no node would take the temperature of the material beside it. That is refused if
+// the resistance between them exceeds that of a few cells.
+void Sources::route_around_barriers(Context& context, const Body& body, const Problem& problem) {
+  const Nodes nodes(body, problem);
+  const Metric x = geometry_.on_host();
+  std::vector<std::int8_t> sides(cells_.shares().size() + 1, no_side);
+  std::vector<double> uses(side_count);
+  std::vector<double> stranded(cells_.of_the_rest());
+  std::vector<std::pair<double, Point>> thickest(stranded.size());  // of the stranded shares
+  for (const auto& [c, own] : cells_.cut_cells()) {
+    for (int m = own.first; m < own.end(); ++m) {
+      const Share& share = cells_.shares()[m];
+      const Way way = share.region == no_label ? Way{} : nodes.way_to(c, share.material);
+      if (way.side == no_side) continue;
+      const std::optional<Index> beyond = body.neighbour(c, way.side);
+      if (beyond && body.is_active(*beyond) && nodes.material_at(*beyond) == share.material) {
+        sides[m] = static_cast<std::int8_t>(way.barrier.empty() ? no_side : way.side);
+        uses[way.side] += way.barrier.empty() ? 0 : 1;
+      } else if (way.resistance * nodes.conductivity(nodes.material_at(c), x.centre(c), normal_of(way.side)) >
+                 3 * x.width(c, axis_of(way.side))) {
+        stranded[share.region] += share.volume;
+        thickest[share.region] = std::max(thickest[share.region],
+                                          std::pair(share.volume / x.face_area(c, way.side), share.centroid));
+      }
+    }
+  }
+  context.comm().allreduce_sum(uses);
+  context.comm().allreduce_sum(stranded);
+  for (const Heater& heater : heaters_) {
+    const auto& [thickness, place] = thickest[heater.label];
+    if (thickness == 0 || stranded[heater.label] < 0.1 * cells_.volume_of(heater.label)) continue;
+    refuse_feature(
+        problem.grid, problem.regions[heater.label - 1].location,
+        fmt::format("the heated layer at {} is thinner than a cell, and insulated from the rest of it",
+                    problem.grid.describe(place)),
+        thickness);
+  }
+  for (int side = 0; side < side_count; ++side) {
+    if (uses[side] > 0) used_sides_.push_back(side);
+  }
+  if (used_sides_.empty()) return;
+  share_sides_ = Buffer<std::int8_t>(context, sides);
+  passed_ = Field<>(context, geometry_.box());
+  delivered_ = Field<>(context, geometry_.box());
+}
+
+void Sources::deliver(Context& context) {
+  for (const int side : used_sides_) {
+    for_each<pass_on>(context, std::ssize(cells_.cut_cells()), cells_.cut_cells_in(), share_sides_.data(),
+                      side, heat_of_shares_.data(), passed_.out());
+    fill_halo(context, geometry_.partition(), passed_.out());
+    for_each<receive>(context, geometry_.box(), outward(side),
+                      side == used_sides_.front() ? heat_.in() : delivered_.in(), passed_.in(),
+                      delivered_.out());
+  }
 }
 
 bool Sources::varies_in_time() const {
@@ -147,10 +221,12 @@ void Sources::evaluate(Context& context, const Period& period) {
   std::vector<double> powers(densities.size());
   for (auto& [label, load, program, scale, profile, profile_program] : heaters_) {
     densities[label] = {load.hold_for_integrals(context, program, period, grid), scale, load.support(grid)};
-    if (!profile) continue;
     powers[label] = densities[label].value.program.constant;
-    densities[label] = {profile->hold_for_integrals(context, profile_program, period, grid), 1,
-                        profile->support(grid)};
+    if (profile)
+      densities[label] = {profile->hold_for_integrals(context, profile_program, period, grid), 1,
+                          profile->support(grid)};
+    densities[label].of_shares =
+        cells_.means().average(context, label, densities[label].value, period.time());
   }
   auto total = release(context, densities, period.time());
   bool has_profile = false;
@@ -162,6 +238,7 @@ void Sources::evaluate(Context& context, const Period& period) {
     has_profile = true;
   }
   if (has_profile) total = release(context, densities, period.time());
+  deliver(context);
   supply_ = {total[0], total[1]};
   if (std::isfinite(supply_.gross)) return;
   for (const Heater& heater : heaters_)

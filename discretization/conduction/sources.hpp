@@ -24,7 +24,7 @@ double scale_of_profile(const Formula& profile, double power, double weight, dou
 
 class Sources {
  public:
-  Sources(Context& context, const Body& body, const std::vector<Region>& regions);
+  Sources(Context& context, const Body& body, const Problem& problem);
 
   bool varies_in_time() const;
   bool varies_in_space() const;
@@ -33,7 +33,7 @@ class Sources {
 
   // The heat per unit time in each cell, over the period last evaluated. The field is empty if nothing is
   // heated.
-  const Field<>& heat() const { return heat_; }
+  const Field<>& heat() const { return delivered_ ? delivered_ : heat_; }
   Supply supply() const { return supply_; }
   const RegionCells& cells() const { return cells_; }
 
@@ -43,7 +43,8 @@ class Sources {
   struct Density {
     HeldProgram value;
     double scale = 0;
-    Box support{};  // the value is negligible outside it
+    Box support{};                      // the value is negligible outside it
+    const double* of_shares = nullptr;  // its means over the shares of cut cells, if it varies within them
   };
 
  private:
@@ -56,6 +57,8 @@ class Sources {
     Program profile_program;
   };
 
+  void route_around_barriers(Context& context, const Body& body, const Problem& problem);
+  void deliver(Context& context);
   Reduction<2> release(Context& context, const std::vector<Density>& densities, double t);
   Reduction<1, 1> total_of(Context& context, Label region) const;
 
@@ -67,6 +70,12 @@ class Sources {
   Field<> heat_;
   Buffer<double> heat_of_shares_;
   Supply supply_;
+
+  // A share that a contact or a layer parts from its cell's node heats the neighbour in its own material.
+  Buffer<std::int8_t> share_sides_;  // where that neighbour lies, or no_side
+  std::vector<int> used_sides_;      // on any rank
+  Field<> passed_;
+  Field<> delivered_;
 };
 
 }  // namespace heptad::conduction

@@ -176,7 +176,7 @@ State::State(Context& context, const Problem& problem)
     : geometry(context, problem.grid),
       materials(context, geometry, problem),
       walls(context, materials, problem),
-      sources(context, body(), problem.regions),
+      sources(context, body(), problem),
       reactions(context, materials, problem),
       region_volumes(problem.regions.size() + 1),
       temperature(context, geometry.box()),

@@ -106,4 +106,51 @@ HEPTAD_KERNEL double mean_over(const Program& f, Bounds box, double t, Quadratur
              : first.mean;
 }
 
+struct QuadratureNode {
+  double time;
+  double weight;
+};
+
+// A program, or a weighted sum of its values at several times. The weights sum to 1.
+struct HeldProgram {
+  Program program;
+  const QuadratureNode* nodes = nullptr;
+  int count = 0;
+  Quadrature quadrature{};
+
+  HEPTAD_KERNEL double operator()(const Point& at, double t) const {
+    double sum = count == 0 ? program(at, t) : 0;
+    for (int n = 0; n < count; ++n) sum += nodes[n].weight * program(at, nodes[n].time);
+    return sum;
+  }
+
+  HEPTAD_KERNEL Enclosure enclosure(const Bounds& box, double t) const {
+    return enclose(program, box,
+                   count == 0 ? Interval{t, t} : Interval{nodes[0].time, nodes[count - 1].time});
+  }
+
+  // The mean over a cell or a face. Without a quadrature, it is the value at the middle.
+  HEPTAD_KERNEL double mean(const Bounds& box, double t) const {
+    return quadrature.axes == 0 ? (*this)(middle_of(box), t) : mean_by_quadrature(box, t);
+  }
+
+ private:
+  // Where the program is smooth, the mean's excess over the middle's value is small, and is taken at one
+  // time.
+  [[gnu::noinline]] HEPTAD_KERNEL double mean_by_quadrature(const Bounds& box, double t) const {
+    if (count == 0) return mean_over(program, box, t, quadrature);
+    double sum = 0;
+    if (enclosure(box, t).is_smooth()) {
+      for (int n = 0; n < count; ++n) sum += nodes[n].weight * nodes[n].time;
+      const double when = std::clamp(sum, nodes[0].time, nodes[count - 1].time);
+      const AxisSet axes = quadrature.axes & axes_with_length(box);
+      return (*this)(middle_of(box), t) - program(middle_of(box), when) +
+             detail::gauss_rule(program, box, when, axes, 2, quadrature.is_radial).mean;
+    }
+    for (int n = 0; n < count; ++n)
+      sum += nodes[n].weight * mean_over(program, box, nodes[n].time, quadrature);
+    return sum;
+  }
+};
+
 }  // namespace heptad

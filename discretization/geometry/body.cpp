@@ -215,9 +215,10 @@ std::vector<CutTask> Body::list_cut_cells() {
 
 // A patch that lies within another must come after it. How shaped patches nest shows only once they are cut.
 void Body::cut(Context& context, const std::vector<CutTask>& tasks) {
+  cut_shapes_.regions = shapes_;
+  std::erase_if(cut_shapes_.regions,
+                [&](const ShapeView& shape) { return label_of_owner(shape.label) == no_label; });
   if (!is_cut_anywhere_) return list_facets();
-  std::vector<ShapeView> regions = shapes_;
-  std::erase_if(regions, [&](const ShapeView& shape) { return label_of_owner(shape.label) == no_label; });
   std::vector<ShapeView> patches;
   for (const Patch* patch : plan_.patches) {
     ShapeView& view = patches.emplace_back(
@@ -227,9 +228,9 @@ void Body::cut(Context& context, const std::vector<CutTask>& tasks) {
     for (const int side : patch->sides) view.places |= 1U << side;
   }
   for (int attempt = 0; attempt < 4; ++attempt) {
-    std::vector<ShapeView> overlay(patches.size());
-    std::ranges::transform(patch_order_, overlay.begin(), [&](std::size_t n) { return patches[n]; });
-    pieces_ = CutPieces(context, geometry_, regions, overlay, tasks, plan_.location);
+    cut_shapes_.overlay.clear();
+    for (const std::size_t n : patch_order_) cut_shapes_.overlay.push_back(patches[n]);
+    pieces_ = CutPieces(context, geometry_, cut_shapes_, tasks, plan_.location);
     for (CellTasks& cell : tasks_) {
       cell.is_active = std::ranges::any_of(pieces_.of_task(cell.cell), [&](const CutPiece& piece) {
         return piece.kind == CutPiece::body && is_solid(label_of_owner(piece.labels.owner));

@@ -65,6 +65,9 @@ class Body {
   // The shape of each region, with its index as its label.
   const std::vector<ShapeView>& shapes() const { return shapes_; }
 
+  // The regions that own volume, and the patches.
+  const CutShapes& cut_shapes() const { return cut_shapes_; }
+
   // These are totals over all ranks.
   double solid_volume() const;
   double volume_of(Label owner) const { return volumes_[owner]; }
@@ -108,7 +111,8 @@ class Body {
   void visit_facets(const FacetVisitor& use, std::optional<std::size_t> block = std::nullopt) const;
   std::size_t facet_blocks() const { return facets_.size(); }
 
-  Bounds bounds_of(const Facet& facet) const;
+  // The facet must have a piece. Its group is the label of its boundary.
+  LoadedPiece loaded_piece(const Facet& facet) const;
   std::vector<Point> outline_of(const Facet& facet) const;
 
  private:
@@ -141,6 +145,7 @@ class Body {
   BodyPlan plan_;
   ShapeStore store_;
   std::vector<ShapeView> shapes_;
+  CutShapes cut_shapes_;
   std::vector<std::size_t> patch_order_;
   std::array<bool, side_count> has_patch_{};
   std::array<std::vector<Label>, side_count>

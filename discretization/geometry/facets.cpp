@@ -201,12 +201,26 @@ void Body::measure_boundaries(const Communicator& comm) {
   comm.allreduce_sum(unnamed_areas_);
 }
 
-Bounds Body::bounds_of(const Facet& facet) const {
+// A face's piece may have been cut as seen from the neighbour.
+LoadedPiece Body::loaded_piece(const Facet& facet) const {
   const Metric x = geometry_.on_host();
-  if (facet.piece == nullptr) return x.face_bounds(facet.cell, facet.side);
-  Bounds box = facet.piece->bounds(x.bounds(facet.cell));
-  box[axis_of(facet.side)].from = box[axis_of(facet.side)].to = facet.centroid[axis_of(facet.side)];
-  return box;
+  LoadedPiece piece{{facet.cell, CutTask::cell},
+                    facet.piece->kind,
+                    facet.piece->labels,
+                    label_of(facet.boundary),
+                    facet.area,
+                    facet.centroid,
+                    x.face_bounds(facet.cell, facet.side)};
+  if (facet.is_on_face) {
+    piece.task = {facet.cell, CutTask::face, static_cast<std::uint8_t>(facet.side)};
+    if (piece.labels.owner != facet.owner) std::swap(piece.labels.owner, piece.labels.beyond);
+    const Bounds box = facet.piece->bounds(x.bounds(facet.cell));
+    for (int a = 0; a < 3; ++a) piece.box[a] = a == axis_of(facet.side) ? piece.box[a] : box[a];
+    return piece;
+  }
+  piece = merged(x, piece, pieces_of(facet.cell));
+  piece.centroid = facet.centroid;
+  return piece;
 }
 
 // Seen from outside the solid, the points run anticlockwise.
@@ -217,7 +231,8 @@ std::vector<Point> Body::outline_of(const Facet& facet) const {
   const unsigned v = 1U << (axis + 2) % 3;
   std::vector<Point> points;
   if (facet.piece == nullptr) {
-    for (const AxisSet corner : {0U, u, u | v, v}) points.push_back(corner_of(bounds_of(facet), corner));
+    for (const AxisSet corner : {0U, u, u | v, v})
+      points.push_back(corner_of(geometry_.on_host().face_bounds(facet.cell, facet.side), corner));
   } else {
     for (const auto& steps : facet.piece->outline) {
       Point& point = points.emplace_back();

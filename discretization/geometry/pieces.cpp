@@ -8,7 +8,7 @@
 #include <numeric>
 
 #include "discretization/geometry/piece_list.hpp"
-#include "solvers/runtime/for_each.hpp"
+#include "solvers/runtime/reduce.hpp"
 
 namespace heptad {
 namespace {
@@ -29,6 +29,14 @@ struct CutInput {
   int count;
 };
 
+HEPTAD_KERNEL Bounds box_of(const Metric& x, const CutTask& task) {
+  Bounds box = task.kind == CutTask::face ? x.face_bounds(task.index, task.side) : x.bounds(task.index);
+  for (int a = 0; a < 3 && task.kind == CutTask::line; ++a) {
+    if (a != axis_of(task.side)) box[a].from = box[a].to = box[a].middle();
+  }
+  return box;
+}
+
 // A face has owners on both its sides.
 enum Layer : std::uint8_t { near_layer, far_layer, overlay_layer };
 
@@ -48,12 +56,10 @@ class Cutter {
   HEPTAD_KERNEL Cutter(const CutInput& input, const CutTask& task, PieceList& pieces)
       : in_(input), task_(task), pieces_(pieces), cell_(input.x.bounds(task.index)) {}
 
+  // Cuts the task's own box, or a part of it. A small part needs no division to follow a curved surface.
   // Returns false if too many surfaces meet.
-  HEPTAD_KERNEL bool cut() {
-    Bounds whole = task_.kind == CutTask::face ? in_.x.face_bounds(task_.index, task_.side) : cell_;
-    for (int a = 0; a < 3 && task_.kind == CutTask::line; ++a) {
-      if (a != axis_of(task_.side)) whole[a].from = whole[a].to = cell_[a].middle();
-    }
+  [[gnu::noinline]] HEPTAD_KERNEL bool cut(const Bounds& whole, bool is_small) {
+    is_small_ = is_small;
     Bounds slab = bounds_at(corner_of(whole, 0));
     for (int a = 0; a < 3; ++a) slab[a].to = next_plane(a, whole[a]);
     for (;;) {
@@ -163,7 +169,7 @@ class Cutter {
     axes_ = varying & axes_with_length(slab);
 
     // Cells and their faces use the same levels, so that their pieces fit together.
-    const int least_level = std::array{0, 0, 2, 1}[count_axes(varying)];
+    const int least_level = is_small_ ? 0 : std::array{0, 0, 2, 1}[count_axes(varying)];
     const int deepest = std::array{0, 36, varying == 7 ? 4 : 8, 4}[count_axes(axes_)];
     for (BoxWalk walk(slab, axes_);;) {
       box_ = walk.box();
@@ -418,6 +424,7 @@ class Cutter {
   PieceList& pieces_;
   Bounds cell_;
   bool fits_ = true;
+  bool is_small_ = false;
 
   Bounds slab_{};
   Bounds middle_{};
@@ -438,7 +445,8 @@ class Cutter {
 HEPTAD_KERNEL void cut_task(Count n, CutInput input, const CutTask* tasks, int capacity, CutPiece* pieces,
                             int* counts) {
   PieceList list(pieces + n * capacity, capacity, input.x, tasks[n]);
-  counts[n] = Cutter(input, tasks[n], list).cut() ? list.finish() : too_many_surfaces;
+  counts[n] =
+      Cutter(input, tasks[n], list).cut(box_of(input.x, tasks[n]), false) ? list.finish() : too_many_surfaces;
 }
 
 HEPTAD_KERNEL void pack_pieces(Count n, const int* starts, int capacity, const CutPiece* pieces,
@@ -446,25 +454,149 @@ HEPTAD_KERNEL void pack_pieces(Count n, const int* starts, int capacity, const C
   for (int m = starts[n]; m < starts[n + 1]; ++m) packed[m] = pieces[n * capacity + m - starts[n]];
 }
 
+// Returns what lies of a piece within a box, or nothing if the box holds too many pieces.
+HEPTAD_KERNEL std::optional<LoadedPiece> part_within(const CutInput& input, const LoadedPiece& piece,
+                                                     const Bounds& box, bool is_small) {
+  std::array<CutPiece, 16> found;
+  PieceList list(found.data(), found.size(), input.x, piece.task);
+  Cutter(input, piece.task, list).cut(box, is_small);
+  const int count = list.finish();
+  if (count > static_cast<int>(found.size())) return std::nullopt;
+  return merged(input.x, piece, {found.data(), static_cast<std::size_t>(count)});
+}
+
+// The value at the centroid, corrected by second differences along a surface. Their steps are about the
+// standard deviations of a polygon that spans the piece's box.
+HEPTAD_KERNEL double smooth_mean(const Metric& x, const LoadedPiece& piece, const HeldProgram& load,
+                                 double t) {
+  Point normal = piece.normal;
+  normal[1] *= x.scale(piece.centroid[0], 1);
+  const int across = axis_of(side_along(normal));
+  const double middle = load(piece.centroid, t);
+  double mean = middle;
+  for (int a = 0; a < 3 && normal[across] != 0; ++a) {
+    if (a == across) continue;
+    Point step{};
+    step[a] = 0.27 * piece.box[a].length();
+    step[across] -= step[a] * normal[a] / normal[across];
+    mean += 0.5 * (load(piece.centroid + step, t) + load(piece.centroid - step, t)) - middle;
+  }
+  return mean * middle > 0 && std::isfinite(mean) ? mean : middle;
+}
+
+struct Sample {
+  double mean;
+  double doubt;  // a bound on the error of the integral, in proportion
+};
+
+// A jump is integrated less well than its range suggests. Bounds that are not finite come from a singularity,
+// which no division would remove.
+[[gnu::noinline]] HEPTAD_KERNEL Sample sample(const Metric& x, const LoadedPiece& piece,
+                                              const HeldProgram& load, double t) {
+  const Enclosure bounds = load.enclosure(piece.box, t);
+  const bool is_body = piece.kind == CutPiece::body && piece.task.kind != CutTask::face;
+  double of_box = piece.box[1].length() > 0 ? x.scale(piece.box[0].middle(), 1) : 1;
+  for (const Interval& span : piece.box) of_box *= span.length() > 0 ? span.length() : 1;
+  if (count_axes(axes_with_length(piece.box)) == (is_body ? 3 : 2) && piece.size > 0.999 * of_box)
+    return {load.mean(piece.box, t), 0};
+  const bool is_plain = bounds.is_smooth() || bounds.width() <= 1e-7 * load.quadrature.peak;
+  const double width = std::isfinite(bounds.width()) ? bounds.width() : std::fabs(load(piece.centroid, t));
+  return {bounds.switches > 0 ? load(piece.centroid, t) : smooth_mean(x, piece, load, t),
+          is_plain ? 0 : piece.size * width * (bounds.switches > 0 ? 8 : 1)};
+}
+
+// Boxes are divided while their doubt exceeds the limit. Without a limit, the piece is sampled whole.
+HEPTAD_KERNEL void average_piece(Count n, CutInput input, const LoadedPiece* pieces, Label group,
+                                 HeldProgram load, double t, double limit, double* means, double* doubts) {
+  const LoadedPiece& piece = pieces[n];
+  if (piece.group != group || (std::isfinite(limit) && doubts[n] <= limit)) return;
+  if (!std::isfinite(limit)) {
+    const Sample whole = sample(input.x, piece, load, t);
+    means[n] = whole.mean;
+    doubts[n] = whole.doubt;
+    return;
+  }
+  constexpr int deepest = 20;
+  constexpr int most_boxes = 40000;
+  const Bounds root = box_of(input.x, piece.task);
+  BoxWalk walk(root, load.quadrature.axes & axes_with_length(root));
+  walk.descend();
+  double size = 0;
+  double integral = 0;
+  doubts[n] = 0;
+  for (int boxes = 0;; ++boxes) {
+    const std::optional<LoadedPiece> part = part_within(input, piece, walk.box(), walk.level() > 1);
+    const Sample found = part && part->size > 0 ? sample(input.x, *part, load, t) : Sample{};
+    const bool may_descend = walk.level() < deepest && boxes < most_boxes;
+    if (may_descend && (!part || found.doubt > limit)) {
+      walk.descend();
+      continue;
+    }
+    size += part ? part->size : 0;
+    integral += part ? part->size * found.mean : 0;
+    doubts[n] = std::fmax(doubts[n], may_descend ? found.doubt : 0);
+    if (!walk.advance()) break;
+  }
+  if (size > 0) means[n] = integral / size;
+}
+
+HEPTAD_KERNEL Reduction<1, 1> gross_and_doubt(Count n, const LoadedPiece* pieces, Label group,
+                                              const double* means, const double* doubts) {
+  return pieces[n].group == group ? Reduction<1, 1>{pieces[n].size * std::fabs(means[n]), doubts[n]}
+                                  : Reduction<1, 1>::empty();
+}
+
+// The last shape is a spare, so that the buffer is never empty.
+Buffer<ShapeView> upload(Context& context, const CutShapes& shapes) {
+  std::vector<ShapeView> all = shapes.regions;
+  all.insert(all.end(), shapes.overlay.begin(), shapes.overlay.end());
+  all.emplace_back();
+  return {context, all};
+}
+
+CutInput input_of(const Geometry& geometry, const Buffer<ShapeView>& shapes, int regions) {
+  const Grid& grid = geometry.grid();
+  return {geometry.in(), grid.box().hi, grid.periodic(),
+          shapes.data(), regions,       static_cast<int>(shapes.size()) - 1};
+}
+
 }  // namespace
 
+PieceMeans::PieceMeans(Context& context, const Geometry& geometry, const CutShapes& shapes,
+                       const std::vector<LoadedPiece>& pieces)
+    : geometry_(&geometry),
+      shapes_(upload(context, shapes)),
+      regions_(static_cast<int>(shapes.regions.size())),
+      means_(context, std::ssize(pieces) + 1),
+      doubts_(context, means_.size()) {
+  if (!pieces.empty()) pieces_ = Buffer<LoadedPiece>(context, pieces);
+}
+
+// The limit falls until no box is in doubt by more than a share of the whole load. It is a power of two, so
+// that the rounding of that sum does not make ranks differ from one.
+const double* PieceMeans::average(Context& context, Label group, const HeldProgram& load, double t) {
+  if (geometry_ == nullptr || load.quadrature.axes == 0) return nullptr;
+  constexpr double tolerance = 2e-3;
+  double limit = std::numeric_limits<double>::infinity();
+  for (int pass = 0; pass < 16; ++pass) {
+    for_each<average_piece>(context, Tasks{pieces_.size()}, input_of(*geometry_, shapes_, regions_),
+                            pieces_.data(), group, load, t, limit, means_.data(), doubts_.data());
+    const auto [gross, doubt] =
+        reduce<gross_and_doubt>(context, pieces_.size(), pieces_.data(), group, means_.data(), doubts_.data())
+            .value;
+    if (!(doubt > tolerance * gross)) break;
+    limit = std::exp2(std::floor(std::log2(std::max(0.7 * tolerance * gross, doubt / 64))));
+  }
+  return means_.data();
+}
+
 // Tasks go in batches, with room for a few pieces each. Those that need more room are done again.
-CutPieces::CutPieces(Context& context, const Geometry& geometry, const std::vector<ShapeView>& regions,
-                     const std::vector<ShapeView>& overlay, const std::vector<CutTask>& tasks,
-                     const SourceLocation& location)
+CutPieces::CutPieces(Context& context, const Geometry& geometry, const CutShapes& shapes,
+                     const std::vector<CutTask>& tasks, const SourceLocation& location)
     : of_tasks_(tasks.size()) {
   if (tasks.empty()) return;
-  std::vector<ShapeView> all = regions;
-  all.insert(all.end(), overlay.begin(), overlay.end());
-  all.emplace_back();
-  const Buffer<ShapeView> shapes(context, all);
-  const Grid& grid = geometry.grid();
-  const CutInput input{geometry.in(),
-                       grid.box().hi,
-                       grid.periodic(),
-                       shapes.data(),
-                       static_cast<int>(regions.size()),
-                       static_cast<int>(all.size()) - 1};
+  const Buffer<ShapeView> on_back_end = upload(context, shapes);
+  const CutInput input = input_of(geometry, on_back_end, static_cast<int>(shapes.regions.size()));
   const Count room =
       std::clamp<Count>(8 * std::ssize(tasks), max_pieces, context.on_gpu() ? 1 << 20 : 1 << 16);
   Buffer<CutPiece> loose(context, room);
@@ -487,7 +619,7 @@ CutPieces::CutPieces(Context& context, const Geometry& geometry, const std::vect
       for (std::size_t n = 0; n < batch.size(); ++n) {
         if (starts[n] == too_many_surfaces || starts[n] > max_pieces) {
           location.refuse(fmt::format("too many surfaces meet in the cell at {}; refine the grid there",
-                                      grid.describe(geometry.on_host().centre(chosen[n].index))));
+                                      geometry.grid().describe(geometry.on_host().centre(chosen[n].index))));
         }
         if (starts[n] > capacity) waiting.push_back(batch[n]);
         if (starts[n] > capacity) starts[n] = 0;

@@ -31,7 +31,7 @@ std::vector<std::pair<Index, Label>> list_shared_cells(const Body& body, const F
 
 }  // namespace
 
-RegionCells::RegionCells(Context& context, const Body& body, const RegionValues& values)
+RegionCells::RegionCells(Context& context, const Body& body, const RegionValues& values, bool needs_means)
     : geometry_(&body.geometry()),
       labels_(context, geometry_->box()),
       boxes_(values.size() + 1),
@@ -46,12 +46,12 @@ RegionCells::RegionCells(Context& context, const Body& body, const RegionValues&
     is_cut = mark_region(context, *geometry_, *body.plan().regions[n], shape, labels_.out()) || is_cut;
     boxes_[shape.label] = cells_meeting(geometry_->grid(), shape.reach);
   }
-  share_out(context, body, overlay, is_cut);
+  share_out(context, body, {body.cut_shapes().regions, overlay}, is_cut, needs_means);
 }
 
 // A cell that only the body cuts needs no new pieces.
-void RegionCells::share_out(Context& context, const Body& body, const std::vector<ShapeView>& overlay,
-                            bool is_cut) {
+void RegionCells::share_out(Context& context, const Body& body, const CutShapes& shapes, bool is_cut,
+                            bool needs_means) {
   const Box& own = geometry_->box();
   has_cut_cells_ = is_cut || body.is_cut_anywhere();
   const auto cells = list_shared_cells(body, labels_, is_cut);
@@ -59,25 +59,30 @@ void RegionCells::share_out(Context& context, const Body& body, const std::vecto
   for (const auto& [c, mark] : cells) {
     if ((mark & cut_bit) != 0) tasks.push_back({c, CutTask::volume});
   }
-  std::vector<ShapeView> regions = body.shapes();
-  std::erase_if(regions,
-                [&](const ShapeView& shape) { return body.label_of_owner(shape.label) == no_label; });
-  const CutPieces pieces(context, *geometry_, regions, overlay, tasks, body.plan().location);
+  const CutPieces pieces(context, *geometry_, shapes, tasks, body.plan().location);
 
   const Metric x = geometry_->on_host();
   UnresolvedVolumes unresolved(body);
+  std::vector<LoadedPiece> loaded;
+  std::vector<CutPiece> parts;
   for (std::size_t task = 0; const auto& [c, mark] : cells) {
     const bool has_task = (mark & cut_bit) != 0;
     if (has_task) unresolved.add(c, pieces.of_task(task));
     SharedCell& cell = cells_.emplace_back(SharedCell{c, {static_cast<int>(shares_.size()), 0}});
-    for (const CutPiece& piece : has_task ? pieces.of_task(task++) : body.pieces_of(c)) {
+    const std::span<const CutPiece> found = has_task ? pieces.of_task(task++) : body.pieces_of(c);
+    parts.assign(found.begin(), found.end());
+    for (CutPiece& piece : parts)
+      piece.labels = {piece.labels.owner, no_label, has_task ? piece.labels.overlay : mark};
+    for (const CutPiece& piece : parts) {
       const Label material = body.label_of_owner(piece.labels.owner);
       if (piece.kind != CutPiece::body || !is_solid(material)) continue;
-      const Bounds box = piece.bounds(x.bounds(c));
-      const double of_box = x.scale(box[0].middle(), 1) * box[0].length() * box[1].length() * box[2].length();
-      shares_.push_back({has_task ? piece.labels.overlay : mark, material, piece.size > 0.999 * of_box,
-                         piece.size, piece.centroid, box});
-      volumes_[shares_.back().region] += piece.size;
+      const Label region = piece.labels.overlay;
+      shares_.push_back({region, material, piece.size, piece.centroid});
+      if (needs_means) {
+        loaded.push_back(merged(x, {{c, CutTask::volume}, piece.kind, piece.labels, region}, parts));
+        loaded.back().centroid = piece.centroid;
+      }
+      volumes_[region] += piece.size;
       ++cell.shares.count;
     }
   }
@@ -85,9 +90,10 @@ void RegionCells::share_out(Context& context, const Body& body, const std::vecto
     cells_on_device_ = Buffer<SharedCell>(context, cells_);
     shares_on_device_ = Buffer<Share>(context, shares_);
   }
+  if (needs_means && has_cut_cells_) means_ = PieceMeans(context, *geometry_, shapes, loaded);
   for_each<keep_whole_solid>(context, own, body.labels().in(), of_the_rest(), labels_.out());
   context.comm().allreduce_sum(volumes_);
-  for (const ShapeView& shape : overlay)
+  for (const ShapeView& shape : shapes.overlay)
     volumes_[shape.label] += measure(context, *geometry_, whole_cells_of(shape.label));
   if (is_cut) unresolved.require_small(context.comm(), [&](Label region) { return volumes_[region]; });
 }

@@ -18,10 +18,8 @@ struct Subrange {
 struct Share {
   Label region;  // no_label where no region sets the property
   Label material;
-  bool fills_box;
   double volume;
   Point centroid;
-  Bounds box;
 };
 
 struct SharedCell {
@@ -32,7 +30,7 @@ struct SharedCell {
 class RegionCells {
  public:
   RegionCells() = default;
-  RegionCells(Context& context, const Body& body, const RegionValues& values);
+  RegionCells(Context& context, const Body& body, const RegionValues& values, bool needs_means = false);
 
   // A whole solid cell has the label of its region. Voids and cut cells have this one, which no region has.
   Label of_the_rest() const { return static_cast<Label>(volumes_.size()); }
@@ -48,6 +46,9 @@ class RegionCells {
   const SharedCell* cut_cells_in() const { return cells_on_device_.data(); }
   const Share* shares_in() const { return shares_on_device_.data(); }
 
+  // The shares are its pieces, and their regions its groups. It is idle without `needs_means`.
+  PieceMeans& means() { return means_; }
+
   // The solid volume of a region, over all ranks.
   double volume_of(Label region) const { return region < volumes_.size() ? volumes_[region] : 0; }
 
@@ -56,7 +57,7 @@ class RegionCells {
                double t) const;
 
  private:
-  void share_out(Context& context, const Body& body, const std::vector<ShapeView>& overlay, bool is_cut);
+  void share_out(Context& context, const Body& body, const CutShapes& shapes, bool is_cut, bool needs_means);
 
   const Geometry* geometry_ = nullptr;
   bool has_cut_cells_ = false;
@@ -67,6 +68,7 @@ class RegionCells {
   std::vector<Share> shares_;
   Buffer<SharedCell> cells_on_device_;
   Buffer<Share> shares_on_device_;
+  PieceMeans means_;
 };
 
 }  // namespace heptad

@@ -125,10 +125,7 @@ void require_thick_sheets(Context& context, const Body& body) {
     for (std::uint8_t side = 1; side < side_count && unresolved > of_a_sheet; side += 2)
       lines.push_back({c, CutTask::line, side});
   }
-  std::vector<ShapeView> regions = body.shapes();
-  std::erase_if(regions,
-                [&](const ShapeView& shape) { return body.label_of_owner(shape.label) == no_label; });
-  const CutPieces found(context, geometry, regions, {}, lines, body.plan().location);
+  const CutPieces found(context, geometry, {body.cut_shapes().regions, {}}, lines, body.plan().location);
 
   Faults thin(cells.size());
   for (std::size_t n = 0; n < lines.size(); ++n) {

@@ -183,6 +183,22 @@ std::vector<double> stretched_faces(Interval span, int cells, std::span<const do
   return faces;
 }
 
+void move_faces_onto(std::span<const double> edges, Axis& axis) {
+  if (std::ssize(edges) >= axis.cells()) return;
+  std::vector<int> chosen;
+  for (const double edge : edges) {
+    const int cell = axis.cell_at(edge);
+    chosen.push_back(
+        std::max(edge > axis.centre(cell) ? cell + 1 : cell, chosen.empty() ? 1 : chosen.back() + 1));
+  }
+  const std::vector<double> before = axis.faces;
+  for (int n = static_cast<int>(edges.size()) - 1, beyond = axis.cells(); n >= 0; --n) {
+    beyond = std::min(chosen[n], beyond - 1);
+    if (std::fabs(edges[n] - before[beyond]) > rounding_of({before[beyond - 1], before[beyond]}))
+      axis.faces[beyond] = edges[n];
+  }
+}
+
 std::vector<double> fitted_faces(std::span<const double> edges, std::array<bool, 2> fine_ends,
                                  const Grading& grading, int max_count) {
   std::vector<double> faces{edges.front()};

@@ -40,6 +40,9 @@ struct ModelType {
   // Gives the grid of a case that has no `grid`.
   Grid (*implied_grid)(const input::Value& root, const input::DataSource& data) = nullptr;
 
+  // Moves faces of the case's grid to where the model needs them.
+  void (*align_grid)(const input::Value& root, Grid& grid) = nullptr;
+
   bool is_distributed = true;         // if false, the root rank solves it alone
   bool accepts_mirror_image = false;  // whether an array may run backward along an axis
 };

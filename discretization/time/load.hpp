@@ -23,38 +23,6 @@ struct Period {
   double time() const { return std::clamp(std::lerp(whole.from, whole.to, theta), inner.from, inner.to); }
 };
 
-// A program, or a weighted sum of its values at several times.
-struct HeldProgram {
-  Program program;
-  const QuadratureNode* nodes = nullptr;
-  int count = 0;
-  Quadrature quadrature{};
-
-  // The mean over a cell or a face. Without a quadrature, it is the value at the middle.
-  HEPTAD_KERNEL double mean(const Bounds& box, double t) const {
-    if (quadrature.axes == 0) return (*this)(middle_of(box), t);
-    double sum = count == 0 ? mean_over(program, box, t, quadrature) : 0;
-    for (int n = 0; n < count; ++n)
-      sum += nodes[n].weight * mean_over(program, box, nodes[n].time, quadrature);
-    return sum;
-  }
-
-  // The mean over a piece of a cell, which fills its box or else is best known by its centroid.
-  HEPTAD_KERNEL double mean(const Bounds& box, const Point& centroid, bool fills_box, double t) const {
-    if (quadrature.axes == 0) return (*this)(centroid, t);
-    const Interval times = count == 0 ? Interval{t, t} : Interval{nodes[0].time, nodes[count - 1].time};
-    if (!fills_box && enclose(program, box, times).is_smooth()) return (*this)(centroid, t);
-    const double found = mean(box, t);
-    return fills_box || std::isfinite(found) ? found : (*this)(centroid, t);
-  }
-
-  HEPTAD_KERNEL double operator()(const Point& at, double t) const {
-    double sum = count == 0 ? program(at, t) : 0;
-    for (int n = 0; n < count; ++n) sum += nodes[n].weight * program(at, nodes[n].time);
-    return sum;
-  }
-};
-
 enum class LoadRole : std::uint8_t {
   input,        // a source or a flux
   ambient,      // a fully implicit step takes a smooth one at its end, where it takes the field

@@ -8,16 +8,12 @@
 #include <vector>
 
 #include "discretization/formula/enclosure.hpp"
+#include "discretization/formula/quadrature.hpp"
 
 namespace heptad {
 
 // Times are kept to 15 digits, and so may miss a jump by this share.
 inline constexpr double time_rounding = 1e-14;
-
-struct QuadratureNode {
-  double time;
-  double weight;
-};
 
 // Appends the Gauss-Legendre rule of 3 or 5 points on an interval, whose weights sum to `share`.
 void add_gauss_rule(Interval span, int points, double share, std::vector<QuadratureNode>& nodes);

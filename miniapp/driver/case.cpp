@@ -227,6 +227,7 @@ Case parse_split_case(const CaseSource& source, const Subdivision& subdivision, 
   const ModelType& model = model_types()[root["model"].whole_number()];
   Grid grid = given != nullptr ? input::read_grid(root, data) : Grid{};
   if (given == nullptr && model.implied_grid != nullptr) grid = model.implied_grid(root, data);
+  if (model.align_grid != nullptr) model.align_grid(root, grid);
   result.grid_location = (given != nullptr ? *given : root).location;
   if (model.is_distributed) result.comm = comm;
   Grid split = input::split_grid(grid, subdivision, result.grid_location);

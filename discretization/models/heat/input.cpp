@@ -190,9 +190,36 @@ ModelInput read_input(const Value& root, Grid&& grid, const DataSource& data, co
   return {as_any(std::move(problems)), std::move(results)};
 }
 
+// A cut cell has one temperature, which cannot serve both sides of a contact or of a thin layer.
+void align_faces_with_layers(const Value& root, Grid& grid) {
+  if (root["materials"].items.size() < 2) return;
+  for (int a = 0; a < 3; ++a) {
+    Axis& axis = grid.axes[a];
+    std::vector<double> edges{axis.faces.front(), axis.faces.back()};
+    for (const Value& region : root["regions"].items) {
+      const Value* const range = region.find("material") != nullptr ? region.find(grid.names()[a]) : nullptr;
+      for (const Value& end : range != nullptr ? std::span(range->items) : std::span<const Value>())
+        edges.push_back(std::clamp(end.number(), edges[0], edges[1]));
+    }
+    std::ranges::sort(edges);
+    const auto is_within = [&](double cells) {
+      return
+          [&, cells](double from, double to) { return to - from < cells * axis.width(axis.cell_at(from)); };
+    };
+    edges.erase(std::ranges::unique(edges, is_within(1e-4)).begin(), edges.end());
+    if (!root["contacts"].items.empty() || std::ranges::adjacent_find(edges, is_within(2)) != edges.end())
+      move_faces_onto(std::span(edges).subspan(1, edges.size() - 2), axis);
+  }
+}
+
 }  // namespace
 
 // NOLINTNEXTLINE(misc-use-internal-linkage): the registry calls it
-ModelType type() { return {"heat", {{"heat-case", "heat", keys}}, read_input}; }
+ModelType type() {
+  return {.name = "heat",
+          .tables = {{"heat-case", "heat", keys}},
+          .read = read_input,
+          .align_grid = align_faces_with_layers};
+}
 
 }  // namespace heptad::heat

@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "discretization/mesh/grid.hpp"
 #include "tests/miniapp/shapes/shape_test.hpp"
 
 namespace heptad {
@@ -188,6 +189,85 @@ TEST_P(WithinCells, ASpotOfAnyWidthKeepsItsPowerWhereverItLies) {
       EXPECT_NEAR(result("out"), -1, 3e-3) << load;
     }
   }
+}
+
+// A Gaussian of the distance has the integral pi w^2 over a sphere through its centre, whatever the radius.
+// The ball holds half of its volume integral, less w / (2 sqrt(pi) R).
+TEST_P(WithinCells, ASpotOnACurvedWallKeepsItsPower) {
+  const std::string ball = R"(model: heat
+grid: {x: {from: -0.6, to: 0.62, cells: 12}, y: {from: -0.6, to: 0.6, cells: 13}, z: {from: -0.61, to: 0.6, cells: 12}}
+materials: {steel: {conductivity: 30}}
+regions: [{boundary: skin, where: x^2 + y^2 + z^2 > 0.25}]
+boundaries: {skin: {convection: {h: 1, ambient: 0}}}
+results: {skin: {mean: temperature, boundary: skin}}
+)";
+  std::mt19937 random(25);
+  for (int trial = 0; trial < 8; ++trial) {
+    const auto draw = [&] { return std::normal_distribution()(random); };
+    const double w = std::pow(10, -1.1 - 0.3 * trial);
+    Point at = trial == 4 ? Point{1, 1, 1} : Point{draw(), draw(), draw()};
+    at = (0.5 / length_of(at)) * at;
+    const std::string r2 =
+        fmt::format("((x - {})^2 + (y - {})^2 + (z - {})^2)/{}", at[0], at[1], at[2], w * w);
+    const double half = 0.5 - w / std::sqrt(std::numbers::pi);
+    for (const std::string& load : {fmt::format("boundaries.skin.flux=exp(-{})/(pi*{})", r2, w * w),
+                                    fmt::format("boundaries.skin.flux=({} < 1)/(pi*{})", r2, w * w),
+                                    fmt::format("regions=[{{boundary: skin, where: x^2 + y^2 + z^2 > 0.25}}, "
+                                                "{{source: exp(-{})/(pi*{})^1.5/{}}}]",
+                                                r2, w * w, half)}) {
+      ASSERT_THAT(run(ball, {load}), passes_silently());
+      EXPECT_NEAR(result("skin") * balance_of("boundaries", "skin")["area"].get<double>(), 1, 7e-3) << load;
+    }
+  }
+}
+
+// The die spans the plate's width or a part of it. With the former, its top is at q (1/h + d/k + R + d/(2
+// k)).
+TEST_P(WithinCells, AChipKeepsItsContactWhereverTheFacesLie) {
+  const std::string chip = R"(model: heat
+parameters: {cells: 80, half: 0.005}
+grid: {x: {from: -0.02, to: 0.02, cells: 40}, y: {from: 0, to: 0.005, cells: cells}}
+materials: {copper: {conductivity: 400}, silicon: {conductivity: 120}}
+contacts: [{between: [copper, silicon], resistance: 1e-4}]
+regions:
+  - {boundary: air}
+  - {material: copper, y: [0, 0.003]}
+  - {material: silicon, x: [-half, half], y: [0.003, 0.0035], power: 5000}
+boundaries: {air: {flux: 0}, cold: {side: y_min, convection: {h: 20000, ambient: 0}}}
+results: {top: {maximum: temperature}}
+)";
+  ASSERT_THAT(run(chip), passes_silently());
+  const double on_faces = result("top");
+  const Arguments by_formulas{
+      "regions[1]={material: copper, where: y < 0.003}",
+      "regions[2]={material: silicon, x: [-half, half], where: 0.003 <= y < 0.0035, power: 5000}"};
+  for (const int cells : {4, 7, 12, 21, 24, 42, 44}) {
+    const std::string grid = fmt::format("parameters.cells={}", cells);
+    ASSERT_THAT(run(chip, {grid}), passes_silently());
+    EXPECT_NEAR(result("top") / on_faces, 1, 2e-3) << cells;
+    ASSERT_THAT(run(chip, {grid, "parameters.half=0.02"}), passes_silently());
+    EXPECT_NEAR(result("top"), 125000 * (1 / 20000.0 + 0.003 / 400 + 1e-4 + 0.00025 / 120), 1e-4) << cells;
+    ASSERT_THAT(run(chip, {grid, by_formulas[0], by_formulas[1]}), passes_silently());
+    EXPECT_NEAR(result("top") / on_faces, 1, 0.4 / cells) << cells;
+  }
+  EXPECT_THAT(run(chip, {"parameters.cells=6", by_formulas[0], by_formulas[1],
+                         "regions[2].where=0.003 <= y < 0.0032"}),
+              exits(2, "the heated layer at"));
+}
+
+TEST_P(WithinCells, AllTheHeatOfACartridgePassesItsContact) {
+  EXPECT_THAT(run(R"(model: heat
+grid: {x: {from: -1.02, to: 1.05, cells: 41}, y: {from: -1.06, to: 1.03, cells: 40}}
+materials: {block: {conductivity: 200}, heater: {conductivity: 100}}
+contacts: [{between: [block, heater], resistance: 1}]
+regions:
+  - {boundary: cold}
+  - {material: block, where: x^2 + y^2 < 1}
+  - {material: heater, where: x^2 + y^2 < 0.04, power: 2*pi}
+boundaries: {cold: {temperature: 0}}
+results: {core: {maximum: temperature, expect: 5 + log(5)/200 + 0.005, within: 0.05}}
+)"),
+              passes_silently());
 }
 
 TEST_P(WithinCells, AProfileSpreadsExactlyItsPowerAsItMoves) {
