@@ -174,7 +174,7 @@ class Cutter {
     for (BoxWalk walk(slab, axes_);;) {
       box_ = walk.box();
       const Cover cover = survey_box(walk.level());
-      const bool may_descend = walk.level() < deepest;
+      const bool may_descend = walk.level() < deepest + (cover == Cover::sharp && cuts_a_patch() ? 3 : 0);
       const bool is_shallow = cover == Cover::sharp || (cover == Cover::smooth && walk.level() < least_level);
       if (!(is_shallow && may_descend)) {
         find_corners();
@@ -187,6 +187,12 @@ class Cutter {
       add_box();
       if (!walk.advance()) return;
     }
+  }
+
+  // A patch that ends at an edge loses what is rounded off there.
+  HEPTAD_KERNEL bool cuts_a_patch() const {
+    const bool has_overlay = count_ > 0 && entries_[count_ - 1].layer == overlay_layer;
+    return has_overlay && task_.kind != CutTask::volume && entries_[count_ - 1].in_box.cover == Cover::smooth;
   }
 
   // Returns the most intricate cover of any entry that no later one hides.
