@@ -14,6 +14,8 @@ HEPTAD_KERNEL void add_reactions(Index c, ReactionView reactions, In temperature
   heat[c] += reactions.net(c, temperature[c]);
 }
 
+HEPTAD_KERNEL void add_carried(Index c, In carried, Out heat) { heat[c] += carried[c]; }
+
 HEPTAD_KERNEL void add_loss(Index c, ReactionView reactions, Out row_sum) { row_sum[c] += reactions.loss(c); }
 
 // The walls of a cell that are normal to the axis, as one. Its `outside` is the given temperature, so that
@@ -64,6 +66,7 @@ void set_to_heat_within(Context& context, const State& state, const FaceCoeffici
   } else {
     for_each<conduct<false>>(context, box, faces.in(), state.temperature.in(), source.in(), heat);
   }
+  if (state.carried) for_each<add_carried>(context, box, state.carried.in(), heat);
   if (state.reactions.in().exists())
     for_each<add_reactions>(context, box, state.reactions.in(), state.temperature.in(), heat);
 }

@@ -6,7 +6,7 @@
 
 namespace heptad::conduction {
 
-// Sets `heat` to R(T) without the walls: conduction, sources and reactions.
+// Sets `heat` to R(T) without the walls: conduction, sources, reactions and advection.
 void set_to_heat_within(Context& context, const State& state, const FaceCoefficients& faces, Out heat);
 void add_reaction_loss(Context& context, const State& state, Out row_sum);
 

@@ -40,10 +40,11 @@ void read_convection(const Value& convection, Boundary& boundary) {
 
 // A film may have a flux or a power beside it.
 void require_a_condition(const Value& root, const Value& entry) {
-  const bool is_heat = root["model"].text == "heat";
+  const bool is_heat = root["model"].text != "diffusion";
   const Words keys = is_heat ? Words{"temperature", "flux", "power", "convection"}
                              : Words{"concentration", "flux", "transfer"};
-  if (std::ranges::none_of(keys, [&](std::string_view key) { return entry.find(key) != nullptr; }))
+  if (root["model"].text != "flow" &&
+      std::ranges::none_of(keys, [&](std::string_view key) { return entry.find(key) != nullptr; }))
     entry.location.refuse("a key is missing; expected " + listing(keys));
   require_at_most_one(entry, {keys.begin(), keys.end() - 1});
   require_at_most_one(entry, {keys.front(), keys.back()});
@@ -61,7 +62,66 @@ void check_no_side_lacks_a_component(const Value& conductivity, const Problem& p
   }
 }
 
+Material read_material(const Value& entry, const Problem& problem, bool needs_capacity) {
+  const auto for_capacity = [&](std::string_view key) {
+    if (const Value* value = entry.find(key)) return value->formula;
+    const SourceLocation location{entry.location.place, path_to(entry.location.key, key)};
+    if (needs_capacity)
+      location.refuse("the key is missing; a transient case needs density and specific_heat");
+    return Formula(1, location);
+  };
+  return {entry.name, read_conductivity(entry["conductivity"], problem), for_capacity("density"),
+          for_capacity("specific_heat")};
+}
+
+Contact read_contact(const Value& root, const Value& entry, const std::vector<Contact>& before) {
+  const Value& between = entry["between"];
+  std::array pair{material_named(root, between.items[0]), material_named(root, between.items[1])};
+  std::ranges::sort(pair);
+  if (pair[0] == pair[1])
+    between.location.refuse(
+        "found one material twice; expected two, so give the second solid a material of its own");
+  if (std::ranges::count(before, pair, &Contact::materials) > 0)
+    between.location.refuse("these materials already have a contact; expected each pair once");
+  return {pair, entry["resistance"].formula, entry.location};
+}
+
 }  // namespace
+
+Type material_type() {
+  return record("material",
+                {
+                    required("conductivity", one_or_list(formula(positive)),
+                             "A list is orthotropic: `[kx, ky, kz]`, or one for each axis of the grid."),
+                    optional("density", formula(positive), "Mass per volume. A transient case needs it."),
+                    optional("specific_heat", formula(positive),
+                             "Heat per mass and degree. A transient case needs it."),
+                });
+}
+
+Key profile_key() {
+  return optional("profile", formula(not_negative),
+                  "The weight by which the power is spread; by default, evenly.")
+      .beside({"power"});
+}
+
+Type convection_type() {
+  return record("convection",
+                {
+                    alternative("h", formula(not_negative), "The heat transfer coefficient."),
+                    alternative("resistance", formula(not_negative),
+                                "The surface resistance 1/h. At 0 the surface has the ambient temperature."),
+                    required("ambient", formula(), "The temperature of the surroundings."),
+                });
+}
+
+Type contact_type() {
+  return record("contact", {
+                               required("between", list(name(), {2, 2}), "The names of the two materials."),
+                               required("resistance", formula(not_negative),
+                                        "The jump of temperature across the contact, per unit of heat flux."),
+                           });
+}
 
 Type time_type(std::string_view title, Words schemes) {
   schemes.insert(schemes.begin(), "auto");
@@ -95,6 +155,11 @@ Type solver_type() {
 Key boundary_key() {
   return optional("boundary", name(), "Measures over this boundary, by area, instead of over the volume.")
       .beside({"minimum", "maximum", "mean"});
+}
+
+Key material_key() {
+  return optional("material", name(), "Measures within this material only.")
+      .beside({"minimum", "maximum", "mean", "integral"});
 }
 
 Key area_key() { return alternative("area", name(), "The area of this boundary."); }
@@ -192,6 +257,43 @@ std::array<Formula, 3> read_conductivity(const Value& conductivity, const Proble
   check_no_side_lacks_a_component(conductivity, problem);
   for (std::size_t n = 0; n < axes.size(); ++n) components[axes[n]] = k[n].formula;
   return components;
+}
+
+void read_solids(const Value& root, const DataSource& data, Problem& problem) {
+  const Value& materials = root["materials"];
+  for (const Value& entry : root["regions"].items) {
+    Region& region = problem.regions.emplace_back(read_region(entry, problem.grid, data));
+    if (const Value* material = entry.find("material")) region.material = material_named(root, *material);
+    if (const Value* boundary = entry.find("boundary"))
+      region.boundary = boundary->index_in(root["boundaries"]);
+  }
+  for (const Value& entry : root["boundaries"].items)
+    problem.boundaries.push_back(read_boundary(root, entry, problem.grid));
+  const Value* const time = root.find("time");
+  for (const Value& entry : materials.items)
+    problem.materials.push_back(
+        read_material(entry, problem, time != nullptr && time->find("end") != nullptr));
+  for (const Value& entry : root["contacts"].items)
+    problem.contacts.push_back(read_contact(root, entry, problem.contacts));
+}
+
+// A cut cell has one temperature, which cannot serve both sides of a contact or of a thin layer.
+std::vector<double> edges_of_layers(const Value& root, const Grid& grid, int a) {
+  if (root["materials"].items.size() < 2) return {};
+  const Axis& axis = grid.axes[a];
+  std::vector<double> edges{axis.faces.front(), axis.faces.back()};
+  for (const Value& region : root["regions"].items) {
+    const Value* const range = region.find("material") != nullptr ? region.find(grid.names()[a]) : nullptr;
+    for (const Value& end : range != nullptr ? std::span(range->items) : std::span<const Value>())
+      edges.push_back(std::clamp(end.number(), edges[0], edges[1]));
+  }
+  std::ranges::sort(edges);
+  const auto is_within = [&](double cells) {
+    return [&, cells](double from, double to) { return to - from < cells * axis.width(axis.cell_at(from)); };
+  };
+  edges.erase(std::ranges::unique(edges, is_within(1e-4)).begin(), edges.end());
+  const bool has_thin_layer = std::ranges::adjacent_find(edges, is_within(2)) != edges.end();
+  return has_thin_layer || !root["contacts"].items.empty() ? edges : std::vector<double>();
 }
 
 void read_initial(const Value& record, Problem& problem) {

@@ -44,7 +44,7 @@ HEPTAD_KERNEL Reduction<2> count_faces(Index c, MaterialsView materials, Contact
 BodyPlan plan_of(const Problem& problem) {
   BodyPlan plan{.regions = {},
                 .labels = {},
-                .background = problem.materials.size() == 1 ? label_of(0) : no_label,
+                .background = problem.materials.size() == 1 || problem.holds_fluid ? label_of(0) : no_label,
                 .has_interfaces = problem.materials.size() > 1,
                 .patches = patches_of(problem.boundaries),
                 .location = problem.regions_location};
@@ -116,7 +116,7 @@ Materials::Materials(Context& context, const Geometry& geometry, const Problem& 
 }
 
 void Materials::require_materials() {
-  if (const std::optional<std::string>& place = body_.background_place()) {
+  if (const std::optional<std::string>& place = body_.background_place(); place && !problem_.holds_fluid) {
     const SourceLocation& location = problem_.regions_location;
     if (problem_.materials.size() > 1) {
       location.refuse(
@@ -189,7 +189,8 @@ MaterialsView Materials::in() const {
           static_cast<int>(contact_table_.size()),
           problem_.face_mean,
           {positions_.in(), cut_cells_.data(), parts_.data(), paths_.data(), resistors_.data(),
-           wall_cells_.data(), walls_.data(), cut_walls_.data(), static_cast<int>(wall_cells_.size())}};
+           wall_cells_.data(), walls_.data(), cut_walls_.data(), static_cast<int>(wall_cells_.size())},
+          problem_.least_capacity};
 }
 
 void Materials::add_loads(Forcing& forcing) {

@@ -40,6 +40,7 @@ struct MaterialsView {
   int contact_count;
   FaceMean face_mean;
   NetworkView network;
+  double least_capacity;
 
   // Returns the storage index of a cell in or next to this rank's block: a ghost, across a periodic end.
   HEPTAD_KERNEL Index stored(Index c) const {
@@ -141,8 +142,24 @@ struct MaterialsView {
     return network.find(c) == nullptr ? Subrange{} : network.find(c)->parts;
   }
 
+  HEPTAD_KERNEL Label material_of_node(Index c) const {
+    return network.find(c) == nullptr ? label(c) : network.find(c)->node_material;
+  }
+
+  HEPTAD_KERNEL double volume_of(Index c, Label material) const {
+    const Subrange own = parts(c);
+    double sum = own.count == 0 && label(c) == material ? volume(c) : 0;
+    for (int n = own.first; n < own.end(); ++n)
+      sum += network.parts[n].material == material ? network.parts[n].volume : 0;
+    return sum;
+  }
+
   HEPTAD_KERNEL double capacity(Index c, double t) const {
     if (!is_solid(c)) return 0;
+    return std::fmax(true_capacity(c, t), (labels[c] & cut_bit) != 0 ? least_capacity * x.volume(c) : 0);
+  }
+
+  HEPTAD_KERNEL double true_capacity(Index c, double t) const {
     const Subrange own = parts(c);
     if (own.count == 0)
       return material(c).density(x.centre(c), t) * material(c).specific_heat(x.centre(c), t) * volume(c);

@@ -35,6 +35,7 @@ class ConductionModel final : public Model, public Transient {
 
   const Problem& problem() const { return problem_; }
   const State& state() const { return *state_; }
+  State& state() { return *state_; }
 
   // Returns an address at which each later step leaves its mean flow through the boundary, weighted by theta.
   // For an unsplit scheme, its integral over time agrees with the energy stored, even after an abrupt start.

@@ -37,8 +37,12 @@ class NetworkBuilder {
   // A whole cell gets no entry if all its faces are regular.
   void add_cell(Index c) {
     const Node& node = nodes_[c];
-    CutCell cell{
-        body_.is_cut(c) ? 0 : x_.volume(c), {}, {}, node.is_inside && node.moved == 0, node.is_inside};
+    CutCell cell{body_.is_cut(c) ? 0 : x_.volume(c),
+                 {},
+                 {},
+                 no_label,
+                 node.is_inside && node.moved == 0,
+                 node.is_inside};
     bool is_regular = !body_.is_cut(c);
     for (int side = 0; side < side_count; ++side) {
       cell.faces[side] = face_of(c, side);
@@ -48,6 +52,7 @@ class NetworkBuilder {
                    std::fabs(cell.faces[side].area - whole) <= 1e-13 * whole;
     }
     if (is_regular) return;
+    cell.node_material = nodes_.material_at(c);
     const std::size_t first = net_.parts.size();
     for (const CutPiece& piece : body_.is_cut(c) ? body_.pieces_of(c) : std::span<const CutPiece>()) {
       const Label material = nodes_.material_of(piece.labels.owner);

@@ -45,6 +45,7 @@ struct CutCell {
   double volume;
   std::array<CutFace, side_count> faces;
   Subrange parts;
+  Label node_material;
   bool holds_centre;  // whether the centre lies in the solid
   bool holds_node;
 };

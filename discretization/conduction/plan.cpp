@@ -41,17 +41,6 @@ bool mentions_time(const Problem& problem) {
          });
 }
 
-TableRow facts_of(const Region& region) {
-  const Polyhedron& part = *region.part;
-  const Bounds& box = part.bounds();
-  return {
-      "part",
-      fmt::format(
-          "{}: {:.6g} x {:.6g} x {:.6g}, volume {:.7g}, area {:.7g}{}", region.location.key, box[0].length(),
-          box[1].length(), box[2].length(), part.volume(), part.area(),
-          part.filled_holes() > 0 ? ", with " + count_text(part.filled_holes(), "hole") + " filled" : "")};
-}
-
 // Warnings about a problem that is valid, but probably not what its author meant.
 std::vector<std::string> advice_on(const Problem& problem) {
   std::vector<std::string> advice;
@@ -114,7 +103,7 @@ class ConductionProblem final : public ProblemOf<Problems> {
     all.warnings = warnings;
     for (const Problem& field : data_->fields) {
       for (const Region& region : field.regions) {
-        if (region.part && region.boundary != no_boundary) all.facts.push_back(facts_of(region));
+        if (region.part && region.boundary != no_boundary) all.facts.push_back(facts_of_part(region));
       }
     }
     const double of_a_field = min_traffic::heat_adi(grid().dimensions(), first().materials.size() == 1);

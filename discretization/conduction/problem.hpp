@@ -92,6 +92,8 @@ struct Problem {
   std::array<bool, 3> is_fitted{};  // the axes that `grid.fit` has made
   std::string field = "temperature";
   bool is_species = false;
+  bool holds_fluid = false;         // whether the first material is a fluid, which fills what no region holds
+  double least_capacity = 0;        // of a cut cell, per volume of the whole cell
   std::vector<Material> materials;  // a single one fills the grid
   std::vector<Region> regions;
   std::vector<Boundary> boundaries;

@@ -16,11 +16,23 @@ HEPTAD_KERNEL detail::Statistics statistics_of_cell(Index c, MaterialsView mater
   return statistics;
 }
 
-// Without a list, all walls count, and only for the extremes.
-HEPTAD_KERNEL detail::Statistics statistics_of_wall(Count n, const int* list, StateView state) {
+// A cut cell stands for the material that holds its node.
+HEPTAD_KERNEL detail::Statistics statistics_in(Index c, MaterialsView materials, Label material, In field) {
+  if (!materials.is_solid(c) || materials.material_of_node(c) != material) return detail::Statistics::empty();
+  detail::Statistics statistics = statistics_of_cell(c, materials, field);
+  statistics.value[total_weight] = materials.volume_of(c, material);
+  statistics.value[weighted_sum] = statistics[total_weight] * field[c];
+  return statistics;
+}
+
+// Without a list, all walls of the material, or of any, count, and only for the extremes.
+HEPTAD_KERNEL detail::Statistics statistics_of_wall(Count n, const int* list, Label material,
+                                                    StateView state) {
   const int place = list == nullptr ? static_cast<int>(n) : list[n];
   const Wall& wall = state.surface.wall(place);
-  if (!state.surface.is_surface(wall)) return detail::Statistics::empty();
+  if (!state.surface.is_surface(wall) ||
+      (material != no_label && state.materials().material_of_node(wall.cell) != material))
+    return detail::Statistics::empty();
   // From a node outside the solid, only a large wall that lies before it is reached well enough for an
   // extreme.
   const bool is_doubtful =
@@ -47,10 +59,13 @@ struct VariableSampler {
   MaterialsView materials;
   std::array<Variable, max_variables> variables;
   double t;
+  Label only = no_label;  // the material that is integrated, if not all
 
   // A cell that has parts is integrated by them.
   HEPTAD_KERNEL double weight(Index c) const {
-    return materials.parts(c).count == 0 ? materials.volume(c) : 0;
+    return materials.parts(c).count == 0 && (only == no_label || materials.label(c) == only)
+               ? materials.volume(c)
+               : 0;
   }
 
   HEPTAD_KERNEL double value(Index c, int n) const {
@@ -76,6 +91,7 @@ struct VariableSampler {
 
 HEPTAD_KERNEL Sum integral_over_part(Count n, VariableSampler sampler, Program integrand, int variables) {
   const MaterialPart& part = sampler.materials.network.parts[n];
+  if (sampler.only != no_label && part.material != sampler.only) return {0};
   std::array<double, max_variables> values{};
   for (int v = 0; v < variables; ++v) values[v] = sampler.value_in(part, v);
   return {integrand(part.centroid, sampler.t, values.data()) * part.volume};
@@ -115,12 +131,18 @@ class ConductionQuantities final : public Quantities {
       const WallList list =
           boundary ? state.walls.walls_of(*boundary) : WallList{nullptr, state.materials.wall_count()};
       reduce_then<statistics_of_wall>(context_, list.size, Total{record, boundary.has_value()}, list.walls,
-                                      StateView(state));
+                                      no_label, StateView(state));
     };
   }
 
-  Measure integral(const Formula& integrand) override {
-    const auto sampler_at = [this, fields = integrand.fields()](double t) { return sampler_of(fields, t); };
+  Measure integral(const Formula& integrand) override { return integral_in(no_label, integrand); }
+
+  Measure integral_in(Label material, const Formula& integrand) {
+    const auto sampler_at = [this, material, fields = integrand.fields()](double t) {
+      VariableSampler sampler = sampler_of(fields, t);
+      sampler.only = material;
+      return sampler;
+    };
     Measure of_cells = integral_over(context_, state(0).geometry, integrand, sampler_at);
     if (!state(0).body().is_cut_anywhere()) return of_cells;
     const auto store = std::make_shared<ProgramStore>();
@@ -134,6 +156,7 @@ class ConductionQuantities final : public Quantities {
   }
 
   Monitor own_result(const ResultRequest& request) override {
+    if (request.material) return material_monitor(request, label_of(*request.material));
     if (request.kind == ResultKind::heat_flow) return flow_monitor(request);
     if (request.kind == ResultKind::area) {
       const double area = state(request.field).body().area_of(*request.boundary);
@@ -156,6 +179,18 @@ class ConductionQuantities final : public Quantities {
       sampler.variables[n] = {fields[n] < count ? state(fields[n]).temperature.in() : In{},
                               fields[n] - count};
     return sampler;
+  }
+
+  Monitor material_monitor(const ResultRequest& request, Label material) {
+    if (request.kind == ResultKind::integral) return {1, integral_in(material, request.integrand)};
+    return {statistic_count, [this, &state = state(0), material](double /*t*/, double* record) {
+              using Total = Collect<detail::Statistics>;
+              reduce_then<statistics_in>(context_, state.geometry.box(), Total{record}, state.materials.in(),
+                                         material, state.temperature.in());
+              const int* const all = nullptr;
+              reduce_then<statistics_of_wall>(context_, state.materials.wall_count(), Total{record, false},
+                                              all, material, StateView(state));
+            }};
   }
 
   Monitor flow_monitor(const ResultRequest& request) {

@@ -49,6 +49,7 @@ struct State {
   Reactions reactions;
   std::vector<double> region_volumes;  // what each region holds of the solid or of a void, by its label
   Field<> temperature;
+  Field<> carried;          // the heat per unit time that a flow brings into each cell, if there is one
   Field<> remainder;        // the temperature's rounding error, kept only if a wall flow needs it
   BoundaryFaces walls_now;  // the boundary values at the time of `temperature`
   std::vector<std::string> warnings;

@@ -112,6 +112,13 @@ class Formula {
   // The indices of the fields that the formula uses, in the order of its variables.
   const std::vector<int>& fields() const { return fields_; }
 
+  // Returns the formula for a model that numbers those fields otherwise.
+  Formula with_fields(std::vector<int> fields) const {
+    Formula renumbered = *this;
+    renumbered.fields_ = std::move(fields);
+    return renumbered;
+  }
+
  private:
   bool uses(Operation operation) const {
     return std::ranges::any_of(code_, [=](const Instruction& i) { return i.operation == operation; });

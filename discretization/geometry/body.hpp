@@ -25,6 +25,7 @@ struct BodyPlan {
   bool has_interfaces = false;  // whether there are several materials, and so lines are cut too
   Patches patches;
   SourceLocation location;
+  bool is_fluid = false;  // whether messages call the solid a fluid, and its voids obstacles
 };
 
 // A piece of the solid's surface, within a cell or on one of its faces.
@@ -86,6 +87,7 @@ class Body {
   std::optional<Index> neighbour(Index c, int side) const;
   bool is_cut(Index c) const { return !owners_.empty() && (owner_at(c) & cut_bit) != 0; }
   bool is_active(Index c) const;
+  double solid_share(Index c) const;
 
   // The cut cells in the order of the grid, with the neighbours of this rank's block.
   const std::vector<Index>& cut_cells() const { return cut_cells_; }

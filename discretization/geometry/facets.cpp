@@ -45,6 +45,14 @@ bool Body::is_active(Index c) const {
   return is_cut(c) ? tasks_[position_of(c)].is_active : is_solid(label_of_owner(owner_at(c)));
 }
 
+double Body::solid_share(Index c) const {
+  if (!is_cut(c)) return truth(is_active(c));
+  double volume = 0;
+  for (const CutPiece& piece : pieces_of(c))
+    volume += piece.kind == CutPiece::body && is_solid(label_of_owner(piece.labels.owner)) ? piece.size : 0;
+  return std::min(volume / geometry_.on_host().volume(c), 1.0);
+}
+
 std::span<const CutPiece> Body::line_of(Index cut_cell, int axis) const {
   return pieces_.of_task(tasks_[position_of(cut_cell)].first_line + axis);
 }

@@ -34,6 +34,11 @@ HEPTAD_KERNEL Bounds box_of(const Metric& x, const CutTask& task) {
   for (int a = 0; a < 3 && task.kind == CutTask::line; ++a) {
     if (a != axis_of(task.side)) box[a].from = box[a].to = box[a].middle();
   }
+  if (task.beside != no_side) {
+    Interval& across = box[axis_of(task.beside)];
+    across.from = across.to +=
+        0.4995 * direction_of(task.beside) * x.span(task.index, axis_of(task.beside)).length();
+  }
   return box;
 }
 

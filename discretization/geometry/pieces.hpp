@@ -22,6 +22,7 @@ struct CutTask {
   Index index;
   Kind kind;
   std::uint8_t side = 0;
+  std::int8_t beside = no_side;  // moves a line from the centre to just within the face on this side
 };
 
 struct PieceLabels {

@@ -1,4 +1,4 @@
-// Regions of whole cells, for waves and flows: a region holds the cells whose centres it holds. Each property
+// Regions of whole cells, for waves: a region holds the cells whose centres it holds. Each property
 // of a cell comes from the last region that sets it there.
 #pragma once
 

@@ -36,6 +36,8 @@ const SourceLocation& location_of(const Body& body, std::size_t owner) {
   return owner == no_label ? body.plan().location : body.plan().regions[owner - 1]->location;
 }
 
+const char* void_name(const Body& body) { return body.plan().is_fluid ? "obstacle" : "void"; }
+
 // A cell has one unknown, so it would join two solids that face each other within it. A gap that closes
 // nearby may be a point of contact, but a slot is refused however small.
 void require_open_gaps(const Communicator& comm, const Body& body) {
@@ -44,10 +46,11 @@ void require_open_gaps(const Communicator& comm, const Body& body) {
   const Grid& grid = body.geometry().grid();
   const Patches& patches = body.plan().patches;
   const auto refuse = [&](std::size_t boundary, const Point& place, double width) {
-    refuse_feature(grid, boundary < patches.size() ? patches[boundary]->location : body.plan().location,
-                   fmt::format("the void at {} is about {:.2g} wide, so cells would join the solid across it",
-                               grid.describe(place), width),
-                   0.7 * width);
+    refuse_feature(
+        grid, boundary < patches.size() ? patches[boundary]->location : body.plan().location,
+        fmt::format("the {} at {} is about {:.2g} wide, so cells would join the {} across it",
+                    void_name(body), grid.describe(place), width, body.plan().is_fluid ? "fluid" : "solid"),
+        0.7 * width);
   };
   Faults bridged(patches.size() + 1);
   body.visit_facets([&](std::span<const Facet> facets) {
@@ -101,7 +104,7 @@ void require_wide_voids(const Communicator& comm, const Body& body) {
       continue;
     const Grid& grid = body.geometry().grid();
     refuse_feature(grid, location_of(body, owner),
-                   fmt::format("the void at {} has a radius or width of only about {:.2g}",
+                   fmt::format("the {} at {} has a radius or width of only about {:.2g}", void_name(body),
                                grid.describe(*curved.places[owner]), radius),
                    radius);
   }

@@ -88,6 +88,17 @@ ShapeView ShapeStore::add(Context& context, const Grid& grid, const RegionShape&
   return view;
 }
 
+TableRow facts_of_part(const RegionShape& region) {
+  const Polyhedron& part = *region.part;
+  const Bounds& box = part.bounds();
+  return {
+      "part",
+      fmt::format(
+          "{}: {:.6g} x {:.6g} x {:.6g}, volume {:.7g}, area {:.7g}{}", region.location.key, box[0].length(),
+          box[1].length(), box[2].length(), part.volume(), part.area(),
+          part.filled_holes() > 0 ? ", with " + count_text(part.filled_holes(), "hole") + " filled" : "")};
+}
+
 Box cells_meeting(const Grid& grid, const Bounds& bounds) {
   Box box = grid.box();
   for (int a = 0; a < 3; ++a) {

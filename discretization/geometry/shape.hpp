@@ -6,6 +6,7 @@
 #include "discretization/formula/enclosure.hpp"
 #include "discretization/geometry/cell_set.hpp"
 #include "discretization/geometry/polyhedron.hpp"
+#include "solvers/base/phrases.hpp"
 
 namespace heptad {
 
@@ -24,6 +25,9 @@ struct RegionShape {
         "so list it after those that contain it, or remove it");
   }
 };
+
+// The size, volume and area of a region's part from CAD, for `check` and the report.
+TableRow facts_of_part(const RegionShape& region);
 
 // Each region's formula for one property, or null where a region does not set it.
 using RegionValues = std::vector<const Formula*>;

@@ -183,7 +183,15 @@ std::vector<double> stretched_faces(Interval span, int cells, std::span<const do
   return faces;
 }
 
-void move_faces_onto(std::span<const double> edges, Axis& axis) {
+void move_faces_onto(std::vector<double> edges, Axis& axis) {
+  const auto are_one = [&](double from, double to) {
+    return to - from < 1e-4 * axis.width(axis.cell_at(from));
+  };
+  std::erase_if(edges, [&](double edge) {
+    return are_one(axis.faces.front(), edge) || are_one(edge, axis.faces.back());
+  });
+  std::ranges::sort(edges);
+  edges.erase(std::ranges::unique(edges, are_one).begin(), edges.end());
   if (std::ssize(edges) >= axis.cells()) return;
   std::vector<int> chosen;
   for (const double edge : edges) {

@@ -159,9 +159,9 @@ std::vector<double> uniform_faces(Interval span, int cells);
 // times the smallest. Refining converges to one smooth mapping, which keeps second order.
 std::vector<double> stretched_faces(Interval span, int cells, std::span<const double> toward, double ratio);
 
-// Moves the nearest faces onto the increasing edges, which lie between the ends. Leaves an axis as it is if
+// Moves the nearest faces onto those edges that lie between the ends. Leaves an axis as it is if
 // it has too few faces.
-void move_faces_onto(std::span<const double> edges, Axis& axis);
+void move_faces_onto(std::vector<double> edges, Axis& axis);
 
 struct Grading {
   double finest;

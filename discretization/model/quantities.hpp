@@ -25,6 +25,7 @@ enum class ResultKind : std::uint8_t {
   heat_flow,
   area,
   force,
+  torque,
   flow_rate,
   energy_stored,
   energy_supplied,
@@ -45,14 +46,20 @@ struct ResultRequest {
   int field = 0;        // an index into the model's field names
   Formula integrand{};  // its variables are indices into the same names
   SourceLocation location{};
-  std::vector<int> axes{};  // the axes of a force's components
+  std::vector<int> axes{};  // the axes of the components of a force or torque
   std::optional<OverTime> over_time{};
-  double from = 0;       // the time at which `over_time` starts
-  bool is_line = false;  // whether the points sample a line, which may pass through voids
-  double level = 0;      // the level that a crossing passes
+  double from = 0;                // the time at which `over_time` starts
+  bool is_line = false;           // whether the points sample a line, which may pass through voids
+  double level = 0;               // the level that a crossing passes
+  std::optional<int> material{};  // restricts a statistic or an integral
+  bool is_weighted_by_flow = false;
+  Point about{};  // the centre of a torque
+
+  // Whether only the model can measure it. A restricted result has the record of its kind.
+  bool is_models_own() const { return kind > ResultKind::integral || material || is_weighted_by_flow; }
 
   std::size_t value_count() const {
-    if (kind == ResultKind::force) return axes.size();
+    if (kind == ResultKind::force || kind == ResultKind::torque) return axes.size();
     return kind == ResultKind::probe ? points.size() : 1;
   }
 };

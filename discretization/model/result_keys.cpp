@@ -21,6 +21,7 @@ ResultKind kind_of(const Value& result) {
   if (result.find("crossing") != nullptr) return ResultKind::crossing;
   if (result.find("area") != nullptr) return ResultKind::area;
   if (result.find("force") != nullptr) return ResultKind::force;
+  if (result.find("torque") != nullptr) return ResultKind::torque;
   if (result.find("flow_rate") != nullptr) return ResultKind::flow_rate;
   if (result.find("heat_flow") != nullptr || result.find("flow") != nullptr) return ResultKind::heat_flow;
   if (result.find("integral") != nullptr) return ResultKind::integral;
@@ -51,6 +52,28 @@ Parameters parameters_of(const Value& root) {
   return parameters;
 }
 
+// The surfaces of a flow's materials count as boundaries after the case's own. A torque in 2D has one
+// component.
+void read_place(const Value& root, const Value& result, const Grid& grid, ResultRequest& request) {
+  require_at_most_one(result, {"boundary", "material"});
+  const bool is_force = request.kind == ResultKind::force || request.kind == ResultKind::torque;
+  for (const char* key : {"heat_flow", "flow", "area", "force", "torque", "flow_rate", "boundary"}) {
+    const Value* const name = result.find(key);
+    if (name == nullptr) continue;
+    const Value& all = root["boundaries"];
+    const bool is_solid =
+        is_force && all.find(name->text) == nullptr && root["materials"].find(name->text) != nullptr;
+    request.boundary = is_solid ? static_cast<int>(all.items.size()) + name->index_in(root["materials"])
+                                : name->index_in(all);
+  }
+  if (const Value* material = result.find("material")) request.material = material_named(root, *material);
+  request.is_weighted_by_flow = result.find("weight") != nullptr && result["weight"].text == "flow";
+  if (is_force) request.axes = given_axes(grid);
+  if (request.kind != ResultKind::torque) return;
+  request.about = read_point(result["about"], grid);
+  if (request.axes.size() == 2) request.axes = {3 - request.axes[0] - request.axes[1]};
+}
+
 ResultRequest read_result(const Value& root, const Value& result, const Grid& grid,
                           const std::vector<std::string>& names) {
   ResultRequest request;
@@ -66,9 +89,7 @@ ResultRequest read_result(const Value& root, const Value& result, const Grid& gr
     for (const Value& point : request.is_list ? at->each() : std::span(at, 1))
       request.points.push_back(read_point(point, grid));
   }
-  for (const char* key : {"heat_flow", "flow", "area", "force", "flow_rate", "boundary"}) {
-    if (const Value* boundary = result.find(key)) request.boundary = boundary->index_in(root["boundaries"]);
-  }
+  read_place(root, result, grid, request);
   for (const char* key : field_keys) {
     if (const Value* field = result.find(key); field != nullptr && field->kind == Kind::choice)
       request.field = field->whole_number();
@@ -79,8 +100,8 @@ ResultRequest read_result(const Value& root, const Value& result, const Grid& gr
     request.is_line = true;
   }
   if (const Value* level = result.find("level")) request.level = level->number();
-  if (request.kind == ResultKind::force) request.axes = given_axes(grid);
-  if (request.kind == ResultKind::force || result.find("profile") != nullptr) request.is_list = true;
+  if (request.axes.size() > 1 || request.kind == ResultKind::force || result.find("profile") != nullptr)
+    request.is_list = true;
   if (const Value* statistic = result.find("over_time")) {
     if (root.find("time") == nullptr)
       statistic->location.refuse("the case is steady; give it `time`, or leave this key out");

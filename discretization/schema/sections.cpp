@@ -155,12 +155,14 @@ Type boundary_record(std::string_view title, std::vector<Key> keys, Cells cells)
   if (cells == Cells::cut) {
     sides.insert(sides.end(), cylindrical_side_names.begin(), cylindrical_side_names.end() - 2);
     keys.insert(keys.begin(),
-                {optional("where", formula(),
-                          "Keeps only the surface where this formula of the coordinates is true."),
-                 optional("part_of", name(),
-                          "Instead of `side`: claims this boundary's surface around voids, within the ranges "
-                          "and `where`.")});
+                optional("part_of", name(),
+                         "Instead of `side`: claims this boundary's surface around voids, within the ranges "
+                         "and `where`."));
   }
+  if (cells != Cells::whole)
+    keys.insert(keys.begin(),
+                optional("where", formula(),
+                         "Keeps only the surface where this formula of the coordinates is true."));
   keys.insert(keys.begin(),
               optional("side", one_or_list(choice(sides)),
                        "The sides of the grid that the boundary lies on; optional if a region names it."));
@@ -200,10 +202,10 @@ Patch read_patch(const Value& root, const Value& entry, const Grid& grid) {
 
 Type region_record(std::string_view title, std::vector<Key> keys, Cells cells) {
   keys.push_back(optional("where", formula(),
-                          cells == Cells::cut
+                          cells != Cells::whole
                               ? "Keeps only the points where this formula of the coordinates is true."
                               : "Keeps only the cells where this formula of x, y and z is true."));
-  if (cells == Cells::cut) {
+  if (cells != Cells::whole) {
     keys.push_back(optional("stl", part_type(), "Keeps only the points within this part from CAD."));
     keys.push_back(optional("outside", flag(),
                             "Whether the region is all that its ranges, `where` and `stl` leave out."));
@@ -225,6 +227,13 @@ RegionShape read_region_shape(const Value& region, const Grid& grid, const DataS
     shape.part = data.part(*part);
   }
   return shape;
+}
+
+int material_named(const Value& root, const Value& name) {
+  if (root.find("fluid") == nullptr) return name.index_in(root["materials"]);
+  return name.text == "fluid" && root["materials"].find("fluid") == nullptr
+             ? 0
+             : name.index_in(root["materials"]) + 1;
 }
 
 Box read_crop(const Value& root, const Grid& grid) {

@@ -14,8 +14,9 @@ namespace heptad::input {
 
 class DataSource;
 
-// A model that cuts cells accepts cylindrical grids, parts from CAD and shaped patches.
-enum class Cells : std::uint8_t { whole, cut };
+// A model that cuts cells accepts parts from CAD and shaped patches. With `cut`, it also accepts cylindrical
+// grids and patches around voids.
+enum class Cells : std::uint8_t { whole, staggered, cut };
 
 Type grid_type(Cells cells = Cells::whole);
 Grid read_grid(const Value& root, const DataSource& data);
@@ -45,6 +46,9 @@ std::vector<int> read_sides(const Value& list, const Grid& grid);
 Type region_record(std::string_view title, std::vector<Key> keys, Cells cells = Cells::whole);
 RegionShape read_region_shape(const Value& region);
 RegionShape read_region_shape(const Value& region, const Grid& grid, const DataSource& data);
+
+// Returns the index of the material that a value names. In a flow the fluid comes first, as `fluid`.
+int material_named(const Value& root, const Value& name);
 
 // An entry of `boundaries` has the keys of its patch beside the model's own.
 Type boundary_record(std::string_view title, std::vector<Key> keys, Cells cells = Cells::whole);

@@ -127,7 +127,8 @@ std::vector<TableRow> energy_rows(const EnergyBalance& energy, bool steady) {
 
 std::vector<std::vector<TableRow>> balance_tables(const Balance& balance) {
   constexpr std::size_t most_rows = 40;
-  const bool names_fields = balance.boundaries.front().field != balance.boundaries.back().field;
+  const bool names_fields =
+      !balance.boundaries.empty() && balance.boundaries.front().field != balance.boundaries.back().field;
   std::vector<std::vector<TableRow>> tables;
   const auto add = [&](const TableRow& headings, const std::vector<Balance::Row>& rows) {
     if (rows.empty()) return;

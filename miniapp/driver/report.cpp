@@ -70,8 +70,8 @@ void add_results(Page& page, const Case& the_case, const Summary& summary) {
   if (summary.energy) add_table(page, energy_rows(*summary.energy, !the_case.time), "<>");
 }
 
-void add_fields(Page& page, const Case& the_case, const Summary& summary,
-                const std::vector<SlicedField>& fields) {
+void add_fields(Page& page, const Case& the_case, const Summary& summary, const SlicedFrame& frame) {
+  const std::vector<SlicedField>& fields = frame.fields;
   if (!gives_fields(the_case)) {
     page.heading("Fields");
     return page.paragraph("A grid this large is drawn only if it writes frames: see output.formats.");
@@ -82,6 +82,8 @@ void add_fields(Page& page, const Case& the_case, const Summary& summary,
   } else {
     page.heading(the_case.time ? fmt::format("Fields at t = {:g}", summary.time) : "Fields");
   }
+  if (const std::optional<Picture> flow = picture_of_flow(the_case.grid(), frame))
+    page.figure(flow->svg, flow->caption);
   if (fields.size() > most_fields)
     page.paragraph(fmt::format("These are {} of {}.", most_fields, fields.size()));
   for (std::size_t n = 0; n < std::min(fields.size(), most_fields); ++n) {
@@ -143,7 +145,7 @@ std::string report_of(const Case& the_case, const RunPlan& plan, const Summary& 
     page.heading("Geometry");
     page.figure(picture.svg, picture.caption);
   }
-  add_fields(page, the_case, summary, frame.fields);
+  add_fields(page, the_case, summary, frame);
   if (the_case.time && summary.steps > 0)
     add_plots(page, "Histories", history_plots(summary, output.history()));
   add_gathers(page, the_case, output);

@@ -106,17 +106,17 @@ void Diagnostics::place_others() {
   std::map<std::pair<int, std::optional<int>>, std::size_t> statistics;
   for (auto& [request, offset, monitor, over_time] : results_) {
     if (!request.points.empty()) continue;
-    if (request.kind == ResultKind::integral) {
+    if (request.is_models_own()) {
+      monitor = quantities_->own_result(request);
+      offset = add_measure(monitor.measure, monitor.record_size);
+    } else if (request.kind == ResultKind::integral) {
       offset = add_measure(quantities_->integral(request.integrand), 1);
-    } else if (request.kind < ResultKind::integral) {
+    } else {
       const auto [place, is_new] = statistics.try_emplace({request.field, request.boundary});
       if (is_new)
         place->second =
             add_measure(quantities_->statistics(request.field, request.boundary), statistic_count);
       offset = place->second;
-    } else {
-      monitor = quantities_->own_result(request);
-      offset = add_measure(monitor.measure, monitor.record_size);
     }
   }
 }

@@ -118,7 +118,73 @@ struct Planes {
   }
 };
 
+// Arrows stand on a lattice, and the fastest spans its spacing. `components` are those across and up, or null
+// if 0.
+std::string arrows_over(const Raster& speed, double fastest, std::array<const Raster*, 2> components,
+                        const Area& area) {
+  constexpr double spacing = 16;  // pixels
+  const std::array sides{area.right - area.left, area.bottom - area.top};
+  const std::array counts{static_cast<int>(sides[0] / spacing), static_cast<int>(sides[1] / spacing)};
+  std::string path;
+  for (int n = 0; n < counts[0] * counts[1]; ++n) {
+    const auto [row, column] = std::div(n, counts[0]);
+    const std::array share{(column + 0.5) / counts[0], (row + 0.5) / counts[1]};
+    const std::size_t cell = static_cast<std::size_t>(share[1] * speed.rows) * speed.columns +
+                             static_cast<std::size_t>(share[0] * speed.columns);
+    const auto part = [&](int k) {
+      return components[k] != nullptr ? components[k]->values[cell] / fastest : 0;
+    };
+    const double size = std::hypot(part(0), part(1));
+    if (!is_drawable(speed.values[cell]) || !(size > 0.003)) continue;
+    // The length grows with the root of the speed, so that slow eddies show too.
+    const double dx = 0.9 * spacing * part(0) / std::sqrt(size);
+    const double dy = -0.9 * spacing * part(1) / std::sqrt(size);
+    path += fmt::format("M{:.1f} {:.1f}l{:.1f} {:.1f}m{:.1f} {:.1f}l{:.1f} {:.1f}l{:.1f} {:.1f}",
+                        area.left + share[0] * sides[0] - dx / 2, area.top + share[1] * sides[1] - dy / 2, dx,
+                        dy, -0.3 * dx - 0.17 * dy, -0.3 * dy + 0.17 * dx, 0.3 * dx + 0.17 * dy,
+                        0.3 * dy - 0.17 * dx, -0.3 * dx + 0.17 * dy, -0.3 * dy - 0.17 * dx);
+  }
+  return fmt::format("<path d='{}' stroke='white' fill='none'/>\n", path);
+}
+
 }  // namespace
+
+std::optional<Picture> picture_of_flow(const Grid& grid, const SlicedFrame& frame) {
+  std::array<const SlicedField*, 3> velocity{};
+  std::optional<SlicedField> speed;
+  for (int a = 0; a < 3; ++a) {
+    const auto found =
+        std::ranges::find(frame.fields, std::string("velocity_") + axis_names[a], &SlicedField::name);
+    if (found != frame.fields.end()) speed = *(velocity[a] = &*found);
+  }
+  if (!speed || speed->slices.front().is_line()) return std::nullopt;
+  Range range{0, 0};
+  for (std::size_t n = 0; n < speed->rasters.size(); ++n) {
+    for (std::size_t cell = 0; double& value : speed->rasters[n].values) {
+      const auto part = [&](int a) {
+        return velocity[a] != nullptr ? velocity[a]->rasters[n].values[cell] : 0;
+      };
+      const bool is_solid = frame.geometry && frame.geometry->materials.rasters[n].values[cell] != 0;
+      range.admit(value = is_solid ? std::nan("") : std::hypot(part(0), part(1), part(2)));
+      ++cell;
+    }
+  }
+  const Colours colours{range.opened()};
+  const Planes planes(grid, speed->slices, {},
+                      [&](std::size_t n, const Scale& /*across*/, const Scale& /*up*/, const Area& area) {
+                        const auto raster = [&](int a) {
+                          return velocity[a] != nullptr ? &velocity[a]->rasters[n] : nullptr;
+                        };
+                        return image(speed->rasters[n], colours, area) +
+                               arrows_over(speed->rasters[n], range.high,
+                                           {raster(speed->slices[n].across), raster(speed->slices[n].up)},
+                                           area);
+                      });
+  const std::string bar = colour_bar(colours, {planes.right + 20, top, planes.right + 34, planes.bottom});
+  return Picture{
+      document("", planes.bottom + 46, planes.content + bar, planes.right + 112),
+      std::string("speed, with arrows along the velocity") + (planes.is_to_scale ? "" : "; not to scale")};
+}
 
 Picture picture_of(const Grid& grid, const SlicedField& field, const AxisLabels& coordinates) {
   if (field.slices.front().is_line()) return curve_of(grid, field.slices.front(), field, coordinates);

@@ -16,4 +16,7 @@ struct Picture {
 Picture picture_of(const Grid& grid, const SlicedField& field, const AxisLabels& coordinates = {});
 Picture picture_of(const Grid& grid, const SlicedGeometry& geometry, const AxisLabels& coordinates = {});
 
+// Draws the speed of a frame that has a velocity, with arrows, and with its solids in grey.
+std::optional<Picture> picture_of_flow(const Grid& grid, const SlicedFrame& frame);
+
 }  // namespace heptad

@@ -114,8 +114,11 @@ SlicedFrame slice_frame(const Grid& grid, const Communicator& comm, const std::v
   if (!surface) return {slice_fields(grid, comm, fields), {}};
   const auto found = std::ranges::find(fields, "material", &NamedField::name);
   const NamedField* const material = found == fields.end() ? nullptr : &*found;
-  SlicedFrame frame{slice_fields(grid, comm, fields, highest_cell(grid, comm, {fields.front(), 0, material})),
-                    {}};
+  const bool is_flow = std::ranges::count(fields, "velocity", &NamedField::name) > 0;
+  const auto leading = is_flow ? std::ranges::find(fields, "temperature", &NamedField::name) : fields.begin();
+  std::optional<Index> through;
+  if (leading != fields.end()) through = highest_cell(grid, comm, {*leading, 0, material});
+  SlicedFrame frame{slice_fields(grid, comm, fields, through), {}};
   if (grid.dimensions() < 2) return frame;
 
   SlicedField materials = frame.fields.front();
@@ -126,7 +129,7 @@ SlicedFrame slice_frame(const Grid& grid, const Communicator& comm, const std::v
       own != frame.fields.end())
     materials = *own;
   std::erase_if(frame.fields, [](const SlicedField& field) {
-    return field.name == "material" || field.name == "solid_fraction";
+    return field.name == "material" || field.name == "solid_fraction" || field.name == "fluid_fraction";
   });
   frame.geometry = {materials, comm.allgatherv(strokes_of(*surface, materials.slices)),
                     surface->material_names, surface->boundary_names};

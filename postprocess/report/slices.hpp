@@ -57,7 +57,8 @@ std::vector<SlicedField> slice_fields(const Grid& grid, const Communicator& comm
                                       const std::vector<NamedField>& fields,
                                       std::optional<Index> through = std::nullopt);
 
-// The planes of a solid, which has a surface, pass through the highest value of its first field.
+// Where there is a surface, the planes pass through the highest value of a solid's first field, or of a
+// flow's temperature.
 SlicedFrame slice_frame(const Grid& grid, const Communicator& comm, const std::vector<NamedField>& fields,
                         const std::optional<SurfaceMesh>& surface);
 

@@ -144,6 +144,20 @@ TEST_P(Faults, RegionsAndPatchesHaveTheirTrueShapes) {
                {{"junction", 82.72, 1}});
 }
 
+TEST_P(Faults, FlowsHaveTheirTrueOpeningsWallsAndBounds) {
+  expect_right("run manifold_split.yaml", {{"q_wide", -0.882, 0.012}});
+  expect_right("run two_outflows.yaml", {{"short", -0.815, 0.025}});
+  expect_right("run open_chimney.yaml", {{"draught", 2.18e-4, 2.18e-5}});
+  expect_right("run refused_two_streams.yaml", {{"hot", -0.45, 1e-6}, {"cold", -0.225, 1e-6}});
+  for (const std::string step : {"", " --set time.step=0.04"})
+    expect_right("run hotter_than_inlet.yaml" + step, {{"hottest", 59.5, 0.5}, {"coldest", 20.5, 0.5}});
+  expect_right("run inlet_patch_snaps.yaml", {{"q", 0.0014, 1e-9}});
+  expect_right("run rod_flux_in_flow.yaml", {{"heat", 3.14159, 0.003}});
+  ASSERT_THAT(reply_to("run flow_gap_snaps.yaml"), exits(0));
+  const nlohmann::json p = nlohmann::json::parse(scratch.read("out/summary.json"))["results"]["p"];
+  EXPECT_NEAR(p[0].get<double>() - p[1].get<double>(), 5.466, 0.16);
+}
+
 TEST_P(Faults, TextFilesGiveTheirRightResults) {
   for (const std::string kind : {"plain", "decimal_comma", "index_column", "instrument_header"})
     expect_right("run table.yaml --set sources.0.table.file=table_" + kind + ".csv", {{"m", 0.6025, 0.0125}});

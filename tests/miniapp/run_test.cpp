@@ -178,10 +178,10 @@ TEST_P(RunCommand, EveryShippedFlowRunsShortened) {
   int cases = 0;
   for (const fs::directory_entry& file : fs::directory_iterator("cases/flow")) {
     ++cases;
-    EXPECT_THAT(run_file(file.path(), {"--set", "time={end: 3e-5, step: 1e-5}", "--set",
-                                       "results={fastest: {maximum: speed}}", "--overwrite"}),
-                exits(0))
-        << file;
+    Arguments words{"--set", "time={end: 3e-5, step: 1e-5}", "--set", "results={fastest: {maximum: speed}}",
+                    "--overwrite"};
+    if (file.path().stem() == "heat_sink") words.insert(words.end(), {"--set", "parameters.cell=0.002"});
+    EXPECT_THAT(run_file(file.path(), words), exits(0)) << file;
     EXPECT_TRUE(summary()["results"]["fastest"].is_number()) << file;
   }
   EXPECT_GT(cases, 0);

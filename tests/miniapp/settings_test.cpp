@@ -220,14 +220,15 @@ TEST_P(Settings, SourcesShareTheColumnsOfOneTable) {
 // A transient case takes its first few steps, after which it need not meet what it expects.
 TEST_P(Settings, EveryShippedCaseGivesTheSameResultsWithItsKeysSorted) {
   int cases = 0;
+  std::filesystem::create_directory(scratch.path("heat"));
   for (const std::string data : {"weather.csv", "pin_sink.stl"})
-    std::filesystem::copy("cases/heat/" + data, scratch.path(data));
+    std::filesystem::copy("cases/heat/" + data, scratch.path("heat/" + data));
   for (const auto& entry : std::filesystem::recursive_directory_iterator("cases")) {
     if (entry.path().extension() != ".yaml") continue;
     SCOPED_TRACE(entry.path());
     const Case shipped = read_case(entry);
     const std::string sorted =
-        scratch.write("sorted.yaml", sorted_json(input::read_document(read_text(entry), "")).dump(1));
+        scratch.write("heat/sorted.yaml", sorted_json(input::read_document(read_text(entry), "")).dump(1));
     if (shipped.grid().cells() > 100'000 || shipped.problem->convergence().takes_own_steps) {
       EXPECT_EQ(read_case(sorted).grid().cells(), shipped.grid().cells());
       continue;
@@ -237,8 +238,11 @@ TEST_P(Settings, EveryShippedCaseGivesTheSameResultsWithItsKeysSorted) {
     if (shipped.time &&
         std::ranges::count(shipped.results, 0.0, &ResultRequest::from) == std::ssize(shipped.results))
       shortened = {"time.end=" + nlohmann::json(1e-4 * shipped.time->end).dump()};
-    if (entry.path().stem() == "heated_block")
-      shortened = {"time={end: 0.01}", "results={drag: {force: block}}"};
+    const std::string name = entry.path().stem();
+    if (name == "dfg_cylinder" || name == "conducting_cavity" || name == "sphere")
+      shortened = {"time={end: 1e-4}"};
+    if (name == "channel") shortened = {"time={end: 0.1}", "results={drive: {mean: driving_force}}"};
+    if (name == "heated_block") shortened = {"time={end: 0.01}", "results={drag: {force: block}}"};
     ASSERT_LE(run_file(entry.path(), shortened).status, 1);
     const nlohmann::json expected = summary()["results"].flatten();
     ASSERT_LE(run_file(sorted, shortened).status, 1);

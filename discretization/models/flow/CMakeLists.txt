@@ -1,3 +1,3 @@
 heptad_add_folder(heptad_discretization .
-  KERNELS flow_stats implicit projection quantities sampling state transport walls
+  KERNELS conjugate flow_stats forces implicit ports projection quantities sampling state transport turbulence walls
   SETUP input model stability steady_state)

@@ -30,9 +30,9 @@ HEPTAD_KERNEL double courant_rate_at(Index c, const FlowView& flow) {
 // Sums pressure times volume, and maximises the Courant rate, the speed, T and -T.
 HEPTAD_KERNEL Reduction<1, 4> stats_of_cell(Index c, FlowView flow) {
   const Count n = flow.mesh.at(c);
-  const double excluded = flow.mesh.labels[n] == no_label ? 0 : infinity;
+  const double excluded = flow.mesh.is_active(n) ? 0 : infinity;
   const double temperature = flow.q[of_temperature][n];
-  return {flow.pressure[n] * flow.mesh.x.volume(c), courant_rate_at(c, flow),
+  return {truth(flow.mesh.is_fluid(n)) * flow.pressure[n] * flow.mesh.x.volume(c), courant_rate_at(c, flow),
           largest(speed_along<0>(n, flow), speed_along<1>(n, flow), speed_along<2>(n, flow)),
           temperature - excluded, -temperature - excluded};
 }
@@ -73,32 +73,31 @@ HEPTAD_KERNEL Reduction<0, 4> errors_of_cell(Index c, FlowView flow, StageOutput
           largest(change[0], change[1], change[2]), change[of_temperature]};
 }
 
-// Maximises the Courant rate, T, -T, the speed and the flux over the walls of a cell.
-HEPTAD_KERNEL Reduction<0, 5> bound_walls(Index c, const StaggeredView& mesh, double t) {
-  auto found = Reduction<0, 5>::empty();
-  for (int side = 0; side < side_count; ++side) {
-    const Label label = mesh.beyond(mesh.at(c), side);
-    if (label == no_label) continue;
-    const Point centre = mesh.x.face_centre(c, side);
-    double rate = 0;
-    double speed = 0;
-    for (int a = 0; a < 3; ++a) {
-      const double component = std::fabs(mesh.condition(label).velocity[a](centre, t));
-      rate += component * mesh.inv_width(c, a);
-      speed = std::max(speed, component);
-    }
-    const double temperature = mesh.condition(label).heat(centre, t);
-    const double excluded = (label & holds_temperature) != 0 ? 0 : infinity;
-    found.add({std::isfinite(rate + temperature) ? rate : infinity, temperature - excluded,
-               -temperature - excluded, speed, excluded == 0 ? 0 : std::fabs(temperature)});
+// Maximises the Courant rate, T, -T, the speed, the flux, p and -p over the surface.
+HEPTAD_KERNEL Reduction<0, 7> bound_walls(Count n, const FlowView& flow, double t) {
+  const SurfacePiece& piece = flow.walls.pieces[n];
+  const Condition& condition = flow.mesh.conditions[piece.boundary];
+  double rate = 0;
+  double speed = 0;
+  for (int a = 0; a < 3; ++a) {
+    const double component = std::fabs(condition.velocity[a](piece.centroid, t));
+    rate += component * flow.mesh.inv_width(piece.cell, a);
+    speed = std::max(speed, component);
   }
-  return found;
+  const double heat = (condition.sets_inflow ? condition.inflow : condition.heat)(piece.centroid, t);
+  const double excluded = condition.sets_inflow ? 0 : infinity;
+  const double pressure = condition.pressure(piece.centroid, t) / flow.fluid.density;
+  const double closed = condition.motion == Motion::open ? 0 : infinity;
+  return {
+      std::isfinite(rate + heat + pressure) ? rate : infinity,   heat - excluded,   -heat - excluded,  speed,
+      excluded == 0 ? 0 : std::fabs(heat) / flow.fluid.capacity, pressure - closed, -pressure - closed};
 }
 
 HEPTAD_KERNEL Reduction<0, 1> acceleration_rate(Index c, const FlowView& flow, double t) {
   double rate = 0;
   for (int a = 0; a < 3; ++a)
-    rate += std::fabs(flow.fluid.force[a] + flow.fluid.varying[a](flow.mesh.x.centre(c), t)) *
+    rate += std::fabs(flow.fluid.force[a] + flow.fluid.buoyancy[a] * flow.fluid.reference +
+                      flow.fluid.varying[a](flow.mesh.x.centre(c), t)) *
             flow.mesh.inv_width(c, a);
   return {rate};
 }
@@ -110,8 +109,7 @@ HEPTAD_KERNEL void mark_fast(Index c, FlowView flow, double least, View<Label> l
 }  // namespace
 
 void FlowStatsQueue::enqueue(Context& context, const FlowView& flow, double* level) {
-  reduce_then<stats_of_cell>(context, mesh_.box(), StoreStats{record_.begin(), level, mesh_.fluid_volume()},
-                             flow);
+  reduce_then<stats_of_cell>(context, mesh_.box(), StoreStats{record_.begin(), level, volume_}, flow);
 }
 
 FlowStats FlowStatsQueue::take() {
@@ -140,12 +138,13 @@ StepErrorSum::Total StepErrorSum::finish(Context& context, const FlowView& flow,
 }
 
 ForcingBounds bound_forcing(Context& context, const StaggeredGrid& mesh, const FlowView& flow, double t) {
-  const auto walls = reduce<bound_walls>(context, mesh.boundary_cells(), flow.mesh, t);
+  const auto walls = reduce<bound_walls>(context, flow.walls.piece_count, flow, t);
   return {std::max(walls[0], 0.0),
           std::max(walls[3], 0.0),
           reduce<acceleration_rate>(context, mesh.box(), flow, t)[0],
           {-walls[2], walls[1]},
-          std::max(walls[4], 0.0)};
+          std::max(walls[4], 0.0),
+          std::max(walls[5] + walls[6], 0.0)};
 }
 
 std::string locate_fastest(Context& context, const StaggeredGrid& mesh, const FlowView& flow,

@@ -17,7 +17,10 @@ struct FlowStats {
 
 class FlowStatsQueue {
  public:
-  FlowStatsQueue(Context& context, const StaggeredGrid& mesh) : mesh_(mesh), record_(context, 5, 1) {}
+  FlowStatsQueue(Context& context, const StaggeredGrid& mesh, const Problem& problem)
+      : mesh_(mesh),
+        volume_(problem.has_openings() ? Interval{}.to : mesh.volume_of_fluid_cells()),
+        record_(context, 5, 1) {}
 
   // The mean pressure is also written to `level`.
   void enqueue(Context& context, const FlowView& flow, double* level);
@@ -27,6 +30,7 @@ class FlowStatsQueue {
 
  private:
   const StaggeredGrid& mesh_;
+  double volume_;  // infinite if openings fix the level, which makes the mean 0
   Readback<double> record_;
 };
 
@@ -64,7 +68,8 @@ struct ForcingBounds {
   double speed;              // the largest component of a wall's velocity
   double acceleration_rate;  // the largest sum of |force| / h
   Interval temperature;
-  double flux = 0;  // the largest magnitude
+  double flux = 0;           // the largest magnitude, over the capacity
+  double pressure_drop = 0;  // between openings
 };
 
 ForcingBounds bound_forcing(Context& context, const StaggeredGrid& mesh, const FlowView& flow, double t);

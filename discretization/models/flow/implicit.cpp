@@ -10,22 +10,26 @@ struct Diffusing : Lines<axis> {
   static constexpr bool any_method = false;
   static constexpr bool may_be_distributed = true;
 
-  View<const Label> labels;
-  View<const Label> labels_behind;  // the other cell that a face spans; for temperature, the cell itself
+  View<const Flags> flags;
+  View<const Flags> flags_behind;  // the other cell that a face spans; for temperature, the cell itself
+  View<const float> damping;       // without data, there is none
   const double* shares;
   int staggered;  // the axis of the shares
-  Label holds;    // 0 along a component's own axis, where a wall is just another value on the line
+  Flags closed;
+  Flags holds;  // 0 along a component's own axis, where a wall is just another value on the line
   const double* inv_size;
   const double* inv_distance;
   double scale;
   int last;  // -1 if the line is periodic
   Out change;
 
-  Diffusing(const StaggeredView& mesh, int q, double diffusion, double* values)
-      : labels{mesh.labels, mesh.offset, mesh.row, mesh.plane},
-        labels_behind(q == of_temperature ? labels : labels.from(-1 * unit(q))),
+  Diffusing(const StaggeredView& mesh, int q, double diffusion, const float* of_walls, double* values)
+      : flags{mesh.flags, mesh.offset, mesh.row, mesh.plane},
+        flags_behind(q == of_temperature ? flags : flags.from(-1 * unit(q))),
+        damping{of_walls, mesh.offset, mesh.row, mesh.plane},
         shares(mesh.spacing[q % 3].share),
         staggered(q % 3),
+        closed(q == of_temperature ? inactive : 1U << q),
         holds(q == of_temperature ? holds_temperature : holds_velocity),
         inv_size(q == axis ? mesh.spacing[axis].inv_center_distance : mesh.spacing[axis].inv_width),
         inv_distance(q == axis ? mesh.spacing[axis].inv_width - 1 : mesh.spacing[axis].inv_center_distance),
@@ -35,16 +39,20 @@ struct Diffusing : Lines<axis> {
     if (q == axis) holds = 0;
   }
 
-  // Returns the coupling to the lower or upper neighbour, and what walls there add to the diagonal.
+  // Returns the coupling to the lower or upper neighbour, and what a side of the grid there adds to the
+  // diagonal. The face of an opening changes with the one before it.
   HEPTAD_KERNEL Pair couplings(Index c, int upward) const {
-    const Index beyond = c + (2 * upward - 1) * unit(axis);
-    const Label behind = holds != 0 ? labels_behind[beyond] : no_label;
-    const Label own = holds != 0 ? labels[beyond] : no_label;
+    double factor = (flags[c] & closed) == 0 ? scale * inv_size[c[axis]] : 0;
+    if (damping.data != nullptr) factor /= 1 + damping[c];
+    const double coupling = factor * inv_distance[c[axis] + upward];
+    const int end = upward == 1 ? last : static_cast<int>(holds == 0);
+    if (last < 0 || c[axis] != end) return {coupling, 0};
+    const Index beyond = c.with(axis, upward == 1 ? last + 1 : -1);
+    if (holds == 0) return {(flags[beyond] & holds_pressure) != 0 ? 0 : coupling, 0};
     const double share = shares[c[staggered]];
-    const double open = share * truth(behind == no_label) + (1 - share) * truth(own == no_label);
-    const double held = share * truth((behind & holds) != 0) + (1 - share) * truth((own & holds) != 0);
-    const double factor = (labels[c] | labels_behind[c]) == 0 ? scale * inv_size[c[axis]] : 0;
-    return {factor * open * inv_distance[c[axis] + upward], factor * held * 2 * inv_size[c[axis]]};
+    const double held = share * truth((flags_behind[beyond] & holds) != 0) +
+                        (1 - share) * truth((flags[beyond] & holds) != 0);
+    return {0, factor * held * 2 * inv_size[c[axis]]};
   }
 
   HEPTAD_KERNEL Row<> row(Index c) const {
@@ -79,14 +87,15 @@ ImplicitDiffusion::ImplicitDiffusion(Context& context, const Partition& partitio
     : lines_(context, sets_of(partition), LineMethod::automatic) {}
 
 void ImplicitDiffusion::solve(Context& context, const Stage& stage, const FlowView& flow,
-                              const StageOutput& to, Count stored) {
+                              const StageOutput& to, std::array<const float*, 3> damping, Count stored) {
   for (int q = 0; q <= of_temperature; ++q) {
     if (to.next[q] == nullptr) continue;
     const double diffusion = 0.5 * stage.alpha_dt() * flow.fluid.diffusion_of(q);
     for (int axis = 0; axis < 3; ++axis) {
-      if (stage.implicit[axis] == 0) continue;
+      if (stage.implicit[axis] == 0 || diffusion == 0) continue;
       with_axis(axis, [&](auto along) {
-        lines_.solve(context, Diffusing<along()>(flow.mesh, q, diffusion, to.next[q]));
+        lines_.solve(context,
+                     Diffusing<along()>(flow.mesh, q, diffusion, q < 3 ? damping[q] : nullptr, to.next[q]));
       });
     }
     for_each<add_values>(context, stored, flow.q[q], to.next[q]);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "discretization/model/model_type.hpp"
+#include "discretization/conduction/input.hpp"
 #include "discretization/models/flow/model.hpp"
 
 namespace heptad::flow {
@@ -10,7 +10,25 @@ namespace {
 
 using namespace input;
 
+Type turbulence_type() {
+  Type type = record(
+      "turbulence",
+      {
+          required("model", choice(words_of(eddy_model_names)),
+                   "The model of the eddy viscosity. Only Vreman's vanishes at walls and in laminar shear."),
+          optional("constant", number(positive),
+                   "By default 0.07 for Vreman's model, and 0.1 for Smagorinsky's."),
+          optional("length", formula(not_negative),
+                   "Smagorinsky's mixing length, instead of the constant times the size of a cell."),
+          defaulted("prandtl", number(positive), "0.9",
+                    "The eddy viscosity over the eddy diffusivity of heat."),
+      });
+  type.main_key = "model";
+  return type;
+}
+
 Type fluid_type() {
+  const Words thermal{"diffusivity", "conductivity"};
   std::vector<Key> along;
   along.reserve(axis_names.size());
   for (const char* axis : axis_names)
@@ -18,15 +36,29 @@ Type fluid_type() {
   return record(
       "fluid",
       {
-          required("viscosity", number(positive), "The kinematic viscosity; the density is 1."),
+          alternative("viscosity", number(positive), "The kinematic viscosity."),
+          alternative("dynamic_viscosity", number(positive), "The kinematic viscosity times the density."),
+          optional("density", number(positive),
+                   "Mass per volume; by default 1. Pressures and forces include it."),
           optional("diffusivity", number(positive),
-                   "The thermal diffusivity. Without it, there is no temperature."),
-          optional("buoyancy", one_or_list(number()), "A vector: the force per unit of temperature.")
-              .beside({"diffusivity"}),
-          defaulted("advection", choice(words_of(advection_names)), "central",
-                    "For temperature, `central` conserves its square and `bounded` adds no new extrema.")
-              .beside({"diffusivity"}),
-          optional("force", one_or_list(formula()), "A vector: the body force."),
+                   "The thermal diffusivity. Without it or `conductivity`, there is no temperature."),
+          optional("conductivity", number(positive), "Instead of `diffusivity`: the thermal conductivity."),
+          optional("specific_heat", number(positive), "Heat per mass and degree. A `density` needs it.")
+              .beside(thermal),
+          optional("buoyancy", one_or_list(number()),
+                   "A vector: the force per unit of mass and of temperature.")
+              .beside(thermal),
+          optional("gravity", one_or_list(number()), "Instead of `buoyancy`: the vector of gravity.")
+              .beside(thermal),
+          required("expansion", number(), "The coefficient of thermal expansion.").beside({"gravity"}),
+          optional("reference_temperature", number(),
+                   "The temperature without buoyancy, and by default that at the start and of what enters.")
+              .beside(thermal),
+          defaulted("advection", choice(words_of(advection_names)), "bounded",
+                    "For temperature, `bounded` adds no new extrema and `central` conserves its square.")
+              .beside(thermal),
+          optional("turbulence", turbulence_type(), "Makes the run a large-eddy simulation."),
+          optional("force", one_or_list(formula()), "A vector: the body force per unit of mass."),
           optional("flow_rate", record("flow-rate", along),
                    "The volume per unit time through a section, kept by a uniform force."),
       });
@@ -36,9 +68,17 @@ Type region_type() {
   return region_record(
       "obstacle",
       {
-          required("boundary", name(),
-                   "The boundary of its surface: a still, insulated wall, unless `boundaries` has it."),
-      });
+          optional("boundary", name(),
+                   "Makes the region an obstacle with this surface: a still, insulated wall, unless "
+                   "`boundaries` has it."),
+          optional("material", name(),
+                   "Makes the region a solid that conducts, or with `fluid` makes it fluid again."),
+          optional("initial", formula(), "The temperature at the start."),
+          optional("source", formula(), "Heat per unit time and volume."),
+          optional("power", formula(), "Heat per unit time in the whole region, instead of `source`."),
+          conduction::profile_key(),
+      },
+      Cells::staggered);
 }
 
 Type boundary_type() {
@@ -48,20 +88,30 @@ Type boundary_type() {
           optional("velocity", one_or_list(formula()),
                    "The velocity vector of a moving wall or an inlet. By default the wall is still."),
           optional("slip", flag(), "Instead of `velocity`: a wall with no shear."),
-          optional("outflow", flag(), "Instead of `velocity`: an outlet."),
-          optional("temperature", formula(), "The wall or inflow temperature. The default is insulated."),
-          optional("flux", formula(), "Instead of `temperature`: the heat flux into the fluid."),
-      });
+          optional(
+              "pressure", formula(),
+              "Instead of `velocity`: an opening at this static pressure, which fluid may leave or enter."),
+          optional("outflow", flag(), "The same as `pressure: 0`."),
+          optional("temperature", formula(),
+                   "The temperature of a wall, or of the fluid that enters. By default a wall is insulated."),
+          optional("flux", formula(), "Instead of `temperature`: the heat flux inward."),
+          optional("power", formula(),
+                   "Instead of `temperature`: the heat per unit time through the whole boundary."),
+          conduction::profile_key(),
+          optional("convection", conduction::convection_type(),
+                   "Instead of `temperature`: a film to the surroundings."),
+      },
+      Cells::staggered);
 }
 
 Type initial_type() {
-  return record(
-      "flow-initial",
-      {
-          optional("velocity", one_or_list(formula()), "A vector, made free of divergence; by default 0."),
-          optional("temperature", formula(),
-                   "By default 0, but required if 0 lies outside the boundary temperatures."),
-      });
+  return record("flow-initial", {
+                                    optional("velocity", one_or_list(formula()),
+                                             "A vector, made free of divergence; by default 0."),
+                                    optional("temperature", formula(),
+                                             "By default the reference temperature, or else 0 if that lies "
+                                             "within the boundary temperatures."),
+                                });
 }
 
 Type time_type() {
@@ -88,7 +138,16 @@ Type time_type() {
 
 Type result_type() {
   const std::vector own{
-      alternative("force", name(), "The force of the fluid on this boundary, as a list."),
+      conduction::boundary_key(),
+      optional("weight", choice({"area", "flow"}),
+               "With `flow`, the mean is that of the fluid which passes the boundary.")
+          .beside({"boundary"}),
+      conduction::material_key(),
+      conduction::area_key(),
+      alternative("force", name(), "The force of the fluid on this boundary or material, as a list."),
+      alternative("torque", name(), "Its torque, as a list, or in 2D as one number."),
+      required("about", one_or_list(number()), "The point about which the torque is taken.")
+          .beside({"torque"}),
       alternative("heat_flow", name(),
                   "The heat per unit time that is conducted and carried in through this boundary."),
       alternative("flow_rate", name(), "The volume per unit time that enters through this boundary."),
@@ -122,8 +181,12 @@ std::vector<Key> keys() {
   return {
       required("grid", grid_type(), "The cells, along two or three axes."),
       required("fluid", fluid_type(), "The fluid's properties, and the forces that drive it."),
+      defaulted("materials", table(conduction::material_type(), {0, max_labels / 2}), "{}",
+                "The solids that conduct heat. They are still."),
       defaulted("regions", list(region_type(), {0, max_labels}), "[]",
-                "The obstacles. A later one overwrites an earlier one."),
+                "Obstacles, solids and sources of heat. A later one overwrites an earlier one."),
+      defaulted("contacts", list(conduction::contact_type(), {0, max_labels}), "[]",
+                "Resistances where two materials meet."),
       defaulted("boundaries", table(boundary_type(), {0, max_labels}), "{}",
                 "A boundary within another overrides it. All other faces are still, insulated walls."),
       defaulted("initial", initial_type(), "{}", "The state at the start."),
@@ -160,12 +223,13 @@ Vector read_vector(const Value& record, std::string_view key, const Grid& grid) 
 
 void require_temperature(const Value* user, const Problem& problem) {
   if (user != nullptr && !problem.diffusivity)
-    user->location.refuse("there is no temperature without fluid.diffusivity; give that, or leave this out");
+    user->location.refuse(
+        "there is no temperature without fluid.diffusivity or fluid.conductivity; give one, or leave this "
+        "out");
 }
 
 Boundary read_boundary(const Value& root, const Value& entry, const Problem& problem) {
-  require_at_most_one(entry, {"velocity", "slip", "outflow"});
-  require_at_most_one(entry, {"temperature", "flux"});
+  require_at_most_one(entry, {"velocity", "slip", "pressure", "outflow"});
   Boundary boundary{read_patch(root, entry, problem.grid), entry.name};
   boundary.velocity = read_vector(entry, "velocity", problem.grid);
   for (const int side : boundary.sides) {
@@ -174,25 +238,84 @@ Boundary read_boundary(const Value& root, const Value& entry, const Problem& pro
         fmt::format("nothing varies along {}, which has one cell, so it has no sides; give it more cells",
                     axis_names[axis_of(side)]));
   }
-  for (const auto& [key, motion] : {std::pair{"slip", Motion::slip}, {"outflow", Motion::outflow}}) {
+  for (const auto& [key, motion] : {std::pair{"slip", Motion::slip}, {"outflow", Motion::open}}) {
     if (entry.find(key) != nullptr && entry[key].flag()) boundary.motion = motion;
   }
-  boundary.holds_temperature = entry.find("temperature") != nullptr;
-  if (const Value* heat = entry.find(boundary.holds_temperature ? "temperature" : "flux")) {
-    require_temperature(heat, problem);
-    boundary.heat = heat->formula;
+  if (const Value* pressure = entry.find("pressure")) {
+    boundary.motion = Motion::open;
+    boundary.pressure = pressure->formula;
+  }
+  for (const char* key : {"temperature", "flux", "power", "convection"})
+    require_temperature(entry.find(key), problem);
+  if (const Value* flux = entry.find("flux")) boundary.heat = flux->formula;
+  if (const Value* temperature = entry.find("temperature")) {
+    boundary.inflow = temperature->formula;
+    boundary.holds_temperature = boundary.motion != Motion::open;
+    if (boundary.holds_temperature) boundary.heat = temperature->formula;
+  } else if (problem.reference_temperature && !boundary.sides.empty() && !boundary.passes_heat() &&
+             (boundary.motion == Motion::open || boundary.moves())) {
+    boundary.inflow = *problem.reference_temperature;
   }
   return boundary;
 }
 
-void read_fluid(const Value& fluid, Problem& problem) {
-  problem.viscosity = fluid["viscosity"].number();
-  if (const Value* diffusivity = fluid.find("diffusivity")) {
-    problem.diffusivity = diffusivity->number();
-    problem.advection = fluid["advection"].choice<Advection>();
+Point read_constant_vector(const Value& fluid, std::string_view key, const Grid& grid) {
+  const Vector vector = read_vector(fluid, key, grid);
+  return {vector[0](), vector[1](), vector[2]()};
+}
+
+void read_heat_of_fluid(const Value& fluid, Problem& problem) {
+  require_at_most_one(fluid, {"diffusivity", "conductivity"});
+  require_at_most_one(fluid, {"buoyancy", "gravity"});
+  const auto require_key = [&](const char* key, std::string_view reason) {
+    if (fluid.find(key) == nullptr)
+      SourceLocation{fluid.location.place, path_to(fluid.location.key, key)}.refuse(
+          fmt::format("the key is missing; {}", reason));
+  };
+  if (fluid.find("density") != nullptr)
+    require_key("specific_heat", "a fluid with a density and a temperature needs it");
+  if (fluid.find("specific_heat") != nullptr) {
+    require_key("density", "a fluid with a specific heat needs it");
+    problem.capacity = problem.density * fluid["specific_heat"].number();
   }
-  std::ranges::transform(read_vector(fluid, "buoyancy", problem.grid), problem.buoyancy.begin(),
-                         [](const Formula& f) { return f(); });
+  const Value* const conductivity = fluid.find("conductivity");
+  if (conductivity != nullptr)
+    require_key("density", "a fluid with a conductivity needs it, and specific_heat");
+  problem.diffusivity =
+      conductivity != nullptr ? conductivity->number() / problem.capacity : fluid["diffusivity"].number();
+  problem.advection = fluid["advection"].choice<Advection>();
+  problem.buoyancy = read_constant_vector(fluid, "buoyancy", problem.grid);
+  if (fluid.find("gravity") != nullptr) {
+    require_key("reference_temperature", "with gravity, expected the temperature of the surroundings");
+    problem.buoyancy = -fluid["expansion"].number() * read_constant_vector(fluid, "gravity", problem.grid);
+  }
+  if (const Value* reference = fluid.find("reference_temperature"))
+    problem.reference_temperature = reference->number();
+}
+
+Turbulence read_turbulence(const Value& keys) {
+  require_at_most_one(keys, {"constant", "length"});
+  const auto model = keys["model"].choice<EddyModel>();
+  Turbulence turbulence{model, model == EddyModel::vreman ? 0.07 : 0.1, {}, keys["prandtl"].number()};
+  if (const Value* constant = keys.find("constant")) turbulence.constant = constant->number();
+  if (const Value* length = keys.find("length")) {
+    if (model == EddyModel::vreman)
+      length->location.refuse("only Smagorinsky's model has a mixing length; expected `constant`");
+    turbulence.length = length->formula;
+  }
+  return turbulence;
+}
+
+void read_fluid(const Value& fluid, Problem& problem) {
+  if (const Value* density = fluid.find("density")) problem.density = density->number();
+  const Value* const dynamic = fluid.find("dynamic_viscosity");
+  if (dynamic != nullptr && fluid.find("density") == nullptr)
+    dynamic->location.refuse(
+        "a dynamic viscosity needs fluid.density; give that, or the kinematic `viscosity`");
+  problem.viscosity = dynamic != nullptr ? dynamic->number() / problem.density : fluid["viscosity"].number();
+  if (fluid.find("diffusivity") != nullptr || fluid.find("conductivity") != nullptr)
+    read_heat_of_fluid(fluid, problem);
+  if (const Value* turbulence = fluid.find("turbulence")) problem.turbulence = read_turbulence(*turbulence);
   problem.force = read_vector(fluid, "force", problem.grid);
   for (int a = 0; a < 3 && fluid.find("flow_rate") != nullptr; ++a) {
     const Value* const rate = fluid["flow_rate"].find(axis_names[a]);
@@ -228,7 +351,7 @@ Timing read_timing(const Value& time, const Problem& problem) {
 bool temperatures_span_zero(const Problem& problem) {
   const auto holds = [&](const auto& is_such) {
     return std::ranges::any_of(problem.boundaries, [&](const Boundary& boundary) {
-      return boundary.holds_temperature && is_such(boundary.heat);
+      return boundary.inflow && is_such(*boundary.inflow);
     });
   };
   return !holds([](const Formula&) { return true; }) ||
@@ -241,6 +364,8 @@ void read_start(const Value& initial, Problem& problem) {
   require_temperature(initial.find("temperature"), problem);
   if (const Value* temperature = initial.find("temperature")) {
     problem.initial_temperature = temperature->formula;
+  } else if (problem.reference_temperature) {
+    problem.initial_temperature = *problem.reference_temperature;
   } else if (problem.diffusivity) {
     if (!temperatures_span_zero(problem)) {
       SourceLocation{initial.location.place, path_to(initial.location.key, "temperature")}.refuse(
@@ -251,20 +376,77 @@ void read_start(const Value& initial, Problem& problem) {
   }
 }
 
-Problem read_problem(const Value& root, Grid grid) {
+void read_obstacles(const Value& root, const DataSource& data, Problem& problem) {
+  const int named = static_cast<int>(problem.boundaries.size());
+  problem.material_count = root["materials"].items.size();
+  for (const Value& material : root["materials"].items) {
+    require_temperature(&material, problem);
+    problem.boundaries.push_back({{.location = material.location}, material.name});
+  }
+  for (const Value& entry : root["regions"].items) {
+    for (const char* key : {"initial", "source", "power"}) require_temperature(entry.find(key), problem);
+    Obstacle obstacle{conduction::read_region(entry, problem.grid, data), std::nullopt};
+    if (const Value* boundary = entry.find("boundary"))
+      obstacle.boundary = boundary->index_in(root["boundaries"]);
+    const Value* const material = entry.find("material");
+    if (const int solid = material != nullptr ? material_named(root, *material) : 0; solid > 0)
+      obstacle.boundary = named + solid - 1;
+    if (obstacle.boundary || material != nullptr) problem.obstacles.push_back(obstacle);
+  }
+}
+
+// A cut cell holds at least a quarter of a whole cell's heat, so that it does not limit the step. On the way
+// to a steady state, capacities are free: solids then get almost none, and follow the fluid at once.
+void read_conduction(const Value& root, const DataSource& data, Problem& problem) {
+  conduction::Problem& heat = problem.conduction.emplace();
+  heat.grid = problem.grid;
+  heat.holds_fluid = true;
+  const Formula conductivity = problem.capacity * *problem.diffusivity;
+  heat.materials.push_back({"fluid", {conductivity, conductivity, conductivity}, problem.capacity, 1});
+  conduction::read_solids(root, data, heat);
+  for (std::size_t n = 0; n < heat.boundaries.size(); ++n) {
+    conduction::Boundary& boundary = heat.boundaries[n];
+    problem.needs_conduction |= boundary.has_power() || boundary.kind == conduction::BoundaryKind::convection;
+    if (problem.boundaries[n].motion != Motion::open ||
+        boundary.kind != conduction::BoundaryKind::temperature)
+      continue;
+    boundary.kind = conduction::BoundaryKind::flux;
+    boundary.value = 0;
+  }
+  problem.needs_conduction |= !heat.regions.empty();
+  const bool is_transient = problem.timing.has_end;
+  for (conduction::Material& solid : std::span(heat.materials).subspan(1)) {
+    if (!is_transient) std::tie(solid.density, solid.specific_heat) = std::pair(1e-3 * problem.capacity, 1.0);
+    for (const Formula* property : {&solid.density, &solid.specific_heat}) {
+      if (property->varies_in_time()) property->location().refuse("in a flow, this cannot vary in time");
+    }
+  }
+  heat.least_capacity = (is_transient ? 0.25 : 1) * problem.capacity;
+  heat.initial = problem.initial_temperature;
+  heat.scheme = is_transient ? conduction::Scheme::tr_bdf2 : conduction::Scheme::backward_euler;
+  if (is_transient) heat.tolerance = std::min(problem.timing.tolerance, 0.1);
+  heat.solver = {GridMethod::automatic, problem.solver.preconditioner, problem.solver.triangular};
+  heat.stopping.tolerance =
+      is_transient ? problem.stopping.tolerance : std::max(problem.stopping.tolerance, 1e-4);
+  heat.regions_location = problem.regions_location;
+  heat.boundaries_location = problem.boundaries_location;
+}
+
+Problem read_problem(const Value& root, Grid grid, const DataSource& data) {
   Problem problem;
   problem.grid = std::move(grid);
   read_fluid(root["fluid"], problem);
-  for (const Value& entry : root["regions"].items)
-    problem.obstacles.push_back({read_region_shape(entry), entry["boundary"].index_in(root["boundaries"])});
   for (const Value& entry : root["boundaries"].items)
     problem.boundaries.push_back(read_boundary(root, entry, problem));
+  read_obstacles(root, data, problem);
   read_start(root["initial"], problem);
   problem.timing = read_timing(root["time"], problem);
   problem.solver = read_solver_options(root["solver"]);
   problem.stopping = read_stopping_rule(root["solver"]);
   problem.solver_location = root["solver"]["method"].location;
   problem.boundaries_location = root["boundaries"].location;
+  problem.regions_location = root["regions"].location;
+  if (problem.diffusivity) read_conduction(root, data, problem);
   return problem;
 }
 
@@ -272,26 +454,61 @@ std::vector<ResultRequest> read_flow_results(const Value& root, const Problem& p
   constexpr int temperature = static_cast<int>(Quantity::temperature);
   std::vector<ResultRequest> requests =
       read_results(root, problem.grid, {quantity_names.begin(), quantity_names.end()});
-  for (const ResultRequest& request : requests) {
+  for (ResultRequest& request : requests) {
     const Value& result = root["results"][request.name];
     if (request.field == temperature || request.kind == ResultKind::heat_flow ||
         std::ranges::count(request.integrand.fields(), temperature) > 0)
       require_temperature(&result, problem);
+    if (request.is_weighted_by_flow && request.kind != ResultKind::mean)
+      result["weight"].location.refuse("only a mean has a weight; leave this key out");
+    if (request.material.value_or(0) == 0) continue;
+    const bool is_integral = request.kind == ResultKind::integral;
+    const std::vector<int> fields = is_integral ? request.integrand.fields() : std::vector{request.field};
+    if (std::ranges::count(fields, temperature) < std::ssize(fields))
+      result["material"].location.refuse(
+          "a solid has only a temperature; measure that, or leave this key out");
+    request.integrand = request.integrand.with_fields(std::vector(request.integrand.fields().size(), 0));
   }
   return requests;
 }
 
-ModelInput read_input(const Value& root, Grid&& grid, const DataSource& /*data*/,
-                      const Communicator& /*comm*/) {
-  Problem problem = read_problem(root, std::move(grid));
+ModelInput read_input(const Value& root, Grid&& grid, const DataSource& data, const Communicator& /*comm*/) {
+  Problem problem = read_problem(root, std::move(grid), data);
   std::vector<ResultRequest> results = read_flow_results(root, problem);
   const auto latest_end = problem.timing.has_end ? std::nullopt : std::optional(problem.timing.end);
   return {as_any(std::move(problem)), std::move(results), {}, latest_end};
 }
 
+// An opening is made of whole faces, and a plate thinner than the cells must hold a face to stop the fluid.
+void align_faces(const Value& root, Grid& grid) {
+  for (int a = 0; a < 3; ++a) {
+    Axis& axis = grid.axes[a];
+    std::vector<double> edges = conduction::edges_of_layers(root, grid, a);
+    for (const Value& region : edges.empty() ? std::span(root["regions"].items) : std::span<const Value>()) {
+      const Interval range = read_bounds(region)[a];
+      const int cell = axis.cell_at(range.from);
+      const bool is_solid = region.find("boundary") != nullptr || region.find("material") != nullptr;
+      if (is_solid && axis.faces[cell] < range.from && range.to < axis.faces[cell + 1])
+        edges.push_back(range.middle());
+    }
+    for (const Value& boundary : root["boundaries"].items) {
+      const Value* const outflow = boundary.find("outflow");
+      if (boundary.find("pressure") != nullptr || (outflow != nullptr && outflow->flag()))
+        edges.insert(edges.end(), {read_bounds(boundary)[a].from, read_bounds(boundary)[a].to});
+    }
+    move_faces_onto(edges, axis);
+  }
+}
+
 }  // namespace
 
 // NOLINTNEXTLINE(misc-use-internal-linkage): the registry calls it
-ModelType type() { return {"flow", {{"flow-case", "flow", keys}}, read_input, complete_case}; }
+ModelType type() {
+  return {.name = "flow",
+          .tables = {{"flow-case", "flow", keys}},
+          .read = read_input,
+          .prepare = complete_case,
+          .align_grid = align_faces};
+}
 
 }  // namespace heptad::flow

@@ -27,11 +27,12 @@ std::vector<Load> loads_of(const Problem& problem) {
     places.reserve(boundary.sides.size());
     for (const int side : boundary.sides) places.push_back(place_in(problem.grid, boundary.bounds, side));
     for (const Obstacle& obstacle : problem.obstacles) {
-      if (&problem.boundaries[obstacle.boundary] == &boundary)
-        places.push_back(place_in(problem.grid, obstacle.bounds));
+      if (obstacle.boundary == &boundary - problem.boundaries.data())
+        places.push_back(place_in(problem.grid, obstacle.is_outside ? Bounds{} : obstacle.bounds));
     }
     for (const Formula& velocity : boundary.velocity) add(velocity, places);
-    add(boundary.heat, places);
+    add(boundary.pressure, places);
+    add(boundary.inflow.value_or(boundary.heat), places);
   }
   for (const Formula& force : problem.force) add(force, {place_in(problem.grid)});
   if (problem.flow_rate) add(problem.flow_rate->value, {place_in(problem.grid)});
@@ -54,6 +55,8 @@ class FlowProblem final : public ProblemOf<Problem> {
  public:
   using ProblemOf::ProblemOf;
 
+  bool has_own_surface() const override { return !data_->obstacles.empty(); }
+
   // Each field passes through a buffer on its way to a frame.
   MemoryUse memory(const Context& context, bool /*keeps_fields*/) const override {
     MemoryUse use = count_memory(context, data_->timing.average_from ? 15 : 10);
@@ -68,10 +71,15 @@ class FlowProblem final : public ProblemOf<Problem> {
   RunPlan plan(Context& context, const Model* /*built*/) const override {
     const Timing& timing = data_->timing;
     const double bytes = min_traffic::flow(grid().dimensions(), data_->diffusivity.has_value());
+    std::vector<TableRow> facts;
+    for (const Obstacle& obstacle : data_->obstacles) {
+      if (obstacle.part) facts.push_back(facts_of_part(obstacle));
+    }
     return {.scheme = "rk3",
             .solver = planned_solver(data_->solver, context.backend()),
             .traffic = {grid().cells(), bytes, Phase::assembly},
             .warnings = data_->warnings,
+            .facts = facts,
             .tolerance = timing.tolerance,
             .steady = timing.steady,
             .has_end = timing.has_end};
@@ -106,18 +114,26 @@ FlowModel::FlowModel(Context& context, std::shared_ptr<const Problem> problem)
       shared_problem_(std::move(problem)),
       mesh_(context, problem_),
       state_(context, mesh_, problem_),
+      heat_(mesh_.is_conjugate() ? std::make_unique<ConjugateHeat>(context, shared_problem_, mesh_, state_)
+                                 : nullptr),
       walls_(context, mesh_, problem_),
-      projection_(context, mesh_, problem_),
+      ports_(context, mesh_, problem_),
+      projection_(context, mesh_, ports_, problem_),
       sampler_(context, mesh_, problem_),
-      stats_(context, mesh_),
+      stats_(context, mesh_, problem_),
       error_sum_(context, mesh_, state_.stage_output()),
-      stability_(problem_),
+      stability_(problem_, mesh_.is_conjugate()),
       loads_(loads_of(problem_)) {
-  for (Load& load : loads_) {
-    forcing_.add(load);
-    if (problem_.timing.has_end || load.has_ceased(problem_.timing.end, 1e6 * problem_.timing.end, 1e-9))
+  if (problem_.turbulence) eddies_.emplace(context, mesh_, *problem_.turbulence);
+  for (Load& load : loads_) forcing_.add(load);
+  if (heat_) {
+    forcing_.add(heat_->model().forcing());
+    for (std::string& warning : heat_->model().take_warnings()) warn(std::move(warning));
+  }
+  for (const Load* load : forcing_.loads) {
+    if (problem_.timing.has_end || load->has_ceased(problem_.timing.end, 1e6 * problem_.timing.end, 1e-9))
       continue;
-    load.formula().location().refuse(
+    load->formula().location().refuse(
         "the formula never stops changing, so there is no steady state; give time.end");
   }
   // The faint start of a ramp such as 1 + tanh(t - 20) is rounding, and not worth resolving.
@@ -128,15 +144,13 @@ FlowModel::FlowModel(Context& context, std::shared_ptr<const Problem> problem)
   }
   const auto timed = context_.timers().time(Phase::assembly);
   forcing_bounds_ = bound_forcing(context_, mesh_, state_.in(), 0);
-  if (std::isinf(forcing_bounds_.courant_rate))
-    problem_.boundaries_location.refuse(
-        "a velocity, temperature or flux is not a finite number on the surface of an obstacle");
   project_at(0);
-  if (projection_.parts() > 1) {
-    warn(
-        fmt::format("obstacles cut the fluid into {} parts, each with an arbitrary level of pressure; "
-                    "pressures of different parts, and the force on an obstacle between them, mean nothing",
-                    projection_.parts()));
+  if (heat_) temperatures_ = heat_->model().state().temperature_range(context_);
+  if (projection_.enclosures() > 0) {
+    warn(fmt::format(
+        "obstacles enclose {} of the fluid, where the level of pressure is arbitrary; a force that "
+        "depends on such a level is null",
+        count_text(projection_.enclosures(), "part")));
   }
   stats_.enqueue(context_, state_.in(), state_.stored_level());
   look_ahead(stats_.take());
@@ -146,23 +160,55 @@ FlowModel::FlowModel(Context& context, std::shared_ptr<const Problem> problem)
 void FlowModel::project_at(double t) {
   const Stage instant{0, 0, 0, t, t, {}};
   StageOutput in_place{{state_.values(0), state_.values(1), state_.values(2), nullptr}, {}};
-  walls_.open(context_, instant, state_.in(), in_place);
-  walls_.require_balance(t);
+  ports_.set_velocities(context_, instant, state_.in(), in_place);
+  ports_.require_balance(t);
   projection_.project(context_, instant, state_);
+  if (eddies_) eddies_->update(context_, state_, t);
 }
 
 void FlowModel::take_stage(const Stage& stage) {
   const FlowView flow = state_.in();
   const StageOutput to = state_.stage_output();
   transport(context_, problem_, stage, flow, to);
+  if (eddies_) eddies_->add_fluxes(context_, stage, flow, to);
   walls_.correct(context_, stage, flow, to);
-  walls_.open(context_, stage, flow, to);
+  ports_.add_heat(context_, stage, flow, to);
+  ports_.set_velocities(context_, stage, flow, to);
   if (stage.has_lines()) {
     if (!implicit_) implicit_.emplace(context_, mesh_.partition());
-    implicit_->solve(context_, stage, flow, to, mesh_.layout().size());
+    implicit_->solve(context_, stage, flow, to, walls_.damping(), mesh_.layout().size());
   }
+  if (heat_) heat_->complete(context_, stage, flow, to);
   state_.advance();
+  ports_.open(context_, stage, state_);
+  if (stage.number == 2 && flow.is_thermal && !heat_ && problem_.advection == Advection::bounded)
+    state_.bound_temperature(context_, temperature_bounds({time_ - dt_, time_}));
   projection_.project(context_, stage, state_);
+  if (eddies_) eddies_->update(context_, state_, stage.to);
+}
+
+// The maximum principle: the temperature stays within its range so far and that of its surroundings, on any
+// side to which no source or flux can drive it.
+Interval FlowModel::temperature_bounds(Interval step) const {
+  Interval bounds = temperatures_;
+  const auto admit = [&](const Formula& formula, bool is_input) {
+    const Enclosure range = enclose(formula, place_in(problem_.grid), step);
+    if (is_input ? !(range.lo >= 0) : std::isnan(range.lo)) bounds.from = Interval{}.from;
+    if (is_input ? !(range.hi <= 0) : std::isnan(range.hi)) bounds.to = Interval{}.to;
+    if (!is_input) bounds = {std::min(bounds.from, range.lo), std::max(bounds.to, range.hi)};
+  };
+  if (problem_.advection == Advection::central || !problem_.conduction) return {};
+  for (const Boundary& boundary : problem_.boundaries) {
+    if (boundary.inflow) admit(*boundary.inflow, false);
+  }
+  for (const conduction::Boundary& boundary : problem_.conduction->boundaries) {
+    if (boundary.has_outside()) admit(boundary.value, false);
+    admit(boundary.input(), true);
+  }
+  for (const Formula* heating : conduction::heating_of(problem_.conduction->regions)) {
+    if (heating != nullptr) admit(*heating, true);
+  }
+  return bounds;
 }
 
 void FlowModel::enqueue_step(double t, double dt) {
@@ -171,13 +217,18 @@ void FlowModel::enqueue_step(double t, double dt) {
   time_ = t + dt;
   dt_ = dt;
   const Interval inner = within_jumps(forcing_.signals, {t, t + dt});
-  if (jumps_in(forcing_.signals, {t, t + dt})) project_at(inner.from);
+  if (has_staircase_) state_.clear_closed_faces(context_);
+  if (std::exchange(has_staircase_, false) || jumps_in(forcing_.signals, {t, t + dt})) project_at(inner.from);
   const auto time_at = [&](int n) { return std::clamp(t + stage_ends[n] * dt, inner.from, inner.to); };
   const Point implicit = stability_.implicit_axes(dt);
+  ports_.survey_openings(context_, state_.in());
   for (int n = 0; n < 3; ++n) {
-    take_stage({n, gammas[n] * dt, zetas[n] * dt, time_at(n), time_at(n + 1), implicit});
+    const double before = n == 0 ? std::exchange(pressure_time_, 0.5 * (time_at(2) + time_at(3)))
+                                 : 0.5 * (time_at(n - 1) + time_at(n));
+    take_stage({n, gammas[n] * dt, zetas[n] * dt, time_at(n), time_at(n + 1), implicit, before});
     if (n < 2 && steps_to_estimate_ == 0) error_sum_.add(context_, n, state_.in(), state_.stage_output());
   }
+  if (heat_) conducted_ = heat_->conduct(context_, t, dt, temperature_bounds({t, t + dt}), state_);
   stats_.enqueue(context_, state_.in(), state_.stored_level());
   sampler_.add_to_averages(context_, state_.in(), time_, dt);
 }
@@ -192,19 +243,24 @@ FieldSizes FlowModel::scales() const {
 
 double FlowModel::finish_step() {
   const auto timed = context_.timers().time(Phase::assembly);
-  const FlowStats stats = stats_.take();
-  if (!loads_.empty()) walls_.require_balance(time_);
+  FlowStats stats = stats_.take();
+  if (heat_) stats.temperature = conducted_.range;
+  if (!loads_.empty()) ports_.require_balance(time_);
   state_.set_level(stats.mean_pressure);
   widen_ranges(stats.speed, stats.temperature);
   double error = 0;
   if (steps_to_estimate_-- == 0) {
     const auto [errors, change] = error_sum_.finish(context_, state_.in(), state_.stage_output());
-    error = std::max(errors.velocity / scales().velocity, errors.temperature / scales().temperature) /
+    error = std::max(errors.velocity / scales().velocity,
+                     (errors.temperature + conducted_.clipped) / scales().temperature) /
             problem_.timing.tolerance;
-    steps_to_estimate_ =
-        error < small_error && loads_.empty() && steps_ >= steps_per_estimate ? steps_per_estimate - 1 : 0;
+    error = std::max(error, conducted_.error);
+    const bool may_skip = error < small_error && forcing_.loads.empty() && steps_ >= steps_per_estimate;
+    steps_to_estimate_ = may_skip ? steps_per_estimate - 1 : 0;
     if (std::isinf(stats.courant_rate)) error = stats.courant_rate;
-    if (error <= 1) judge_steadiness(change, (gammas[2] + zetas[2]) * dt_);
+    const double duration = (gammas[2] + zetas[2]) * dt_;
+    if (error <= 1)
+      judge_steadiness({change.velocity, change.temperature + conducted_.rate * duration}, duration);
   }
   look_ahead(stats);
   if (error <= 1) require_sanity(stats);
@@ -217,6 +273,15 @@ void FlowModel::checkpoint(const Archive& archive) {
   sampler_.checkpoint(context_, archive);
   archive.number("time", time_);
   archive.number("steps", steps_);
+  if (heat_) heat_->checkpoint(context_, archive, state_);
+  if (eddies_ && archive.restores()) eddies_->update(context_, state_, time_);
+  if (archive.holds("pressure_time")) {
+    archive.number("pressure_time", pressure_time_);
+    archive.number("eddy_stiffness", eddy_stiffness_);
+  } else {
+    pressure_time_ = time_;
+    has_staircase_ = mesh_.body().is_cut_anywhere();
+  }
   // Format 1 has none of the rest. The ranges start anew from its fields, and so does the way to a steady
   // state.
   if (!archive.holds("top_speed")) {
@@ -235,6 +300,7 @@ void FlowModel::checkpoint(const Archive& archive) {
     approaches_[n].checkpoint(archive.part("approach", n));
     plateaus_[n].checkpoint(archive.part("plateau", n));
   }
+  stability_.follow(top_speed_, eddy_stiffness_);
   // A restart with a later end may include a change of forcing that the first run did not reach.
   is_steady_ = problem_.timing.steady && has_settled(*problem_.timing.steady, problem_.timing.end);
 }
@@ -259,12 +325,16 @@ void FlowModel::head_for(double horizon, bool /*is_end*/) {
 }
 
 // A wall that starts to move with the next step must already limit it.
-void FlowModel::look_ahead(const FlowStats& stats) {
+void FlowModel::look_ahead(FlowStats stats) {
   const Timing& timing = problem_.timing;
   if (!loads_.empty()) forcing_bounds_ = bound_forcing(context_, mesh_, state_.in(), time_ + 1e-3 * dt_);
   widen_ranges(stats.speed, stats.temperature);
   widen_ranges(forcing_bounds_.speed, forcing_bounds_.temperature);
   driven_speed_ = std::max(driven_speed_, stability_.driven_speed(forcing_bounds_, temperatures_));
+  if (heat_ && mesh_.body().is_cut_anywhere())
+    stats.courant_rate = std::max(stats.courant_rate, heat_->courant_rate(context_, state_.in()));
+  if (eddies_) eddy_stiffness_ = eddies_->stiffness(context_, state_.in());
+  stability_.follow(top_speed_, eddy_stiffness_);
   const double negligible = std::min(1e-3 * timing.tolerance, timing.steady.value_or(1));
   constexpr double never = std::numeric_limits<double>::max();
   const bool has_all_settled = has_settled(negligible, never);
@@ -295,7 +365,8 @@ bool FlowModel::has_velocity_settled(double share, double until) const {
   const bool is_unchanging = approaches_[0].change_to_come() == 0 && approaches_[1].change_to_come() == 0;
   const double since = (is_unchanging ? 1 - 1e-9 : 0.85) * time_;
   return approaches_[0].change_to_come() <= share * scales().velocity &&
-         std::ranges::all_of(loads_, [&](const Load& load) { return load.has_ceased(since, until, share); });
+         std::ranges::all_of(forcing_.loads,
+                             [&](const Load* load) { return load->has_ceased(since, until, share); });
 }
 
 bool FlowModel::has_settled(double share, double until) const {
@@ -317,7 +388,7 @@ void FlowModel::judge_steadiness(FieldSizes change, double duration) {
   const double rate =
       std::max(change.velocity / scales().velocity, change.temperature / scales().temperature) / duration;
   const bool is_driven_steadily = std::ranges::all_of(
-      loads_, [&](const Load& load) { return load.has_ceased(time_, timing.end, *timing.steady); });
+      forcing_.loads, [&](const Load* load) { return load->has_ceased(time_, timing.end, *timing.steady); });
   plateaus_[0].add(time_, is_driven_steadily ? rate : 0);
   plateaus_[1].add(time_, is_driven_steadily
                               ? (change.temperature > 0 ? change.temperature : change.velocity) / duration

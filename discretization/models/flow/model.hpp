@@ -10,6 +10,7 @@
 #include "discretization/models/flow/sampling.hpp"
 #include "discretization/models/flow/stability.hpp"
 #include "discretization/models/flow/steady_state.hpp"
+#include "discretization/models/flow/turbulence.hpp"
 #include "discretization/models/flow/walls.hpp"
 #include "discretization/time/load.hpp"
 
@@ -40,16 +41,27 @@ class FlowModel final : public Model, public Transient {
   void head_for(double horizon, bool is_end) override;
   std::unique_ptr<Quantities> quantities() override;
   void checkpoint(const Archive& archive) override;
-  std::vector<NamedField> fields() const override { return sampler_.fields(context_, state_.in(), time_); }
+  std::vector<NamedField> fields() const override {
+    return sampler_.fields(context_, state_.in(), heat_.get(), time_);
+  }
+  std::optional<SurfaceMesh> surface() const override {
+    return problem_.obstacles.empty() ? std::nullopt
+                                      : std::optional(sampler_.surface(context_, in(), heat_.get(), time_));
+  }
+  std::optional<Balance> balance(double t) override;
   const SolverStats& stats() const override { return projection_.report(); }
 
   const StaggeredGrid& mesh() const { return mesh_; }
   FlowView in() const { return state_.in(); }
+  const Problem& problem() const { return problem_; }
+  const Projection& projection() const { return projection_; }
+  ConjugateHeat* heat() const { return heat_.get(); }  // null unless the conduction model has the temperature
 
  private:
   void project_at(double t);
   void take_stage(const Stage& stage);
-  void look_ahead(const FlowStats& stats);
+  Interval temperature_bounds(Interval step) const;
+  void look_ahead(FlowStats stats);
   void widen_ranges(double speed, Interval temperature);
   FieldSizes scales() const;
   void require_sanity(const FlowStats& stats) const;
@@ -62,7 +74,10 @@ class FlowModel final : public Model, public Transient {
   const Problem& problem_ = *shared_problem_;
   StaggeredGrid mesh_;
   State state_;
+  std::unique_ptr<ConjugateHeat> heat_;
+  std::optional<EddyViscosity> eddies_;
   Walls walls_;
+  Ports ports_;
   Projection projection_;
   std::optional<ImplicitDiffusion> implicit_;
   Sampler sampler_;
@@ -85,7 +100,11 @@ class FlowModel final : public Model, public Transient {
 
   std::array<Approach, 2> approaches_;  // of the velocity and of the temperature
   std::array<Plateau, 2> plateaus_;     // of the rate of change over the range so far, and of the rate itself
+  ConjugateHeat::Outcome conducted_;
+  double eddy_stiffness_ = 0;
+  bool has_staircase_ = false;  // whether the fields come from a checkpoint without true shapes
   bool is_steady_ = false;
+  double pressure_time_ = -1;  // the middle of the last stage
   double time_ = 0;
   double dt_ = 0;  // the last step's length
   Count steps_ = 0;

@@ -1,6 +1,6 @@
-// An incompressible flow of density 1 as plain data:
-//   du/dt + div(u u) = -grad p + nu laplacian u + force + buoyancy T,   div u = 0,
-//   dT/dt + div(u T) = kappa laplacian T.
+// An incompressible flow as plain data. Pressures and forces are per unit of density:
+//   du/dt + div(u u) = -grad p + div(2 (nu + nu_t) S) + force + buoyancy (T - reference),   div u = 0,
+//   dT/dt + div(u T) = div((kappa + nu_t / Pr_t) grad T).
 // A side that no boundary names is a still, insulated wall. Nothing varies along an axis of one cell.
 #pragma once
 
@@ -12,27 +12,33 @@
 #include <string>
 #include <vector>
 
-#include "discretization/geometry/patch.hpp"
-#include "discretization/geometry/regions.hpp"
-#include "solvers/krylov/settings.hpp"
+#include "discretization/conduction/problem.hpp"
 
 namespace heptad::flow {
 
 using Vector = std::array<Formula, 3>;
 
-enum class Motion : std::uint8_t { given, slip, outflow };
+enum class Motion : std::uint8_t { given, slip, open };
 
-// A boundary covers the faces of its sides within its bounds, and the surfaces of its obstacles.
+// A boundary covers its patch on the sides, and the surfaces of its obstacles.
 struct Boundary : Patch {
   std::string name{};
   Motion motion = Motion::given;
   Vector velocity{};
+  Formula pressure{};  // of an opening, times the density
   bool holds_temperature = false;
-  Formula heat{};  // the temperature, or else the flux into the fluid
+  Formula heat{};                   // the temperature, or else the flux into the fluid
+  std::optional<Formula> inflow{};  // the temperature of what enters, if not that of the cell
+
+  bool moves() const {
+    return std::ranges::any_of(velocity, [](const Formula& u) { return !u.is_constant() || u() != 0; });
+  }
+  bool passes_heat() const { return holds_temperature || !heat.is_constant() || heat() != 0; }
 };
 
+// An obstacle or a conducting solid. Without a boundary, the region gives its volume back to the fluid.
 struct Obstacle : RegionShape {
-  int boundary = 0;
+  std::optional<int> boundary = 0;
 };
 
 // The volume per unit time through a section of a periodic axis.
@@ -41,11 +47,20 @@ struct FlowRate {
   Formula value;  // a function of t
 };
 
-enum class Advection : std::uint8_t { central, bounded };
+enum class Advection : std::uint8_t { bounded, central };
 enum class Diffusion : std::uint8_t { automatic, explicit_only, implicit_only };
+enum class EddyModel : std::uint8_t { vreman, smagorinsky };
 
-inline constexpr std::array advection_names{"central", "bounded"};
+inline constexpr std::array advection_names{"bounded", "central"};
 inline constexpr std::array diffusion_names{"auto", "explicit", "implicit"};
+inline constexpr std::array eddy_model_names{"vreman", "smagorinsky"};
+
+struct Turbulence {
+  EddyModel model;
+  double constant;
+  std::optional<Formula> length;  // Smagorinsky's mixing length, instead of the constant times the cell
+  double prandtl;
+};
 
 struct Timing {
   double end = 1;
@@ -72,12 +87,13 @@ enum class Quantity : std::uint8_t {
   dissipation,
   divergence,
   driving_force,
+  eddy_viscosity,
 };
 
 inline constexpr std::array quantity_names{
-    "velocity_x",     "velocity_y",  "velocity_z",  "temperature",  "pressure",
-    "speed",          "vorticity_x", "vorticity_y", "vorticity_z",  "q",
-    "kinetic_energy", "dissipation", "divergence",  "driving_force"};
+    "velocity_x",     "velocity_y",  "velocity_z",  "temperature",   "pressure",
+    "speed",          "vorticity_x", "vorticity_y", "vorticity_z",   "q",
+    "kinetic_energy", "dissipation", "divergence",  "driving_force", "eddy_viscosity"};
 
 inline Quantity component_of(Quantity first, int axis) {
   return static_cast<Quantity>(static_cast<int>(first) + axis);
@@ -85,13 +101,18 @@ inline Quantity component_of(Quantity first, int axis) {
 
 struct Problem {
   Grid grid;
-  double viscosity = 1;
+  double density = 1;
+  double viscosity = 1;               // kinematic
   std::optional<double> diffusivity;  // none: there is no temperature
+  double capacity = 1;                // the density times the specific heat
   Point buoyancy{};
+  std::optional<double> reference_temperature;
   Vector force;
   std::optional<FlowRate> flow_rate;
-  Advection advection = Advection::central;  // applies to temperature only
-  std::vector<Boundary> boundaries;
+  std::optional<Turbulence> turbulence;
+  Advection advection = Advection::bounded;  // applies to temperature only
+  std::vector<Boundary> boundaries;          // those of the case, then the surface of each material
+  std::size_t material_count = 0;
   std::vector<Obstacle> obstacles;
   Vector initial_velocity;
   Formula initial_temperature;
@@ -99,11 +120,20 @@ struct Problem {
   SolverOptions solver;
   StoppingRule stopping;
   SourceLocation solver_location;
+  SourceLocation regions_location;
   SourceLocation boundaries_location;
   std::vector<std::string> warnings;  // found while the case was read
 
+  // Conduction in the fluid, which is its first material, and in the solids. It is needed wherever the flow's
+  // own diffusion in a plain box does not serve.
+  std::optional<conduction::Problem> conduction;
+  bool needs_conduction = false;
+
   // The number of velocity components that are solved for.
   int components() const { return grid.axes[2].given ? 3 : 2; }
+
+  std::size_t named_boundaries() const { return boundaries.size() - material_count; }
+  bool has_openings() const { return std::ranges::count(boundaries, Motion::open, &Boundary::motion) > 0; }
 
   double longest_side() const {
     return std::ranges::max(grid.axes, {},

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "discretization/geometry/clusters.hpp"
 #include "discretization/geometry/diffusion_operator.hpp"
+#include "discretization/geometry/resolution.hpp"
 #include "solvers/runtime/reduce.hpp"
 
 namespace heptad::flow {
@@ -11,6 +11,9 @@ namespace {
 
 // Checking the residual of a direct solve takes as long as the solve.
 constexpr int solves_between_checks = 300;
+
+// A smaller pocket, as between two surfaces that touch, is not worth a warning.
+constexpr double fewest_cells_of_a_part = 4;
 
 // The Laplacian, with obstacles as inactive cells.
 struct UnitMedium {
@@ -32,7 +35,7 @@ HEPTAD_KERNEL void set_inflow(Index c, StaggeredView mesh, std::array<const doub
   const double divergence =
       outflow_along<0>(c, mesh, q[0]) + outflow_along<1>(c, mesh, q[1]) + outflow_along<2>(c, mesh, q[2]);
   const double volume = mesh.x.volume(c);
-  inflow[c] = mesh.labels[mesh.at(c)] == no_label ? -divergence * volume : 0;
+  inflow[c] = mesh.is_active(mesh.at(c)) ? -divergence * volume : 0;
 }
 
 HEPTAD_KERNEL void set_unit_inflow(Index c, StaggeredView mesh, int a, Out inflow) {
@@ -71,7 +74,7 @@ HEPTAD_KERNEL void correct(Index c, StaggeredView mesh, Correction by, std::arra
   const Count n = mesh.at(c);
   const double rise =
       by.per_time * by.phi[c] - by.level + (rotational ? by.of_inflow * by.inflow[c] / mesh.x.volume(c) : 0);
-  const double p = pressure[n] + (mesh.labels[n] == no_label ? rise : 0);
+  const double p = pressure[n] + (mesh.is_active(n) ? rise : 0);
   const double first = corrected<0>(c, mesh, by, u[0]);
   const double second = corrected<1>(c, mesh, by, u[1]);
   if constexpr (components == 3) u[2][n] = corrected<2>(c, mesh, by, u[2]);
@@ -80,14 +83,61 @@ HEPTAD_KERNEL void correct(Index c, StaggeredView mesh, Correction by, std::arra
   pressure[n] = p;
 }
 
+// Calls use(port, conductance to its face) for each opening of a cell, if `first` is the cell's first port.
+template <class Use>
+HEPTAD_KERNEL void for_each_opening(Count first, const StaggeredView& mesh, const WallsView& walls, Use use) {
+  const Index c = walls.ports[first].cell;
+  if (first > 0 && walls.ports[first - 1].cell == c) return;
+  for (Count n = first; n < walls.port_count && walls.ports[n].cell == c; ++n) {
+    const Port& port = walls.ports[n];
+    if (mesh.conditions[port.boundary].motion == Motion::open)
+      use(port, 2 * mesh.x.face_area(c, port.side) * mesh.inv_width(c, axis_of(port.side)));
+  }
+}
+
+HEPTAD_KERNEL void add_openings(Count n, const StaggeredView& mesh, const WallsView& walls, Out row_sum) {
+  for_each_opening(n, mesh, walls,
+                   [&](const Port& port, double conductance) { row_sum[port.cell] += conductance; });
+}
+
+// The value of phi on an opening, which gives its pressure the change since the stage before.
+HEPTAD_KERNEL double held_phi(const FlowView& flow, const Port& port, const Stage& stage) {
+  return stage.alpha_dt() *
+         (flow.held_pressure(port, 0.5 * (stage.from + stage.to)) - flow.held_pressure(port, stage.before));
+}
+
+HEPTAD_KERNEL void hold_openings(Count n, const FlowView& flow, const Stage& stage, Out inflow) {
+  for_each_opening(n, flow.mesh, flow.walls, [&](const Port& port, double conductance) {
+    inflow[port.cell] += conductance * held_phi(flow, port, stage);
+  });
+}
+
+// What the held values added to the right-hand side is no divergence, so the rotational term gives it back.
+HEPTAD_KERNEL void correct_openings(Count n, const FlowView& flow, const Stage& stage, Correction by,
+                                    std::array<double*, 4> u, double* pressure) {
+  for_each_opening(n, flow.mesh, flow.walls, [&](const Port& port, double conductance) {
+    const Index c = port.cell;
+    const double held = held_phi(flow, port, stage);
+    face_of(port, flow.mesh, u) +=
+        direction_of(port.side) * 2 * flow.mesh.inv_width(c, axis_of(port.side)) * (by.phi[c] - held);
+    if (stage.has_lines())
+      pressure[flow.mesh.at(c)] -= by.of_inflow * conductance * held / flow.mesh.x.volume(c);
+  });
+}
+
 }  // namespace
 
-Projection::Projection(Context& context, const StaggeredGrid& mesh, const Problem& problem)
+Projection::Projection(Context& context, const StaggeredGrid& mesh, const Ports& ports,
+                       const Problem& problem)
     : mesh_(mesh),
+      ports_(ports),
       problem_(problem),
       system_(context, mesh.partition(), problem.solver, problem.solver_location, problem.obstacles.empty()) {
   assemble_diffusion(context, mesh.geometry(), UnitMedium{mesh.in()}, system_.faces);
-  system_.matrix.set_singular(true);
+  for_each<add_openings>(context, mesh.walls().port_count, mesh.in(), mesh.walls(),
+                         system_.matrix.row_sum().out());
+  if (!context.is_dry_run() && !problem.obstacles.empty()) find_enclosures(context);
+  system_.matrix.set_singular(!problem.has_openings());
   system_.factor(context);
   if (!problem.flow_rate) return;
 
@@ -101,25 +151,64 @@ Projection::Projection(Context& context, const StaggeredGrid& mesh, const Proble
     rate.location().refuse("obstacles block the whole section, so nothing can flow along this axis");
 }
 
-// Obstacles may split the fluid into disconnected parts, and inflow must equal outflow in each.
-void Projection::require_balanced_parts(Context& context) {
-  const Box box = mesh_.box();
-  const std::vector<double> inflow = system_.rhs.to_host();
-  const auto is_fluid = [&](Index c) { return mesh_.is_fluid(c); };
-  const auto terms = [&](Index c) {
-    return Reduction<3>{inflow[box.number(c)], std::fabs(inflow[box.number(c)]), 0};
-  };
-  const std::vector<ConnectedPart> parts =
-      connected_parts(context.comm(), mesh_.partition(), is_fluid, terms);
-  parts_ = std::ssize(parts);
+// The second sum of each part is the area of its openings.
+std::vector<ConnectedPart> Projection::parts_of_fluid(const Communicator& comm,
+                                                      const CellTerms& terms) const {
+  const Metric x = mesh_.geometry().on_host();
+  std::map<Count, double> open_areas;
+  for (const Port& port : mesh_.lists().ports) {
+    if (problem_.boundaries[port.boundary].motion == Motion::open)
+      open_areas[mesh_.box().number(port.cell)] += x.face_area(port.cell, port.side);
+  }
+  return connected_parts(
+      comm, mesh_.partition(), [&](Index c) { return (mesh_.flags_of(c) & inactive) == 0; },
+      [&](Index c) {
+        const auto found =
+            (mesh_.flags_of(c) & has_links) != 0 ? open_areas.find(mesh_.box().number(c)) : open_areas.end();
+        const auto [net, gross] = terms(c).value;
+        return Reduction<3>{net, found == open_areas.end() ? 0 : found->second, gross};
+      });
+}
+
+// Beside open parts, each enclosed one gets the pressure 0 in its first cell, which makes the matrix regular.
+void Projection::find_enclosures(Context& context) {
+  const Metric x = mesh_.geometry().on_host();
+  const auto parts = parts_of_fluid(context.comm(), [](Index /*c*/) { return Reduction<2>{1, 0}; });
+  const double cells =
+      std::ranges::max(parts, {}, [](const ConnectedPart& part) { return part.sums[0]; }).sums[0];
+  std::vector<std::pair<Index, double>> pins;
   for (const auto& [first, sums] : parts) {
-    const double net = sums[0];
-    if (std::fabs(net) <= 1e-6 * sums[1] + 1e-12 * std::pow(mesh_.fluid_volume(), 2.0 / 3)) continue;
+    if (sums[1] > 0) continue;
+    if (sums[0] >= std::min(cells, fewest_cells_of_a_part)) ++enclosures_;
+    if (problem_.has_openings() && mesh_.box().contains(first))
+      pins.emplace_back(first, x.volume(first) / std::pow(largest_width(mesh_.geometry(), first), 2));
+  }
+  scatter(context, pins, system_.matrix.row_sum().out());
+  if (!problem_.has_openings() && enclosures_ == 1) enclosures_ = 0;
+}
+
+bool Projection::pushes_by_arbitrary_level(const Communicator& comm, const CellTerms& push) const {
+  return enclosures_ > 0 && std::ranges::any_of(parts_of_fluid(comm, push), [](const ConnectedPart& part) {
+           return part.sums[1] == 0 && std::fabs(part.sums[0]) > 1e-6 * part.sums[2];
+         });
+}
+
+// Inflow must equal outflow in each part of the fluid that has no opening.
+void Projection::require_balanced_parts(Context& context) {
+  const std::vector<double> inflow = system_.rhs.to_host();
+  const auto terms = [&](Index c) {
+    return Reduction<2>{inflow[mesh_.box().number(c)], std::fabs(inflow[mesh_.box().number(c)])};
+  };
+  for (const auto& [first, sums] : parts_of_fluid(context.comm(), terms)) {
+    const auto [net, open_area, gross] = sums.value;
+    if (open_area > 0 ||
+        std::fabs(net) <= 1e-6 * gross + 1e-12 * std::pow(mesh_.volume_of_fluid_cells(), 2.0 / 3))
+      continue;
     problem_.boundaries_location.refuse(
         fmt::format("obstacles cut off the fluid at {}, where {:g} more {} than can {}; leave a way between "
                     "inlet and outlet",
-                    locate(context, mesh_.geometry(), {{first, first + Index{1, 1, 1}}}).value_or(""),
-                    std::fabs(net), net > 0 ? "enters" : "leaves", net > 0 ? "leave" : "enter"));
+                    mesh_.grid().describe(mesh_.geometry().on_host().centre(first)), std::fabs(net),
+                    net > 0 ? "enters" : "leaves", net > 0 ? "leave" : "enter"));
   }
 }
 
@@ -159,6 +248,8 @@ void Projection::project(Context& context, const Stage& stage, State& state) {
   state.fill_last_faces(context);
   for_each<set_inflow>(context, mesh_.box(), mesh, flow.q, system_.rhs.out());
   if (per_time == 0 && !problem_.obstacles.empty()) require_balanced_parts(context);
+  const Count ports = problem_.has_openings() ? flow.walls.port_count : 0;
+  for_each<hold_openings>(context, ports, flow, stage, system_.rhs.out());
   solve(context, system_.x);
   if (problem_.flow_rate) {
     const auto& [axis, rate] = *problem_.flow_rate;
@@ -176,6 +267,9 @@ void Projection::project(Context& context, const Stage& stage, State& state) {
         : for_each<correct<components, false>>(context, mesh_.box(), mesh, by, u, state.pressure());
   };
   problem_.components() == 3 ? apply.operator()<3>() : apply.operator()<2>();
+  const std::array<double*, 4> velocity{u[0], u[1], u[2], nullptr};
+  for_each<correct_openings>(context, ports, flow, stage, by, velocity, state.pressure());
+  ports_.hand_on_openings(context, velocity);
   state.set_level(0);
   state.fill_ghosts(context);
 }

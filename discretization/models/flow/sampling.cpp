@@ -1,7 +1,6 @@
 #include "discretization/models/flow/sampling.hpp"
 
-#include <limits>
-
+#include "discretization/conduction/output.hpp"
 #include "discretization/models/flow/cell_values.hpp"
 #include "solvers/runtime/for_each.hpp"
 
@@ -9,17 +8,19 @@ namespace heptad::flow {
 namespace {
 
 HEPTAD_KERNEL double value_anywhere(Index c, const FlowView& flow, Quantity quantity, double t) {
-  const Label label = flow.mesh.labels[flow.mesh.at(c)];
-  if (label == no_label) return Cell{flow, c, t}.value(quantity);
-  if (quantity != Quantity::temperature) return 0;
-  return (label & holds_temperature) != 0 ? flow.mesh.condition(label).heat(flow.mesh.x.centre(c), t)
-                                          : std::numeric_limits<double>::quiet_NaN();
+  const bool is_shown = quantity == Quantity::temperature || flow.mesh.is_fluid(flow.mesh.at(c));
+  return is_shown ? Cell{flow, c, t}.value(quantity) : 0;
 }
 
 HEPTAD_KERNEL void blend(Index c, const FlowView& flow, Quantity quantity, double t, double share,
                          Out values) {
   const double value = value_anywhere(c, flow, quantity, t);
   values[c] = share == 1 ? value : values[c] + share * (value - values[c]);
+}
+
+HEPTAD_KERNEL void sample_wall_pressure(Index c, const FlowView& flow, double t, Out values) {
+  values[c] =
+      flow.mesh.fluid_share(flow.mesh.at(c)) > 0 ? CellOf<false>{flow, c, t}.value(Quantity::pressure) : 0;
 }
 
 template <class Source>
@@ -59,7 +60,8 @@ void Sampler::checkpoint(Context& context, const Archive& archive) {
   }
 }
 
-std::vector<NamedField> Sampler::fields(Context& context, const FlowView& flow, double t) const {
+std::vector<NamedField> Sampler::fields(Context& context, const FlowView& flow, const ConjugateHeat* heat,
+                                        double t) const {
   const Box box = mesh_.box();
   Buffer<double> sampled(context, box.size());
   const auto now = [&](Quantity quantity) {
@@ -81,10 +83,74 @@ std::vector<NamedField> Sampler::fields(Context& context, const FlowView& flow, 
   fields.push_back(vector_field("vorticity", Quantity::vorticity_x, now));
   fields.push_back({"q", now(Quantity::q)});
   if (!averages_.empty()) add_primary("mean_", averaged);
-  if (problem_.obstacles.empty()) return fields;
-  std::vector<double>& material = fields.emplace_back(NamedField{"material", {}}).values;
-  for (unsigned n = 0; n < box.size(); ++n) material.push_back(mesh_.is_fluid(box.cell(n)) ? 0 : -1);
+  if (problem_.turbulence) fields.push_back({"eddy_viscosity", now(Quantity::eddy_viscosity)});
+  if (!problem_.obstacles.empty()) add_solids(context, heat, fields);
   return fields;
+}
+
+// A cell shows the fluid if that fills most of it.
+void Sampler::add_solids(Context& context, const ConjugateHeat* heat, std::vector<NamedField>& fields) const {
+  const Box box = mesh_.box();
+  const std::vector<NamedField> solids =
+      heat != nullptr ? conduction::fields_of(context, heat->model().state()) : std::vector<NamedField>();
+  std::vector<double> material(box.size());
+  std::vector<double> fraction(box.size());
+  visit_cells(box, [&](Index c) {
+    const Count n = box.number(c);
+    fraction[n] = mesh_.body().solid_share(c);
+    if ((mesh_.flags_of(c) & mostly_solid) != 0)
+      material[n] = solids.size() > 1 && solids[1].values[n] > 0 ? solids[1].values[n] : -1;
+  });
+  for (NamedField& field : fields) {
+    for (std::size_t n = 0; n < material.size() && field.name.ends_with("temperature"); ++n) {
+      if (field.name == "temperature" || material[n] < 0) field.values[n] = solids[0].values[n];
+    }
+  }
+  fields.push_back({"material", std::move(material)});
+  fields.push_back({"fluid_fraction", std::move(fraction)});
+}
+
+// A solid's surface takes the temperature of the cell behind it, unless the solid holds the cell's own node.
+SurfaceMesh Sampler::surface(Context& context, const FlowView& flow, const ConjugateHeat* heat,
+                             double t) const {
+  const Box box = mesh_.box();
+  const Metric x = mesh_.geometry().on_host();
+  Buffer<double> sampled(context, box.size());
+  for_each<sample_wall_pressure>(context, box, flow, t, Layout::plain(box).view(sampled.data()));
+  const std::vector<double> pressure = sampled.to_host();
+  SurfaceMesh mesh;
+  mesh.fields = {{"boundary", {}}, {"pressure", {}}};
+  mesh.material_names = {"fluid"};
+  for (std::size_t n = 0; n < problem_.boundaries.size(); ++n) {
+    mesh.boundary_names.push_back(problem_.boundaries[n].name);
+    if (n >= problem_.named_boundaries()) mesh.material_names.push_back(problem_.boundaries[n].name);
+  }
+  const Field<>* const field = heat != nullptr ? &heat->model().state().temperature : nullptr;
+  const std::vector<double> stored = field != nullptr ? field->storage_to_host() : std::vector<double>();
+  if (field != nullptr) mesh.fields.push_back({"temperature", {}});
+  const auto temperature_of = [&](const Facet& facet) {
+    const Boundary& boundary = problem_.boundaries[facet.boundary];
+    if (boundary.holds_temperature)
+      return boundary.heat(facet.piece != nullptr ? facet.centroid : x.face_centre(facet.cell, facet.side),
+                           t);
+    const bool looks_behind = facet.boundary >= static_cast<int>(problem_.named_boundaries()) &&
+                              mesh_.body().solid_share(facet.cell) > 0.3 &&
+                              mesh_.body().neighbour(facet.cell, facet.side);
+    return field->layout().view(stored.data())[looks_behind ? facet.cell + outward(facet.side) : facet.cell];
+  };
+  mesh_.body().visit_facets([&](std::span<const Facet> facets) {
+    for (const Facet& facet : facets) {
+      const std::vector<Point> outline = mesh_.body().outline_of(facet);
+      if (outline.size() < 3 || facet.boundary == std::ssize(problem_.boundaries)) continue;
+      mesh.corners.insert(mesh.corners.end(), outline.rbegin(), outline.rend());
+      mesh.corner_counts.push_back(static_cast<int>(outline.size()));
+      mesh.cells.push_back(facet.cell);
+      mesh.fields[0].values.push_back(facet.boundary);
+      mesh.fields[1].values.push_back(pressure[box.number(facet.cell)]);
+      if (field != nullptr) mesh.fields[2].values.push_back(temperature_of(facet));
+    }
+  });
+  return mesh;
 }
 
 }  // namespace heptad::flow

@@ -1,11 +1,11 @@
-// A flow's fields at cell centres, and their averages over time. Inside an obstacle they are 0, except the
-// temperature, which is the surface's fixed temperature, or NaN without one.
+// A flow's fields at cell centres, and their averages over time. Inside a solid they are 0, except the
+// temperature. In an obstacle that is the surface's fixed temperature, or NaN without one.
 #pragma once
 
 #include <vector>
 
 #include "discretization/model/model.hpp"
-#include "discretization/models/flow/state.hpp"
+#include "discretization/models/flow/conjugate.hpp"
 
 namespace heptad::flow {
 
@@ -16,11 +16,17 @@ class Sampler {
   // The flow at the end of a step stands for the whole step.
   void add_to_averages(Context& context, const FlowView& flow, double t, double dt);
 
-  std::vector<NamedField> fields(Context& context, const FlowView& flow, double t) const;
+  std::vector<NamedField> fields(Context& context, const FlowView& flow, const ConjugateHeat* heat,
+                                 double t) const;
+
+  // The named boundaries and the solids, where the fluid touches them. The polygons face the fluid.
+  SurfaceMesh surface(Context& context, const FlowView& flow, const ConjugateHeat* heat, double t) const;
 
   void checkpoint(Context& context, const Archive& archive);
 
  private:
+  void add_solids(Context& context, const ConjugateHeat* heat, std::vector<NamedField>& fields) const;
+
   const StaggeredGrid& mesh_;
   const Problem& problem_;
   std::vector<Buffer<double>> averages_;  // indexed by Quantity, up to the pressure

@@ -24,8 +24,9 @@ constexpr double cost_of_lines = 1.4;
 
 }  // namespace
 
-Stability::Stability(const Problem& problem) : problem_(problem) {
-  const double diffusion = std::max(problem.viscosity, problem.diffusivity.value_or(0));
+Stability::Stability(const Problem& problem, bool is_conjugate)
+    : problem_(problem), diffusivity_(is_conjugate ? 0 : problem.diffusivity.value_or(0)) {
+  const double diffusion = std::max(problem.viscosity, diffusivity_);
   double finest = infinity;
   std::array narrowest{infinity, infinity};  // between walls, and periodic
   for (int a = 0; a < 3; ++a) {
@@ -35,23 +36,34 @@ Stability::Stability(const Problem& problem) : problem_(problem) {
     stiffness_[a] = 4 * diffusion / (width * width);
     buoyancy_rate_ += std::fabs(problem.buoyancy[a]) / width;
     finest = std::min(finest, width);
+    widest_ = std::max(widest_, std::ranges::max(problem.grid.widths()[a]));
     narrowest[axis.periodic ? 1 : 0] = std::min(narrowest[axis.periodic ? 1 : 0], axis.length());
   }
   finest_ = finest;
   narrowest_ = narrowest[0] < infinity ? narrowest[0] : narrowest[1];
 }
 
+void Stability::follow(double top_speed, double eddy_stiffness) {
+  is_limited_ = problem_.diffusivity && problem_.advection == Advection::bounded &&
+                top_speed * widest_ > 2 * *problem_.diffusivity;
+  eddy_stiffness_ = eddy_stiffness;
+}
+
 double Stability::explicit_limit(const Point& implicit) const {
-  double stiffness = 0;
+  double stiffness = eddy_stiffness_;
   for (int a = 0; a < 3; ++a) stiffness += (1 - implicit[a]) * stiffness_[a];
-  return (problem_.advection == Advection::bounded ? bounded_diffusion : stable_diffusion) / stiffness;
+  return (is_limited_ && diffusivity_ > 0 ? bounded_diffusion : stable_diffusion) / stiffness;
+}
+
+double Stability::acceleration_rate(const ForcingBounds& forcing) const {
+  return forcing.acceleration_rate + forcing.pressure_drop / (problem_.longest_side() * finest_);
 }
 
 Point Stability::implicit_axes(double dt) const {
   Point implicit{};
   if (problem_.timing.diffusion == Diffusion::explicit_only) return implicit;
   const double allowed = problem_.timing.diffusion == Diffusion::implicit_only ? infinity : dt * (1 - 1e-6);
-  for (Point left = stiffness_; explicit_limit(implicit) < allowed;) {
+  for (Point left = stiffness_; explicit_limit(implicit) < allowed && left != Point{};) {
     const auto stiffest = std::ranges::max_element(left) - left.begin();
     implicit[stiffest] = 1;
     left[stiffest] = 0;
@@ -67,11 +79,10 @@ double Stability::longest_step(const FlowStats& fluid, const ForcingBounds& forc
   const double range = std::max(fluid.temperature.to, forcing.temperature.to) -
                        std::min(fluid.temperature.from, forcing.temperature.from);
   const double rate = std::max({fluid.courant_rate, forcing.courant_rate,
-                                std::sqrt(forcing.acceleration_rate + buoyancy_rate_ * range)});
-  const double cfl =
-      std::min(problem_.timing.cfl, problem_.advection == Advection::bounded ? bounded_cfl : stable_cfl);
-  const double diffusion = std::max(has_settled[0] ? 0 : problem_.viscosity,
-                                    has_settled[1] ? 0 : problem_.diffusivity.value_or(0));
+                                std::sqrt(acceleration_rate(forcing) + buoyancy_rate_ * range)});
+  const double cfl = std::min(problem_.timing.cfl, is_limited_ ? bounded_cfl : stable_cfl);
+  const double diffusion =
+      std::max(has_settled[0] ? 0 : problem_.viscosity, has_settled[1] ? 0 : diffusivity_);
   const double step =
       std::min(cfl / rate, std::max(finest_ * narrowest_ / (4 * diffusion), explicit_limit({})));
   return std::min(step, explicit_limit(implicit_axes(step / cost_of_lines)));
@@ -82,8 +93,10 @@ double Stability::driven_rise(const ForcingBounds& forcing, double duration) con
 }
 
 double Stability::driven_speed(const ForcingBounds& forcing, Interval temperature) const {
+  const double reference = problem_.reference_temperature.value_or(0);
   const double acceleration =
-      finest_ * (forcing.acceleration_rate + buoyancy_rate_ * std::max(-temperature.from, temperature.to));
+      finest_ * (acceleration_rate(forcing) +
+                 buoyancy_rate_ * std::max(reference - temperature.from, temperature.to - reference));
   if (!(acceleration > 0)) return 0;
   return std::min(std::sqrt(acceleration * narrowest_),
                   acceleration * narrowest_ * narrowest_ / problem_.viscosity);

@@ -7,7 +7,11 @@ namespace heptad::flow {
 
 class Stability {
  public:
-  explicit Stability(const Problem& problem);
+  explicit Stability(const Problem& problem, bool is_conjugate = false);
+
+  // Takes the largest speed so far, which shows whether the limiter acts, and the eddy viscosity's
+  // eigenvalue.
+  void follow(double top_speed, double eddy_stiffness);
 
   // Once the velocity or the temperature has settled, nothing of it is left for implicit diffusion to damp.
   double longest_step(const FlowStats& fluid, const ForcingBounds& forcing,
@@ -24,10 +28,15 @@ class Stability {
 
  private:
   double explicit_limit(const Point& implicit) const;
+  double acceleration_rate(const ForcingBounds& forcing) const;
 
   const Problem& problem_;
   Point stiffness_{};  // the largest eigenvalue of diffusion along each axis
+  double eddy_stiffness_ = 0;
+  double diffusivity_;  // 0 if the conduction model has it
+  bool is_limited_ = false;
   double buoyancy_rate_ = 0;
+  double widest_ = 0;
   double finest_;
   double narrowest_;
 };

@@ -5,16 +5,18 @@
 namespace heptad::flow {
 namespace {
 
-// The last label is for faces in no boundary, which are still, insulated walls.
-Labelling labelling_of(const Problem& problem) {
-  Labelling labelling{0xffff, {}, ghost_layers};
-  for (const Boundary& boundary : problem.boundaries) {
-    labelling.of_boundaries.push_back(label_of(labelling.of_boundaries.size()) |
-                                      (boundary.motion == Motion::given ? holds_velocity : 0) |
-                                      (boundary.holds_temperature ? holds_temperature : 0));
+BodyPlan plan_of(const Problem& problem) {
+  BodyPlan plan{.regions = {},
+                .labels = {},
+                .background = label_of(0),
+                .patches = patches_of(problem.boundaries),
+                .location = problem.regions_location,
+                .is_fluid = true};
+  for (const Obstacle& obstacle : problem.obstacles) {
+    plan.regions.push_back(&obstacle);
+    plan.labels.push_back(obstacle.boundary ? void_bit | label_of(*obstacle.boundary) : plan.background);
   }
-  labelling.of_boundaries.push_back(label_of(problem.boundaries.size()) | holds_velocity);
-  return labelling;
+  return plan;
 }
 
 AxisSpacing spacing_along(Context& context, const Axis& axis) {
@@ -25,79 +27,129 @@ AxisSpacing spacing_along(Context& context, const Axis& axis) {
   return {context, cells, 1, width, cells == 1};
 }
 
+// A list is never empty on the back end.
+template <class T>
+const T* store(Context& context, const std::vector<T>& list, Count planned, Buffer<T>& buffer) {
+  buffer = Buffer<T>(context, std::ssize(list) + (context.is_dry_run() ? planned : 1));
+  if (!list.empty()) buffer.upload(list);
+  return buffer.data();
+}
+
 }  // namespace
 
 StaggeredGrid::StaggeredGrid(Context& context, const Problem& problem)
     : geometry_(context, problem.grid),
-      domain_(context, geometry_, patches_of(problem.boundaries), labelling_of(problem)) {
-  const View<const Label> labels = domain_.in().labels;
-  view_ = {geometry_.in(), grid().box().hi, box(), {},          {},     labels.offset,
-           labels.row,     labels.plane,    {},    labels.data, nullptr};
+      body_(context, geometry_, plan_of(problem)),
+      is_conjugate_(problem.conduction && (problem.needs_conduction || body_.is_cut_anywhere())),
+      flags_(context, Layout(box(), ghost_layers)) {
+  const View<const Flags> flags = flags_.in();
+  view_ = {geometry_.in(), grid().box().hi, box(), {},         {},      flags.offset,
+           flags.row,      flags.plane,     {},    flags.data, nullptr, nullptr};
+  Count planned = 2 * body_.planned_cut_cells();
   for (int axis = 0; axis < 3; ++axis) {
     view_.periodic[axis] = grid().axes[axis].periodic || box().extent(axis) == 1;
     view_.wrapped[axis] = view_.periodic[axis] && !partition().is_distributed(axis);
     spacing_[axis] = spacing_along(context, grid().axes[axis]);
     view_.spacing[axis] = spacing_[axis].in();
+    planned += view_.periodic[axis] ? 0 : 2 * box().first_layer(axis).size();
   }
-  label_obstacles(context, problem);
-  domain_.close(context, !problem.obstacles.empty());
-  if (!context.is_dry_run()) find_boundary_cells(context, problem);
+  if (body_.is_cut_anywhere()) fluid_shares_ = Buffer<float>(context, layout().size());
+  view_.fluid_shares = fluid_shares_.data();
+  if (!context.is_dry_run()) {
+    trace_walls(context, problem);
+    measure_fluid(context);
+    require_fluid(context.comm(), problem);
+  }
+  auto& [cells, ranges, links, ports, pieces] = stored_lists_;
+  walls_ = {store(context, lists_.cells, planned, cells),
+            store(context, lists_.links_of_cells, planned, ranges),
+            store(context, lists_.links, 8 * planned, links),
+            store(context, lists_.ports, planned / 3, ports),
+            store(context, lists_.pieces, planned / 2, pieces),
+            std::ssize(lists_.cells),
+            std::ssize(lists_.ports),
+            std::ssize(lists_.pieces)};
+  add_conditions(context, problem);
+}
 
+void StaggeredGrid::trace_walls(Context& context, const Problem& problem) {
+  flags_on_host_.resize(layout().size());
+  const std::size_t bytes = flags_on_host_.size() * sizeof(Flags);
+  HaloRule rule{.corners = true};
+  if (grid().axes[0].cells() == 1) rule.mirrors[0] = {1, 1};
+  lists_ = find_walls(context, problem, body_, layout().view(flags_on_host_.data()), [&] {
+    context.copy(flags_.data(), flags_on_host_.data(), bytes);
+    fill_halo(context, partition(), flags_.out(), rule, ghost_layers);
+    context.download(flags_on_host_.data(), flags_.data(), bytes);
+  });
+  context.copy(flags_.data(), flags_on_host_.data(), bytes);
+}
+
+void StaggeredGrid::measure_fluid(Context& context) {
+  volume_of_fluid_cells_ = grid().volume();
+  if (body_.plan().regions.empty() && !body_.is_cut_anywhere()) return;
+  const Metric x = geometry_.on_host();
+  std::vector<float> shares(fluid_shares_.size());
+  std::vector<double> volume{0};
+  visit_cells(box(), [&](Index c) {
+    if (!shares.empty()) shares[view_.at(c)] = static_cast<float>(body_.solid_share(c));
+    volume[0] += (flags_of(c) & mostly_solid) == 0 ? x.volume(c) : 0;
+  });
+  if (!shares.empty()) fluid_shares_.upload(shares);
+  context.comm().allreduce_sum(volume);
+  volume_of_fluid_cells_ = volume[0];
+}
+
+// A still wall may touch only solids, which conduct its heat.
+void StaggeredGrid::require_fluid(const Communicator& comm, const Problem& problem) const {
+  if (volume_of_fluid_cells_ == 0)
+    problem.obstacles.back().location.refuse("obstacles take every cell, and no fluid is left");
+  for (auto obstacle = problem.obstacles.begin(); obstacle != problem.obstacles.end(); ++obstacle) {
+    const auto repeats_it = [&](const Obstacle& later) { return later.boundary == obstacle->boundary; };
+    if (body_.volume_of(label_of(obstacle - problem.obstacles.begin())) == 0 &&
+        std::none_of(obstacle + 1, problem.obstacles.end(), repeats_it))
+      obstacle->refuse_as_overwritten();
+  }
+  std::vector<double> ports(problem.boundaries.size() + 1);
+  for (const Port& port : lists_.ports) {
+    ++ports[port.boundary];
+    for (int n = port.pieces.first; n < port.pieces.end(); ++n) ++ports[lists_.pieces[n].boundary];
+  }
+  comm.allreduce_sum(ports);
+  for (std::size_t n = 0; n < problem.named_boundaries(); ++n) {
+    const Boundary& boundary = problem.boundaries[n];
+    const bool needs_ports = boundary.moves() || boundary.motion == Motion::open;
+    if (body_.area_of(n) == 0 && (needs_ports || problem.material_count == 0))
+      boundary.location.refuse("it touches no fluid: obstacles, or boundaries within it, take all its faces");
+    if (needs_ports && ports[n] == 0)
+      boundary.location.refuse(
+          "it is narrower than the cells, so nothing would pass it; refine the grid there");
+  }
+}
+
+void StaggeredGrid::add_conditions(Context& context, const Problem& problem) {
   std::vector<Condition> conditions;
   for (const Boundary& boundary : problem.boundaries) {
-    const auto checked = [&](const Formula& formula) {
-      const Program program = store_.add(context, formula);
-      for (const int side : boundary.sides) {
-        const CellSet patch{.box = patch_cells(grid(), boundary.bounds, side), .side = side};
-        require(context, geometry_, patch, formula, program, Allowed::finite, 0);
-      }
-      return program;
-    };
+    const auto added = [&](const Formula& formula) { return store_.add(context, formula); };
     const auto& [u, v, w] = boundary.velocity;
-    conditions.push_back({boundary.motion, {checked(u), checked(v), checked(w)}, checked(boundary.heat)});
+    conditions.push_back({boundary.motion,
+                          {added(u), added(v), added(w)},
+                          added(boundary.pressure),
+                          boundary.holds_temperature,
+                          added(boundary.heat),
+                          boundary.inflow.has_value(),
+                          added(boundary.inflow.value_or(0))});
+  }
+  for (const SurfacePiece& piece : lists_.pieces) {
+    const Boundary& boundary = problem.boundaries[piece.boundary];
+    const auto& [u, v, w] = boundary.velocity;
+    for (const Formula* formula : {&u, &v, &w, &boundary.pressure, &boundary.heat}) {
+      if (!formula->is_constant()) checked_value(grid(), *formula, Allowed::finite, piece.centroid, 0);
+    }
   }
   conditions.emplace_back();
   conditions_ = Buffer<Condition>(context, conditions);
   view_.conditions = conditions_.data();
-}
-
-void StaggeredGrid::label_obstacles(Context& context, const Problem& problem) {
-  Regions obstacles(context, geometry_, problem.obstacles);
-  const auto label_for = [&](std::size_t n) {
-    return domain_.label_of_boundary(problem.obstacles[n].boundary);
-  };
-  obstacles.mark(label_for, domain_.out());
-  obstacles.note_labels(label_for, domain_.in().labels);
-  obstacles.refuse_idle();
-}
-
-void StaggeredGrid::find_boundary_cells(Context& context, const Problem& problem) {
-  if (fluid_volume() == 0)
-    problem.obstacles.back().location.refuse("obstacles take every cell, and no fluid is left");
-  const std::vector<Label> labels = domain_.labels().storage_to_host();
-  StaggeredView mesh = view_;
-  mesh.labels = labels.data();
-
-  std::vector<Index> cells;
-  std::vector<double> touches(problem.boundaries.size() + 1);
-  visit_cells(box(), [&](Index c) {
-    const Count n = mesh.at(c);
-    if (labels[n] != no_label) return;
-    unsigned near = 0;
-    for (int side = 0; side < side_count; ++side) {
-      if (const Label label = mesh.beyond(n, side); label != no_label) touches[boundary_of(label)] = 1;
-      near |= mesh.beyond(n, side) | mesh.beyond(n - mesh.stride((axis_of(side) + 1) % 3), side) |
-              mesh.beyond(n - mesh.stride((axis_of(side) + 2) % 3), side);
-    }
-    if (near != 0) cells.push_back(c);
-  });
-  context.comm().allreduce_sum(touches);
-  for (std::size_t n = 0; n < problem.boundaries.size(); ++n) {
-    if (touches[n] == 0)
-      problem.boundaries[n].location.refuse(
-          "it touches no fluid: obstacles, or boundaries within it, take all its faces");
-  }
-  if (!cells.empty()) boundary_cells_ = Buffer<Index>(context, cells);
 }
 
 }  // namespace heptad::flow

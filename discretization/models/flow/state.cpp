@@ -7,8 +7,20 @@ namespace {
 
 HEPTAD_KERNEL void set_initial(Index c, StaggeredView mesh, int q, Program value, double* values) {
   const Count n = mesh.at(c);
-  if (q == of_temperature ? mesh.labels[n] == no_label : mesh.is_free(n, q))
+  if (q == of_temperature ? mesh.is_active(n) : mesh.is_free(n, q))
     values[n] = value(q == of_temperature ? mesh.x.centre(c) : mesh.x.face_centre(c, 2 * q), 0);
+}
+
+HEPTAD_KERNEL void clip_temperature(Index c, StaggeredView mesh, Interval bounds, double* values) {
+  const Count n = mesh.at(c);
+  if (values[n] < bounds.from || values[n] > bounds.to)
+    values[n] = std::clamp(values[n], bounds.from, bounds.to);
+}
+
+HEPTAD_KERNEL void clear_closed(Index c, StaggeredView mesh, int a, double* values) {
+  const Count n = mesh.at(c);
+  const bool is_on_side = c[a] == 0 && !mesh.periodic[a];
+  if (!mesh.is_free(n, a) && !(is_on_side && mesh.is_active(n))) values[n] = 0;
 }
 
 }  // namespace
@@ -23,10 +35,20 @@ std::vector<int> State::solved_for(const Problem& problem) {
 State::State(Context& context, StaggeredGrid& mesh, const Problem& problem)
     : mesh_(mesh),
       solved_(solved_for(problem)),
-      fluid_{problem.viscosity, problem.diffusivity.value_or(0), problem.buoyancy, {}, {}},
+      fluid_{problem.density,
+             problem.viscosity,
+             problem.diffusivity.value_or(0),
+             problem.capacity,
+             problem.turbulence ? problem.turbulence->prandtl : 1,
+             mesh.is_conjugate(),
+             problem.buoyancy,
+             problem.reference_temperature.value_or(0),
+             {},
+             {}},
       pressure_(context, mesh.layout().size()),
       stored_level_(context, 1) {
   if (solved_.size() < now_.size()) zeros_ = Buffer<double>(context, mesh.layout().size());
+  if (problem.turbulence) eddy_viscosity_ = Buffer<double>(context, mesh.layout().size());
   const auto checked = [&](const Formula& formula, int side) {
     const Program program = mesh.programs().add(context, formula);
     require(context, mesh.geometry(), {.box = mesh.box(), .side = side}, formula, program, Allowed::finite,
@@ -42,15 +64,21 @@ State::State(Context& context, StaggeredGrid& mesh, const Problem& problem)
   }
   for (int a = 0; a < 3; ++a) {
     const Formula& force = problem.force[a];
-    fluid_.force[a] = force.is_constant() ? force() : 0;
+    fluid_.force[a] = (force.is_constant() ? force() : 0) - fluid_.buoyancy[a] * fluid_.reference;
     if (!force.is_constant()) fluid_.varying[a] = checked(force, 2 * a);
   }
   fill_ghosts(context);
 }
 
 FlowView State::in() const {
-  FlowView view{
-      mesh_.in(), fluid_, {}, pressure_.data(), stored_level_.data(), solved_.back() == of_temperature};
+  FlowView view{mesh_.in(),
+                mesh_.walls(),
+                fluid_,
+                {},
+                pressure_.data(),
+                eddy_viscosity_.data(),
+                stored_level_.data(),
+                solved_.back() == of_temperature};
   view.q.fill(zeros_.data());
   for (const int q : solved_) view.q[q] = now_[q].data();
   return view;
@@ -91,9 +119,25 @@ HaloRule State::halo_rule() const {
   return rule;
 }
 
-// Only the temperature's limiter needs two layers of ghosts.
+void State::bound_temperature(Context& context, Interval bounds) {
+  for_each<clip_temperature>(context, mesh_.box(), mesh_.in(), bounds, values(of_temperature));
+}
+
+void State::clear_closed_faces(Context& context) {
+  for (const int q : solved_) {
+    if (q != of_temperature) for_each<clear_closed>(context, mesh_.box(), mesh_.in(), q, values(q));
+  }
+}
+
+void State::fill_temperature_ghosts(Context& context) {
+  fill_halo(context, mesh_.partition(), mesh_.layout().view(values(of_temperature)), halo_rule(),
+            ghost_layers);
+}
+
+// Two layers of ghosts serve the temperature's limiter, and the pressure's extrapolation to curved walls.
 void State::fill_ghosts(Context& context) {
-  std::array<HaloField<double>, max_halo_fields> fields{{{mesh_.layout().view(pressure()), 1}}};
+  std::array<HaloField<double>, max_halo_fields> fields{
+      {{mesh_.layout().view(pressure()), mesh_.body().is_cut_anywhere() ? ghost_layers : 1}}};
   std::size_t count = 1;
   for (const int q : solved_)
     fields[count++] = {mesh_.layout().view(values(q)), q == of_temperature ? ghost_layers : 1};

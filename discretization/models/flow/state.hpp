@@ -11,23 +11,48 @@
 namespace heptad::flow {
 
 struct Fluid {
+  double density;
   double viscosity;
   double diffusivity;
+  double capacity;
+  double eddy_prandtl;
+  bool is_conjugate;  // whether the conduction model diffuses the temperature
   Point buoyancy;
-  Point force;                     // the constant components of the body force
+  double reference;                // the temperature without buoyancy
+  Point force;                     // the constant components of the body force, with the buoyancy at T = 0
   std::array<Program, 3> varying;  // its other components
   Point drive{};                   // the force that holds a flow rate; each projection corrects it
 
-  HEPTAD_KERNEL double diffusion_of(int q) const { return q == of_temperature ? diffusivity : viscosity; }
+  HEPTAD_KERNEL double diffusion_of(int q) const {
+    if (q != of_temperature) return viscosity;
+    return is_conjugate ? 0 : diffusivity;
+  }
 };
 
 struct FlowView {
   StaggeredView mesh;
+  WallsView walls;
   Fluid fluid;
   std::array<const double*, 4> q;  // without a temperature, the last is a field of zeros
-  const double* pressure;
-  const double* level;  // the pressure's mean over the fluid at the end of the last step
+  const double* pressure;          // per unit of density
+  const double* eddy_viscosity;    // null in a laminar flow
+  const double* level;             // without openings, the pressure's mean at the end of the last step
   bool is_thermal;
+
+  HEPTAD_KERNEL double inward_velocity(Count n, int side) const {
+    return -direction_of(side) * q[axis_of(side)][n + end_of(side) * mesh.stride(axis_of(side))];
+  }
+  HEPTAD_KERNEL double eddy_viscosity_at(Count n) const {
+    return eddy_viscosity == nullptr ? 0 : eddy_viscosity[n];
+  }
+  HEPTAD_KERNEL double diffusivity_at(Count n) const {
+    return fluid.diffusivity + eddy_viscosity_at(n) / fluid.eddy_prandtl;
+  }
+
+  // The pressure starts at 0 everywhere, before the time 0.
+  HEPTAD_KERNEL double held_pressure(const Port& port, double t) const {
+    return t < 0 ? 0 : mesh.conditions[port.boundary].pressure(port.at, t) / fluid.density;
+  }
 };
 
 struct Stage {
@@ -36,7 +61,8 @@ struct Stage {
   double zeta_dt;
   double from;  // the times at which the stage starts and ends
   double to;
-  Point implicit;  // 1 along the axes with implicit diffusion, else 0
+  Point implicit;     // 1 along the axes with implicit diffusion, else 0
+  double before = 0;  // the middle of the stage before, to which the pressure belongs
 
   HEPTAD_KERNEL double alpha_dt() const { return gamma_dt + zeta_dt; }
   HEPTAD_KERNEL bool has_lines() const { return implicit[0] + implicit[1] + implicit[2] > 0; }
@@ -63,6 +89,7 @@ class State {
   FlowView in() const;
   StageOutput stage_output();
   double* pressure() { return pressure_.data(); }
+  double* eddy_viscosity() { return eddy_viscosity_.data(); }
   double* values(int q) { return now_[q].data(); }
 
   // Makes the next values current. The old ones stay readable as `next` until a stage overwrites them.
@@ -71,6 +98,14 @@ class State {
   // Fill the halos of periodic axes and between ranks: all, or only the faces that a divergence reads.
   void fill_ghosts(Context& context);
   void fill_last_faces(Context& context);
+  void fill_temperature_ghosts(Context& context);
+  HaloRule halo_rule() const;
+
+  // Clips the temperature to its bounds, which the limiter keeps only as far as the Runge-Kutta stages do.
+  void bound_temperature(Context& context, Interval bounds);
+
+  // Clears the faces that a checkpoint from before true shapes had free.
+  void clear_closed_faces(Context& context);
 
   // The mean pressure, which the next projection subtracts. Kernels that measure the flow read a copy in the
   // back end's memory, so that they can be queued before the host knows the value.
@@ -85,8 +120,6 @@ class State {
  private:
   static std::vector<int> solved_for(const Problem& problem);
 
-  HaloRule halo_rule() const;
-
   const StaggeredGrid& mesh_;
   std::vector<int> solved_;
   Fluid fluid_;
@@ -94,12 +127,14 @@ class State {
   std::array<Buffer<double>, 4> next_;
   std::array<Buffer<double>, 4> terms_;
   Buffer<double> pressure_;
+  Buffer<double> eddy_viscosity_;
   Buffer<double> stored_level_;
   Buffer<double> zeros_;
   double level_ = 0;
 };
 
-// Writes a stage's explicit terms as though there were fluid everywhere; `Walls` then corrects them.
+// Writes a stage's explicit terms as though there were fluid everywhere; `Walls` and `Ports` then correct
+// them.
 void transport(Context& context, const Problem& problem, const Stage& stage, const FlowView& flow,
                const StageOutput& to);
 

@@ -92,12 +92,12 @@ HEPTAD_KERNEL void move_momentum(Index c, FlowView flow, Stage stage, StageOutpu
   store<number>(to, 1, flow.mesh.at(c), v);
 }
 
-// Half the rise across the upwind cell, by the monotonised central limiter.
+// The rise from the upwind cell to the face, of third order where Koren's limiter allows.
 HEPTAD_KERNEL double limited(double behind, double ahead) {
-  const double central = 0.25 * (behind + ahead);
+  const double smooth = (1.0 / 6) * (behind + 2 * ahead);
   const double lower = std::min(behind, ahead);
   const double higher = std::max(behind, ahead);
-  return std::max(0.0, std::min(lower, central)) + std::min(0.0, std::max(higher, central));
+  return std::max(0.0, std::min(lower, smooth)) + std::min(0.0, std::max(higher, smooth));
 }
 
 struct Flux {
@@ -105,24 +105,23 @@ struct Flux {
   double conducted;
 };
 
-// The heat flux through the lower face of cell n, or 0 if that face is a wall.
+// The heat flux through the lower face of cell n, or 0 if that face is closed. Up to a cell Peclet number of
+// 2, the central value is bounded, so only the rest of the speed carries the limited one.
 template <int b, bool bounded>
 HEPTAD_KERNEL Flux heat_flux(Count n, double inv_center_distance, const FlowView& flow) {
   const double* const t = flow.q[of_temperature] + n;
   const Count step = flow.mesh.stride(b);
   const double u = flow.q[b][n];
   const double rise = t[0] - t[-step];
-  double carried = 0.5 * (t[-step] + t[0]);
+  double carried = u * 0.5 * (t[-step] + t[0]);
   if constexpr (bounded) {
-    const double before = t[-step] - t[-2 * step];
-    const double after = t[step] - t[0];
-    const double from_below =
-        t[-step] + limited(flow.mesh.labels[n - 2 * step] == no_label ? before : 0, rise);
-    const double from_above = t[0] - limited(flow.mesh.labels[n + step] == no_label ? after : 0, rise);
-    carried = u > 0 ? from_below : from_above;
+    const double before = truth(flow.mesh.is_free(n - step, b)) * (t[-step] - t[-2 * step]);
+    const double after = truth(flow.mesh.is_free(n + step, b)) * (t[step] - t[0]);
+    const double excess = std::max(std::fabs(u) - 2 * flow.fluid.diffusivity * inv_center_distance, 0.0);
+    carried += excess * (limited(u > 0 ? before : after, rise) - 0.5 * rise);
   }
   const double open = flow.mesh.is_free(n, b) ? 1 : 0;
-  return {open * u * carried, -open * flow.fluid.diffusivity * inv_center_distance * rise};
+  return {open * carried, -open * flow.fluid.diffusion_of(of_temperature) * inv_center_distance * rise};
 }
 
 template <int b, bool bounded>

@@ -1,57 +1,54 @@
-// The boundary conditions of a stage, by kernels that visit only the cells at boundaries.
+// The conditions on the velocity at walls, by a kernel that visits only the cells with links.
 //
-// Along a wall, a face's control volume has a half in each of its two cells. Where a half ends at a wall, the
-// wall's flux replaces the one that `transport` used. The normal velocity is given, or at an outflow is
-// advected from the face inside. Outflow is then adjusted to equal inflow, as the pressure equation requires.
+// A link replaces the flux that `transport` took from the next face with the flux from the wall. A wall
+// nearer than that face makes the term stiff, so its excess is taken implicitly, and no cut limits the step.
 #pragma once
 
 #include "discretization/models/flow/state.hpp"
-#include "solvers/base/reduction.hpp"
 
 namespace heptad::flow {
 
-// The heat that enters the fluid through a wall, per unit time and area.
-struct WallHeat {
-  double carried;
-  double given;  // a prescribed flux
-  double conducted;
+// What passes between a face and the wall of one of its links.
+struct WallExchange {
+  double own;      // the face's velocity
+  double wall;     // the wall's, or the face's own if the wall has no shear
+  double inward;   // the speed at which fluid enters the half from the wall's side
+  double carried;  // the velocity that this fluid carries
+  double viscosity;
 };
 
-HEPTAD_KERNEL double inward_velocity(const FlowView& flow, Count n, int side) {
-  return -direction_of(side) * flow.q[axis_of(side)][n + end_of(side) * flow.mesh.stride(axis_of(side))];
-}
-
-HEPTAD_KERNEL WallHeat wall_heat(const FlowView& flow, Index c, int side, double t) {
-  const Count n = flow.mesh.at(c);
-  const Label label = flow.mesh.beyond(n, side);
-  const double own = flow.q[of_temperature][n];
-  const double given = flow.mesh.condition(label).heat(flow.mesh.x.face_centre(c, side), t);
-  const double inward = inward_velocity(flow, n, side);
-  if ((label & holds_temperature) == 0) return {inward * own, given, 0};
-  return {inward * (inward > 0 ? given : own), 0,
-          flow.fluid.diffusivity * 2 * flow.mesh.inv_width(c, axis_of(side)) * (given - own)};
+// Fluid that enters an opening steeply comes from rest. Toward an obstacle, the mean of the two values
+// conserves energy.
+HEPTAD_KERNEL WallExchange exchange_of(const FlowView& flow, Index c, const Link& link, double t) {
+  const StaggeredView& mesh = flow.mesh;
+  const int a = link.component;
+  const Count cell = mesh.at(c) - (link.half == Half::behind ? mesh.stride(a) : 0);
+  const double own = flow.q[a][cell + (link.half == Half::lower ? 0 : mesh.stride(a))];
+  const double inward = axis_of(link.side) == a ? 0 : flow.inward_velocity(cell, link.side);
+  const double viscosity = flow.fluid.viscosity + flow.eddy_viscosity_at(cell);
+  const Motion motion = mesh.conditions[link.boundary].motion;
+  if (motion != Motion::given && axis_of(link.side) == a)
+    return {own, flow.q[a][cell + (link.half == Half::lower ? mesh.stride(a) : 0)], 0, 0, viscosity};
+  if (motion != Motion::given)
+    return {own, own, inward, inward > 0 ? own * std::fabs(own) / (std::fabs(own) + inward) : own, viscosity};
+  const double wall = mesh.wall_velocity(c, link, t);
+  return {own, wall, inward, link.is_on_side ? wall : 0.5 * (own + wall), viscosity};
 }
 
 class Walls {
  public:
   Walls(Context& context, const StaggeredGrid& mesh, const Problem& problem);
 
-  void correct(Context& context, const Stage& stage, const FlowView& flow, const StageOutput& to) const;
+  void correct(Context& context, const Stage& stage, const FlowView& flow, const StageOutput& to);
 
-  // Sets the normal velocities at the stage's end. A stage of zero length copies an outflow's from inside.
-  void open(Context& context, const Stage& stage, const FlowView& flow, const StageOutput& to);
-
-  // Without an outflow, raises an input error if the velocities last set by `open` do not balance.
-  void require_balance(double t) const;
+  // For each component, the stiff terms' excess on the diagonal in the last stage. It is null without
+  // obstacles.
+  std::array<const float*, 3> damping() const {
+    return {damping_[0].data(), damping_[1].data(), damping_[2].data()};
+  }
 
  private:
-  void hand_faces_on(Context& context, int axis, double* velocity) const;
-
-  const StaggeredGrid& mesh_;
-  const Problem& problem_;
-  bool has_outflow_;
-  bool is_open_;
-  Buffer<Reduction<3>> flows_;  // what enters, what leaves, and the weight of the faces that are adjusted
+  std::array<Buffer<float>, 3> damping_;
 };
 
 }  // namespace heptad::flow

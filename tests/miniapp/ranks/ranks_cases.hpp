@@ -111,6 +111,33 @@ results:
   loss: {mean: dissipation}
 )yaml";
 
+// A solid, a drain, a thin plate and a round inlet cross the rank boundaries and the periodic end.
+inline constexpr const char* drained_ball = R"yaml(model: flow
+grid:
+  x: {from: 0, to: 2, cells: 16}
+  y: {from: 0, to: 1, cells: 10, stretch: {toward: [0], ratio: 2}}
+  z: {from: 0, to: 1, cells: 8, periodic: true}
+fluid: {viscosity: 0.5, diffusivity: 0.01, turbulence: vreman}
+materials: {iron: {conductivity: 3, density: 2, specific_heat: 1}}
+regions:
+  - {material: iron, where: (x - 0.95)^2 + (y - 0.4)^2 + sin(pi*z)^2/9 < 0.07, source: 5}
+  - {boundary: drain, x: [1, 1.25], y: [0.7, 1], z: [0.25, 0.5]}
+  - {boundary: plate, x: [1.49, 1.52], y: [0, 0.5]}
+boundaries:
+  inlet: {side: x_min, where: (y - 0.4)^2 + (z - 0.5)^2 < 0.09, velocity: [1, 0, 0.2], temperature: 1}
+  outlet: {side: x_max, pressure: 0}
+  drain: {pressure: -1}
+initial: {temperature: 0}
+time: {end: 0.04, step: 0.02, tolerance: 0.1}
+results:
+  drag: {force: iron}
+  turn: {torque: plate, about: [1, 0.5, 0.5]}
+  lost: {flow_rate: drain}
+  push: {probe: pressure, at: [[0.69, 0.4, 0], [1, 0.5, 0.5], [0.95, 0.67, 0.99]]}
+  warm: {mean: temperature, material: iron}
+  loss: {mean: dissipation}
+)yaml";
+
 // Curved walls, a slanted interface and the edges of patches cross the rank boundaries and the periodic end.
 inline constexpr const char* curved_block = R"yaml(model: heat
 grid:
@@ -162,6 +189,7 @@ inline std::vector<Variant> rank_boundary_cases() {
       {"boxed_leapfrog", wave_in_a_box},
       {"boxed_adi", wave_in_a_box, {"time.scheme=adi"}},
       {"blowing", blowing_block},
+      {"drained", drained_ball},
       {"blowing_implicit", blowing_block, {"time.diffusion=implicit"}},
   };
 }

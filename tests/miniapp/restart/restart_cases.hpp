@@ -115,6 +115,28 @@ results:
 output: {every: 0.2}
 )yaml";
 
+inline constexpr const char* pin_in_a_duct = R"yaml(model: flow
+grid: {x: {from: 0, to: 3, cells: 18}, y: {from: 0, to: 2, cells: 12}}
+fluid: {density: 2, dynamic_viscosity: 0.02, conductivity: 0.06, specific_heat: 3, gravity: [0, -10], expansion: 0.1,
+        reference_temperature: 20, turbulence: smagorinsky}
+materials: {steel: {conductivity: 5, density: 4, specific_heat: 2}}
+regions:
+  - {material: steel, where: (x - 1.03)^2 + (y - 0.95)^2 < 0.15, power: 9*(t < 0.3)}
+  - {boundary: roller, where: (x - 2.1)^2 + (y - 1.1)^2 < 0.1}
+boundaries:
+  inlet: {side: x_min, pressure: 30 + 9*sin(9*t), temperature: 21}
+  outlet: {side: x_max, y: [0.2, 1.9], pressure: 0}
+  roller: {velocity: [1.1 - y, x - 2.1], temperature: 19}
+time: {end: 0.5, tolerance: 0.01}
+results:
+  drag: {force: steel}
+  turn: {torque: roller, about: [2.1, 1.1]}
+  core: {maximum: temperature, material: steel}
+  exit: {mean: temperature, boundary: outlet, weight: flow}
+  push: {mean: pressure, boundary: roller}
+output: {every: 0.2}
+)yaml";
+
 struct Variant {
   const char* name;
   const char* text;
@@ -146,6 +168,7 @@ inline std::vector<Variant> every_kind_of_state() {
        {"time.scheme=adi", "grid.z={from: 0, to: 1, cells: 4, periodic: true}", "receivers=[]",
         "sources=[{at: [0.4, 0.7, 0.1], formula: t}]", "results.heard.at=[0.9, 0.9, 0.9]"}},
       {"obstacle", block_in_a_stream},
+      {"conjugate", pin_in_a_duct},
       {"channel", driven_channel},
       {"heat_over_time",
        drilled_plate,

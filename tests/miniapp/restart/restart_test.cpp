@@ -259,8 +259,8 @@ TEST_P(Restart, FromADamagedCheckpointOrALaterFormatIsRefused) {
     scratch.write("out/checkpoint.h5", bytes);
     expect_refusal(plate, {}, "checkpoint.h5 is damaged");
   }
-  ASSERT_TRUE(hdf5::Writer(scratch.path("out/checkpoint.h5"), 4).close());
-  expect_refusal(plate, {}, "has format 4, which needs a newer version");
+  ASSERT_TRUE(hdf5::Writer(scratch.path("out/checkpoint.h5"), 5).close());
+  expect_refusal(plate, {}, "has format 5, which needs a newer version");
 }
 
 TEST_P(Restart, NeverTruncatesAHistoryThatWasEditedButBeginsOneThatIsGone) {
@@ -311,7 +311,8 @@ TEST_P(Restart, CheckpointsDoNotGrowWithTheSteps) {
 // These folders were written on the CPU by the first release of each format, and must never change.
 TEST_P(Restart, FromEveryFormatRestoresTheStoredFieldsExactly) {
   int fields = 0;
-  for (const fs::path& sample : samples_of({"tests/format_1", "tests/format_2", "tests/format_3"})) {
+  for (const fs::path& sample :
+       samples_of({"tests/format_1", "tests/format_2", "tests/format_3", "tests/format_4"})) {
     SCOPED_TRACE(sample);
     const SavedState stored = read_checkpoint(sample / "checkpoint.h5");
     const std::unique_ptr<Model> model = build_model(context(), read_case(sample / "case.yaml"));
@@ -342,7 +343,8 @@ TEST_P(Restart, FromEveryFormatRestoresTheStoredFieldsExactly) {
 
 // The first 0.2 of a sample of format 1 had other steps, if it is a flow, and loads that were sampled.
 TEST_P(Restart, FromEveryFormatAgreesWithAnUnbrokenRun) {
-  for (const fs::path& sample : samples_of({"tests/format_1", "tests/format_2", "tests/format_3"})) {
+  for (const fs::path& sample :
+       samples_of({"tests/format_1", "tests/format_2", "tests/format_3", "tests/format_4"})) {
     SCOPED_TRACE(sample);
     copy_sample(sample);
     const Arguments words{"run", sample / "case.yaml", "--set", "time.end=0.5", "--out"};
@@ -350,10 +352,10 @@ TEST_P(Restart, FromEveryFormatAgreesWithAnUnbrokenRun) {
     ASSERT_THAT(heptad(words, {scratch.path("out"), "--restart"}), exits(0));
     EXPECT_EQ(summary("out")["restarted_at"], 0.2);
     const std::string name = sample.filename();
-    const bool has_staircase = sample == "tests/format_2/heat_adi";
+    const bool is_corrected = sample == "tests/format_2/heat_adi" || sample == "tests/format_2/flow";
     if (sample.parent_path() == "tests/format_1"
             ? name.starts_with("wave") || name == "heat_adi" || name == "heat_direct"
-            : !has_staircase) {
+            : !is_corrected) {
       expect_same_results_to_rounding("out", "whole");
       continue;
     }
@@ -365,8 +367,11 @@ TEST_P(Restart, FromEveryFormatAgreesWithAnUnbrokenRun) {
     const nlohmann::json results = summary("out")["results"].flatten();
     for (const auto& [key, value] : results.items()) at_end[key] = difference(key);
     if (name == "flow") {
-      // The later steps of the two runs differ too, so the bound is the error that far shorter steps reveal.
-      ASSERT_THAT(heptad(words, {scratch.path("fine"), "--set", "time.step=0.001"}), exits(0));
+      // The outlet and the limiter have changed too, so the bound is the error that halving the cells
+      // reveals.
+      ASSERT_THAT(heptad(words, {scratch.path("fine"), "--set", "grid.x.cells=30", "--set", "grid.y.cells=20",
+                                 "--overwrite"}),
+                  exits(0));
       for (const auto& [key, found] : at_end) EXPECT_LE(found, difference(key, "fine") + 1e-4) << key;
       continue;
     }

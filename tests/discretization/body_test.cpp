@@ -1,21 +1,18 @@
-// The labels, boundary faces and connected parts that models share.
-#include "discretization/geometry/domain.hpp"
-
+// The boundary faces and connected parts that models share.
 #include <gmock/gmock.h>
 
 #include "discretization/geometry/body.hpp"
 #include "discretization/geometry/clusters.hpp"
-#include "discretization/geometry/regions.hpp"
 #include "tests/backends.hpp"
 
 namespace heptad {
 namespace {
 
-class Domains : public OnEachBackend {};
-INSTANTIATE_TEST_SUITE_P(On, Domains, each_backend(), backend_label);
+class Bodies : public OnEachBackend {};
+INSTANTIATE_TEST_SUITE_P(On, Bodies, each_backend(), backend_label);
 
 // A plate one cell thick, periodic along x, has a notch of 2 by 3 cells at y_min, across the periodic end.
-TEST_P(Domains, FacesOfVoidsAndPatchesHaveTheirAreas) {
+TEST_P(Bodies, FacesOfVoidsAndPatchesHaveTheirAreas) {
   Grid grid;
   grid.axes = {Axis{uniform_faces({0, 8}, 8), true, true}, Axis{uniform_faces({0, 6}, 6), false, true},
                Axis{{0, 0.5}, false, true}};
@@ -23,25 +20,10 @@ TEST_P(Domains, FacesOfVoidsAndPatchesHaveTheirAreas) {
   const std::vector<Patch> patches{{}, {{2}}, {{5}, {Interval{0, 4}}}};
   const std::vector<RegionShape> notch{{{}, Formula::parse("abs(x - 4) > 3 and y < 3")}};
 
-  Domain domain(context(), geometry, patches_of(patches), {0xffff, {1, 2, 3, 4}});
-  Regions(context(), geometry, notch).mark([](std::size_t /*region*/) { return Label{1}; }, domain.out());
-  domain.close(context(), true);
-  const std::vector<Label> labels = domain.labels().storage_to_host();
-  const DomainView cells{domain.labels().layout().view(labels.data()), 0xffff};
-  std::array<double, 3> areas{};
-  visit_cells(grid.box(), [&](Index c) {
-    for (int side = 0; side < side_count; ++side) {
-      const int boundary = cells.boundary(c, side);
-      if (boundary >= 0 && boundary < 3) areas[boundary] += geometry.on_host().face_area(c, side);
-    }
-  });
-  const auto are_right = testing::ElementsAre((3 + 2 + 3) * 0.5, (8 - 2) * 0.5, 24 - 3);
-  EXPECT_EQ(domain.active_volume(), (48 - 6) * 0.5);
-  EXPECT_THAT(areas, are_right);
-
   const Body body(context(), geometry, {{notch.data()}, {void_bit | 1}, 1, false, patches_of(patches), {}});
   EXPECT_EQ(body.solid_volume(), (48 - 6) * 0.5);
-  EXPECT_THAT((std::array{body.area_of(0), body.area_of(1), body.area_of(2)}), are_right);
+  EXPECT_THAT((std::array{body.area_of(0), body.area_of(1), body.area_of(2)}),
+              testing::ElementsAre((3 + 2 + 3) * 0.5, (8 - 2) * 0.5, 24 - 3));
 }
 
 TEST(ConnectedParts, JoinAroundAPeriodicAxisOnly) {

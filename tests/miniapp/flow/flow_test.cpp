@@ -111,15 +111,16 @@ TEST_P(Flow, AdvectionConservesEnergyOnSeededStretchedGrids) {
            std::to_string(random() % 10) + ", ratio: 3}}";
   };
   const char* rough = R"(model: flow
-fluid: {viscosity: 1e-14, diffusivity: 1e-14}
-regions: [{boundary: block, x: [0.3, 0.6], y: [0.2, 0.6], z: [0.4, 0.8]}]
-boundaries: {block: {}}
+fluid: {viscosity: 1e-14, diffusivity: 1e-14, advection: central}
 initial: {velocity: [sin(91*y + 53*z), sin(77*z + 37*x), sin(83*x + 29*y)], temperature: sin(61*x*y + 43*z)}
 time: {end: 0.02, step: 1e-3}
+regions: [{boundary: block, where: {file: block.raw, type: uint8, shape: [3, 3, 3], resample: true}}]
 results:
   least: {integral: kinetic_energy + temperature^2, over_time: minimum}
   most: {integral: kinetic_energy + temperature^2, over_time: maximum}
 )";
+  // An array takes each cell whole, so the integrals are the sums that the scheme conserves.
+  scratch.write("block.raw", std::string(13, 0) + std::string(1, 1) + std::string(13, 0));
   for (int trial = 0; trial < 4; ++trial) {
     ASSERT_THAT(run(rough, {"grid.x=" + axis(), "grid.y=" + axis(), "grid.z=" + axis()}), exits(0));
     EXPECT_NEAR(result("least") / result("most"), 1, 1e-7);
@@ -264,10 +265,13 @@ TEST_P(Flow, ABlowUpNamesItsStepAndPlaceAndKeepsItsFrames) {
   EXPECT_EQ(scratch.names("out/fields").size(), 3);
 }
 
-TEST_P(Flow, FluidThatIsCutInTwoGetsAWarning) {
-  EXPECT_THAT(run_file("cases/flow/cavity_100.yaml", {"parameters.n=16", "time={end: 0.1}", "results={}",
-                                                      "regions=[{boundary: shelf, y: [0.4, 0.6]}]"}),
-              exits(0, "cut the fluid into 2 parts"));
+TEST_P(Flow, AForceThatDependsOnAnArbitraryLevelOfPressureIsNull) {
+  EXPECT_THAT(run_file("cases/flow/cavity_100.yaml",
+                       {"parameters.n=16", "time={end: 0.1}", "results={on: {force: shelf}}",
+                        "regions=[{boundary: shelf, y: [0.4, 0.6]}]"}),
+              exits(0, "enclose 2 parts of the fluid"));
+  EXPECT_TRUE(summary()["results"]["on"][0].is_number());
+  EXPECT_TRUE(summary()["results"]["on"][1].is_null());
 }
 
 TEST_P(Flow, MistakesAreNamed) {
@@ -278,6 +282,10 @@ TEST_P(Flow, MistakesAreNamed) {
            {"boundaries.floor.side=z_min", "nothing varies along z"},
            {"boundaries.floor.x=[9, 10]", "no face"},
            {"fluid={viscosity: 1}", "no temperature without fluid.diffusivity"},
+           {"fluid.density=2", "specific_heat: the key is missing"},
+           {"fluid={dynamic_viscosity: 1}", "needs fluid.density"},
+           {"fluid.turbulence={model: vreman, length: 1}", "only Smagorinsky's"},
+           {"results.leaving={maximum: speed, boundary: outlet, weight: flow}", "only a mean"},
            {"fluid.flow_rate={x: 1}", "not periodic"},
            {"regions=[{boundary: rock}]", "no fluid is left"},
            {"regions=[{boundary: floor, x: [2, 2.5]}]", "1 more enters than can leave"},

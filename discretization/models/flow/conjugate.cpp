@@ -1,0 +1,111 @@
+#include "discretization/models/flow/conjugate.hpp"
+
+#include "solvers/runtime/reduce.hpp"
+
+namespace heptad::flow {
+namespace {
+
+// The error of a step is judged beside the range that this many steps would reach.
+constexpr double steps_previewed = 20;
+
+HEPTAD_KERNEL void copy_cell(Index c, In from, Out to) { to[c] = from[c]; }
+
+HEPTAD_KERNEL double weight_of(Index c, const FlowView& flow, In capacity) {
+  return capacity[c] > 0 ? flow.fluid.capacity * flow.mesh.x.volume(c) / capacity[c] : 0;
+}
+
+HEPTAD_KERNEL void complete_cell(Index c, FlowView flow, double duration, In capacity, In drift,
+                                 double* next) {
+  const Count n = flow.mesh.at(c);
+  const double before = flow.q[of_temperature][n];
+  next[n] = before + weight_of(c, flow, capacity) * (next[n] - before) + duration * drift[c];
+}
+
+HEPTAD_KERNEL void set_carried(Index c, In predicted, In start, In capacity, In drift, double dt,
+                               Out carried) {
+  carried[c] = capacity[c] * ((predicted[c] - start[c]) / dt - drift[c]);
+}
+
+// The values before the last stage move too, so that the flow's error estimate sees only its own stages.
+HEPTAD_KERNEL Reduction<0, 4> accept_cell(Index c, In capacity, double dt, Interval bounds, Out conducted,
+                                          Out drift, Out now, Out before) {
+  if (capacity[c] == 0) return Reduction<0, 4>::empty();
+  const double found = conducted[c];
+  const double correction = (conducted[c] - now[c]) / dt;
+  drift[c] += correction;
+  conducted[c] = std::clamp(conducted[c], bounds.from, bounds.to);
+  before[c] += conducted[c] - now[c];
+  now[c] = conducted[c];
+  return {std::fabs(correction), std::fabs(found - now[c]), -now[c], now[c]};
+}
+
+HEPTAD_KERNEL Reduction<0, 1> rate_of_cut_cell(Index c, const FlowView& flow, In capacity) {
+  double rate = 0;
+  for (int side = 0; side < side_count; ++side)
+    rate +=
+        0.5 * std::fabs(flow.inward_velocity(flow.mesh.at(c), side)) * flow.mesh.inv_width(c, axis_of(side));
+  return {rate * weight_of(c, flow, capacity)};
+}
+
+}  // namespace
+
+ConjugateHeat::ConjugateHeat(Context& context, const std::shared_ptr<const Problem>& problem,
+                             const StaggeredGrid& mesh, State& state)
+    : mesh_(mesh),
+      model_(context, {problem, &*problem->conduction}),
+      capacity_(context, mesh.box()),
+      drift_(context, mesh.box()) {
+  model_.state().carried = Field<>(context, mesh.box());
+  model_.state().materials.assemble_capacity(context, 0, capacity_);
+  copy_to_flow(context, state);
+}
+
+void ConjugateHeat::copy_to_flow(Context& context, State& state) const {
+  for_each<copy_cell>(context, mesh_.box(), model_.state().temperature.in(),
+                      mesh_.layout().view(state.values(of_temperature)));
+  state.fill_ghosts(context);
+}
+
+void ConjugateHeat::complete(Context& context, const Stage& stage, const FlowView& flow,
+                             const StageOutput& to) const {
+  for_each<complete_cell>(context, mesh_.box(), flow, stage.alpha_dt(), capacity_.in(), drift_.in(),
+                          to.next[of_temperature]);
+}
+
+ConjugateHeat::Outcome ConjugateHeat::conduct(Context& context, double t, double dt, Interval bounds,
+                                              State& state) {
+  conduction::State& solid = model_.state();
+  const Layout& layout = mesh_.layout();
+  for_each<set_carried>(context, mesh_.box(), layout.view<const double>(state.values(of_temperature)),
+                        solid.temperature.in(), capacity_.in(), drift_.in(), dt, solid.carried.out());
+  model_.head_for(t + steps_previewed * dt, false);
+  const double error = model_.advance(t, dt);
+  const auto found = reduce<accept_cell>(
+      context, mesh_.box(), capacity_.in(), dt, bounds, solid.temperature.out(), drift_.out(),
+      layout.view(state.values(of_temperature)), layout.view(state.stage_output().next[of_temperature]));
+  solid.share_temperature(context);
+  state.fill_temperature_ghosts(context);
+  return {error, found[0], found[1], {-found[2], found[3]}};
+}
+
+double ConjugateHeat::courant_rate(Context& context, const FlowView& flow) const {
+  return reduce<rate_of_cut_cell>(context, mesh_.wall_cells(), flow, capacity_.in())[0];
+}
+
+// Before format 4, the flow alone held the temperature, and only in the cells whose centres lay in the fluid.
+void ConjugateHeat::checkpoint(Context& context, const Archive& archive, State& state) {
+  const Archive own = archive.part("conduction");
+  if (own.holds("stored")) {
+    model_.checkpoint(own);
+    own.field(context, "drift", mesh_.grid().box(), drift_);
+    return;
+  }
+  conduction::State& solid = model_.state();
+  for_each<copy_cell>(context, mesh_.box(), mesh_.layout().view<const double>(state.values(of_temperature)),
+                      solid.temperature.out());
+  solid.share_temperature(context);
+  solid.continue_into_cut_cells(context);
+  copy_to_flow(context, state);
+}
+
+}  // namespace heptad::flow

@@ -1,0 +1,48 @@
+// One energy equation for the fluid and the solids:  C dT/dt = A(T) + R(T),  where A is advection, and R is
+// conduction with its sources and walls. The flow's stages integrate A beside the last step's mean of R. The
+// conduction model then takes the same step with the mean of A as a source. This splitting conserves heat, is
+// of second order, and leaves a steady state independent of the step (Speth et al., 2013).
+#pragma once
+
+#include "discretization/conduction/model.hpp"
+#include "discretization/models/flow/state.hpp"
+
+namespace heptad::flow {
+
+class ConjugateHeat {
+ public:
+  // Gives the flow its initial temperature.
+  ConjugateHeat(Context& context, const std::shared_ptr<const Problem>& problem, const StaggeredGrid& mesh,
+                State& state);
+
+  conduction::ConductionModel& model() { return model_; }
+  const conduction::ConductionModel& model() const { return model_; }
+
+  // Turns a stage's advection of whole cells of fluid into the change of each true cell, and adds conduction.
+  void complete(Context& context, const Stage& stage, const FlowView& flow, const StageOutput& to) const;
+
+  struct Outcome {
+    double error = 0;    // over what is allowed
+    double rate = 0;     // the largest rate of change that the flow's stages have not seen
+    double clipped = 0;  // the most by which a temperature had left its bounds
+    Interval range{};    // over the fluid and the solids
+  };
+
+  // Takes the step, once the flow's stages have.
+  Outcome conduct(Context& context, double t, double dt, Interval bounds, State& state);
+
+  // The largest Courant rate of a cut cell, which holds less than a whole one.
+  double courant_rate(Context& context, const FlowView& flow) const;
+
+  void checkpoint(Context& context, const Archive& archive, State& state);
+
+ private:
+  void copy_to_flow(Context& context, State& state) const;
+
+  const StaggeredGrid& mesh_;
+  conduction::ConductionModel model_;
+  Field<> capacity_;
+  Field<> drift_;  // R / C, as a mean over the last step
+};
+
+}  // namespace heptad::flow

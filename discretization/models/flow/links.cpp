@@ -1,0 +1,383 @@
+// Finds the closed faces, links and ports of a body, on the host. Lines through each cut cell show where its
+// solids lie: one through its centre along each axis, and four beside that just within its faces.
+#include <fmt/format.h>
+
+#include "discretization/models/flow/staggered_grid.hpp"
+
+namespace heptad::flow {
+namespace {
+
+// A face whose centre lies within this share of a cell from a wall is closed.
+constexpr double on_the_wall = 1e-5;
+
+// A wall counts as lying at least this share of a cell from a free face.
+constexpr double nearest_wall = 0.01;
+
+// A stretch of a line within a solid. Its ends count in widths of the cell, from the middle.
+struct Blockage {
+  float from;
+  float to;
+  int boundary;
+};
+
+class CellLines {
+ public:
+  CellLines(Context& context, const Body& body) : body_(body), starts_{0} {
+    constexpr std::size_t cells_of_a_batch = 1 << 15;
+    for (std::span rest(body.cut_cells()); !rest.empty();) {
+      const std::span batch = rest.first(std::min(rest.size(), cells_of_a_batch));
+      add(context, batch);
+      rest = rest.subspan(batch.size());
+    }
+    for (std::size_t owner = 0; owner <= body.shapes().size(); ++owner)
+      of_whole_cells_.push_back({-0.5, 0.5, boundary_of(body.label_of_owner(owner))});
+  }
+
+  // `beside` is a side that does not lie along the axis, or no_side for the centre.
+  std::span<const Blockage> along(Index c, int axis, int beside) const {
+    if (!body_.is_cut(c))
+      return body_.is_active(c) ? std::span<const Blockage>()
+                                : std::span(&of_whole_cells_[body_.owner_of_whole(c)], 1);
+    const int place = beside == no_side ? 4 : (beside - 2 * axis + 4) % side_count;
+    const std::size_t line = lines_of_a_cell * body_.position_of(c) + (5 * axis + place);
+    return std::span(blockages_).subspan(starts_[line], starts_[line + 1] - starts_[line]);
+  }
+
+ private:
+  static constexpr int lines_of_a_cell = 15;
+
+  void add(Context& context, std::span<const Index> cells) {
+    const Geometry& geometry = body_.geometry();
+    std::vector<CutTask> tasks;
+    for (const Index c : cells) {
+      for (int line = 0; line < lines_of_a_cell; ++line) {
+        const int beside = (2 * (line / 5) + 2 + line % 5) % side_count;
+        const bool is_central = line % 5 == 4 || geometry.grid().axes[axis_of(beside)].cells() == 1;
+        tasks.push_back({c, CutTask::line, static_cast<std::uint8_t>(2 * (line / 5) + 1),
+                         static_cast<std::int8_t>(is_central ? no_side : beside)});
+      }
+    }
+    const CutPieces pieces(context, geometry, {body_.cut_shapes().regions, {}}, tasks, body_.plan().location);
+    for (std::size_t n = 0; n < tasks.size(); ++n) {
+      const int axis = axis_of(tasks[n].side);
+      const Interval cell = geometry.on_host().span(tasks[n].index, axis);
+      for (const CutPiece& piece : pieces.of_task(n)) {
+        const Label label = body_.label_of_owner(piece.labels.owner);
+        const double middle = (piece.centroid[axis] - cell.middle()) / cell.length();
+        const double half = 0.5 * piece.size / cell.length();
+        if (!is_solid(label))
+          blockages_.push_back(
+              {static_cast<float>(middle - half), static_cast<float>(middle + half), boundary_of(label)});
+      }
+      starts_.push_back(blockages_.size());
+    }
+  }
+
+  const Body& body_;
+  std::vector<Blockage> blockages_;
+  std::vector<std::size_t> starts_;
+  std::vector<Blockage> of_whole_cells_;  // by owner
+};
+
+struct Hit {
+  double distance;  // in widths of the cell
+  int boundary;
+};
+
+// The first blockage on the way from one place of a line to another, ends included.
+std::optional<Hit> first_hit(std::span<const Blockage> line, double from, double to) {
+  std::optional<Hit> hit;
+  for (const Blockage& blockage : line) {
+    if (blockage.to < std::min(from, to) - on_the_wall || blockage.from > std::max(from, to) + on_the_wall)
+      continue;
+    const double distance = std::max(to > from ? blockage.from - from : from - blockage.to, 0.0);
+    if (!hit || distance < hit->distance) hit = {distance, blockage.boundary};
+  }
+  return hit;
+}
+
+// Calls `use` with each row of a box along x, on all threads.
+template <class Use>
+void for_each_row(const Box& box, Use use) {
+  const Box rows = box.first_layer(0);
+#pragma omp parallel for schedule(dynamic, 16) if (box.size() > 1 << 14)
+  for (Count row = 0; row < rows.size(); ++row) use(rows.cell(static_cast<unsigned>(row)), row);
+}
+
+class WallFinder {
+ public:
+  WallFinder(Context& context, const Problem& problem, const Body& body, View<Flags> flags)
+      : problem_(problem),
+        body_(body),
+        grid_(problem.grid),
+        own_(body.geometry().box()),
+        x_(body.geometry().on_host()),
+        lines_(context, body),
+        flags_(flags) {}
+
+  void close_faces() {
+    visit_own([&](Index c, Count /*row*/) {
+      for (int a = 0; a < 3; ++a) flags_[c] |= closer_of(c, 2 * a) ? 1U << a : 0;
+    });
+  }
+
+  void find_active_cells() {
+    std::vector<std::vector<std::pair<Index, Flags>>> found(own_.first_layer(0).size());
+    visit_own([&](Index c, Count row) {
+      bool is_active = false;
+      for (int side = 0; side < side_count; ++side)
+        is_active = is_active || (varies(axis_of(side)) && !is_closed(c, side));
+      if (!is_active || body_.solid_share(c) < 0.5)
+        found[row].emplace_back(c, is_active ? mostly_solid : mostly_solid | inactive | all_closed);
+    });
+    for (const auto& row : found) {
+      for (const auto& [c, more] : row) flags_[c] |= more;
+    }
+  }
+
+  void mark_sides() {
+    Box around = own_;
+    for (int a = 0; a < 3; ++a) around = varies(a) ? around.grown(a, 1) : around;
+    for (int side = 0; side < side_count; ++side) {
+      const int a = axis_of(side);
+      if (!varies(a) || body_.neighbour(is_lower(side) ? own_.lo : own_.hi - Index{1, 1, 1}, side)) continue;
+      const int layer = is_lower(side) ? own_.lo[a] : own_.hi[a] - 1;
+      visit_cells(around.with(a, layer, layer + 1), [&](Index c) {
+        constexpr Flags beyond = all_closed | inactive | mostly_solid;
+        const std::optional<Index> cell = in_grid(c);
+        flags_[c + outward(side)] = beyond | (cell ? held_by(boundary_on_side(*cell, side)) : 0);
+        flags_[c + 2 * outward(side)] = beyond;
+      });
+    }
+  }
+
+  WallLists list_walls() {
+    std::vector<WallLists> rows(own_.first_layer(0).size());
+    visit_own([&](Index c, Count row) {
+      if ((flags_[c] & inactive) == 0 && may_have_links(c)) add_links(c, rows[row]);
+    });
+    WallLists all;
+    for (const WallLists& row : rows) {
+      for (const auto [first, count] : row.links_of_cells)
+        all.links_of_cells.push_back({first + static_cast<int>(all.links.size()), count});
+      all.cells.insert(all.cells.end(), row.cells.begin(), row.cells.end());
+      all.links.insert(all.links.end(), row.links.begin(), row.links.end());
+    }
+    body_.visit_facets([&](std::span<const Facet> facets) { add_pieces(facets, all); });
+    for (const Index c : all.cells) {
+      flags_[c] |= has_links;
+      for (int side = 0; side < side_count; ++side) add_port(c, side, all);
+    }
+    return all;
+  }
+
+ private:
+  bool varies(int axis) const { return grid_.axes[axis].cells() > 1; }
+  bool is_closed(Index c, int side) const {
+    return (flags_[is_lower(side) ? c : c + outward(side)] >> axis_of(side) & 1U) != 0;
+  }
+  int unnamed() const { return static_cast<int>(problem_.boundaries.size()); }
+  Motion motion_of(int boundary) const {
+    return boundary == unnamed() ? Motion::given : problem_.boundaries[boundary].motion;
+  }
+
+  // Without obstacles, only the cells at the sides matter.
+  template <class Use>
+  void visit_own(Use use) const {
+    const auto is_at_an_end = [&](Index c, int a) {
+      return varies(a) && !grid_.axes[a].periodic && (c[a] == 0 || c[a] == grid_.axes[a].cells() - 1);
+    };
+    for_each_row(own_, [&](Index c, Count row) {
+      const bool is_whole = !problem_.obstacles.empty() || is_at_an_end(c, 1) || is_at_an_end(c, 2);
+      for (; c.i < own_.hi.i; c.i += is_whole ? 1 : std::max(own_.extent(0) - 1, 1)) use(c, row);
+    });
+  }
+
+  std::optional<Index> in_grid(Index c) const {
+    for (int a = 0; a < 3; ++a) {
+      const int cells = grid_.axes[a].cells();
+      if (grid_.axes[a].periodic) c = c.with(a, (c[a] + cells) % cells);
+    }
+    return grid_.box().contains(c) ? std::optional(c) : std::nullopt;
+  }
+
+  Flags held_by(int boundary) const {
+    if (boundary == unnamed()) return holds_velocity;
+    constexpr std::array<Flags, 3> by_motion{holds_velocity, 0, holds_pressure};
+    return by_motion[static_cast<int>(motion_of(boundary))] |
+           (problem_.boundaries[boundary].holds_temperature ? holds_temperature : 0);
+  }
+
+  // The boundary that has most of the cell's face on a side of the grid.
+  int boundary_on_side(Index c, int side) const {
+    if (!body_.is_cut(c)) return body_.boundary_on(c, side);
+    std::vector<Facet> facets;
+    body_.facets_of(c, facets);
+    std::erase_if(facets, [&](const Facet& facet) { return !facet.is_on_face || facet.side != side; });
+    return facets.empty() ? unnamed() : std::ranges::max_element(facets, {}, &Facet::area)->boundary;
+  }
+
+  // The boundary of the solid that holds the centre of the face, as seen from within the cell.
+  std::optional<int> solid_at(Index c, int side) const {
+    for (int turn = 1; turn < 3; ++turn) {
+      if (const auto hit = first_hit(lines_.along(c, (axis_of(side) + turn) % 3, side), 0, 0))
+        return hit->boundary;
+    }
+    return std::nullopt;
+  }
+
+  // The boundary that closes a face, if any.
+  std::optional<int> closer_of(Index c, int side) const {
+    if (const std::optional<int> own = solid_at(c, side); own || !varies(axis_of(side))) return own;
+    const std::optional<Index> beyond = body_.neighbour(c, side);
+    return beyond ? solid_at(*beyond, side ^ 1) : boundary_on_side(c, side);
+  }
+
+  bool may_have_links(Index c) const {
+    Box around{c, c + Index{1, 1, 1}};
+    for (int a = 0; a < 3; ++a) around = varies(a) ? around.grown(a, 1) : around;
+    bool may = false;
+    visit_cells(around, [&](Index near) { may = may || (flags_[near] & all_closed) != 0; });
+    for (int side = 0; side < side_count && !may; ++side) {
+      const std::optional<Index> beyond = body_.neighbour(c, side);
+      may = body_.is_cut(c) || (beyond && body_.is_cut(*beyond));
+    }
+    return may;
+  }
+
+  // The link from the centre of a face of the cell, toward a side along the face. `stored` is the cell's
+  // index in the flags. If only the next face's other half is solid, the wall lies at that face.
+  std::optional<Link> link_along(Index c, Index stored, int face, int side) const {
+    const int b = axis_of(side);
+    const double width = x_.width(c, b);
+    const auto link = [&](double distance, int boundary, bool is_on_side = false) {
+      return Link{std::max(distance, nearest_wall * width),
+                  static_cast<std::uint16_t>(boundary),
+                  0,
+                  0,
+                  {},
+                  is_on_side};
+    };
+    if (solid_at(c, face)) return std::nullopt;
+    if (const auto hit = first_hit(lines_.along(c, b, face), 0, 0.5 * direction_of(side)))
+      return link(hit->distance * width, hit->boundary);
+    const std::optional<Index> next = body_.neighbour(c, side);
+    if (!next) return link(0.5 * width, boundary_on_side(c, side), true);
+    const double next_width = x_.width(*next, b);
+    if (const auto hit = first_hit(lines_.along(*next, b, face), -0.5 * direction_of(side), 0))
+      return link(0.5 * width + hit->distance * next_width, hit->boundary);
+    if (is_closed(stored, face) || !is_closed(stored + outward(side), face)) return std::nullopt;
+    return link(0.5 * (width + next_width), closer_of(*next, face).value_or(unnamed()));
+  }
+
+  // The link from the centre of a face through the cell. For the cell behind, only a wall within it is known.
+  std::optional<Link> link_across(Index c, Index stored, int face, bool is_own) const {
+    const double width = x_.width(c, axis_of(face));
+    const double start = 0.5 * direction_of(face);
+    std::optional<Hit> hit;
+    if (!is_closed(stored, face)) hit = first_hit(lines_.along(c, axis_of(face), no_side), start, -start);
+    if (!hit && is_own && is_closed(stored, face ^ 1)) hit = {1, closer_of(c, face ^ 1).value_or(unnamed())};
+    if (!hit) return std::nullopt;
+    return Link{std::clamp(hit->distance, nearest_wall, 1.0) * width,
+                static_cast<std::uint16_t>(hit->boundary),
+                0,
+                0,
+                {},
+                hit->distance == 1 && !body_.neighbour(c, face ^ 1)};
+  }
+
+  void add_links_of(Index own, int a, Half half, std::vector<Link>& links) const {
+    const bool is_behind = half == Half::behind && varies(a);
+    if (half == Half::behind && is_closed(own, 2 * a)) return;
+    const Index c = is_behind ? *body_.neighbour(own, 2 * a) : own;
+    const Index stored = is_behind ? own - unit(a) : own;
+    const int face = 2 * a + (half == Half::lower ? 0 : 1);
+    for (int side = 0; side < side_count; ++side) {
+      if (!varies(axis_of(side)) || side == face) continue;
+      std::optional<Link> link =
+          axis_of(side) == a ? link_across(c, stored, face, !is_behind) : link_along(c, stored, face, side);
+      if (!link) continue;
+      std::tie(link->component, link->side, link->half) = std::tuple(a, side, half);
+      links.push_back(*link);
+    }
+  }
+
+  void add_links(Index c, WallLists& lists) const {
+    const auto first = static_cast<int>(lists.links.size());
+    for (int a = 0; a < problem_.components(); ++a) {
+      for (const Half half : {Half::behind, Half::lower, Half::upper}) add_links_of(c, a, half, lists.links);
+    }
+    if (std::ssize(lists.links) == first) return;
+    lists.cells.push_back(c);
+    lists.links_of_cells.push_back({first, static_cast<int>(lists.links.size()) - first});
+  }
+
+  // The drag of a staircase would not vanish on a slanted wall that slips.
+  void add_pieces(std::span<const Facet> facets, WallLists& lists) const {
+    for (const Facet& facet : facets) {
+      if (facet.boundary == unnamed()) continue;
+      const bool is_whole = facet.piece == nullptr;
+      const SurfacePiece& piece = lists.pieces.emplace_back(
+          SurfacePiece{facet.cell, facet.boundary, facet.area,
+                       is_whole ? x_.face_centre(facet.cell, facet.side) : facet.centroid,
+                       is_whole ? normal_of(facet.side) : facet.normal});
+      if (motion_of(facet.boundary) != Motion::slip || std::fabs(piece.normal[axis_of(facet.side)]) > 0.999 ||
+          facet.area < 0.1 * x_.face_area(facet.cell, facet.side))
+        continue;
+      problem_.boundaries[facet.boundary].location.refuse(
+          fmt::format("the wall is slanted at {}, but only a wall along the axes can slip; leave `slip` out, "
+                      "or give a `velocity`",
+                      grid_.describe(piece.centroid)));
+    }
+  }
+
+  // The pieces of one face are successive. On a side of the grid, the largest that moves names the port.
+  void add_port(Index c, int side, WallLists& lists) const {
+    if (!varies(axis_of(side)) || !is_closed(c, side)) return;
+    Port port{c,    closer_of(c, side).value_or(unnamed()),
+              side, (flags_[c + outward(side)] & inactive) == 0,
+              {},   x_.face_centre(c, side)};
+    if (!body_.neighbour(c, side) && motion_of(port.boundary) != Motion::open) {
+      const auto order = [&](const SurfacePiece& piece) { return own_.number(piece.cell); };
+      double largest = 0;
+      port.boundary = solid_at(c, side) ? unnamed() : port.boundary;
+      for (const SurfacePiece& piece : std::ranges::equal_range(lists.pieces, own_.number(c), {}, order)) {
+        if (piece.normal != normal_of(side) || piece.centroid[axis_of(side)] != port.at[axis_of(side)])
+          continue;
+        const auto n = static_cast<int>(&piece - lists.pieces.data());
+        if (port.pieces.count++ == 0) port.pieces.first = n;
+        if (!problem_.boundaries[piece.boundary].moves() || piece.area <= largest) continue;
+        std::tie(largest, port.boundary, port.at) = std::tuple(piece.area, piece.boundary, piece.centroid);
+      }
+    }
+    if (port.boundary == unnamed()) return;
+    const Boundary& boundary = problem_.boundaries[port.boundary];
+    if (boundary.moves() || boundary.motion == Motion::open ||
+        (boundary.passes_heat() && !problem_.needs_conduction))
+      lists.ports.push_back(port);
+  }
+
+  const Problem& problem_;
+  const Body& body_;
+  const Grid& grid_;
+  Box own_;
+  Metric x_;
+  CellLines lines_;
+  View<Flags> flags_;
+};
+
+}  // namespace
+
+WallLists find_walls(Context& context, const Problem& problem, const Body& body, View<Flags> flags,
+                     const std::function<void()>& share) {
+  WallFinder finder(context, problem, body, flags);
+  finder.close_faces();
+  share();
+  finder.mark_sides();
+  finder.find_active_cells();
+  share();
+  finder.mark_sides();
+  return finder.list_walls();
+}
+
+}  // namespace heptad::flow

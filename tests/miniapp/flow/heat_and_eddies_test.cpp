@@ -1,0 +1,164 @@
+// Heat in flows and their solids, and the models of eddy viscosity.
+#include <fmt/format.h>
+
+#include <random>
+
+#include "tests/miniapp/shapes/shape_test.hpp"
+
+namespace heptad {
+namespace {
+
+class FlowHeat : public ShapeTest {};
+INSTANTIATE_TEST_SUITE_P(On, FlowHeat, each_backend(), backend_label);
+
+// Far from the inlet, the temperature decays by the first eigenvalue of Graetz's problem with axial
+// conduction.
+TEST_P(FlowHeat, ADuctCoolsAtGraetzsRateWithThinOrThickWalls) {
+  const std::string duct = R"(model: flow
+grid: {x: {from: 0, to: 24, cells: 48}, y: {from: 0, to: 1, cells: 16}}
+fluid: {viscosity: 0.3, diffusivity: 0.1}
+boundaries:
+  inlet: {side: x_min, y: [0, 1], velocity: [1.5*(1 - y^2), 0], temperature: 1}
+  outlet: {side: x_max, outflow: true}
+  middle: {side: y_min, slip: true}
+  cold: {side: y_max, temperature: 0}
+initial: {temperature: 0}
+time: steady
+results: {core: {probe: temperature, at: [[10, 0], [15, 0]]}}
+)";
+  const auto decay = [&] {
+    const std::vector<double> core = summary()["results"]["core"];
+    return std::log(core[0] / core[1]) / 5;
+  };
+  ASSERT_THAT(run(duct), passes_silently());
+  EXPECT_NEAR(decay() / 0.185887, 1, 0.005);
+  ASSERT_THAT(run(duct, {"grid.y={from: 0, to: 1.5, cells: 25}", "materials={steel: {conductivity: 0.2}}",
+                         "regions=[{material: steel, y: [1, 1.5]}]", "boundaries.inlet.temperature=y < 1"}),
+              passes_silently());
+  EXPECT_NEAR(decay() / 0.129269, 1, 0.005);
+}
+
+// The expected values are those of biquadratic finite elements. The real capacity would take 1e7 units of
+// time.
+TEST_P(FlowHeat, AHeatedBlockSettlesAtThePaceOfTheFluid) {
+  ASSERT_THAT(run(R"(model: flow
+grid: {x: {from: 0, to: 10, cells: 100}, y: {from: 0, to: 1, cells: 24}}
+fluid: {viscosity: 0.02, diffusivity: 0.02/0.71}
+materials: {block: {conductivity: 0.2/0.71, density: 1e4, specific_heat: 1e3}}
+regions: [{material: block, x: [2, 3], y: [0, 0.25], power: 1}]
+boundaries: {inlet: {side: x_min, velocity: [6*y*(1 - y), 0], temperature: 0}, outlet: {side: x_max, outflow: true}}
+initial: {temperature: 0}
+time: steady
+solver: {tolerance: 1e-3}
+results:
+  mean: {mean: temperature, material: block, expect: 5.251, within: 0.05}
+  peak: {maximum: temperature, material: block, expect: 5.744, within: 0.05}
+  size: {integral: 1, material: block, expect: 0.25, within: 1e-12}
+  out: {heat_flow: outlet, expect: -1, within: 1e-3}
+  exit: {mean: temperature, boundary: outlet, weight: flow, expect: 1, within: 2e-3}
+)"),
+              passes_silently());
+  EXPECT_LT(summary()["time"], 50);
+}
+
+TEST_P(FlowHeat, QuickFormsOfTheConductingCavityAndTheHeatSinkAreMet) {
+  ASSERT_LE(run_file("cases/flow/conducting_cavity.yaml", {"parameters.n=24", "time={steady: 1e-3}"}).status,
+            1);
+  EXPECT_NEAR(result("heat") / 3.7294, 1, 0.025);
+  EXPECT_THAT(run_file("cases/flow/heat_sink.yaml", {"parameters.cell=0.002", "time.steady=3e-3"}),
+              passes_silently());
+}
+
+// A wave travels with a uniform stream, and decays. The region makes the conduction model take the
+// temperature.
+TEST_P(FlowHeat, SplitConductionIsOfSecondOrder) {
+  const auto error = [&](int cells) {
+    EXPECT_THAT(run(R"(model: flow
+grid: {x: {from: 0, to: 2*pi, cells: n, periodic: true}, y: {from: 0, to: 2*pi, cells: n, periodic: true}}
+fluid: {viscosity: 0.01, diffusivity: 0.3}
+regions: [{source: 2*t}]
+initial: {velocity: [1, 0.5], temperature: sin(x)*cos(y)}
+time: {end: 1, step: 2/n, tolerance: 0.1}
+results: {error: {integral: (temperature - 1 - exp(-0.6)*sin(x - 1)*cos(y - 0.5))^2}}
+)",
+                    {fmt::format("parameters.n={}", cells)}),
+                passes_silently());
+    return std::sqrt(result("error"));
+  };
+  EXPECT_NEAR(order_of({16, 32, 64}, error), 2, 0.15);
+}
+
+// A stirred, insulated tank holds a block with a pulse of power. The fluid's capacity is 2, and the
+// block's 6.
+TEST_P(FlowHeat, AClosedTankKeepsItsHeat) {
+  ASSERT_THAT(run(R"(model: flow
+grid: {x: {from: 0, to: 1, cells: 20}, y: {from: 0, to: 1, cells: 20}}
+fluid: {density: 4, specific_heat: 0.5, dynamic_viscosity: 0.01, conductivity: 0.002}
+materials: {iron: {conductivity: 1, density: 2, specific_heat: 3}}
+regions: [{material: iron, x: [0.4, 0.6], y: [0.5, 0.7], power: 5*(0.1 < t < 0.3)}]
+boundaries: {lid: {side: y_max, velocity: [1, 0]}}
+initial: {temperature: 300}
+time: {end: 3}
+solver: {tolerance: 1e-11}
+results: {fluid: {integral: 2*(temperature - 300)}, iron: {integral: 6*(temperature - 300), material: iron}}
+)"),
+              passes_silently());
+  EXPECT_NEAR(result("fluid") + result("iron"), 1, 1e-4);
+  EXPECT_GT(result("fluid"), 0.1);
+}
+
+TEST_P(FlowHeat, TemperatureKeepsItsBoundsAtAnyStepAndPecletNumber) {
+  std::mt19937 random(23);
+  for (int trial = 0; trial < 8; ++trial) {
+    const auto draw = [&](double from, double to) {
+      return std::uniform_real_distribution(from, to)(random);
+    };
+    EXPECT_THAT(run(R"(model: flow
+grid: {x: {from: 0, to: 3, cells: 30}, y: {from: 0, to: 1, cells: 14, stretch: {toward: 0, ratio: 4}}}
+boundaries: {inlet: {side: x_min, velocity: [1, 0], temperature: 20 + 40*(y < 0.5)}, outlet: {side: x_max, outflow: true}}
+initial: {temperature: 20}
+results:
+  hottest: {maximum: temperature, over_time: maximum, expect: 59.5, within: 0.5}
+  coldest: {minimum: temperature, over_time: minimum, expect: 20, within: 1e-12}
+)",
+                    {fmt::format("fluid={{viscosity: 0.003, diffusivity: {}}}", std::pow(10, draw(-6, -2))),
+                     fmt::format("time={{end: 3, step: {}}}", draw(0.01, 1)),
+                     trial % 2 == 0
+                         ? "regions=[]"
+                         : fmt::format("regions=[{{boundary: rod, where: (x - {})^2 + (y - {})^2 < 0.04}}]",
+                                       draw(0.8, 1), draw(0.4, 0.6))}),
+                passes_silently())
+        << trial;
+  }
+}
+
+// The stress (nu + l^2 |du/dy|) du/dy is linear across the channel, which gives the profile in closed form.
+TEST_P(FlowHeat, SmagorinskysModelThickensALaminarChannelAndVremansLeavesIt) {
+  const std::string channel = R"(model: flow
+grid: {x: {from: 0, to: 1, cells: 1, periodic: true}, y: {from: -1, to: 1, cells: 64}}
+fluid: {viscosity: 0.01, force: [0.05, 0], turbulence: {model: smagorinsky, length: 0.1}}
+time: steady
+results: {mean: {mean: velocity_x}, peak: {maximum: velocity_x}}
+)";
+  ASSERT_THAT(run(channel), passes_silently());
+  EXPECT_NEAR(result("mean") / 0.680596, 1, 0.003);
+  EXPECT_NEAR(result("peak") / 1.087235, 1, 0.003);
+  ASSERT_THAT(run(channel, {"fluid.turbulence=vreman"}), passes_silently());
+  EXPECT_NEAR(result("mean") / (5.0 / 3), 1, 0.001);
+}
+
+// The energies at t = 5 are those of another staggered code on the same grid.
+TEST_P(FlowHeat, TheTaylorGreenVortexLosesEachModelsEnergy) {
+  const auto settings = [](const std::string& model, double end) {
+    return Arguments{"parameters.n=64", "fluid.turbulence=" + model, fmt::format("time={{end: {}}}", end),
+                     "results={energy: {mean: kinetic_energy}, loss: {mean: dissipation}}"};
+  };
+  const std::string file = "cases/flow/taylor_green.yaml";
+  ASSERT_THAT(run_file(file, settings("{model: smagorinsky, length: 0.1}", 1e-3)), passes_silently());
+  EXPECT_NEAR((result("loss") - 0.75 / 1600) / 0.00837368, 1, 0.02);
+  ASSERT_THAT(run_file(file, settings("vreman", 5)), passes_silently());
+  EXPECT_NEAR(result("energy"), 0.11434, 3e-4);
+}
+
+}  // namespace
+}  // namespace heptad

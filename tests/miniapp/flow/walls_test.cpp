@@ -1,0 +1,177 @@
+// Curved walls and openings of flows, against exact solutions and quick forms of the published cases.
+#include <fmt/format.h>
+
+#include <random>
+
+#include "tests/miniapp/shapes/shape_test.hpp"
+
+namespace heptad {
+namespace {
+
+using std::numbers::pi;
+
+class FlowWalls : public ShapeTest {
+ protected:
+  double part(const std::string& name, int n) const { return summary()["results"][name][n]; }
+};
+INSTANTIATE_TEST_SUITE_P(On, FlowWalls, each_backend(), backend_label);
+
+TEST_P(FlowWalls, APipeIsOfSecondOrderAndItsWallTakesTheForce) {
+  const auto error = [&](int cells) {
+    EXPECT_THAT(run(R"(model: flow
+grid:
+  x: {from: 0, to: 1, cells: 1, periodic: true}
+  y: {from: -0.55, to: 0.575, cells: n*9/8}
+  z: {from: -0.57, to: 0.555, cells: n*9/8}
+fluid: {viscosity: 0.1, force: [0.8, 0, 0]}
+regions: [{boundary: wall, outside: true, where: y^2 + z^2 < 0.25}]
+time: {steady: 1e-7}
+results:
+  error: {integral: (velocity_x - 0.5 + 2*(y^2 + z^2))^2*(y^2 + z^2 < 0.2)}
+  rate: {integral: velocity_x}
+  pull: {force: wall}
+)",
+                    {fmt::format("parameters.n={}", cells)}),
+                passes_silently());
+    return std::sqrt(result("error"));
+  };
+  EXPECT_GT(order_of({8, 16, 64, 24, 32}, error), 1.8);
+  EXPECT_NEAR(result("rate") / (pi / 16), 1, 0.005);
+  EXPECT_NEAR(part("pull", 0) / (0.2 * pi), 1, 0.005);
+}
+
+// Sangani and Acrivos (1982) give the permeability.
+TEST_P(FlowWalls, AnArrayOfCylindersHasItsPermeabilityAtAnyStep) {
+  const std::string array = R"(model: flow
+grid: {x: {from: 0, to: 1, cells: 40, periodic: true}, y: {from: 0, to: 1, cells: 40, periodic: true}}
+fluid: {viscosity: 1, force: [1, 0]}
+regions: [{boundary: rod, where: (x - 0.51)^2 + (y - 0.493)^2 < 0.2/pi}]
+time: {steady: 1e-6}
+results:
+  permeability: {integral: velocity_x, expect: 0.019406, within: 1e-4}
+  drag: {force: rod, expect: [0.8, 0], within: 0.003}
+)";
+  ASSERT_THAT(run(array), passes_silently());
+  const double first = result("permeability");
+  ASSERT_THAT(run(array, {"time.step=0.002"}), passes_silently());
+  EXPECT_NEAR(result("permeability") / first, 1, 1e-5);
+}
+
+TEST_P(FlowWalls, CouetteFlowHasOppositeTorquesOnItsCylinders) {
+  EXPECT_THAT(run(R"(model: flow
+grid: {x: {from: -1.03, to: 1.05, cells: 64}, y: {from: -1.06, to: 1.02, cells: 64}}
+fluid: {density: 10, dynamic_viscosity: 1}
+regions: [{boundary: outer, where: x^2 + y^2 > 1}, {boundary: inner, where: x^2 + y^2 < 0.25}]
+boundaries: {inner: {velocity: [-y, x]}}
+time: steady
+results:
+  inner: {torque: inner, about: [0, 0], expect: -4*pi/3, within: 0.04}
+  outer: {torque: outer, about: [0, 0], expect: 4*pi/3, within: 0.04}
+  speed: {probe: speed, at: [[0.6, 0.45], [0.3, 0.4], [0.1, 0]], expect: [7/36, 0.5, 0], within: 5e-4}
+)"),
+              passes_silently());
+}
+
+TEST_P(FlowWalls, QuickFormsOfTheCylinderAndTheSphereAreMet) {
+  ASSERT_LE(run_file("cases/flow/dfg_cylinder.yaml",
+                     {"parameters.n=10", "time={steady: 3e-3}", "solver.tolerance=0.01"})
+                .status,
+            1);
+  EXPECT_NEAR(500 * part("force", 0), 5.579535, 0.08);
+  EXPECT_NEAR(part("pressure", 0) - part("pressure", 1), 0.11752, 0.006);
+  ASSERT_LE(
+      run_file("cases/flow/sphere.yaml", {"parameters.n=8", "time.steady=0.01", "solver.tolerance=0.01"})
+          .status,
+      1);
+  EXPECT_NEAR(32 / pi * part("force", 0), 1.089, 0.07);
+}
+
+// The gap's pressure drop is 12 nu Q / b^3. The plate, where there is one, halves b.
+TEST_P(FlowWalls, GapsAndThinPlatesLieWhereTheyAreGiven) {
+  std::mt19937 random(23);
+  for (int trial = 0; trial < 6; ++trial) {
+    const double floor = std::uniform_real_distribution(0.05, 0.2)(random);
+    const double roof = trial == 0 ? 0.9125 : std::uniform_real_distribution(0.8, 0.95)(random);
+    const double middle = 0.5 * (floor + roof);
+    const bool is_split = trial % 2 == 1;
+    ASSERT_THAT(
+        run(fmt::format(
+            R"(model: flow
+grid: {{x: {{from: 0, to: 1, cells: 3}}, y: {{from: 0, to: 1, cells: 40}}}}
+fluid: {{viscosity: 1}}
+regions: [{{boundary: walls, y: [{}, {}], outside: true}}{}]
+boundaries: {{from: {{side: x_min, pressure: 13}}, to: {{side: x_max, pressure: 1}}}}
+time: steady
+results: {{rate: {{flow_rate: from}}}}
+)",
+            floor, roof,
+            is_split ? fmt::format(", {{boundary: walls, y: [{}, {}]}}", middle - 1e-4, middle + 1e-4) : "")),
+        passes_silently());
+    EXPECT_NEAR(result("rate") / std::pow(roof - floor, 3), is_split ? 0.25 : 1, 0.004) << trial;
+  }
+}
+
+constexpr const char* water_duct = R"(model: flow
+grid: {x: {from: 0, to: 0.02, cells: 20}, y: {from: 0, to: 0.002, cells: 24}}
+fluid: {density: 1000, dynamic_viscosity: 1e-3}
+boundaries: {inlet: {side: x_min, pressure: 101325 + 6}, outlet: {side: x_max, pressure: 101325}, walls: {side: [y_min, y_max]}}
+time: steady
+results:
+  rate: {flow_rate: inlet}
+  middle: {probe: pressure, at: [0.01, 0.001]}
+  pull: {force: walls}
+)";
+
+TEST_P(FlowWalls, PressuresDriveAFlowInItsOwnUnits) {
+  ASSERT_THAT(run(water_duct), passes_silently());
+  EXPECT_NEAR(result("rate") / 2e-4, 1, 0.005);
+  EXPECT_NEAR(result("middle"), 101328, 1e-3);
+  EXPECT_NEAR(part("pull", 0) / (6 * 0.002), 1, 1e-3);
+  EXPECT_EQ(summary()["solver"]["method"], "direct");
+  EXPECT_NEAR(balance_of("boundaries", "outlet")["flow"], -1000 * result("rate"), 1e-9);
+
+  // Between walls that slip, the pressure only accelerates the fluid.
+  for (const std::string diffusion : {"explicit", "implicit"}) {
+    ASSERT_THAT(
+        run(water_duct, {"boundaries.walls.slip=true", "boundaries.inlet.pressure=101325 + 6*cos(9*t)",
+                         "time={end: 1, diffusion: " + diffusion + "}"}),
+        passes_silently());
+    EXPECT_NEAR(result("rate"), 0.002 * 0.3 * std::sin(9) / 9, 2e-7);
+  }
+}
+
+// The jet's vortices leave through three open sides, and draw fluid in through them.
+TEST_P(FlowWalls, BackflowStaysBounded) {
+  EXPECT_THAT(run(R"(model: flow
+grid: {x: {from: 0, to: 2, cells: 48}, y: {from: -1, to: 1, cells: 48}}
+fluid: {viscosity: 3e-4}
+boundaries:
+  jet: {side: x_min, y: [-0.13, 0.13], velocity: [1, 0.2*sin(2*t)]}
+  around: {side: [x_max, y_min, y_max], pressure: 0}
+time: {end: 40, tolerance: 0.01}
+results:
+  fastest: {maximum: speed, over_time: maximum, expect: 1.5, within: 0.7}
+  back: {minimum: velocity_y, boundary: around, over_time: minimum, expect: -0.6, within: 0.58}
+  out: {flow_rate: around, expect: -0.26, within: 1e-7}
+)"),
+              passes_silently());
+}
+
+TEST_P(FlowWalls, ARoundInletInAPipePassesItsTrueFlow) {
+  const std::string pipe = R"(model: flow
+grid: {x: {from: 0, to: 1, cells: 4}, y: {from: -0.55, to: 0.58, cells: 15}, z: {from: -0.57, to: 0.55, cells: 14}}
+fluid: {viscosity: 0.1}
+regions: [{boundary: wall, where: y^2 + z^2 > 0.25}]
+boundaries: {inlet: {side: x_min, velocity: [2, 0, 0]}, outlet: {side: x_max, outflow: true}}
+time: {end: 0.01}
+results: {out: {flow_rate: outlet}}
+)";
+  ASSERT_THAT(run(pipe), passes_silently());
+  EXPECT_NEAR(result("out") / (-pi / 2), 1, 1e-3);
+  ASSERT_THAT(run(pipe, {"boundaries.inlet.where=(y - 0.1)^2 + z^2 < 0.04"}), passes_silently());
+  EXPECT_NEAR(result("out") / (-0.08 * pi), 1, 3e-3);
+  EXPECT_THAT(run(pipe, {"boundaries.wall={slip: true}"}), exits(2, "only a wall along the axes can slip"));
+}
+
+}  // namespace
+}  // namespace heptad
