@@ -215,7 +215,7 @@ grid: {x: {from: 0, to: 3, cells: 96*n}, y: {from: 0, to: 2, cells: 64*n}}
 fluid: {viscosity: 0.01}
 regions: [{boundary: block, x: [0.75, 1.25], y: [0.75, 1.25]}]
 boundaries: {block: {}, inlet: {side: x_min, velocity: [t^2, 0]}, outlet: {side: x_max, outflow: true}}
-time: {end: 0.01, step: 0.001}
+time: {end: 0.01, step: 0.001, tolerance: 1}
 results: {force: {force: block}}
 )",
                     {"parameters.n=" + n}),
