@@ -32,6 +32,8 @@ def parse_arguments() -> argparse.Namespace:
         metavar="MATERIAL",
         help="materials to leave out, counted from 0 in the order of the case",
     )
+    parser.add_argument("--only", type=int, metavar="BOUNDARY", help="of a surface, counted from 0")
+    parser.add_argument("--streamlines", type=Path, metavar="SERIES", help="of this series' velocity, from x_min")
     parser.add_argument("--range", type=float, nargs=2, metavar=("LOW", "HIGH"), help="of the colours")
     parser.add_argument("--square", action="store_true", help="stretch the axes to one length")
     parser.add_argument("--label", help="the title of the colour bar; the field's name by default")
@@ -66,6 +68,35 @@ def without_material(source: Proxy, material: int) -> Proxy:
         UpperThreshold=material + 0.5,
         Invert=1,
     )
+
+
+def only_boundary(source: Proxy, boundary: int) -> Proxy:
+    return simple.Threshold(
+        Input=source, Scalars=["CELLS", "boundary"], LowerThreshold=boundary, UpperThreshold=boundary
+    )
+
+
+def add_streamlines(view: Proxy, series: Proxy, field: str, time: float) -> None:
+    """Draws tubes from a lattice of points near x_min, in the colours of the field."""
+    series.UpdatePipeline(time)
+    x0, x1, y0, y1, z0, z1 = series.GetDataInformation().GetBounds()
+    x, dy, dz = x0 + 0.01 * (x1 - x0), 0.07 * (y1 - y0), 0.2 * (z1 - z0)
+    seeds = simple.Plane(
+        Origin=[x, y0 + dy, z0 + dz],
+        Point1=[x, y1 - dy, z0 + dz],
+        Point2=[x, y0 + dy, z1 - 2 * dz],
+        XResolution=13,
+        YResolution=1,
+    )
+    lines = simple.StreamTracerWithCustomSource(
+        Input=simple.CellDatatoPointData(Input=series),
+        SeedSource=seeds,
+        Vectors=["POINTS", "velocity"],
+        MaximumStreamlineLength=3 * (x1 - x0),
+    )
+    display = simple.Show(simple.Tube(Input=lines, Radius=0.003 * (y1 - y0)), view)
+    simple.ColorBy(display, ("POINTS", field))
+    display.Ambient = 0.3
 
 
 def squared(source: Proxy) -> Proxy:
@@ -130,7 +161,7 @@ def main() -> None:
     series.UpdatePipeline(time)
     require_field(series, arguments.field)
 
-    shown = series
+    shown = series if arguments.only is None else only_boundary(series, arguments.only)
     for material in arguments.hide:
         require_field(series, "material")
         shown = without_material(shown, material)
@@ -145,6 +176,8 @@ def main() -> None:
     flat_axis = flat_axis_of(series)
     view = make_view(arguments.size, time)
     colour_by(view, shown, arguments.field, arguments.label or arguments.field, lit=flat_axis is None)
+    if arguments.streamlines:
+        add_streamlines(view, open_series(arguments.streamlines), arguments.field, time)
     if arguments.range:
         simple.GetColorTransferFunction(arguments.field).RescaleTransferFunction(*arguments.range)
     simple.Render(view)
