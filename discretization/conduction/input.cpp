@@ -277,9 +277,10 @@ void read_solids(const Value& root, const DataSource& data, Problem& problem) {
     problem.contacts.push_back(read_contact(root, entry, problem.contacts));
 }
 
-// A cut cell has one temperature, which cannot serve both sides of a contact or of a thin layer.
+// A cut cell has one temperature, which cannot serve both sides of a contact, a thin layer or a fluid's film.
 std::vector<double> edges_of_layers(const Value& root, const Grid& grid, int a) {
-  if (root["materials"].items.size() < 2) return {};
+  const bool has_fluid = root.find("fluid") != nullptr;
+  if (root["materials"].items.size() < (has_fluid ? 1 : 2)) return {};
   const Axis& axis = grid.axes[a];
   std::vector<double> edges{axis.faces.front(), axis.faces.back()};
   for (const Value& region : root["regions"].items) {
@@ -293,7 +294,7 @@ std::vector<double> edges_of_layers(const Value& root, const Grid& grid, int a) 
   };
   edges.erase(std::ranges::unique(edges, is_within(1e-4)).begin(), edges.end());
   const bool has_thin_layer = std::ranges::adjacent_find(edges, is_within(2)) != edges.end();
-  return has_thin_layer || !root["contacts"].items.empty() ? edges : std::vector<double>();
+  return has_fluid || has_thin_layer || !root["contacts"].items.empty() ? edges : std::vector<double>();
 }
 
 void read_initial(const Value& record, Problem& problem) {

@@ -201,6 +201,23 @@ class NetworkBuilder {
                    thickness / (1.2 * too_thin));
   }
 
+  // Beside a fluid, the film's resistance matters most, and paths in parallel would short it. So a good
+  // conductor that is thick enough to hold nodes takes the links whole.
+  bool meets_a_film(const Link& link, const Line& line, std::span<const Opening> openings) const {
+    if (!problem_.holds_fluid) return false;
+    std::vector<Label> owners;
+    for (const Segment& segment : line) owners.push_back(segment.owner);
+    for (const Opening& opening : openings) owners.insert(owners.end(), {opening.owner, opening.beyond});
+    const auto is_fluid = [&](Label owner) { return nodes_.material_of(owner) == label_of(0); };
+    const auto fluid = std::ranges::find_if(owners, is_fluid);
+    const Point at = x_.centre(link.cells[0]);
+    return fluid != owners.end() && std::ranges::any_of(owners, [&](Label owner) {
+             return conductivity(owner, at, link.axis) >
+                        high_contrast * conductivity(*fluid, at, link.axis) &&
+                    body_.thickness_of(owner) > too_thin * largest_width(body_.geometry(), link.cells[0]);
+           });
+  }
+
   // Whether both cells lie on one wall, which is not along an axis.
   bool is_slanted(const Link& link) const {
     const std::optional<Facet>& a = nodes_[link.cells[0]].wall;
@@ -269,7 +286,8 @@ class NetworkBuilder {
     };
     const bool leaves_line =
         link.is_under_coating || (nodes_[c].moved > 0 && nodes_[*beyond].moved > 0 && is_slanted(link));
-    if (crosses && !leaves_line && !needs_parallel_paths(link, line, openings)) {
+    if (!leaves_line &&
+        (meets_a_film(link, line, openings) || (crosses && !needs_parallel_paths(link, line, openings)))) {
       add_path(face.area, line);
     } else {
       for (const auto& [lower, upper, area] : openings) {

@@ -100,7 +100,8 @@ Body::Body(Context& context, const Geometry& geometry, BodyPlan plan)
   Field<Label> owners = mark_owners(context);
   mark_patches(context, owners);
   fill_halo(context, geometry.partition(), owners.out(), {.corners = true});
-  if (has_voids_ || is_cut_anywhere_) owners_ = owners.storage_to_host();
+  if (has_voids_ || is_cut_anywhere_ || std::ranges::any_of(plan_.patches, &Patch::is_on_background))
+    owners_ = owners.storage_to_host();
   cut(context, list_cut_cells());
   label_cells(context, owners);
   measure_owners(context, owners);

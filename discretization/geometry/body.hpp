@@ -25,7 +25,7 @@ struct BodyPlan {
   bool has_interfaces = false;  // whether there are several materials, and so lines are cut too
   Patches patches;
   SourceLocation location;
-  bool is_fluid = false;  // whether messages call the solid a fluid, and its voids obstacles
+  bool is_fluid = false;  // whether messages call the solid a fluid, and its voids bodies
 };
 
 // A piece of the solid's surface, within a cell or on one of its faces.
@@ -141,6 +141,7 @@ class Body {
   template <class Use>
   void visit_face(Index c, int side, Use use) const;
   void add_facets_on(Index c, int side, std::vector<Facet>& facets) const;
+  int patch_on(Label patch, Label owner) const;
   int boundary_on_void(const PieceLabels& labels, Label void_owner) const;
 
   const Geometry& geometry_;
@@ -157,7 +158,7 @@ class Body {
   bool is_cut_anywhere_ = false;
   Count planned_cut_cells_ = 0;
   Field<Label> labels_;
-  std::vector<Label> owners_;  // in the layout of the labels; empty without voids and cut cells
+  std::vector<Label> owners_;  // in the layout of the labels; empty if nothing needs them
   std::vector<Index> cut_cells_;
   std::vector<std::size_t> row_starts_;  // the first cut cell of each row of the grid along x
   std::vector<CellTasks> tasks_;

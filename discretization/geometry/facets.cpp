@@ -90,6 +90,12 @@ int Body::boundary_on_void(const PieceLabels& labels, Label void_owner) const {
   return boundary;
 }
 
+int Body::patch_on(Label patch, Label owner) const {
+  const bool holds = patch != no_label && (!plan_.patches[patch - 1]->is_on_background ||
+                                           label_of_owner(without_cut_bit(owner)) == plan_.background);
+  return holds ? patch - 1 : static_cast<int>(plan_.patches.size());
+}
+
 void Body::add_facets_on(Index c, int side, std::vector<Facet>& facets) const {
   const int axis = axis_of(side);
   const std::optional<Index> beyond = neighbour(c, side);
@@ -104,7 +110,7 @@ void Body::add_facets_on(Index c, int side, std::vector<Facet>& facets) const {
     visit_face(c, side, [&](const CutPiece& piece, const PieceLabels& labels) {
       if (!is_solid(label_of_owner(labels.owner)) || (beyond && is_solid(label_of_owner(labels.beyond))))
         return;
-      const int on_side = labels.overlay == no_label ? unnamed : labels.overlay - 1;
+      const int on_side = patch_on(labels.overlay, labels.owner);
       Point centroid = piece.centroid;
       centroid[axis] = x.face_centre(c, side)[axis];
       add({c, side, beyond ? boundary_on_void(labels, labels.beyond) : on_side, piece.size, &piece, true,
@@ -185,7 +191,7 @@ int Body::boundary_on(Index whole_cell, int side) const {
   if (!has_patch_[side]) return unnamed;
   if (const Box layer = geometry_.clip(grid.cells_on(side)); layer.contains(whole_cell)) {
     const Label patch = side_patches_[side][layer.number(whole_cell)];
-    return patch == no_label ? unnamed : patch - 1;
+    return patch_on(patch, owners_.empty() ? no_label : owner_at(whole_cell));
   }
   const auto latest_first = patch_order_ | std::views::reverse;
   const auto found = std::ranges::find_if(latest_first, [&](std::size_t n) {
@@ -193,7 +199,8 @@ int Body::boundary_on(Index whole_cell, int side) const {
     return std::ranges::count(patch.sides, side) > 0 && !patch.is_shaped() &&
            patch_cells(grid, patch.bounds, side).contains(whole_cell);
   });
-  return found == latest_first.end() ? unnamed : static_cast<int>(*found);
+  return patch_on(found == latest_first.end() ? no_label : label_of(*found),
+                  owners_.empty() ? no_label : owner_at(whole_cell));
 }
 
 void Body::measure_boundaries(const Communicator& comm) {

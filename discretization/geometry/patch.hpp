@@ -14,7 +14,8 @@ struct Patch {
   Bounds bounds{};
   SourceLocation location{};
   Formula where = 1;
-  std::optional<int> part_of{};  // the boundary of the voids whose surface the patch claims
+  std::optional<int> part_of{};   // the boundary of the voids whose surface the patch claims
+  bool is_on_background = false;  // whether it leaves out the other materials, as an inlet does the solids
 
   // Whether only cutting can tell how the patch nests with others.
   bool is_shaped() const { return part_of || !where.is_constant() || where() == 0; }

@@ -36,7 +36,7 @@ const SourceLocation& location_of(const Body& body, std::size_t owner) {
   return owner == no_label ? body.plan().location : body.plan().regions[owner - 1]->location;
 }
 
-const char* void_name(const Body& body) { return body.plan().is_fluid ? "obstacle" : "void"; }
+const char* void_name(const Body& body) { return body.plan().is_fluid ? "body" : "void"; }
 
 // A cell has one unknown, so it would join two solids that face each other within it. A gap that closes
 // nearby may be a point of contact, but a slot is refused however small.

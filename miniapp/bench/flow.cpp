@@ -32,7 +32,7 @@ grid:
   x: {from: 0, to: 6, cells: n, periodic: true}
   y: {from: 0, to: 3, cells: n, periodic: true}
   z: {from: 0, to: 1, cells: layers, stretch: {toward: [0, 1], ratio: 3}}
-fluid: {viscosity: 1/5640, diffusivity: 1/4000, force: [0.008, 0, 0], buoyancy: [0, 0, 0.1]}
+fluid: {viscosity: 1/5640, diffusivity: 1/4000, force: [0.008, 0, 0], buoyancy: [0, 0, 0.1], advection: central}
 boundaries: {floor: {side: z_min, temperature: 1}, roof: {side: z_max, temperature: 0}}
 initial:
   velocity: [6*z*(1 - z), 0.3*sin(pi*x)*sin(pi*z), 0.3*sin(2*pi*y)*sin(pi*z)]

@@ -5,7 +5,8 @@
 namespace heptad::flow {
 namespace {
 
-// The error of a step is judged beside the range that this many steps would reach.
+// The conduction model measures its error against the range of temperature that it expects within this many
+// steps.
 constexpr double steps_previewed = 20;
 
 HEPTAD_KERNEL void copy_cell(Index c, In from, Out to) { to[c] = from[c]; }
@@ -39,6 +40,11 @@ HEPTAD_KERNEL Reduction<0, 4> accept_cell(Index c, In capacity, double dt, Inter
   return {std::fabs(correction), std::fabs(found - now[c]), -now[c], now[c]};
 }
 
+HEPTAD_KERNEL void shift_cell(Index c, In capacity, double rise, Out now, Out before) {
+  now[c] += capacity[c] > 0 ? rise : 0;
+  before[c] += capacity[c] > 0 ? rise : 0;
+}
+
 HEPTAD_KERNEL Reduction<0, 1> rate_of_cut_cell(Index c, const FlowView& flow, In capacity) {
   double rate = 0;
   for (int side = 0; side < side_count; ++side)
@@ -51,7 +57,8 @@ HEPTAD_KERNEL Reduction<0, 1> rate_of_cut_cell(Index c, const FlowView& flow, In
 
 ConjugateHeat::ConjugateHeat(Context& context, const std::shared_ptr<const Problem>& problem,
                              const StaggeredGrid& mesh, State& state)
-    : mesh_(mesh),
+    : problem_(*problem),
+      mesh_(mesh),
       model_(context, {problem, &*problem->conduction}),
       capacity_(context, mesh.box()),
       drift_(context, mesh.box()) {
@@ -79,13 +86,50 @@ ConjugateHeat::Outcome ConjugateHeat::conduct(Context& context, double t, double
   for_each<set_carried>(context, mesh_.box(), layout.view<const double>(state.values(of_temperature)),
                         solid.temperature.in(), capacity_.in(), drift_.in(), dt, solid.carried.out());
   model_.head_for(t + steps_previewed * dt, false);
+  const double stored = model_.energy_balance()->stored;
   const double error = model_.advance(t, dt);
   const auto found = reduce<accept_cell>(
       context, mesh_.box(), capacity_.in(), dt, bounds, solid.temperature.out(), drift_.out(),
       layout.view(state.values(of_temperature)), layout.view(state.stage_output().next[of_temperature]));
   solid.share_temperature(context);
   state.fill_temperature_ghosts(context);
-  return {error, found[0], found[1], {-found[2], found[3]}};
+  const double rise = settle_level(context, (model_.energy_balance()->stored - stored) / dt, state);
+  return {error, found[0] + std::fabs(rise) / dt, found[1], {rise - found[2], rise + found[3]}};
+}
+
+// A sealed case that only films cool would warm for far longer than its flow takes to settle. On the way to a
+// steady state, the whole temperature therefore moves by as much as makes the films carry off the present
+// gain of heat.
+double ConjugateHeat::settle_level(Context& context, double gain, State& state) {
+  const auto holds_level = [](const Boundary& boundary) {
+    return boundary.holds_temperature || boundary.motion == Motion::open;
+  };
+  conduction::State& solid = model_.state();
+  if (problem_.timing.has_end || solid.walls_now.conductance == 0 ||
+      std::ranges::any_of(problem_.boundaries, holds_level) ||
+      std::ranges::any_of(problem_.conduction->boundaries, &Patch::is_on_background))
+    return 0;
+  const double rise = gain / solid.walls_now.conductance;
+  solid.raise_temperature(context, rise);
+  for_each<shift_cell>(context, mesh_.box(), capacity_.in(), rise,
+                       mesh_.layout().view(state.values(of_temperature)),
+                       mesh_.layout().view(state.stage_output().next[of_temperature]));
+  state.fill_temperature_ghosts(context);
+  return rise;
+}
+
+double ConjugateHeat::slowest_time(Context& context) const {
+  const conduction::State& solid = model_.state();
+  const Point middle = middle_of(place_in(problem_.grid));
+  const auto conductivity = [&](const conduction::Material& material) {
+    return material.conductivity[0](middle);
+  };
+  const std::vector<conduction::Material>& materials = problem_.conduction->materials;
+  const double by_films = solid.walls_now.conductance > 0
+                              ? solid.materials.total_capacity(context, 0) / solid.walls_now.conductance
+                              : 0;
+  return 5 * by_films + problem_.diffusion_time() * conductivity(materials[0]) /
+                            conductivity(std::ranges::min(materials, {}, conductivity));
 }
 
 double ConjugateHeat::courant_rate(Context& context, const FlowView& flow) const {

@@ -34,11 +34,17 @@ class ConjugateHeat {
   // The largest Courant rate of a cut cell, which holds less than a whole one.
   double courant_rate(Context& context, const FlowView& flow) const;
 
+  // A bound on the time in which the temperature settles, if it does.
+  double slowest_time(Context& context) const;
+
   void checkpoint(Context& context, const Archive& archive, State& state);
 
  private:
   void copy_to_flow(Context& context, State& state) const;
 
+  double settle_level(Context& context, double gain, State& state);
+
+  const Problem& problem_;
   const StaggeredGrid& mesh_;
   conduction::ConductionModel model_;
   Field<> capacity_;

@@ -84,13 +84,18 @@ HEPTAD_KERNEL Reduction<0, 7> bound_walls(Count n, const FlowView& flow, double 
     rate += component * flow.mesh.inv_width(piece.cell, a);
     speed = std::max(speed, component);
   }
-  const double heat = (condition.sets_inflow ? condition.inflow : condition.heat)(piece.centroid, t);
+  const double heat = condition.sets_inflow ? condition.inflow(piece.centroid, t) : 0;
   const double excluded = condition.sets_inflow ? 0 : infinity;
+  const double flux = condition.holds_temperature ? 0 : condition.heat(piece.centroid, t);
   const double pressure = condition.pressure(piece.centroid, t) / flow.fluid.density;
   const double closed = condition.motion == Motion::open ? 0 : infinity;
-  return {
-      std::isfinite(rate + heat + pressure) ? rate : infinity,   heat - excluded,   -heat - excluded,  speed,
-      excluded == 0 ? 0 : std::fabs(heat) / flow.fluid.capacity, pressure - closed, -pressure - closed};
+  return {std::isfinite(rate + heat + flux + pressure) ? rate : infinity,
+          heat - excluded,
+          -heat - excluded,
+          speed,
+          std::fabs(flux) / flow.fluid.capacity,
+          pressure - closed,
+          -pressure - closed};
 }
 
 HEPTAD_KERNEL Reduction<0, 1> acceleration_rate(Index c, const FlowView& flow, double t) {

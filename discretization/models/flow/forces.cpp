@@ -26,9 +26,14 @@ HEPTAD_KERNEL Point transposed_stress(const Condition& wall, int a, const Point&
   return stress;
 }
 
+HEPTAD_KERNEL double body_force(const FlowView& flow, const Point& at, Count n, int a, double t) {
+  const Fluid& fluid = flow.fluid;
+  return fluid.force[a] + fluid.drive[a] + fluid.varying[a](at, t) +
+         fluid.buoyancy[a] * flow.q[of_temperature][n];
+}
+
 HEPTAD_KERNEL Point force_across(const FlowView& flow, Index c, const Link& link, double t) {
   const StaggeredView& mesh = flow.mesh;
-  const Fluid& fluid = flow.fluid;
   const int a = link.component;
   const Count n = mesh.at(c);
   const double width = mesh.x.width(c, a);
@@ -36,8 +41,6 @@ HEPTAD_KERNEL Point force_across(const FlowView& flow, Index c, const Link& link
   const double through = -direction_of(link.side) * flow.inward_velocity(n, link.side);
   const double wall = link.distance < width ? now.wall : through;
   const double middle = 0.5 * (now.own + through);
-  const double body_force = fluid.force[a] + fluid.drive[a] + fluid.varying[a](mesh.x.centre(c), t) +
-                            fluid.buoyancy[a] * flow.q[of_temperature][n];
   const bool starts_in_fluid =
       mesh.is_fluid(n) || mesh.is_free(n + (1 - end_of(link.side)) * mesh.stride(a), a);
   Point force{};
@@ -47,7 +50,7 @@ HEPTAD_KERNEL Point force_across(const FlowView& flow, Index c, const Link& link
   force[a] +=
       direction_of(link.side) * (flow.pressure[n] - *flow.level + middle * middle - through * through) +
       (now.viscosity + flow.eddy_viscosity_at(n)) * (now.own - wall) / link.distance +
-      (starts_in_fluid ? body_force * (link.distance - 0.5 * width) : 0);
+      (starts_in_fluid ? body_force(flow, mesh.x.centre(c), n, a, t) * (link.distance - 0.5 * width) : 0);
   return mesh.x.area(c, a) * force;
 }
 
@@ -63,6 +66,45 @@ HEPTAD_KERNEL Point force_along(const FlowView& flow, Index c, const Link& link,
   return force;
 }
 
+// The slope of the pressure along an axis, from the fluid cells at and beside a cell.
+HEPTAD_KERNEL double pressure_slope(const FlowView& flow, Index c, int a) {
+  const StaggeredView& mesh = flow.mesh;
+  const Count n = mesh.at(c);
+  Reduction<2> slope{};
+  for (int side = 2 * a; side < 2 * a + 2; ++side) {
+    if (mesh.is_fluid(n) && mesh.is_fluid(n + mesh.step(side)))
+      slope.add({direction_of(side) * (flow.pressure[n + mesh.step(side)] - flow.pressure[n]) *
+                     mesh.inv_center_distance(c, side),
+                 1});
+  }
+  return slope[1] > 0 ? slope[0] / slope[1] : 0;
+}
+
+HEPTAD_KERNEL Reduction<6> with_torque(const Point& force, const Point& arm) {
+  const Point torque = cross(arm, force);
+  return {force[0], force[1], force[2], torque[0], torque[1], torque[2]};
+}
+
+// No link along an axis meets a wall that is parallel to it. There, the control volumes miss the fluid's true
+// volume by a sliver, whose body force and pressure drop the wall bears too. A cell's largest piece within it
+// stands for the cell.
+HEPTAD_KERNEL Reduction<6> force_on_sliver(Count item, const FlowView& flow, int boundary, Point about,
+                                           double t) {
+  const StaggeredView& mesh = flow.mesh;
+  const SurfacePiece& piece = flow.walls.pieces[item];
+  if (piece.boundary != boundary || piece.parallel_axes == 0) return {};
+  const Count n = mesh.at(piece.cell);
+  const Index fluid = mesh.is_fluid(n) ? piece.cell : piece.cell - outward(side_along(piece.normal));
+  Point force{};
+  for (int a = 0; a < 3; ++a) {
+    if (!has_bit(piece.parallel_axes, a)) continue;
+    const bool is_counted = mesh.is_free(n, a) || mesh.is_free(n + mesh.stride(a), a);
+    force[a] = flow.fluid.density * (mesh.fluid_share(n) - truth(is_counted)) * mesh.x.volume(piece.cell) *
+               (body_force(flow, piece.centroid, n, a, t) - pressure_slope(flow, fluid, a));
+  }
+  return with_torque(force, piece.centroid - about);
+}
+
 // The components of the force, then those of the torque.
 HEPTAD_KERNEL Reduction<6> force_in_cell(Count item, const FlowView& flow, int boundary, Point about,
                                          double t) {
@@ -75,8 +117,7 @@ HEPTAD_KERNEL Reduction<6> force_in_cell(Count item, const FlowView& flow, int b
     const Point force =
         flow.fluid.density * (axis_of(link.side) == link.component ? force_across(flow, c, link, t)
                                                                    : force_along(flow, c, link, t));
-    const Point torque = cross(flow.mesh.end_of_link(c, link) - about, force);
-    total.add({force[0], force[1], force[2], torque[0], torque[1], torque[2]});
+    total.add(with_torque(force, flow.mesh.end_of_link(c, link) - about));
   }
   return total;
 }
@@ -141,6 +182,10 @@ Monitor force_monitor(Context& context, const FlowModel& model, const ResultRequ
           [&context, &model, boundary = *request.boundary, about = request.about](double t, double* record) {
             reduce_then<force_in_cell>(context, model.mesh().walls().cell_count,
                                        Collect<Reduction<6>>{record}, model.in(), boundary, about, t);
+            if (model.mesh().body().is_cut_anywhere())
+              reduce_then<force_on_sliver>(context, model.mesh().walls().piece_count,
+                                           Collect<Reduction<6>>{record, false}, model.in(), boundary, about,
+                                           t);
           },
           [places](std::span<const double> record, std::size_t n) {
             return places[n] < 0 ? std::numeric_limits<double>::quiet_NaN() : record[places[n]];
@@ -173,6 +218,7 @@ std::optional<Balance> FlowModel::balance(double t) {
   }
   balance.boundaries.insert(balance.boundaries.end(), of_heat.begin(), of_heat.end());
   if (heat_) balance.regions = heat_->model().balance(t)->regions;
+  std::erase_if(balance.regions, [](const Balance::Row& region) { return region.rate == 0; });
   for (Balance::Row& region : balance.regions) region.field = "heat";
   return balance;
 }

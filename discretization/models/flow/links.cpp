@@ -38,6 +38,7 @@ class CellLines {
     if (!body_.is_cut(c))
       return body_.is_active(c) ? std::span<const Blockage>()
                                 : std::span(&of_whole_cells_[body_.owner_of_whole(c)], 1);
+    // An axis has its lines beside the four sides that follow its own two, and then the central one.
     const int place = beside == no_side ? 4 : (beside - 2 * axis + 4) % side_count;
     const std::size_t line = lines_of_a_cell * body_.position_of(c) + (5 * axis + place);
     return std::span(blockages_).subspan(starts_[line], starts_[line + 1] - starts_[line]);
@@ -312,15 +313,24 @@ class WallFinder {
     lists.links_of_cells.push_back({first, static_cast<int>(lists.links.size()) - first});
   }
 
-  // The drag of a staircase would not vanish on a slanted wall that slips.
+  // A slanted wall may not slip, since its closed faces form steps that would still have a drag.
   void add_pieces(std::span<const Facet> facets, WallLists& lists) const {
+    const auto area_within = [](const Facet& facet) {
+      return facet.piece != nullptr && !facet.is_on_face ? facet.area : 0;
+    };
+    const Facet& largest = *std::ranges::max_element(facets, {}, area_within);
+    AxisSet parallel = area_within(largest) > 0 ? 7 : 0;
+    for (const Facet& facet : facets) {
+      for (int a = 0; a < 3 && area_within(facet) > 0; ++a)
+        parallel &= std::fabs(facet.normal[a]) < 0.01 ? 7 : ~(1U << a);
+    }
     for (const Facet& facet : facets) {
       if (facet.boundary == unnamed()) continue;
       const bool is_whole = facet.piece == nullptr;
       const SurfacePiece& piece = lists.pieces.emplace_back(
           SurfacePiece{facet.cell, facet.boundary, facet.area,
                        is_whole ? x_.face_centre(facet.cell, facet.side) : facet.centroid,
-                       is_whole ? normal_of(facet.side) : facet.normal});
+                       is_whole ? normal_of(facet.side) : facet.normal, &facet == &largest ? parallel : 0});
       if (motion_of(facet.boundary) != Motion::slip || std::fabs(piece.normal[axis_of(facet.side)]) > 0.999 ||
           facet.area < 0.1 * x_.face_area(facet.cell, facet.side))
         continue;

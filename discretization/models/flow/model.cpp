@@ -32,7 +32,8 @@ std::vector<Load> loads_of(const Problem& problem) {
     }
     for (const Formula& velocity : boundary.velocity) add(velocity, places);
     add(boundary.pressure, places);
-    add(boundary.inflow.value_or(boundary.heat), places);
+    add(boundary.heat, places);
+    if (boundary.inflow && !boundary.holds_temperature) add(*boundary.inflow, places);
   }
   for (const Formula& force : problem.force) add(force, {place_in(problem.grid)});
   if (problem.flow_rate) add(problem.flow_rate->value, {place_in(problem.grid)});
@@ -394,7 +395,8 @@ void FlowModel::judge_steadiness(FieldSizes change, double duration) {
                               ? (change.temperature > 0 ? change.temperature : change.velocity) / duration
                               : 0);
   if ((plateaus_[0].is_reached() && time_ * top_speed_ > 30 * problem_.longest_side()) ||
-      (plateaus_[1].is_reached() && time_ > problem_.diffusion_time())) {
+      (plateaus_[1].is_reached() &&
+       time_ > (heat_ ? heat_->slowest_time(context_) : problem_.diffusion_time()))) {
     throw NumericalError(
         fmt::format("the flow has no steady state: at t = {:g} it still changes by {:.2g} of its "
                     "range in a unit of time, and that has stopped falling; "

@@ -28,7 +28,7 @@ struct Boundary : Patch {
   Formula pressure{};  // of an opening, times the density
   bool holds_temperature = false;
   Formula heat{};                   // the temperature, or else the flux into the fluid
-  std::optional<Formula> inflow{};  // the temperature of what enters, if not that of the cell
+  std::optional<Formula> inflow{};  // the temperature of what enters, if the boundary gives one
 
   bool moves() const {
     return std::ranges::any_of(velocity, [](const Formula& u) { return !u.is_constant() || u() != 0; });
@@ -131,6 +131,11 @@ struct Problem {
 
   // The number of velocity components that are solved for.
   int components() const { return grid.axes[2].given ? 3 : 2; }
+
+  // The temperature of fluid that enters where its boundary gives none.
+  Formula surroundings() const {
+    return reference_temperature ? Formula(*reference_temperature) : initial_temperature;
+  }
 
   std::size_t named_boundaries() const { return boundaries.size() - material_count; }
   bool has_openings() const { return std::ranges::count(boundaries, Motion::open, &Boundary::motion) > 0; }

@@ -112,7 +112,8 @@ HEPTAD_KERNEL void hold_openings(Count n, const FlowView& flow, const Stage& sta
   });
 }
 
-// What the held values added to the right-hand side is no divergence, so the rotational term gives it back.
+// The rotational term takes the whole right-hand side for a divergence, so the share of the held values is
+// undone here.
 HEPTAD_KERNEL void correct_openings(Count n, const FlowView& flow, const Stage& stage, Correction by,
                                     std::array<double*, 4> u, double* pressure) {
   for_each_opening(n, flow.mesh, flow.walls, [&](const Port& port, double conductance) {

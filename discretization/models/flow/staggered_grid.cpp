@@ -27,6 +27,26 @@ AxisSpacing spacing_along(Context& context, const Axis& axis) {
   return {context, cells, 1, width, cells == 1};
 }
 
+// For each boundary, by how much its velocity crosses its surface more than the facets of a wall that spins
+// would explain. A velocity that varies is tried at ever earlier times.
+std::vector<double> crossing_flows(const Communicator& comm, const Problem& problem,
+                                   const std::vector<SurfacePiece>& pieces) {
+  std::vector<double> crossings(problem.boundaries.size());
+  for (const SurfacePiece& piece : pieces) {
+    const Boundary& boundary = problem.boundaries[piece.boundary];
+    const int times = std::ranges::any_of(boundary.velocity, &Formula::varies_in_time) ? 12 : 1;
+    for (int n = 0; n < times && boundary.moves(); ++n) {
+      const double t = problem.timing.end * std::pow(0.37, n);
+      const auto& [u, v, w] = boundary.velocity;
+      const Point velocity{u(piece.centroid, t), v(piece.centroid, t), w(piece.centroid, t)};
+      crossings[piece.boundary] +=
+          piece.area * (std::fabs(dot(velocity, piece.normal)) - 0.03 * length_of(velocity));
+    }
+  }
+  comm.allreduce_sum(crossings);
+  return crossings;
+}
+
 // A list is never empty on the back end.
 template <class T>
 const T* store(Context& context, const std::vector<T>& list, Count planned, Buffer<T>& buffer) {
@@ -128,8 +148,10 @@ void StaggeredGrid::require_fluid(const Communicator& comm, const Problem& probl
 }
 
 void StaggeredGrid::add_conditions(Context& context, const Problem& problem) {
+  const std::vector<double> crossings = crossing_flows(context.comm(), problem, lists_.pieces);
   std::vector<Condition> conditions;
   for (const Boundary& boundary : problem.boundaries) {
+    const bool passes_fluid = boundary.motion == Motion::open || crossings[conditions.size()] > 0;
     const auto added = [&](const Formula& formula) { return store_.add(context, formula); };
     const auto& [u, v, w] = boundary.velocity;
     conditions.push_back({boundary.motion,
@@ -137,8 +159,8 @@ void StaggeredGrid::add_conditions(Context& context, const Problem& problem) {
                           added(boundary.pressure),
                           boundary.holds_temperature,
                           added(boundary.heat),
-                          boundary.inflow.has_value(),
-                          added(boundary.inflow.value_or(0))});
+                          boundary.inflow || passes_fluid,
+                          added(boundary.inflow.value_or(problem.surroundings()))});
   }
   for (const SurfacePiece& piece : lists_.pieces) {
     const Boundary& boundary = problem.boundaries[piece.boundary];

@@ -62,7 +62,8 @@ struct SurfacePiece {
   int boundary;
   double area;
   Point centroid;
-  Point normal;  // out of the fluid
+  Point normal;               // out of the fluid
+  AxisSet parallel_axes = 0;  // for the largest piece within a cell, those along which all such pieces lie
 };
 
 // A closed face of an active cell through which fluid or heat passes.

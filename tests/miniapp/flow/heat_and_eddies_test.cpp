@@ -18,7 +18,7 @@ TEST_P(FlowHeat, ADuctCoolsAtGraetzsRateWithThinOrThickWalls) {
 grid: {x: {from: 0, to: 24, cells: 48}, y: {from: 0, to: 1, cells: 16}}
 fluid: {viscosity: 0.3, diffusivity: 0.1}
 boundaries:
-  inlet: {side: x_min, y: [0, 1], velocity: [1.5*(1 - y^2), 0], temperature: 1}
+  inlet: {side: x_min, velocity: [1.5*(1 - y^2), 0], temperature: 1}
   outlet: {side: x_max, outflow: true}
   middle: {side: y_min, slip: true}
   cold: {side: y_max, temperature: 0}
@@ -33,7 +33,7 @@ results: {core: {probe: temperature, at: [[10, 0], [15, 0]]}}
   ASSERT_THAT(run(duct), passes_silently());
   EXPECT_NEAR(decay() / 0.185887, 1, 0.005);
   ASSERT_THAT(run(duct, {"grid.y={from: 0, to: 1.5, cells: 25}", "materials={steel: {conductivity: 0.2}}",
-                         "regions=[{material: steel, y: [1, 1.5]}]", "boundaries.inlet.temperature=y < 1"}),
+                         "regions=[{material: steel, y: [1, 1.5]}]"}),
               passes_silently());
   EXPECT_NEAR(decay() / 0.129269, 1, 0.005);
 }
@@ -67,6 +67,72 @@ TEST_P(FlowHeat, QuickFormsOfTheConductingCavityAndTheHeatSinkAreMet) {
   EXPECT_NEAR(result("heat") / 3.7294, 1, 0.025);
   EXPECT_THAT(run_file("cases/flow/heat_sink.yaml", {"parameters.cell=0.002", "time.steady=3e-3"}),
               passes_silently());
+}
+
+constexpr const char* water =
+    "fluid={density: 1000, dynamic_viscosity: 1e-3, conductivity: 0.6, specific_heat: 4180}";
+
+// All the power must leave with the water, of which a little conducts back to the inlet.
+TEST_P(FlowHeat, AnInletHasTheInitialTemperatureAndLeavesSolidsInsulated) {
+  const std::string plate = R"(model: flow
+grid: {x: {from: 0, to: 0.03, cells: 20}, y: {from: 0, to: 0.005, cells: 20}}
+materials: {copper: {conductivity: 400}}
+regions: [{material: copper}, {material: fluid, where: 0.002 < y < 0.00305}]
+boundaries:
+  inlet: {side: x_min, velocity: [0.01, 0]}
+  outlet: {side: x_max, pressure: 0}
+  chip: {side: y_min, x: [0.01, 0.02], power: 200}
+initial: {temperature: 20}
+time: steady
+results: {exit: {mean: temperature, boundary: outlet, weight: flow, expect: 20 + 200/(4.18e4*0.00105), within: 0.05}}
+)";
+  EXPECT_THAT(run(plate, {water}), passes_silently());
+  EXPECT_THAT(run(plate, {water, "boundaries.inlet.temperature=20"}), passes_silently());
+  EXPECT_THAT(run(R"(model: flow
+grid: {x: {from: -0.01, to: 0.01, cells: 32}, y: {from: -0.01, to: 0.01, cells: 32}}
+regions: [{boundary: sparger, where: x^2 + y^2 < 0.002^2}, {power: 100}]
+boundaries: {sparger: {velocity: [0.5*x, 0.5*y]}, out: {side: [x_min, x_max, y_min, y_max], pressure: 0}}
+initial: {temperature: 20}
+time: steady
+results: {exit: {mean: temperature, boundary: out, weight: flow, expect: 20 + 100/(4180*pi*0.004), within: 0.015}}
+)",
+                  {water}),
+              passes_silently());
+}
+
+// The water's own time constant is 8400 s.
+TEST_P(FlowHeat, ASealedBoxFindsTheLevelThatItsFilmNeeds) {
+  EXPECT_THAT(
+      run(R"(model: flow
+grid: {x: {from: 0, to: 0.02, cells: 12}, y: {from: 0, to: 0.02, cells: 12}}
+boundaries: {heater: {side: x_min, power: 1}, cool: {side: x_max, convection: {h: 10, ambient: 20}}}
+time: steady
+results: {surface: {mean: temperature, boundary: cool, expect: 25, within: 1e-3}}
+)",
+          {water, "fluid.gravity=[0, -9.81]", "fluid.expansion=2e-4", "fluid.reference_temperature=20"}),
+      passes_silently());
+  EXPECT_LT(summary()["time"], 8400);
+}
+
+// A rod that conducts 10,000 times as well as the still fluid has one temperature, P ln(R / r) / (2 pi k).
+TEST_P(FlowHeat, TheFilmOfAGoodConductorIsOfSecondOrder) {
+  const auto error = [&](int cells) {
+    EXPECT_THAT(run(R"(model: flow
+grid: {x: {from: -1.02, to: 1.05, cells: n}, y: {from: -1.06, to: 1.03, cells: n}}
+fluid: {viscosity: 1, diffusivity: 1}
+materials: {metal: {conductivity: 1e4}}
+regions: [{boundary: cold, where: x^2 + y^2 > 1}, {material: metal, where: x^2 + y^2 < 0.09}, {power: 2*pi, where: x^2 + y^2 < 0.02}]
+boundaries: {cold: {temperature: 0}}
+initial: {temperature: 0}
+time: {steady: 1e-6}
+results: {rod: {mean: temperature, material: metal}}
+)",
+                    {fmt::format("parameters.n={}", cells)}),
+                passes_silently());
+    return result("rod") + std::log(0.3);
+  };
+  EXPECT_GT(order_of({16, 23, 32, 45, 64}, error), 1.6);
+  EXPECT_LT(std::fabs(error(32)), 0.006);
 }
 
 // A wave travels with a uniform stream, and decays. The region makes the conduction model take the

@@ -102,12 +102,13 @@ fluid: {{viscosity: 1}}
 regions: [{{boundary: walls, y: [{}, {}], outside: true}}{}]
 boundaries: {{from: {{side: x_min, pressure: 13}}, to: {{side: x_max, pressure: 1}}}}
 time: steady
-results: {{rate: {{flow_rate: from}}}}
+results: {{rate: {{flow_rate: from}}, pull: {{force: walls}}}}
 )",
             floor, roof,
             is_split ? fmt::format(", {{boundary: walls, y: [{}, {}]}}", middle - 1e-4, middle + 1e-4) : "")),
         passes_silently());
     EXPECT_NEAR(result("rate") / std::pow(roof - floor, 3), is_split ? 0.25 : 1, 0.004) << trial;
+    EXPECT_NEAR(part("pull", 0) / (12 * (roof - floor)), 1, 1e-3) << trial;
   }
 }
 
