@@ -92,12 +92,10 @@ HEPTAD_KERNEL void move_momentum(Index c, FlowView flow, Stage stage, StageOutpu
   store<number>(to, 1, flow.mesh.at(c), v);
 }
 
-// The rise from the upwind cell to the face, of third order where Koren's limiter allows.
+// The rise from the upwind cell to the face, by van Albada's limiter. A limiter with kinks would chatter, and
+// so keep a flow from its steady state.
 HEPTAD_KERNEL double limited(double behind, double ahead) {
-  const double smooth = (1.0 / 6) * (behind + 2 * ahead);
-  const double lower = std::min(behind, ahead);
-  const double higher = std::max(behind, ahead);
-  return std::max(0.0, std::min(lower, smooth)) + std::min(0.0, std::max(higher, smooth));
+  return 0.5 * std::max(behind * ahead, 0.0) * (behind + ahead) / (behind * behind + ahead * ahead + 1e-300);
 }
 
 struct Flux {

@@ -9,8 +9,8 @@ namespace {
 // Row i holds the derivatives of the velocity along axis i.
 using Gradient = std::array<Point, 3>;
 
-template <int b, bool at_walls>
-HEPTAD_KERNEL Point derivative_along(const CellOf<at_walls>& cell) {
+template <int b>
+HEPTAD_KERNEL Point derivative_along(const CellOf<false>& cell) {
   const auto of = [&](int a) {
     return a == b ? cell.stretching(a)
                   : 0.25 * (cell.shear(a, 0, 2 * b) + cell.shear(a, 1, 2 * b) + cell.shear(a, 0, 2 * b + 1) +
@@ -51,12 +51,13 @@ HEPTAD_KERNEL double mixing_length(Index c, const StaggeredView& mesh, const Edd
   return closure.constant * std::pow(size, 1 / dimensions);
 }
 
-template <bool at_walls, EddyModel model>
-HEPTAD_KERNEL void set_eddy_viscosity(Index c, FlowView flow, EddyViscosity::Closure closure, double t,
-                                      double* nu) {
-  const StaggeredView& mesh = flow.mesh;
-  const CellOf<at_walls> cell{flow, c, t};
-  const Gradient g{derivative_along<0>(cell), derivative_along<1>(cell), derivative_along<2>(cell)};
+HEPTAD_KERNEL Gradient gradient_of(const CellOf<false>& cell) {
+  return {derivative_along<0>(cell), derivative_along<1>(cell), derivative_along<2>(cell)};
+}
+
+template <EddyModel model>
+HEPTAD_KERNEL double eddy_viscosity_of(Index c, const StaggeredView& mesh, const Gradient& g,
+                                       const EddyViscosity::Closure& closure, double t) {
   double value = 0;
   if constexpr (model == EddyModel::vreman) {
     value = closure.constant *
@@ -65,7 +66,30 @@ HEPTAD_KERNEL void set_eddy_viscosity(Index c, FlowView flow, EddyViscosity::Clo
     const double length = mixing_length(c, mesh, closure, t);
     value = length * length * strain_rate(g);
   }
-  nu[mesh.at(c)] = truth(mesh.is_fluid(mesh.at(c))) * value;
+  return truth(mesh.is_fluid(mesh.at(c))) * value;
+}
+
+template <EddyModel model>
+HEPTAD_KERNEL void set_eddy_viscosity(Index c, FlowView flow, EddyViscosity::Closure closure, double t,
+                                      double* nu) {
+  nu[flow.mesh.at(c)] = eddy_viscosity_of<model>(c, flow.mesh, gradient_of({flow, c, t}), closure, t);
+}
+
+// Each link replaces the shear on one of the cell's edges.
+template <EddyModel model>
+HEPTAD_KERNEL void set_at_wall(Count item, const FlowView& flow, const EddyViscosity::Closure& closure,
+                               double t, double* nu) {
+  const CellOf<false> cell{flow, flow.walls.cells[item], t};
+  const Subrange links = flow.walls.links_of_cells[item];
+  Gradient g = gradient_of(cell);
+  for (int m = links.first; m < links.end(); ++m) {
+    const Link& link = flow.walls.links[m];
+    if (link.half == Half::behind || axis_of(link.side) == link.component) continue;
+    const int end = link.half == Half::upper ? 1 : 0;
+    g[axis_of(link.side)][link.component] += 0.25 * (cell.shear_at(link, cell.velocity(link.component, end)) -
+                                                     cell.shear(link.component, end, link.side));
+  }
+  nu[cell.n] = eddy_viscosity_of<model>(cell.c, flow.mesh, g, closure, t);
 }
 
 template <int a>
@@ -128,10 +152,10 @@ EddyViscosity::EddyViscosity(Context& context, StaggeredGrid& mesh, const Turbul
 
 void EddyViscosity::update(Context& context, State& state, double t) const {
   const auto set = [&]<EddyModel model>() {
-    for_each<set_eddy_viscosity<false, model>>(context, mesh_.box(), state.in(), closure_, t,
-                                               state.eddy_viscosity());
-    for_each<set_eddy_viscosity<true, model>>(context, mesh_.wall_cells(), state.in(), closure_, t,
-                                              state.eddy_viscosity());
+    for_each<set_eddy_viscosity<model>>(context, mesh_.box(), state.in(), closure_, t,
+                                        state.eddy_viscosity());
+    for_each<set_at_wall<model>>(context, mesh_.walls().cell_count, state.in(), closure_, t,
+                                 state.eddy_viscosity());
   };
   closure_.model == EddyModel::vreman ? set.operator()<EddyModel::vreman>()
                                       : set.operator()<EddyModel::smagorinsky>();
