@@ -33,7 +33,9 @@ def parse_arguments() -> argparse.Namespace:
         help="materials to leave out, counted from 0 in the order of the case",
     )
     parser.add_argument("--only", type=int, metavar="BOUNDARY", help="of a surface, counted from 0")
-    parser.add_argument("--streamlines", type=Path, metavar="SERIES", help="of this series' velocity, from x_min")
+    parser.add_argument(
+        "--streamlines", type=Path, metavar="SERIES", help="of this series' velocity, from x_min"
+    )
     parser.add_argument("--range", type=float, nargs=2, metavar=("LOW", "HIGH"), help="of the colours")
     parser.add_argument("--square", action="store_true", help="stretch the axes to one length")
     parser.add_argument("--label", help="the title of the colour bar; the field's name by default")

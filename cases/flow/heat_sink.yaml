@@ -1,16 +1,16 @@
 # yaml-language-server: $schema=../schema.json
-# Air at 25 C is blown through the aluminium pin sink of ../heat/pin_sink.stl, which stands in a duct and takes 3 W from
+# Air at 25 C is blown through the aluminium pin sink of ../heat/pin_sink.stl, which stands in a duct and takes 1.5 W from
 # a chip under its base. SI units. The air must carry off all that heat, which fixes its temperature at the outlet.
 model: flow
 parameters:
-  cell: 0.0005
-  speed: 0.3
-  watts: 3
+  cell: 0.001/3     # the width of the cells across the pins
+  speed: 0.15
+  watts: 1.5
   rise: watts/(1.18*1005*speed*0.044*0.031)
 grid:
-  x: {from: -0.012, to: 0.068, cells: floor(0.08/cell + 0.5)}
+  x: {from: -0.012, to: 0.068, cells: floor(0.06/cell + 0.5), stretch: {toward: [0.005, 0.015, 0.025, 0.035], ratio: 2.5}}
   y: {from: -0.002, to: 0.042, cells: floor(0.044/cell + 0.5)}
-  z: {from: 0, to: 0.031, cells: floor(0.031/cell + 0.5)}
+  z: {from: 0, to: 0.031, cells: floor(0.031/(1.5*cell) + 0.5)}
 fluid: {density: 1.18, dynamic_viscosity: 1.85e-5, conductivity: 0.026, specific_heat: 1005,
         gravity: [0, 0, -9.81], expansion: 1/298, reference_temperature: 25}
 materials:

@@ -163,13 +163,18 @@ std::optional<SavedState> checkpoint_in(const fs::path& folder, const Case& the_
   return state;
 }
 
-bool keeps_old_default_scheme(const fs::path& folder, const Case& the_case) {
-  const auto has_scheme = [](const std::string& resolved, const std::string& scheme) {
-    return resolved.find("\n  scheme: " + scheme + '\n') != std::string::npos;
-  };
+std::optional<OldDefault> old_default_in(const fs::path& folder, const Case& the_case) {
   const fs::path file = folder / checkpoint_name;
-  return the_case.comm.any(has_scheme(the_case.resolved, "auto") && exists(file) &&
-                           has_scheme(read_checkpoint_header(file).texts["case"], "crank_nicolson"));
+  for (const OldDefault& old : {OldDefault{"time", "scheme", "crank_nicolson", "auto"},
+                                {"fluid", "advection", "central", "bounded"}}) {
+    const auto has = [&](const std::string& resolved, std::string_view value) {
+      return resolved.find(fmt::format("\n  {}: {}\n", old.key, value)) != std::string::npos;
+    };
+    if (the_case.comm.any(has(the_case.resolved, old.now) && exists(file) &&
+                          has(read_checkpoint_header(file).texts["case"], old.before)))
+      return old;
+  }
+  return std::nullopt;
 }
 
 bool could_go_on(const fs::path& folder, const Case& the_case, const Identity& identity) try {

@@ -25,8 +25,16 @@ std::optional<SavedState> checkpoint_in(const std::filesystem::path& folder, con
 // Whether `--restart` would take further steps from the checkpoint in this folder.
 bool could_go_on(const std::filesystem::path& folder, const Case& the_case, const Identity& identity);
 
-// Whether the case leaves its scheme open, while the folder's checkpoint took steps of Crank-Nicolson, the
-// default of format 1. Such a run goes on as it began.
-bool keeps_old_default_scheme(const std::filesystem::path& folder, const Case& the_case);
+// A key whose default has changed since an earlier format.
+struct OldDefault {
+  std::string_view section;
+  std::string_view key;
+  std::string_view before;
+  std::string_view now;
+};
+
+// Finds a key that has today's default in the case, but the earlier one in the folder's checkpoint. Such a
+// run goes on as it began.
+std::optional<OldDefault> old_default_in(const std::filesystem::path& folder, const Case& the_case);
 
 }  // namespace heptad

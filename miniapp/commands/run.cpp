@@ -161,11 +161,12 @@ ExitStatus run_command(const RunOptions& options, Console& console, const Stopwa
                        const Communicator& comm) {
   const fs::path& file = options.file;
   Case the_case = read_case(file, options.overrides, comm);
-  if (options.restart && keeps_old_default_scheme(folder_for(options, the_case), the_case)) {
+  if (const auto old =
+          options.restart ? old_default_in(folder_for(options, the_case), the_case) : std::nullopt) {
     std::vector<std::string> overrides = options.overrides;
-    overrides.emplace_back("time.scheme=crank_nicolson");
+    overrides.push_back(fmt::format("{}.{}={}", old->section, old->key, old->before));
     the_case = read_case(file, overrides, comm);
-    console.note("the run goes on with the scheme of its checkpoint, crank_nicolson in fixed steps");
+    console.note(fmt::format("the run goes on with the {} of its checkpoint, {}", old->key, old->before));
   }
   if (the_case.comm.count() < comm.count())
     console.note("an option case uses only the first rank; to use all ranks, give heptad price a book");

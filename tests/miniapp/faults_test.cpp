@@ -1,6 +1,7 @@
 // Ordinary inputs that are easy to misread, from tests/faults. Each file says what it holds, and where its
 // right result comes from.
 #include <nlohmann/json.hpp>
+#include <numbers>
 
 #include "tests/miniapp/invoke.hpp"
 
@@ -152,7 +153,7 @@ TEST_P(Faults, FlowsHaveTheirTrueOpeningsWallsAndBounds) {
   for (const std::string step : {"", " --set time.step=0.04"})
     expect_right("run hotter_than_inlet.yaml" + step, {{"hottest", 59.5, 0.5}, {"coldest", 20.5, 0.5}});
   expect_right("run inlet_patch_snaps.yaml", {{"q", 0.0014, 1e-9}});
-  expect_right("run rod_flux_in_flow.yaml", {{"heat", 3.14159, 0.003}});
+  expect_right("run rod_flux_in_flow.yaml", {{"heat", std::numbers::pi, 0.003}});
   ASSERT_THAT(reply_to("run flow_gap_snaps.yaml"), exits(0));
   const nlohmann::json p = nlohmann::json::parse(scratch.read("out/summary.json"))["results"]["p"];
   EXPECT_NEAR(p[0].get<double>() - p[1].get<double>(), 5.466, 0.16);

@@ -107,7 +107,9 @@ TEST_P(Driving, ADryRunCountsTheMemoryOfEveryModel) {
     model->transient()->advance(0, 1e-5);
     model->fields();
     // Cut cells are counted from a sample, at a usual size.
-    EXPECT_NEAR(static_cast<double>(fresh.peak_bytes()) / counted, 1, variant.text == pin_in_a_duct ? 0.1 : 0.03) << variant.name;
+    EXPECT_NEAR(static_cast<double>(fresh.peak_bytes()) / counted, 1,
+                variant.text == pin_in_a_duct ? 0.1 : 0.03)
+        << variant.name;
   }
 }
 

@@ -1,5 +1,6 @@
 #include "discretization/models/flow/conjugate.hpp"
 
+#include "discretization/conduction/flows.hpp"
 #include "solvers/runtime/reduce.hpp"
 
 namespace heptad::flow {
@@ -10,6 +11,38 @@ namespace {
 constexpr double steps_previewed = 20;
 
 HEPTAD_KERNEL void copy_cell(Index c, In from, Out to) { to[c] = from[c]; }
+
+// Turns the conductance to a cell's walls into the share of all its conductance that a whole cell of fluid at
+// a wall would not have.
+HEPTAD_KERNEL void set_pinning(Index c, const conduction::MaterialsView& materials, double conductivity,
+                               Out pinning) {
+  double found = pinning[c];
+  double usual = 0;
+  double largest = 0;
+  const bool is_cut = materials.is_solid(c) && (materials.labels[c] & cut_bit) != 0;
+  for (int side = 0; side < side_count && is_cut; ++side) {
+    if (materials.cells[axis_of(side)] == 1) continue;
+    const double area = materials.x.face_area(c, side);
+    if (materials.conducts_through(c, side)) found += area / materials.face_resistance(c, side, 0);
+    usual += conductivity * area / materials.x.width(c, axis_of(side));
+    largest = std::fmax(largest, conductivity * area / materials.x.width(c, axis_of(side)));
+  }
+  pinning[c] = is_cut && found > usual + largest ? 1 - (usual + largest) / found : 0;
+}
+
+HEPTAD_KERNEL void set_stream(Index c, FlowView flow, In pinning, double* stream) {
+  const Count n = flow.mesh.at(c);
+  const double own = flow.q[of_temperature][n];
+  Reduction<2> inflow{};
+  for (int side = 0; side < side_count && pinning[c] > 0; ++side) {
+    const Count from = n + flow.mesh.step(side);
+    const double rate = flow.inward_velocity(n, side) * flow.mesh.inv_width(c, axis_of(side));
+    if (rate > 0 && flow.mesh.is_active(from))
+      inflow.add(
+          {rate * (pinning[c + outward(side)] > 0 ? flow.advected : flow.q[of_temperature])[from], rate});
+  }
+  stream[n] = inflow[1] > 0 ? own + pinning[c] * (inflow[0] / inflow[1] - own) : own;
+}
 
 HEPTAD_KERNEL double weight_of(Index c, const FlowView& flow, In capacity) {
   return capacity[c] > 0 ? flow.fluid.capacity * flow.mesh.x.volume(c) / capacity[c] : 0;
@@ -64,13 +97,34 @@ ConjugateHeat::ConjugateHeat(Context& context, const std::shared_ptr<const Probl
       drift_(context, mesh.box()) {
   model_.state().carried = Field<>(context, mesh.box());
   model_.state().materials.assemble_capacity(context, 0, capacity_);
+  if (mesh.body().is_cut_anywhere()) {
+    conduction::State& solid = model_.state();
+    pinning_ = Field<>(context, mesh.box());
+    conduction::add_wall_conductance(context, {solid, solid.walls_now}, conduction::all_axes, pinning_.out());
+    for_each<set_pinning>(context, mesh.box(), solid.materials.in(),
+                          problem->capacity * *problem->diffusivity, pinning_.out());
+    fill_halo(context, mesh.partition(), pinning_.out());
+    for (Buffer<double>& values : streams_) values = Buffer<double>(context, mesh.layout().size());
+  }
   copy_to_flow(context, state);
 }
 
-void ConjugateHeat::copy_to_flow(Context& context, State& state) const {
+// The temperature passes on by one pinned cell in each call.
+void ConjugateHeat::follow_streams(Context& context, State& state) {
+  if (!pinning_) return;
+  std::swap(streams_[0], streams_[1]);
+  for_each<set_stream>(context, mesh_.box(), state.in(), pinning_.in(), streams_[0].data());
+  fill_halo(context, mesh_.partition(), mesh_.layout().view(streams_[0].data()), state.halo_rule(),
+            ghost_layers);
+  state.set_advected(streams_[0].data());
+}
+
+void ConjugateHeat::copy_to_flow(Context& context, State& state) {
   for_each<copy_cell>(context, mesh_.box(), model_.state().temperature.in(),
                       mesh_.layout().view(state.values(of_temperature)));
   state.fill_ghosts(context);
+  state.set_advected(nullptr);
+  follow_streams(context, state);
 }
 
 void ConjugateHeat::complete(Context& context, const Stage& stage, const FlowView& flow,
@@ -94,6 +148,7 @@ ConjugateHeat::Outcome ConjugateHeat::conduct(Context& context, double t, double
   solid.share_temperature(context);
   state.fill_temperature_ghosts(context);
   const double rise = settle_level(context, (model_.energy_balance()->stored - stored) / dt, state);
+  follow_streams(context, state);
   return {error, found[0] + std::fabs(rise) / dt, found[1], {rise - found[2], rise + found[3]}};
 }
 
@@ -142,6 +197,11 @@ void ConjugateHeat::checkpoint(Context& context, const Archive& archive, State& 
   if (own.holds("stored")) {
     model_.checkpoint(own);
     own.field(context, "drift", mesh_.grid().box(), drift_);
+    if (!pinning_) return;
+    own.cells(context, "advected", mesh_.grid().box(), mesh_.box(), mesh_.layout(), streams_[0].data());
+    if (archive.restores())
+      fill_halo(context, mesh_.partition(), mesh_.layout().view(streams_[0].data()), state.halo_rule(),
+                ghost_layers);
     return;
   }
   conduction::State& solid = model_.state();

@@ -2,6 +2,11 @@
 // conduction with its sources and walls. The flow's stages integrate A beside the last step's mean of R. The
 // conduction model then takes the same step with the mean of A as a source. This splitting conserves heat, is
 // of second order, and leaves a steady state independent of the step (Speth et al., 2013).
+//
+// The node of a cut cell may lie in a solid or very near a wall, which then pins it to its own temperature.
+// The fluid that passes through the cell lies further out. It keeps the temperature with which it came, as
+// far as the node is pinned; otherwise every oblique stream would draw heat from the wall that conduction
+// cannot deliver.
 #pragma once
 
 #include "discretization/conduction/model.hpp"
@@ -31,6 +36,9 @@ class ConjugateHeat {
   // Takes the step, once the flow's stages have.
   Outcome conduct(Context& context, double t, double dt, Interval bounds, State& state);
 
+  // Updates the temperature that the fluid carries. Call it after each stage but the last.
+  void follow_streams(Context& context, State& state);
+
   // The largest Courant rate of a cut cell, which holds less than a whole one.
   double courant_rate(Context& context, const FlowView& flow) const;
 
@@ -40,7 +48,7 @@ class ConjugateHeat {
   void checkpoint(Context& context, const Archive& archive, State& state);
 
  private:
-  void copy_to_flow(Context& context, State& state) const;
+  void copy_to_flow(Context& context, State& state);
 
   double settle_level(Context& context, double gain, State& state);
 
@@ -48,7 +56,9 @@ class ConjugateHeat {
   const StaggeredGrid& mesh_;
   conduction::ConductionModel model_;
   Field<> capacity_;
-  Field<> drift_;  // R / C, as a mean over the last step
+  Field<> pinning_;                        // from 0 to 1; empty without cut cells
+  std::array<Buffer<double>, 2> streams_;  // the advected temperature, and the one before
+  Field<> drift_;                          // R / C, as a mean over the last step
 };
 
 }  // namespace heptad::flow

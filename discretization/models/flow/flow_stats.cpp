@@ -84,8 +84,9 @@ HEPTAD_KERNEL Reduction<0, 7> bound_walls(Count n, const FlowView& flow, double 
     rate += component * flow.mesh.inv_width(piece.cell, a);
     speed = std::max(speed, component);
   }
-  const double heat = condition.sets_inflow ? condition.inflow(piece.centroid, t) : 0;
-  const double excluded = condition.sets_inflow ? 0 : infinity;
+  const bool has_temperature = condition.passes_fluid || condition.holds_temperature;
+  const double heat = has_temperature ? condition.inflow(piece.centroid, t) : 0;
+  const double excluded = has_temperature ? 0 : infinity;
   const double flux = condition.holds_temperature ? 0 : condition.heat(piece.centroid, t);
   const double pressure = condition.pressure(piece.centroid, t) / flow.fluid.density;
   const double closed = condition.motion == Motion::open ? 0 : infinity;

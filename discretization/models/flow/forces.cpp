@@ -174,6 +174,7 @@ bool is_arbitrary(const Communicator& comm, const FlowModel& model, const Result
 
 Monitor force_monitor(Context& context, const FlowModel& model, const ResultRequest& request) {
   std::vector<int> places;
+  places.reserve(request.axes.size());
   for (const int axis : request.axes)
     places.push_back(is_arbitrary(context.comm(), model, request, axis)
                          ? -1

@@ -183,7 +183,7 @@ std::vector<Key> keys() {
   return {
       required("grid", grid_type(), "The cells, along two or three axes."),
       required("fluid", fluid_type(), "The fluid's properties, and the forces that drive it."),
-      defaulted("materials", table(conduction::material_type(), {0, max_labels / 2}), "{}",
+      defaulted("materials", table(conduction::material_type(), {0, 0.5 * max_labels}), "{}",
                 "The solids that conduct heat. They are still."),
       defaulted("regions", list(region_type(), {0, max_labels}), "[]",
                 "Obstacles, solids and sources of heat. A later one overwrites an earlier one."),

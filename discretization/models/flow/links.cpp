@@ -128,8 +128,10 @@ class WallFinder {
       bool is_active = false;
       for (int side = 0; side < side_count; ++side)
         is_active = is_active || (varies(axis_of(side)) && !is_closed(c, side));
-      if (!is_active || body_.solid_share(c) < 0.5)
-        found[row].emplace_back(c, is_active ? mostly_solid : mostly_solid | inactive | all_closed);
+      const double share = body_.solid_share(c);
+      const unsigned of_share = (share < 0.5 ? mostly_solid : 0) | (share < 1 - 1e-9 ? partly_solid : 0);
+      if (!is_active || of_share != 0)
+        found[row].emplace_back(c, is_active ? of_share : mostly_solid | inactive | all_closed);
     });
     for (const auto& row : found) {
       for (const auto& [c, more] : row) flags_[c] |= more;

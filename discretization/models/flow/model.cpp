@@ -186,6 +186,7 @@ void FlowModel::take_stage(const Stage& stage) {
     state_.bound_temperature(context_, temperature_bounds({time_ - dt_, time_}));
   projection_.project(context_, stage, state_);
   if (eddies_) eddies_->update(context_, state_, stage.to);
+  if (heat_ && stage.number < 2) heat_->follow_streams(context_, state_);
 }
 
 // The maximum principle: the temperature stays within its range so far and that of its surroundings, on any

@@ -164,7 +164,7 @@ void Ports::survey_openings(Context& context, const FlowView& flow) {
 
 void Ports::add_heat(Context& context, const Stage& stage, const FlowView& flow,
                      const StageOutput& to) const {
-  if (flow.is_thermal) for_each<add_heat_of_ports>(context, flow.walls.port_count, flow, stage, to);
+  if (problem_.diffusivity) for_each<add_heat_of_ports>(context, flow.walls.port_count, flow, stage, to);
 }
 
 void Ports::set_velocities(Context& context, const Stage& stage, const FlowView& flow,

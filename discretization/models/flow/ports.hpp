@@ -46,8 +46,7 @@ HEPTAD_KERNEL void for_each_stream(const FlowView& flow, const Port& port, doubl
 HEPTAD_KERNEL double carried_temperature(const FlowView& flow, Index c, int boundary, double inflow,
                                          const Point& at, double t) {
   const Condition& condition = flow.mesh.conditions[boundary];
-  return inflow > 0 && condition.sets_inflow ? condition.inflow(at, t)
-                                             : flow.q[of_temperature][flow.mesh.at(c)];
+  return inflow > 0 && condition.passes_fluid ? condition.inflow(at, t) : flow.advected[flow.mesh.at(c)];
 }
 
 // The flux that is conducted in through a side of a plain box, over the fluid's capacity.

@@ -40,7 +40,9 @@ std::vector<double> crossing_flows(const Communicator& comm, const Problem& prob
       const auto& [u, v, w] = boundary.velocity;
       const Point velocity{u(piece.centroid, t), v(piece.centroid, t), w(piece.centroid, t)};
       crossings[piece.boundary] +=
-          piece.area * (std::fabs(dot(velocity, piece.normal)) - 0.03 * length_of(velocity));
+          piece.area * (std::fabs(dot(velocity, piece.normal)) -
+                        (std::fabs(piece.normal[axis_of(side_along(piece.normal))]) < 1 ? 0.03 : 1e-9) *
+                            length_of(velocity));
     }
   }
   comm.allreduce_sum(crossings);
@@ -159,7 +161,7 @@ void StaggeredGrid::add_conditions(Context& context, const Problem& problem) {
                           added(boundary.pressure),
                           boundary.holds_temperature,
                           added(boundary.heat),
-                          boundary.inflow || passes_fluid,
+                          passes_fluid,
                           added(boundary.inflow.value_or(problem.surroundings()))});
   }
   for (const SurfacePiece& piece : lists_.pieces) {

@@ -27,6 +27,7 @@ inline constexpr Flags all_closed = 7;
 inline constexpr Flags inactive = 1U << 3U;      // it has no free face, and so no pressure
 inline constexpr Flags mostly_solid = 1U << 4U;  // or inactive; its pressure is not that of the fluid
 inline constexpr Flags has_links = 1U << 5U;
+inline constexpr Flags partly_solid = 1U << 9U;
 
 // A ghost beyond a side says what its boundary holds.
 inline constexpr Flags holds_velocity = 1U << 6U;
@@ -39,7 +40,8 @@ struct Condition {
   Program pressure;
   bool holds_temperature = false;
   Program heat;
-  bool sets_inflow = false;
+  bool passes_fluid =
+      false;  // whether fluid crosses the true surface, as it does not that of a wall which spins
   Program inflow;
 };
 

@@ -75,12 +75,14 @@ FlowView State::in() const {
                 mesh_.walls(),
                 fluid_,
                 {},
+                advected_,
                 pressure_.data(),
                 eddy_viscosity_.data(),
                 stored_level_.data(),
                 solved_.back() == of_temperature};
   view.q.fill(zeros_.data());
   for (const int q : solved_) view.q[q] = now_[q].data();
+  if (advected_ == nullptr) view.advected = view.q[of_temperature];
   return view;
 }
 

@@ -34,6 +34,7 @@ struct FlowView {
   WallsView walls;
   Fluid fluid;
   std::array<const double*, 4> q;  // without a temperature, the last is a field of zeros
+  const double* advected;          // the temperature of the fluid that passes through each cell
   const double* pressure;          // per unit of density
   const double* eddy_viscosity;    // null in a laminar flow
   const double* level;             // without openings, the pressure's mean at the end of the last step
@@ -113,6 +114,9 @@ class State {
   void set_level(double level) { level_ = level; }
   double* stored_level() { return stored_level_.data(); }
 
+  // Without such values, the fluid carries the temperature of its cell.
+  void set_advected(const double* values) { advected_ = values; }
+
   void add_drive(int axis, double force) { fluid_.drive[axis] += force; }
 
   void checkpoint(Context& context, const Archive& archive);
@@ -130,6 +134,7 @@ class State {
   Buffer<double> eddy_viscosity_;
   Buffer<double> stored_level_;
   Buffer<double> zeros_;
+  const double* advected_ = nullptr;
   double level_ = 0;
 };
 

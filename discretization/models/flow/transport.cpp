@@ -104,10 +104,11 @@ struct Flux {
 };
 
 // The heat flux through the lower face of cell n, or 0 if that face is closed. Up to a cell Peclet number of
-// 2, the central value is bounded, so only the rest of the speed carries the limited one.
+// 2, the central value is bounded, so only the rest of the speed carries the limited one, or at a cut cell
+// the upwind one.
 template <int b, bool bounded>
 HEPTAD_KERNEL Flux heat_flux(Count n, double inv_center_distance, const FlowView& flow) {
-  const double* const t = flow.q[of_temperature] + n;
+  const double* const t = flow.advected + n;
   const Count step = flow.mesh.stride(b);
   const double u = flow.q[b][n];
   const double rise = t[0] - t[-step];
@@ -116,7 +117,8 @@ HEPTAD_KERNEL Flux heat_flux(Count n, double inv_center_distance, const FlowView
     const double before = truth(flow.mesh.is_free(n - step, b)) * (t[-step] - t[-2 * step]);
     const double after = truth(flow.mesh.is_free(n + step, b)) * (t[step] - t[0]);
     const double excess = std::max(std::fabs(u) - 2 * flow.fluid.diffusivity * inv_center_distance, 0.0);
-    carried += excess * (limited(u > 0 ? before : after, rise) - 0.5 * rise);
+    const double is_whole = truth(((flow.mesh.flags[n] | flow.mesh.flags[n - step]) & partly_solid) == 0);
+    carried += excess * (is_whole * limited(u > 0 ? before : after, rise) - 0.5 * rise);
   }
   const double open = flow.mesh.is_free(n, b) ? 1 : 0;
   return {open * carried, -open * flow.fluid.diffusion_of(of_temperature) * inv_center_distance * rise};

@@ -327,7 +327,10 @@ TEST_P(Restart, FromEveryFormatRestoresTheStoredFieldsExactly) {
       std::vector<double> expected = array.values;
       const std::vector<double>& found = restored.arrays[name].values;
       ASSERT_EQ(found.size(), expected.size()) << name;
-      if (name == "model.field" && !stored.numbers.contains("model.has_cut_cells")) {
+      const bool is_of_staircase = name == "model.field"
+                                       ? !stored.numbers.contains("model.has_cut_cells")
+                                       : name == "model.temperature" && sample == "tests/format_3/flow";
+      if (is_of_staircase) {
         std::vector<double> solid = expected;
         std::erase(solid, 0.0);
         const auto [low, high] = std::ranges::minmax(solid);
@@ -352,7 +355,7 @@ TEST_P(Restart, FromEveryFormatAgreesWithAnUnbrokenRun) {
     ASSERT_THAT(heptad(words, {scratch.path("out"), "--restart"}), exits(0));
     EXPECT_EQ(summary("out")["restarted_at"], 0.2);
     const std::string name = sample.filename();
-    const bool is_corrected = sample == "tests/format_2/heat_adi" || sample == "tests/format_2/flow";
+    const bool is_corrected = sample == "tests/format_2/heat_adi" || name == "flow";
     if (sample.parent_path() == "tests/format_1"
             ? name.starts_with("wave") || name == "heat_adi" || name == "heat_direct"
             : !is_corrected) {
@@ -391,6 +394,15 @@ TEST_P(Restart, FromFormat1KeepsItsSchemeUnderACaseThatNamesNone) {
               exits(0, "goes on with the scheme"));
   ASSERT_THAT(run(unnamed, "out", {"--restart"}), exits(0));
   expect_same_results_to_rounding("out", "whole");
+}
+
+TEST_P(Restart, FromAnOldFlowKeepsItsAdvectionUnderACaseThatNamesNone) {
+  copy_sample("tests/format_3/flow");
+  std::string text = scratch.read("out/case.yaml");
+  const std::string named = "  advection: central\n";
+  text.erase(text.find(named), named.size());
+  EXPECT_THAT(run({"", text.c_str()}, "out", {"--restart", "--set", "time.end=0.3"}),
+              exits(0, "goes on with the advection of its checkpoint, central"));
 }
 
 TEST_P(Restart, GoesOnOnTheCpu) {
