@@ -41,7 +41,10 @@ HEPTAD_KERNEL void set_stream(Index c, FlowView flow, In pinning, double* stream
       inflow.add(
           {rate * (pinning[c + outward(side)] > 0 ? flow.advected : flow.q[of_temperature])[from], rate});
   }
-  stream[n] = inflow[1] > 0 ? own + pinning[c] * (inflow[0] / inflow[1] - own) : own;
+  // A trickle, whose direction may be rounding, has time to take the node's temperature.
+  const Point inv{flow.mesh.inv_width(c, 0), flow.mesh.inv_width(c, 1), flow.mesh.inv_width(c, 2)};
+  stream[n] = own + pinning[c] * (inflow[0] - inflow[1] * own) /
+                        (inflow[1] + 0.01 * flow.fluid.diffusivity * dot(inv, inv));
 }
 
 HEPTAD_KERNEL double weight_of(Index c, const FlowView& flow, In capacity) {

@@ -135,6 +135,26 @@ results: {rod: {mean: temperature, material: metal}}
   EXPECT_LT(std::fabs(error(32)), 0.006);
 }
 
+// In oil the thermal boundary layer is far thinner than these cells. Churchill and Bernstein's correlation
+// gives a Nusselt number of 35, and streams that took the temperature of cut cells would give about 1000.
+TEST_P(FlowHeat, StreamsDrawNoHeatThatConductionCannotDeliver) {
+  ASSERT_THAT(run(R"(model: flow
+grid: {x: {from: -1.53, to: 2.47, cells: 48}, y: {from: -1.52, to: 1.48, cells: 36}}
+fluid: {viscosity: 1/40, diffusivity: 1/28000}
+regions: [{boundary: rod, where: x^2 + y^2 < 0.25}]
+boundaries:
+  inlet: {side: x_min, velocity: [1, 0], temperature: 0}
+  outlet: {side: x_max, outflow: true}
+  sides: {side: [y_min, y_max], slip: true}
+  rod: {temperature: 1}
+initial: {temperature: 0}
+time: {end: 6}
+results: {heat: {heat_flow: rod}}
+)"),
+              passes_silently());
+  EXPECT_THAT(result("heat") * 28000 / std::numbers::pi, testing::AllOf(testing::Gt(15), testing::Lt(70)));
+}
+
 // A wave travels with a uniform stream, and decays. The region makes the conduction model take the
 // temperature.
 TEST_P(FlowHeat, SplitConductionIsOfSecondOrder) {
