@@ -136,7 +136,7 @@ results: {rod: {mean: temperature, material: metal}}
 }
 
 // In oil the thermal boundary layer is far thinner than these cells. Churchill and Bernstein's correlation
-// gives a Nusselt number of 35, and streams that took the temperature of cut cells would give about 1000.
+// gives a Nusselt number of 35, and streams that took the temperature of cut cells would give 400.
 TEST_P(FlowHeat, StreamsDrawNoHeatThatConductionCannotDeliver) {
   ASSERT_THAT(run(R"(model: flow
 grid: {x: {from: -1.53, to: 2.47, cells: 48}, y: {from: -1.52, to: 1.48, cells: 36}}
