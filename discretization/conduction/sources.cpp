@@ -151,7 +151,7 @@ void Sources::route_around_barriers(Context& context, const Body& body, const Pr
   for (int side = 0; side < side_count; ++side) {
     if (uses[side] > 0) used_sides_.push_back(side);
   }
-  if (used_sides_.empty()) return;
+  if (context.is_dry_run() ? problem.contacts.empty() : used_sides_.empty()) return;
   share_sides_ = Buffer<std::int8_t>(context, sides);
   passed_ = Field<>(context, geometry_.box());
   delivered_ = Field<>(context, geometry_.box());

@@ -369,7 +369,7 @@ TEST_P(Restart, FromEveryFormatAgreesWithAnUnbrokenRun) {
     std::map<std::string, double> at_end;
     const nlohmann::json results = summary("out")["results"].flatten();
     for (const auto& [key, value] : results.items()) at_end[key] = difference(key);
-    if (name == "flow") {
+    if (name == "flow" && sample.parent_path() != "tests/format_3") {
       // The outlet and the limiter have changed too, so the bound is the error that halving the cells
       // reveals.
       ASSERT_THAT(heptad(words, {scratch.path("fine"), "--set", "grid.x.cells=30", "--set", "grid.y.cells=20",
@@ -378,10 +378,12 @@ TEST_P(Restart, FromEveryFormatAgreesWithAnUnbrokenRun) {
       for (const auto& [key, found] : at_end) EXPECT_LE(found, difference(key, "fine") + 1e-4) << key;
       continue;
     }
-    // The error that the stored steps left at t = 0.2 must not grow.
+    // The error that the stored steps, or a staircase, left at t = 0.2 must not grow.
     copy_sample(sample);
     ASSERT_THAT(heptad({"run", sample / "case.yaml", "--out", scratch.path("whole")}), exits(0));
     ASSERT_THAT(heptad({"run", sample / "case.yaml", "--out", scratch.path("out"), "--restart"}), exits(0));
+    // A frequency needs more than the stored time.
+    at_end.erase("/pulse");
     for (const auto& [key, found] : at_end) EXPECT_LE(found, difference(key) + 1e-4) << key;
   }
 }
@@ -398,7 +400,7 @@ TEST_P(Restart, FromFormat1KeepsItsSchemeUnderACaseThatNamesNone) {
 
 TEST_P(Restart, FromAnOldFlowKeepsItsAdvectionUnderACaseThatNamesNone) {
   copy_sample("tests/format_3/flow");
-  std::string text = scratch.read("out/case.yaml");
+  std::string text = read_text("tests/format_3/flow/case.yaml");
   const std::string named = "  advection: central\n";
   text.erase(text.find(named), named.size());
   EXPECT_THAT(run({"", text.c_str()}, "out", {"--restart", "--set", "time.end=0.3"}),

@@ -65,8 +65,10 @@ TEST_P(FlowParts, TheProjectionLeavesNoDivergenceAroundAnObstacleOnAStretchedGri
 }
 
 TEST_P(FlowParts, TransportCarriesAndDiffusesATemperatureAtSecondOrder) {
+  Advection advection = Advection::central;
   const auto error_on = [&](int cells) {
     Problem problem = periodic_square(cells);
+    problem.advection = advection;
     problem.viscosity = 0.01;
     problem.diffusivity = 0.1;
     problem.initial_velocity = {1, 0.5, 0};
@@ -78,6 +80,8 @@ TEST_P(FlowParts, TransportCarriesAndDiffusesATemperatureAtSecondOrder) {
   const double coarse = error_on(16);
   EXPECT_LT(coarse, 0.03);
   EXPECT_NEAR(std::log2(coarse / error_on(32)), 2, 0.1);
+  advection = Advection::bounded;
+  EXPECT_GT(std::log2(error_on(16) / error_on(32)), 1.9);
 }
 
 TEST(Stability, TheFasterOfFluidAndWallsSetsTheCourantLimit) {
