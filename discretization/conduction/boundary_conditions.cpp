@@ -71,8 +71,8 @@ void require_area(const Body& body, const Boundary& boundary, double area) {
 
 // The pieces come in the order of the network's cut walls.
 PieceMeans means_over_walls(Context& context, const Body& body, const Problem& problem) {
-  const auto is_shaped = [](const Boundary& b) { return b.profile || b.input().axes() != 0; };
-  if (!body.is_cut_anywhere() || std::ranges::none_of(problem.boundaries, is_shaped)) return {};
+  if (!body.is_cut_anywhere() || std::ranges::none_of(problem.boundaries, &Boundary::has_shaped_load))
+    return {};
   std::vector<LoadedPiece> pieces;
   body.visit_facets([&](std::span<const Facet> facets) {
     for (const Facet& facet : facets) {

@@ -58,6 +58,8 @@ struct Region : RegionShape {
   std::optional<Formula> supply{};
   Formula saturation = 0;
   std::optional<Formula> uptake{};
+
+  bool has_shaped_load() const { return profile || (source && source->axes() != 0); }
 };
 
 enum class BoundaryKind : std::uint8_t { temperature, flux, power, convection };
@@ -76,6 +78,7 @@ struct Boundary : Patch {
   bool has_outside() const { return kind == BoundaryKind::temperature || kind == BoundaryKind::convection; }
   bool has_power() const { return kind == BoundaryKind::power || added_is_power; }
   const Formula& input() const { return has_outside() ? added : value; }
+  bool has_shaped_load() const { return profile || input().axes() != 0; }
 };
 
 enum class Scheme : std::uint8_t { tr_bdf2, crank_nicolson, backward_euler, adi, lod };

@@ -81,10 +81,7 @@ Sources::Sources(Context& context, const Body& body, const Problem& problem) : g
   const std::vector<Region>& regions = problem.regions;
   const RegionValues heating = heating_of(regions);
   if (std::ranges::count(heating, nullptr) == std::ssize(heating)) return;
-  const bool is_shaped = std::ranges::any_of(regions, [](const Region& region) {
-    return region.profile || (region.source && region.source->axes() != 0);
-  });
-  cells_ = RegionCells(context, body, heating, is_shaped);
+  cells_ = RegionCells(context, body, heating, std::ranges::any_of(regions, &Region::has_shaped_load));
   heat_ = Field<>(context, geometry_.box());
   heat_of_shares_ = Buffer<double>(context, std::ssize(cells_.shares()) + 1);
 
@@ -127,8 +124,9 @@ void Sources::route_around_barriers(Context& context, const Body& body, const Pr
       if (way.side == no_side) continue;
       const std::optional<Index> beyond = body.neighbour(c, way.side);
       if (beyond && body.is_active(*beyond) && nodes.material_at(*beyond) == share.material) {
-        sides[m] = static_cast<std::int8_t>(way.barrier.empty() ? no_side : way.side);
-        uses[way.side] += way.barrier.empty() ? 0 : 1;
+        if (way.barrier.empty()) continue;
+        sides[m] = static_cast<std::int8_t>(way.side);
+        ++uses[way.side];
       } else if (way.resistance * nodes.conductivity(nodes.material_at(c), x.centre(c), normal_of(way.side)) >
                  3 * x.width(c, axis_of(way.side))) {
         stranded[share.region] += share.volume;
