@@ -18,26 +18,26 @@ constexpr Count threaded_words = 8192;
 
 Word starts_of_runs(Word bits) { return bits & ~(bits << 1U); }
 
-// Adding its lowest bit carries through the first run.
-Word without_first_run(Word bits) { return bits & (bits + (bits & -bits)); }
-
 constexpr Count no_id = -1;
 
 using Touching = std::array<Count, 2>;
 
+// The id of the cluster at a cell's face on a side, or `no_id`.
+using IdOnFace = std::function<Count(Index, int)>;
+
 // Returns the pairs of cluster ids that touch across the lower ends of this rank's block.
 std::vector<Touching> touching_clusters(const Communicator& comm, const Partition& partition,
-                                        const std::function<Count(Index)>& id_at) {
-  const auto ids_in = [&](const Box& layer) {
+                                        const IdOnFace& id_at) {
+  const auto ids_in = [&](const Box& layer, int side) {
     std::vector<Count> ids(layer.size());
-    for (unsigned n = 0; n < ids.size(); ++n) ids[n] = id_at(layer.cell(n));
+    for (unsigned n = 0; n < ids.size(); ++n) ids[n] = id_at(layer.cell(n), side);
     return ids;
   };
   std::set<Touching> pairs;
   for (int axis = 0; axis < 3; ++axis) {
     if (!partition.is_distributed(axis)) continue;
-    const std::vector<Count> first = ids_in(partition.own().first_layer(axis));
-    std::vector<Count> last = ids_in(partition.own().last_layer(axis));
+    const std::vector<Count> first = ids_in(partition.own().first_layer(axis), 2 * axis);
+    std::vector<Count> last = ids_in(partition.own().last_layer(axis), 2 * axis + 1);
     std::vector<Count> before(last.size(), no_id);
     const auto message = [&](int end, std::vector<Count>& ids) {
       const std::optional<int> rank = partition.neighbour(axis, end);
@@ -55,7 +55,7 @@ std::vector<Touching> touching_clusters(const Communicator& comm, const Partitio
 // `id_at` gives each cell's cluster an id that no other rank uses. For each cluster that touches a cluster of
 // another rank, this returns the least id among all the clusters connected to it.
 std::map<Count, Count> join_across_ranks(const Communicator& comm, const Partition& partition,
-                                         const std::function<Count(Index)>& id_at) {
+                                         const IdOnFace& id_at) {
   std::map<Count, Count> least;
   const auto root_of = [&](Count id) {
     least.try_emplace(id, id);
@@ -72,14 +72,16 @@ std::map<Count, Count> join_across_ranks(const Communicator& comm, const Partiti
 
 }  // namespace
 
-Clusters::Clusters(const Communicator& comm, const Partition& partition, std::vector<Word> set)
+Clusters::Clusters(const Communicator& comm, const Partition& partition, std::vector<Word> set,
+                   ClosedFaces closed)
     : first_voxel_(partition.own().lo),
       first_id_(Count{comm.number()} << 32),
       words_(words_of(partition.own())),
       set_(std::move(set)),
+      closed_(std::move(closed)),
       first_run_(set_.size() + 1) {
-  for (std::size_t n = 0; n < set_.size(); ++n)
-    first_run_[n + 1] = first_run_[n] + std::popcount(starts_of_runs(set_[n]));
+  for (Count n = 0; n < std::ssize(set_); ++n)
+    first_run_[n + 1] = first_run_[n] + std::popcount(starts_in(n));
   parent_.resize(first_run_.back());
   std::iota(parent_.begin(), parent_.end(), Run{0});
   join_all();
@@ -94,6 +96,15 @@ Clusters::Clusters(const Communicator& comm, const Partition& partition, std::ve
   share_sides(comm, partition);
 }
 
+Word Clusters::starts_in(Count word) const {
+  return starts_of_runs(set_[word]) | (set_[word] & closed_in(word, 0));
+}
+
+bool Clusters::is_closed(Index voxel, int axis) const {
+  const Index c = voxel - first_voxel_;
+  return (closed_in(words_.number(c.with(0, c.i / word_bits)), axis) >> c.i % word_bits & 1U) != 0;
+}
+
 Clusters::Run Clusters::run_of(Index voxel) const {
   const Index c = voxel - first_voxel_;
   return run_at(words_.number(c.with(0, c.i / word_bits)), c.i % word_bits);
@@ -103,7 +114,8 @@ void Clusters::join_ends(const Box& box, int axis) {
   const VoxelSet members(box, set_.data());
   visit_cells(box.first_layer(axis), [&](Index first) {
     const Index last = first.with(axis, box.hi[axis] - 1);
-    if (members.holds(first) && members.holds(last)) unite(run_of(first), run_of(last));
+    if (members.holds(first) && members.holds(last) && !is_closed(first, axis))
+      unite(run_of(first), run_of(last));
   });
 }
 
@@ -115,8 +127,10 @@ Count Clusters::id_of(Index voxel) const {
 
 void Clusters::share_sides(const Communicator& comm, const Partition& partition) {
   const VoxelSet members(partition.own(), set_.data());
-  common_id_ = join_across_ranks(comm, partition,
-                                 [&](Index voxel) { return members.holds(voxel) ? local_id(voxel) : no_id; });
+  common_id_ = join_across_ranks(comm, partition, [&](Index voxel, int side) {
+    return members.holds(voxel) && !(is_lower(side) && is_closed(voxel, axis_of(side))) ? local_id(voxel)
+                                                                                        : no_id;
+  });
   const std::ranges::subrange own(common_id_.lower_bound(first_id_),
                                   common_id_.lower_bound(first_id_ + std::ssize(parent_)));
   std::vector<std::array<Count, 2>> reached;
@@ -127,7 +141,7 @@ void Clusters::share_sides(const Communicator& comm, const Partition& partition)
 }
 
 Clusters::Run Clusters::run_at(Count word, int bit) const {
-  return first_run_[word] + std::popcount(starts_of_runs(set_[word]) << (word_bits - 1 - bit)) - 1;
+  return first_run_[word] + std::popcount(starts_in(word) << (word_bits - 1 - bit)) - 1;
 }
 
 Clusters::Run Clusters::root_of(Run run) {
@@ -142,11 +156,14 @@ void Clusters::unite(Run a, Run b) {
 }
 
 void Clusters::join(Count word, int axis, Count lower) {
+  const Word open = set_[word] & ~closed_in(word, axis);
   if (axis == 0) {
-    if ((set_[word] & (set_[lower] >> (word_bits - 1))) != 0) unite(first_run_[word], first_run_[word] - 1);
+    if ((open & (set_[lower] >> (word_bits - 1))) != 0) unite(first_run_[word], first_run_[word] - 1);
     return;
   }
-  for (Word touching = starts_of_runs(set_[word] & set_[lower]); touching != 0; touching &= touching - 1) {
+  const Word shared = open & set_[lower];
+  for (Word touching = starts_of_runs(shared) | (shared & (closed_in(word, 0) | closed_in(lower, 0)));
+       touching != 0; touching &= touching - 1) {
     const int bit = std::countr_zero(touching);
     unite(run_at(word, bit), run_at(lower, bit));
   }
@@ -175,11 +192,11 @@ void Clusters::join_all() {
 
 void Clusters::mark(int side, int last_bit) {
   const Box layer = is_lower(side) ? words_.first_layer(axis_of(side)) : words_.last_layer(axis_of(side));
-  const Word on_side = side >= 2 ? ~Word{0} : Word{1} << (side * last_bit);
   const View<const Word> words = Layout::plain(words_).view<const Word>(set_.data());
   for (Count n = 0; n < layer.size(); ++n) {
     const Count word = &words[layer.cell(static_cast<unsigned>(n))] - set_.data();
-    for (Word bits = set_[word] & on_side; bits != 0; bits = without_first_run(bits))
+    const Word on_side = side >= 2 ? starts_in(word) : set_[word] & Word{1} << (side * last_bit);
+    for (Word bits = on_side; bits != 0; bits &= bits - 1)
       sides_[parent_[run_at(word, std::countr_zero(bits))]] |= 1U << side;
   }
 }
@@ -189,11 +206,11 @@ std::vector<Word> Clusters::reaching(Sides sides) const {
   const Count size = words_.size();
 #pragma omp parallel for schedule(static) if (size >= threaded_words)
   for (Count word = 0; word < size; ++word) {
-    Word rest = set_[word];
-    for (Run run = first_run_[word]; rest != 0; ++run) {
-      const Word later = without_first_run(rest);
-      if ((sides_[parent_[run]] & sides) != sides) found[word] ^= rest ^ later;
-      rest = later;
+    Word starts = starts_in(word);
+    for (Run run = first_run_[word]; starts != 0; ++run) {
+      const Word first = starts & -starts;
+      starts ^= first;
+      if ((sides_[parent_[run]] & sides) != sides) found[word] &= ~((starts & -starts) - first);
     }
   }
   return found;
@@ -201,14 +218,21 @@ std::vector<Word> Clusters::reaching(Sides sides) const {
 
 std::vector<ConnectedPart> connected_parts(const Communicator& comm, const Partition& partition,
                                            const std::function<bool(Index)>& is_member,
-                                           const std::function<Reduction<3>(Index)>& terms_of) {
+                                           const std::function<Reduction<3>(Index)>& terms_of,
+                                           const std::function<bool(Index, int)>& is_closed) {
   const Box& box = partition.own();
-  std::vector<Word> set(words_of(box).size());
-  visit_cells(box, [&](Index voxel) {
-    const Index c = voxel - box.lo;
-    if (is_member(voxel)) set[words_of(box).number(c.with(0, c.i / word_bits))] |= Word{1} << c.i % word_bits;
-  });
-  const Clusters clusters(comm, partition, std::move(set));
+  const auto set_of = [&](const auto& holds) {
+    std::vector<Word> set(words_of(box).size());
+    visit_cells(box, [&](Index voxel) {
+      const Index c = voxel - box.lo;
+      if (holds(voxel)) set[words_of(box).number(c.with(0, c.i / word_bits))] |= Word{1} << c.i % word_bits;
+    });
+    return set;
+  };
+  Clusters::ClosedFaces closed;
+  for (int axis = 0; axis < 3 && is_closed; ++axis)
+    closed[axis] = set_of([&](Index c) { return is_closed(c, axis); });
+  const Clusters clusters(comm, partition, set_of(is_member), std::move(closed));
 
   struct CutPiece {
     Count id;

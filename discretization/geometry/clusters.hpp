@@ -2,6 +2,7 @@
 // host. Its elements are the runs of set bits within a word; a scan has some twenty voxels for each run.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -43,8 +44,12 @@ inline Sides both_sides(int axis) { return 3U << (2 * axis); }
 
 class Clusters {
  public:
-  // `set` covers this rank's block. Clusters may connect through the blocks of other ranks.
-  Clusters(const Communicator& comm, const Partition& partition, std::vector<Word> set);
+  // For each axis, the voxels whose lower face joins nothing. The sets may all be empty.
+  using ClosedFaces = std::array<std::vector<Word>, 3>;
+
+  // The sets cover this rank's block. Clusters may connect through the blocks of other ranks.
+  Clusters(const Communicator& comm, const Partition& partition, std::vector<Word> set,
+           ClosedFaces closed = {});
 
   // Returns the voxels whose cluster touches all of the given sides.
   std::vector<Word> reaching(Sides sides) const;
@@ -55,6 +60,9 @@ class Clusters {
  private:
   using Run = std::uint32_t;
 
+  Word closed_in(Count word, int axis) const { return closed_[axis].empty() ? 0 : closed_[axis][word]; }
+  Word starts_in(Count word) const;
+  bool is_closed(Index voxel, int axis) const;
   Run run_of(Index voxel) const;
   Count local_id(Index voxel) const { return first_id_ + parent_[run_of(voxel)]; }
   void join_ends(const Box& box, int axis);
@@ -72,6 +80,7 @@ class Clusters {
   std::map<Count, Count> common_id_;  // the common id of each cluster that spans ranks
   Box words_;
   std::vector<Word> set_;
+  ClosedFaces closed_;
   std::vector<Run> first_run_;       // the first run of each word, then the number of runs
   std::vector<Run> parent_;          // at most the run's own index; finally its root
   std::vector<std::uint8_t> sides_;  // the sides that each root's cluster touches
@@ -83,8 +92,10 @@ struct ConnectedPart {
 };
 
 // Returns all components on every rank, ordered by their first cells, each with the sum of its cells' terms.
+// `is_closed` may say that a cell's lower face along an axis parts it from the member behind.
 std::vector<ConnectedPart> connected_parts(const Communicator& comm, const Partition& partition,
                                            const std::function<bool(Index)>& is_member,
-                                           const std::function<Reduction<3>(Index)>& terms_of);
+                                           const std::function<Reduction<3>(Index)>& terms_of,
+                                           const std::function<bool(Index, int)>& is_closed = {});
 
 }  // namespace heptad
