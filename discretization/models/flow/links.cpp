@@ -20,66 +20,6 @@ struct Blockage {
   int boundary;
 };
 
-class CellLines {
- public:
-  CellLines(Context& context, const Body& body) : body_(body), starts_{0} {
-    constexpr std::size_t cells_of_a_batch = 1 << 15;
-    for (std::span rest(body.cut_cells()); !rest.empty();) {
-      const std::span batch = rest.first(std::min(rest.size(), cells_of_a_batch));
-      add(context, batch);
-      rest = rest.subspan(batch.size());
-    }
-    for (std::size_t owner = 0; owner <= body.shapes().size(); ++owner)
-      of_whole_cells_.push_back({-0.5, 0.5, boundary_of(body.label_of_owner(owner))});
-  }
-
-  // `beside` is a side that does not lie along the axis, or no_side for the centre.
-  std::span<const Blockage> along(Index c, int axis, int beside) const {
-    if (!body_.is_cut(c))
-      return body_.is_active(c) ? std::span<const Blockage>()
-                                : std::span(&of_whole_cells_[body_.owner_of_whole(c)], 1);
-    // An axis has its lines beside the four sides that follow its own two, and then the central one.
-    const int place = beside == no_side ? 4 : (beside - 2 * axis + 4) % side_count;
-    const std::size_t line = lines_of_a_cell * body_.position_of(c) + (5 * axis + place);
-    return std::span(blockages_).subspan(starts_[line], starts_[line + 1] - starts_[line]);
-  }
-
- private:
-  static constexpr int lines_of_a_cell = 15;
-
-  void add(Context& context, std::span<const Index> cells) {
-    const Geometry& geometry = body_.geometry();
-    std::vector<CutTask> tasks;
-    for (const Index c : cells) {
-      for (int line = 0; line < lines_of_a_cell; ++line) {
-        const int beside = (2 * (line / 5) + 2 + line % 5) % side_count;
-        const bool is_central = line % 5 == 4 || geometry.grid().axes[axis_of(beside)].cells() == 1;
-        tasks.push_back({c, CutTask::line, static_cast<std::uint8_t>(2 * (line / 5) + 1),
-                         static_cast<std::int8_t>(is_central ? no_side : beside)});
-      }
-    }
-    const CutPieces pieces(context, geometry, {body_.cut_shapes().regions, {}}, tasks, body_.plan().location);
-    for (std::size_t n = 0; n < tasks.size(); ++n) {
-      const int axis = axis_of(tasks[n].side);
-      const Interval cell = geometry.on_host().span(tasks[n].index, axis);
-      for (const CutPiece& piece : pieces.of_task(n)) {
-        const Label label = body_.label_of_owner(piece.labels.owner);
-        const double middle = (piece.centroid[axis] - cell.middle()) / cell.length();
-        const double half = 0.5 * piece.size / cell.length();
-        if (!is_solid(label))
-          blockages_.push_back(
-              {static_cast<float>(middle - half), static_cast<float>(middle + half), boundary_of(label)});
-      }
-      starts_.push_back(blockages_.size());
-    }
-  }
-
-  const Body& body_;
-  std::vector<Blockage> blockages_;
-  std::vector<std::size_t> starts_;
-  std::vector<Blockage> of_whole_cells_;  // by owner
-};
-
 struct Hit {
   double distance;  // in widths of the cell
   int boundary;
@@ -97,6 +37,94 @@ std::optional<Hit> first_hit(std::span<const Blockage> line, double from, double
   return hit;
 }
 
+class CellLines {
+ public:
+  CellLines(Context& context, const Body& body, const std::vector<Boundary>& boundaries)
+      : body_(body), boundaries_(boundaries), starts_{0} {
+    constexpr std::size_t cells_of_a_batch = 1 << 15;
+    for (std::span rest(body.cut_cells()); !rest.empty();) {
+      const std::span batch = rest.first(std::min(rest.size(), cells_of_a_batch));
+      add(context, batch);
+      rest = rest.subspan(batch.size());
+    }
+    for (std::size_t owner = 0; owner <= body.shapes().size(); ++owner)
+      of_whole_cells_.push_back({-0.5, 0.5, boundary_of(body.label_of_owner(owner))});
+  }
+
+  // `beside` is a side that does not lie along the axis, or no_side for the centre.
+  std::span<const Blockage> along(Index c, int axis, int beside) const {
+    if (!body_.is_cut(c))
+      return body_.is_active(c) ? std::span<const Blockage>()
+                                : std::span(&of_whole_cells_[body_.owner_of_whole(c)], 1);
+    // An axis has its lines beside the four sides that follow its own two, and then the central one.
+    const int place = beside == no_side ? central_line : (beside - 2 * axis + 4) % side_count;
+    const std::size_t line = lines_of_a_cell * body_.position_of(c) + (5 * axis + place);
+    return std::span(blockages_).subspan(starts_[line], starts_[line + 1] - starts_[line]);
+  }
+
+ private:
+  static constexpr int lines_of_a_cell = 15;
+  static constexpr int central_line = 4;  // among the five along an axis
+
+  void add(Context& context, std::span<const Index> cells) {
+    const Geometry& geometry = body_.geometry();
+    std::vector<CutTask> tasks;
+    for (const Index c : cells) {
+      for (int line = 0; line < lines_of_a_cell; ++line) {
+        const int beside = (2 * (line / 5) + 2 + line % 5) % side_count;
+        const bool is_central =
+            line % 5 == central_line || geometry.grid().axes[axis_of(beside)].cells() == 1;
+        tasks.push_back({c, CutTask::line, static_cast<std::uint8_t>(2 * (line / 5) + 1),
+                         static_cast<std::int8_t>(is_central ? no_side : beside)});
+      }
+    }
+    const CutPieces pieces(context, geometry, {body_.cut_shapes().regions, {}}, tasks, body_.plan().location);
+    std::array<std::vector<Blockage>, lines_of_a_cell> lines;
+    for (std::size_t first = 0; first < tasks.size(); first += lines_of_a_cell) {
+      for (int n = 0; n < lines_of_a_cell; ++n)
+        read_line(tasks[first + n], pieces.of_task(first + n), lines[n]);
+      round_openings(lines);
+      for (const std::vector<Blockage>& line : lines) {
+        blockages_.insert(blockages_.end(), line.begin(), line.end());
+        starts_.push_back(blockages_.size());
+      }
+    }
+  }
+
+  void read_line(const CutTask& task, std::span<const CutPiece> pieces, std::vector<Blockage>& line) const {
+    const int axis = axis_of(task.side);
+    const Interval cell = body_.geometry().on_host().span(task.index, axis);
+    line.clear();
+    for (const CutPiece& piece : pieces) {
+      const Label label = body_.label_of_owner(piece.labels.owner);
+      const double middle = (piece.centroid[axis] - cell.middle()) / cell.length();
+      const double half = 0.5 * piece.size / cell.length();
+      if (!is_solid(label))
+        line.push_back(
+            {static_cast<float>(middle - half), static_cast<float>(middle + half), boundary_of(label)});
+    }
+  }
+
+  // An obstacle that holds a pressure takes the whole cells whose centres it contains. A face that it closed
+  // between two cells of fluid would be a wall in the stream.
+  void round_openings(std::array<std::vector<Blockage>, lines_of_a_cell>& lines) const {
+    const auto is_open = [&](int boundary) {
+      return boundary < std::ssize(boundaries_) && boundaries_[boundary].motion == Motion::open;
+    };
+    const std::optional<Hit> centre = first_hit(lines[central_line], 0, 0);
+    for (std::vector<Blockage>& line : lines) {
+      if (!centre) std::erase_if(line, [&](const Blockage& blockage) { return is_open(blockage.boundary); });
+      if (centre && is_open(centre->boundary)) line = {{-0.5, 0.5, centre->boundary}};
+    }
+  }
+
+  const Body& body_;
+  const std::vector<Boundary>& boundaries_;
+  std::vector<Blockage> blockages_;
+  std::vector<std::size_t> starts_;
+  std::vector<Blockage> of_whole_cells_;  // by owner
+};
+
 // Calls `use` with each row of a box along x, on all threads.
 template <class Use>
 void for_each_row(const Box& box, Use use) {
@@ -113,7 +141,7 @@ class WallFinder {
         grid_(problem.grid),
         own_(body.geometry().box()),
         x_(body.geometry().on_host()),
-        lines_(context, body),
+        lines_(context, body, problem.boundaries),
         flags_(flags) {}
 
   void close_faces() {
@@ -211,12 +239,17 @@ class WallFinder {
            (problem_.boundaries[boundary].holds_temperature ? holds_temperature : 0);
   }
 
-  // The boundary that has most of the cell's face on a side of the grid.
-  int boundary_on_side(Index c, int side) const {
-    if (!body_.is_cut(c)) return body_.boundary_on(c, side);
+  std::vector<Facet> facets_on_side(Index c, int side) const {
     std::vector<Facet> facets;
     body_.facets_of(c, facets);
     std::erase_if(facets, [&](const Facet& facet) { return !facet.is_on_face || facet.side != side; });
+    return facets;
+  }
+
+  // The boundary that has most of the cell's face on a side of the grid.
+  int boundary_on_side(Index c, int side) const {
+    if (!body_.is_cut(c)) return body_.boundary_on(c, side);
+    const std::vector<Facet> facets = facets_on_side(c, side);
     return facets.empty() ? unnamed() : std::ranges::max_element(facets, {}, &Facet::area)->boundary;
   }
 
@@ -343,6 +376,25 @@ class WallFinder {
     }
   }
 
+  // Gives a cut face on a side of the grid to its largest opening, unless a velocity has it.
+  void open_in_part(Port& port) const {
+    if (!body_.is_cut(port.cell) || solid_at(port.cell, port.side) ||
+        (port.boundary != unnamed() && problem_.boundaries[port.boundary].moves()))
+      return;
+    std::pair<double, int> largest{};
+    double open = 0;
+    double whole = 0;
+    for (const Facet& facet : facets_on_side(port.cell, port.side)) {
+      whole += facet.area;
+      if (motion_of(facet.boundary) != Motion::open) continue;
+      open += facet.area;
+      largest = std::max(largest, std::pair(facet.area, facet.boundary));
+    }
+    if (open > on_the_wall * whole)
+      std::tie(port.boundary, port.pieces, port.open_share) =
+          std::tuple(largest.second, Subrange{}, open / whole);
+  }
+
   // The pieces of one face are successive. On a side of the grid, the largest that moves names the port.
   void add_port(Index c, int side, WallLists& lists) const {
     if (!varies(axis_of(side)) || !is_closed(c, side)) return;
@@ -362,8 +414,10 @@ class WallFinder {
         std::tie(largest, port.boundary, port.at) = std::tuple(piece.area, piece.boundary, piece.centroid);
       }
     }
+    if (!body_.neighbour(c, side)) open_in_part(port);
     if (port.boundary == unnamed()) return;
     const Boundary& boundary = problem_.boundaries[port.boundary];
+    if (boundary.motion == Motion::open && port.is_inner) return;  // one face cannot open into two cells
     if (boundary.moves() || boundary.motion == Motion::open ||
         (boundary.passes_heat() && !problem_.needs_conduction))
       lists.ports.push_back(port);

@@ -45,7 +45,7 @@ HEPTAD_KERNEL Reduction<2> lacking_inflow(Count n, const FlowView& flow, int bou
 HEPTAD_KERNEL Reduction<2> present_inflow(Count n, const FlowView& flow, int boundary) {
   const Port& port = flow.walls.ports[n];
   const double area = port.boundary == boundary ? area_of(flow.mesh, port) : 0;
-  return {area * flow.inward_velocity(flow.mesh.at(port.cell), port.side), area};
+  return {area * flow.inward_velocity(flow.mesh.at(port.cell), port.side), area * port.open_share};
 }
 
 struct StoreSpeed {
@@ -82,9 +82,9 @@ HEPTAD_KERNEL void set_port(Count n, const FlowView& flow, const Stage& stage, c
       (inward - (1 - stage.kept()) * flow.inward_velocity(flow.mesh.at(port.cell), port.side));
 }
 
-// Velocities count outward here. The difference between the two faces decays by advection and viscosity,
-// which is taken implicitly. Inflow that is faster than a duct's would feed itself at a static pressure, so
-// its excess pays for its kinetic energy (Braack and Mucha, 2014).
+// Velocities count outward here, and within the open share of the face. The difference between the two faces
+// decays by advection and viscosity, which is taken implicitly. Inflow that is faster than a duct's would
+// feed itself at a static pressure, so its excess pays for its kinetic energy (Braack and Mucha, 2014).
 HEPTAD_KERNEL void open_port(Count item, const FlowView& flow, const Stage& stage, const StageOutput& before,
                              const double* speeds, std::array<double*, 4> velocity) {
   const StaggeredView& mesh = flow.mesh;
@@ -93,7 +93,7 @@ HEPTAD_KERNEL void open_port(Count item, const FlowView& flow, const Stage& stag
   const int a = axis_of(port.side);
   const Count n = mesh.at(port.cell);
   const Count inner = n + (1 - end_of(port.side)) * mesh.stride(a);
-  const double outward = -flow.inward_velocity(n, port.side);
+  const double outward = -flow.inward_velocity(n, port.side) / port.open_share;
   const double inner_before = direction_of(port.side) * before.next[a][inner];
   const double inner_change = direction_of(port.side) * flow.q[a][inner] - inner_before;
 
@@ -109,7 +109,8 @@ HEPTAD_KERNEL void open_port(Count item, const FlowView& flow, const Stage& stag
   const double damping = 1 + stage.alpha_dt() * (rate + (loss > 0 ? -outward * inv_width : 0));
   const double change =
       stage.alpha_dt() * (inner_gradient - gradient - rate * (outward - inner_before)) / damping;
-  face_of(port, mesh, velocity) = direction_of(port.side) * (outward + inner_change + change);
+  face_of(port, mesh, velocity) =
+      direction_of(port.side) * port.open_share * (outward + inner_change + change);
 }
 
 // A cell's ports are successive, and the first adds the heat of all.

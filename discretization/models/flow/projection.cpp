@@ -91,7 +91,7 @@ HEPTAD_KERNEL void for_each_opening(Count first, const StaggeredView& mesh, cons
   for (Count n = first; n < walls.port_count && walls.ports[n].cell == c; ++n) {
     const Port& port = walls.ports[n];
     if (mesh.conditions[port.boundary].motion == Motion::open)
-      use(port, 2 * mesh.x.face_area(c, port.side) * mesh.inv_width(c, axis_of(port.side)));
+      use(port, 2 * port.open_share * mesh.x.face_area(c, port.side) * mesh.inv_width(c, axis_of(port.side)));
   }
 }
 
@@ -120,7 +120,7 @@ HEPTAD_KERNEL void correct_openings(Count n, const FlowView& flow, const Stage& 
     const Index c = port.cell;
     const double held = held_phi(flow, port, stage);
     face_of(port, flow.mesh, u) +=
-        direction_of(port.side) * 2 * flow.mesh.inv_width(c, axis_of(port.side)) * (by.phi[c] - held);
+        direction_of(port.side) * conductance / flow.mesh.x.face_area(c, port.side) * (by.phi[c] - held);
     if (stage.has_lines())
       pressure[flow.mesh.at(c)] -= by.of_inflow * conductance * held / flow.mesh.x.volume(c);
   });
@@ -168,7 +168,8 @@ std::vector<ConnectedPart> Projection::parts_of_fluid(const Communicator& comm,
             (mesh_.flags_of(c) & has_links) != 0 ? open_areas.find(mesh_.box().number(c)) : open_areas.end();
         const auto [net, gross] = terms(c).value;
         return Reduction<3>{net, found == open_areas.end() ? 0 : found->second, gross};
-      });
+      },
+      [&](Index c, int axis) { return (mesh_.flags_of(c) >> axis & 1U) != 0; });
 }
 
 // Beside open parts, each enclosed one gets the pressure 0 in its first cell, which makes the matrix regular.

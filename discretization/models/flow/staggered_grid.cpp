@@ -134,7 +134,7 @@ void StaggeredGrid::require_fluid(const Communicator& comm, const Problem& probl
   }
   std::vector<double> ports(problem.boundaries.size() + 1);
   for (const Port& port : lists_.ports) {
-    ++ports[port.boundary];
+    ports[port.boundary] += truth(port.open_share >= 0.5);
     for (int n = port.pieces.first; n < port.pieces.end(); ++n) ++ports[lists_.pieces[n].boundary];
   }
   comm.allreduce_sum(ports);

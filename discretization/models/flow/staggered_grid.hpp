@@ -76,6 +76,8 @@ struct Port {
   bool is_inner;    // whether the cell beyond is active too
   Subrange pieces;  // on a side of the grid, the pieces of the face that have a velocity
   Point at;
+  double open_share =
+      1;  // the share of the face's fluid that an opening takes; the face holds its mean velocity
 };
 
 struct StaggeredView {

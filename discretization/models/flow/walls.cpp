@@ -19,7 +19,7 @@ HEPTAD_KERNEL void add_link_across(Index c, const Link& link, const FlowView& fl
   const StaggeredView& mesh = flow.mesh;
   const int a = link.component;
   const double inv_width = mesh.spacing[a].inv_width[c[a] - 1 + end_of(link.side)];
-  if (link.distance * inv_width > 1 - 1e-9) return;
+  if (link.distance * inv_width > 1 - 1e-9 || mesh.conditions[link.boundary].motion == Motion::open) return;
   const WallExchange now = exchange_of(flow, c, link, stage.from);
   const double next = flow.q[a][mesh.at(c) + mesh.step(link.side)];
   const double inv_size = mesh.inv_center_distance(c, 2 * a);

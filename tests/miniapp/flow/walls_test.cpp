@@ -158,6 +158,68 @@ results:
               passes_silently());
 }
 
+// The faces move onto the ends of a range, but not onto those of a `where`. Whole faces would be up to 30 %
+// off here.
+TEST_P(FlowWalls, AnOpeningWithinFacesHasTheResistanceOfItsTrueWidth) {
+  const std::string slot = R"(model: flow
+grid: {x: {from: 0, to: 1, cells: 32}, y: {from: 0, to: 1, cells: 32}}
+fluid: {viscosity: 1}
+boundaries: {inlet: {side: x_min, velocity: [1, 0]}, sides: {side: [y_min, y_max], slip: true}}
+time: steady
+results: {drop: {mean: pressure, boundary: inlet}, out: {flow_rate: slot, expect: -1, within: 1e-6}}
+)";
+  std::mt19937 random(23);
+  for (int trial = 0; trial < 4; ++trial) {
+    const double from = std::uniform_real_distribution(0.3, 0.38)(random);
+    const double to = std::uniform_real_distribution(0.62, 0.7)(random);
+    ASSERT_THAT(
+        run(slot, {fmt::format("boundaries.slot={{side: x_max, y: [{}, {}], pressure: 0}}", from, to)}),
+        passes_silently());
+    const double on_faces = result("drop");
+    ASSERT_THAT(run(slot, {fmt::format("boundaries.slot={{side: x_max, where: {} < y < {}, pressure: 0}}",
+                                       from, to)}),
+                passes_silently());
+    EXPECT_NEAR(result("drop") / on_faces, 1, 0.06) << trial;
+  }
+  EXPECT_THAT(run(slot, {"boundaries.slot={side: x_max, where: 0.505 < y < 0.515, pressure: 0}"}),
+              exits(2, "narrower than the cells"));
+}
+
+// The speed is 1 / r, so Bernoulli's equation gives the pressure. The drain holds it less the viscous stress.
+TEST_P(FlowWalls, ARoundDrainHoldsItsPressureOnAnyGrid) {
+  for (const int cells : {32, 41, 48}) {
+    EXPECT_THAT(run(R"(model: flow
+grid: {x: {from: -1.03, to: 1.05, cells: n}, y: {from: -1.06, to: 1.02, cells: n}}
+fluid: {viscosity: 0.01}
+regions: [{boundary: rim, where: x^2 + y^2 > 1}, {boundary: drain, where: x^2 + y^2 < 0.09}]
+boundaries: {rim: {velocity: [-x, -y]}, drain: {pressure: 0}}
+time: steady
+results:
+  pressure: {probe: pressure, at: [0.8, 0], expect: 0.51/0.09 - 0.5/0.64, within: 0.3}
+  out: {flow_rate: drain, expect: -2*pi, within: 0.01}
+)",
+                    {fmt::format("parameters.n={}", cells)}),
+                passes_silently())
+        << cells;
+  }
+}
+
+// The stream passes on one side of the plate, and the fluid on the other side is sealed.
+TEST_P(FlowWalls, APlateThinnerThanTheCellsSealsOffFluid) {
+  ASSERT_THAT(run(R"(model: flow
+grid: {x: {from: 0, to: 2, cells: 8}, y: {from: 0, to: 2, cells: 63}}
+fluid: {viscosity: 1}
+regions: [{boundary: plate, y: [1, 1.001]}]
+boundaries: {from: {side: x_min, y: [0, 1], pressure: 24}, to: {side: x_max, y: [0, 1], pressure: 0}}
+time: steady
+results: {rate: {flow_rate: from, expect: 1, within: 0.005}, push: {force: plate}}
+)"),
+              exits(0, "enclose 1 part of the fluid"));
+  EXPECT_NEAR(part("push", 0), 12, 0.05);
+  EXPECT_TRUE(summary()["results"]["push"][1].is_null());
+  EXPECT_LT(summary()["steps"], 400) << "the ends of the openings and the plate have made a sliver";
+}
+
 TEST_P(FlowWalls, ARoundInletInAPipePassesItsTrueFlow) {
   const std::string pipe = R"(model: flow
 grid: {x: {from: 0, to: 1, cells: 4}, y: {from: -0.55, to: 0.58, cells: 15}, z: {from: -0.57, to: 0.55, cells: 14}}
