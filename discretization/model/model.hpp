@@ -39,9 +39,6 @@ struct SolverStats {
   std::optional<Box> nodes{};
   Count steps = 0;
 
-  // Why the results, which are still written, are less accurate than the case asks.
-  std::optional<std::string> inaccuracy{};
-
   void checkpoint(const Archive& archive) {
     archive.text("method", method);
     archive.text("preconditioner", preconditioner);
@@ -153,6 +150,10 @@ class Model {
   // Every rank must ask for these.
   virtual std::optional<Balance> balance(double /*t*/) { return std::nullopt; }
   virtual std::optional<SurfaceMesh> surface() const { return std::nullopt; }
+
+  // Says why the final results, which are still written, cannot be trusted. Every rank must ask, and the
+  // model may add warnings.
+  virtual std::optional<std::string> inaccuracy() { return std::nullopt; }
 
   // The system of the last solve, even if that failed. It is empty if no whole matrix has been assembled.
   virtual std::optional<LinearSystem> last_system() const { return std::nullopt; }

@@ -68,7 +68,9 @@ void TimeLoop::run() {
     throw;
   }
   finish_output();
-  if (const auto& inaccuracy = model_.stats().inaccuracy) throw NumericalError(*inaccuracy);
+  const std::optional<std::string> inaccuracy = has_stopped_ ? std::nullopt : model_.inaccuracy();
+  pass_on_warnings();
+  if (inaccuracy) throw NumericalError(*inaccuracy);
 }
 
 void TimeLoop::solve() {

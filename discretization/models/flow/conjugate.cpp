@@ -1,6 +1,7 @@
 #include "discretization/models/flow/conjugate.hpp"
 
 #include "discretization/conduction/flows.hpp"
+#include "solvers/matrix/stencil_csr.hpp"
 #include "solvers/runtime/reduce.hpp"
 
 namespace heptad::flow {
@@ -9,8 +10,6 @@ namespace {
 // The conduction model measures its error against the range of temperature that it expects within this many
 // steps.
 constexpr double steps_previewed = 20;
-
-HEPTAD_KERNEL void copy_cell(Index c, In from, Out to) { to[c] = from[c]; }
 
 // Turns the conductance to a cell's walls into the share of all its conductance that a whole cell of fluid at
 // a wall would not have.
@@ -24,8 +23,9 @@ HEPTAD_KERNEL void set_pinning(Index c, const conduction::MaterialsView& materia
     if (materials.cells[axis_of(side)] == 1) continue;
     const double area = materials.x.face_area(c, side);
     if (materials.conducts_through(c, side)) found += area / materials.face_resistance(c, side, 0);
-    usual += conductivity * area / materials.x.width(c, axis_of(side));
-    largest = std::fmax(largest, conductivity * area / materials.x.width(c, axis_of(side)));
+    const double of_fluid = conductivity * area / materials.x.width(c, axis_of(side));
+    usual += of_fluid;
+    largest = std::fmax(largest, of_fluid);
   }
   pinning[c] = is_cut && found > usual + largest ? 1 - (usual + largest) / found : 0;
 }
@@ -123,8 +123,8 @@ void ConjugateHeat::follow_streams(Context& context, State& state) {
 }
 
 void ConjugateHeat::copy_to_flow(Context& context, State& state) {
-  for_each<copy_cell>(context, mesh_.box(), model_.state().temperature.in(),
-                      mesh_.layout().view(state.values(of_temperature)));
+  copy_cells(context, mesh_.box(), model_.state().temperature.in(),
+             mesh_.layout().view(state.values(of_temperature)));
   state.fill_ghosts(context);
   state.set_advected(nullptr);
   follow_streams(context, state);
@@ -143,30 +143,33 @@ ConjugateHeat::Outcome ConjugateHeat::conduct(Context& context, double t, double
   for_each<set_carried>(context, mesh_.box(), layout.view<const double>(state.values(of_temperature)),
                         solid.temperature.in(), capacity_.in(), drift_.in(), dt, solid.carried.out());
   model_.head_for(t + steps_previewed * dt, false);
-  const double stored = model_.energy_balance()->stored;
+  const bool jumps = jumps_to_its_level();
+  const double stored = jumps ? model_.energy_balance()->stored : 0;
   const double error = model_.advance(t, dt);
   const auto found = reduce<accept_cell>(
       context, mesh_.box(), capacity_.in(), dt, bounds, solid.temperature.out(), drift_.out(),
       layout.view(state.values(of_temperature)), layout.view(state.stage_output().next[of_temperature]));
   solid.share_temperature(context);
   state.fill_temperature_ghosts(context);
-  const double rise = settle_level(context, (model_.energy_balance()->stored - stored) / dt, state);
+  const double rise =
+      jumps ? settle_level(context, (model_.energy_balance()->stored - stored) / dt, state) : 0;
   follow_streams(context, state);
   return {error, found[0] + std::fabs(rise) / dt, found[1], {rise - found[2], rise + found[3]}};
 }
 
-// A sealed case that only films cool would warm for far longer than its flow takes to settle. On the way to a
-// steady state, the whole temperature therefore moves by as much as makes the films carry off the present
-// gain of heat.
-double ConjugateHeat::settle_level(Context& context, double gain, State& state) {
+// A sealed case that only films cool would warm for far longer than its flow takes to settle.
+bool ConjugateHeat::jumps_to_its_level() const {
   const auto holds_level = [](const Boundary& boundary) {
     return boundary.holds_temperature || boundary.motion == Motion::open;
   };
+  return !problem_.timing.has_end && std::ranges::none_of(problem_.boundaries, holds_level) &&
+         std::ranges::none_of(problem_.conduction->boundaries, &Patch::is_on_background);
+}
+
+// Moves the whole temperature by as much as makes the films carry off the present gain of heat.
+double ConjugateHeat::settle_level(Context& context, double gain, State& state) {
   conduction::State& solid = model_.state();
-  if (problem_.timing.has_end || solid.walls_now.conductance == 0 ||
-      std::ranges::any_of(problem_.boundaries, holds_level) ||
-      std::ranges::any_of(problem_.conduction->boundaries, &Patch::is_on_background))
-    return 0;
+  if (solid.walls_now.conductance == 0) return 0;
   const double rise = gain / solid.walls_now.conductance;
   solid.raise_temperature(context, rise);
   for_each<shift_cell>(context, mesh_.box(), capacity_.in(), rise,
@@ -208,8 +211,8 @@ void ConjugateHeat::checkpoint(Context& context, const Archive& archive, State& 
     return;
   }
   conduction::State& solid = model_.state();
-  for_each<copy_cell>(context, mesh_.box(), mesh_.layout().view<const double>(state.values(of_temperature)),
-                      solid.temperature.out());
+  copy_cells(context, mesh_.box(), mesh_.layout().view<const double>(state.values(of_temperature)),
+             solid.temperature.out());
   solid.share_temperature(context);
   solid.continue_into_cut_cells(context);
   copy_to_flow(context, state);

@@ -50,6 +50,7 @@ class ConjugateHeat {
  private:
   void copy_to_flow(Context& context, State& state);
 
+  bool jumps_to_its_level() const;
   double settle_level(Context& context, double gain, State& state);
 
   const Problem& problem_;

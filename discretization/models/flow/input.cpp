@@ -287,30 +287,78 @@ std::vector<ResultRequest> read_flow_results(const Value& root, const Problem& p
   return requests;
 }
 
+// Where all heat is given, the balance alone fixes the heat flows and the temperatures of streams. Where none
+// is, the maximum principle bounds the extremes.
+bool depends_on_films(const ResultRequest& request, const conduction::Problem& heat) {
+  constexpr int temperature = static_cast<int>(Quantity::temperature);
+  const bool is_of_temperature = request.kind == ResultKind::integral
+                                     ? request.material.value_or(0) > 0 ||
+                                           std::ranges::count(request.integrand.fields(), temperature) > 0
+                                     : request.field == temperature;
+  if (request.kind == ResultKind::heat_flow || (is_of_temperature && request.is_weighted_by_flow)) {
+    return std::ranges::any_of(heat.boundaries, [](const conduction::Boundary& boundary) {
+      return boundary.has_outside() && !boundary.is_on_background;
+    });
+  }
+  if (request.kind != ResultKind::minimum && request.kind != ResultKind::maximum) return is_of_temperature;
+  const auto gives_heat = [](const conduction::Boundary& boundary) {
+    return !boundary.input().is_constant() || boundary.input()() != 0;
+  };
+  return is_of_temperature && (request.material.value_or(0) > 0 || request.boundary ||
+                               std::ranges::any_of(heat.boundaries, gives_heat) ||
+                               std::ranges::any_of(conduction::heating_of(heat.regions), std::identity()));
+}
+
 ModelInput read_input(const Value& root, Grid&& grid, const DataSource& data, const Communicator& /*comm*/) {
   Problem problem = read_problem(root, std::move(grid), data);
   std::vector<ResultRequest> results = read_flow_results(root, problem);
+  problem.measures_films =
+      problem.conduction && std::ranges::any_of(results, [&](const ResultRequest& request) {
+        return depends_on_films(request, *problem.conduction);
+      });
   const auto latest_end = problem.timing.has_end ? std::nullopt : std::optional(problem.timing.end);
   return {as_any(std::move(problem)), std::move(results), {}, latest_end};
 }
 
-// An opening is made of whole faces, and a plate thinner than the cells must hold a face to stop the fluid.
+bool is_opening(const Value& boundary) {
+  const Value* const outflow = boundary.find("outflow");
+  return boundary.find("pressure") != nullptr || (outflow != nullptr && outflow->flag());
+}
+
+// An end that lies next to another edge stays within its face, since a sliver between them would shorten the
+// steps.
+void add_ends_of_opening(Interval range, const Axis& axis, std::vector<double>& edges) {
+  std::vector<double> ends{range.from, range.to};
+  std::erase_if(ends, [&](double end) {
+    return std::ranges::any_of(
+        edges, [&](double edge) { return std::fabs(edge - end) < 0.25 * axis.width(axis.cell_at(end)); });
+  });
+  edges.insert(edges.end(), ends.begin(), ends.end());
+}
+
+// An opening is most accurate on whole faces, and a plate thinner than the cells must hold a face to stop the
+// fluid.
 void align_faces(const Value& root, Grid& grid) {
   for (int a = 0; a < 3; ++a) {
     Axis& axis = grid.axes[a];
     std::vector<double> edges = conduction::edges_of_layers(root, grid, a);
+    std::vector<Interval> openings;
     for (const Value& region : root["regions"].items) {
+      const Value* const boundary = region.find("boundary");
+      if (boundary == nullptr) continue;
       const Interval range = read_bounds(region)[a];
       const int cell = axis.cell_at(range.from);
-      if (region.find("boundary") != nullptr && axis.faces[cell] < range.from &&
-          range.to < axis.faces[cell + 1])
+      if (is_opening(root["boundaries"].items[boundary->index_in(root["boundaries"])])) {
+        openings.push_back(range);
+      } else if (axis.faces[cell] < range.from && range.to < axis.faces[cell + 1]) {
         edges.push_back(range.middle());
+      }
     }
     for (const Value& boundary : root["boundaries"].items) {
-      const Value* const outflow = boundary.find("outflow");
-      if (boundary.find("pressure") != nullptr || (outflow != nullptr && outflow->flag()))
-        edges.insert(edges.end(), {read_bounds(boundary)[a].from, read_bounds(boundary)[a].to});
+      if (is_opening(boundary)) openings.push_back(read_bounds(boundary)[a]);
     }
+    std::ranges::sort(openings, {}, [](Interval range) { return std::pair(range.from, range.to); });
+    for (const Interval range : openings) add_ends_of_opening(range, axis, edges);
     move_faces_onto(edges, axis);
   }
 }

@@ -98,9 +98,11 @@ class FlowProblem final : public ProblemOf<Problem> {
   ConvergenceTraits convergence() const override { return {.orders_of_time = Orders{2, 3}}; }
 
   // The next stage removes any divergence that a pressure solve leaves, so its tolerance need not be tight.
+  // A study of convergence finds the error of thin boundary layers itself.
   void refine(const LevelRefinement& level) override {
     level.tighten(data_->stopping, 1e-8);
     if (data_->timing.steady) *data_->timing.steady /= 100;
+    data_->measures_films = false;
   }
 };
 

@@ -49,6 +49,7 @@ class FlowModel final : public Model, public Transient {
                                       : std::optional(sampler_.surface(context_, in(), heat_.get(), time_));
   }
   std::optional<Balance> balance(double t) override;
+  std::optional<std::string> inaccuracy() override;
   const SolverStats& stats() const override { return projection_.report(); }
 
   const StaggeredGrid& mesh() const { return mesh_; }

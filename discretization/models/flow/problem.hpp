@@ -128,6 +128,8 @@ struct Problem {
   // own diffusion in a plain box does not serve.
   std::optional<conduction::Problem> conduction;
   bool needs_conduction = false;
+  bool measures_films =
+      false;  // whether a result depends on the heat transfer between the fluid and its walls
 
   // The number of velocity components that are solved for.
   int components() const { return grid.axes[2].given ? 3 : 2; }
@@ -143,6 +145,12 @@ struct Problem {
   double longest_side() const {
     return std::ranges::max(grid.axes, {},
                             [](const Axis& axis) { return axis.cells() > 1 ? axis.length() : 0; })
+        .length();
+  }
+
+  double shortest_side() const {
+    return std::ranges::min(grid.axes, {},
+                            [](const Axis& axis) { return axis.cells() > 1 ? axis.length() : Interval{}.to; })
         .length();
   }
 

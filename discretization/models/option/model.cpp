@@ -103,7 +103,6 @@ void OptionModel::solve() {
   quote_ = std::move(price(context_, {&problem_, 1}, true)[0]);
   stats_.nodes = quote_.nodes;
   stats_.steps = quote_.steps;
-  stats_.inaccuracy = quote_.failure;
   if (quote_.note) warn(*quote_.note);
   if (quote_.failure && !std::isfinite(quote_.greeks[Greeks::price])) throw NumericalError(*quote_.failure);
 }

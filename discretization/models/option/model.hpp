@@ -20,6 +20,7 @@ class OptionModel final : public Model {
   std::unique_ptr<Quantities> quantities() override;
   std::vector<NamedField> fields() const override { return fields_on(problem_.grid); }
   const SolverStats& stats() const override { return stats_; }
+  std::optional<std::string> inaccuracy() override { return quote_.failure; }
 
   // The fields at the centres of any cells within the problem's grid.
   std::vector<NamedField> fields_on(const Grid& grid) const;

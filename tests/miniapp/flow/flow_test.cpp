@@ -100,7 +100,7 @@ TEST_P(Flow, ABlockShedsVorticesAndKeepsItsTemperatureBounded) {
                 "0.15, within: 0.02},"
                 " hottest: {maximum: temperature, over_time: maximum, expect: 0.5, within: 0.5},"
                 " coldest: {minimum: temperature, over_time: minimum, expect: 0, within: 1e-9}}"}),
-      passes_silently());
+      exits(0, "boundaries.block: the thermal boundary layer is about 1."));
 }
 
 TEST_P(Flow, AdvectionConservesEnergyOnSeededStretchedGrids) {

@@ -1,6 +1,7 @@
 // Heat in flows and their solids, and the models of eddy viscosity.
 #include <fmt/format.h>
 
+#include <numeric>
 #include <random>
 
 #include "tests/miniapp/shapes/shape_test.hpp"
@@ -12,8 +13,8 @@ class FlowHeat : public ShapeTest {};
 INSTANTIATE_TEST_SUITE_P(On, FlowHeat, each_backend(), backend_label);
 
 // Far from the inlet, the temperature decays by the first eigenvalue of Graetz's problem with axial
-// conduction.
-TEST_P(FlowHeat, ADuctCoolsAtGraetzsRateWithThinOrThickWalls) {
+// conduction. Nusselt numbers take the hydraulic diameter, and the mixing-cup temperature from x = 10 to 15.
+TEST_P(FlowHeat, ADuctHasGraetzsDecayAndNusseltNumbersWithThinOrThickWalls) {
   const std::string duct = R"(model: flow
 grid: {x: {from: 0, to: 24, cells: 48}, y: {from: 0, to: 1, cells: 16}}
 fluid: {viscosity: 0.3, diffusivity: 0.1}
@@ -21,21 +22,66 @@ boundaries:
   inlet: {side: x_min, velocity: [1.5*(1 - y^2), 0], temperature: 1}
   outlet: {side: x_max, outflow: true}
   middle: {side: y_min, slip: true}
-  cold: {side: y_max, temperature: 0}
+  wall: {side: y_max, temperature: 0}
+  part: {side: y_max, x: [10, 15], temperature: 0}
 initial: {temperature: 0}
 time: steady
-results: {core: {probe: temperature, at: [[10, 0], [15, 0]]}}
+results:
+  core: {probe: temperature, at: [[10, 0], [15, 0]]}
+  heat: {heat_flow: part}
+  surface: {probe: temperature, at: [[10.5, 1], [11.5, 1], [12.5, 1], [13.5, 1], [14.5, 1]]}
+  carried: {integral: velocity_x*temperature*(10 < x < 15)}
+  flow: {integral: velocity_x*(10 < x < 15)}
 )";
   const auto decay = [&] {
     const std::vector<double> core = summary()["results"]["core"];
     return std::log(core[0] / core[1]) / 5;
   };
+  const auto nusselt = [&] {
+    const std::vector<double> surface = summary()["results"]["surface"];
+    const double wall = std::reduce(surface.begin(), surface.end()) / 5;
+    return 4 * result("heat") / 5 / (0.1 * (wall - result("carried") / result("flow")));
+  };
   ASSERT_THAT(run(duct), passes_silently());
   EXPECT_NEAR(decay() / 0.185887, 1, 0.005);
+  EXPECT_NEAR(nusselt() / 7.5484, 1, 0.005);
+  ASSERT_THAT(run(duct, {"boundaries.wall={side: y_max, flux: 0.1}",
+                         "boundaries.part={side: y_max, x: [10, 15], flux: 0.1}"}),
+              passes_silently());
+  EXPECT_NEAR(nusselt() / (140.0 / 17), 1, 0.005);
   ASSERT_THAT(run(duct, {"grid.y={from: 0, to: 1.5, cells: 25}", "materials={steel: {conductivity: 0.2}}",
                          "regions=[{material: steel, y: [1, 1.5]}]"}),
               passes_silently());
   EXPECT_NEAR(decay() / 0.129269, 1, 0.005);
+  EXPECT_NEAR(nusselt() / 7.7738, 1, 0.005);
+}
+
+TEST_P(FlowHeat, APipeOfCutCellsHasGraetzsNusseltNumbers) {
+  const auto nusselt = [&](const std::string& wall) {
+    EXPECT_THAT(run(R"(model: flow
+grid: {x: {from: 0, to: 20, cells: 32}, y: {from: 0, to: 1.05, cells: 10}, z: {from: 0, to: 1.05, cells: 10}}
+fluid: {viscosity: 0.3, diffusivity: 0.1}
+regions: [{boundary: wall, where: y^2 + z^2 > 1}, {boundary: part, x: [10, 15], where: y^2 + z^2 > 1}]
+boundaries:
+  inlet: {side: x_min, velocity: [2*(1 - y^2 - z^2), 0, 0], temperature: 1}
+  outlet: {side: x_max, outflow: true}
+  middle: {side: [y_min, z_min], slip: true}
+initial: {temperature: 0}
+time: steady
+solver: {tolerance: 1e-3}
+results:
+  heat: {heat_flow: part}
+  surface: {mean: temperature, boundary: part}
+  carried: {integral: velocity_x*temperature*(10 < x < 15)}
+  flow: {integral: velocity_x*(10 < x < 15)}
+)",
+                    {"boundaries.wall=" + wall, "boundaries.part=" + wall}),
+                passes_silently());
+    return 2 * result("heat") / (2.5 * std::numbers::pi) /
+           (0.1 * (result("surface") - result("carried") / result("flow")));
+  };
+  EXPECT_NEAR(nusselt("{temperature: 0}") / 3.6675, 1, 0.01);
+  EXPECT_NEAR(nusselt("{flux: 0.1}") / (48.0 / 11), 1, 0.01);
 }
 
 // The expected values are those of biquadratic finite elements. The real capacity would take 1e7 units of
@@ -66,7 +112,7 @@ TEST_P(FlowHeat, QuickFormsOfTheConductingCavityAndTheHeatSinkAreMet) {
             1);
   EXPECT_NEAR(result("heat") / 3.7294, 1, 0.025);
   EXPECT_THAT(run_file("cases/flow/heat_sink.yaml", {"parameters.cell=0.002", "time.steady=3e-3"}),
-              passes_silently());
+              exits(0, "aluminium: the thermal boundary layer is about 1."));
 }
 
 constexpr const char* water =
@@ -151,8 +197,65 @@ initial: {temperature: 0}
 time: {end: 6}
 results: {heat: {heat_flow: rod}}
 )"),
-              passes_silently());
+              exits(3, "boundaries.rod: the thermal boundary layer"));
   EXPECT_THAT(result("heat") * 28000 / std::numbers::pi, testing::AllOf(testing::Gt(15), testing::Lt(70)));
+}
+
+// Leveque's solution for a plate of length 2 in a unit shear gives the heat 0.8075 (4 / D)^(1/3) D.
+TEST_P(FlowHeat, ALayerThatIsThinnerThanTheCellsIsRefusedWhereAResultDependsOnIt) {
+  const std::string plate = R"(model: flow
+grid: {x: {from: 0, to: 4, cells: 32}, y: {from: 0, to: 1, cells: 6}}
+fluid: {viscosity: 0.1, diffusivity: 1e-4}
+boundaries:
+  inlet: {side: x_min, velocity: [y, 0], temperature: 0}
+  outlet: {side: x_max, outflow: true}
+  lid: {side: y_max, velocity: [1, 0]}
+  plate: {side: y_min, x: [1, 3], temperature: 1}
+initial: {velocity: [y, 0], temperature: 0}
+time: {steady: 1e-3}
+results: {heat: {heat_flow: plate}}
+)";
+  const std::string refusal = "boundaries.plate: the thermal boundary layer is about 0.5 cells thick or less";
+  EXPECT_THAT(run(plate), exits(3, refusal));
+  EXPECT_THAT(run(plate, {"results={hottest: {maximum: temperature}}"}), exits(0, refusal));
+  const std::string heated = "boundaries.plate={side: y_min, x: [1, 3], power: 2e-4}";
+  EXPECT_THAT(run(plate, {heated}), exits(0, refusal));
+  EXPECT_THAT(run(plate, {heated, "results={hottest: {maximum: temperature}}"}), exits(3, refusal));
+  EXPECT_THAT(run(plate, {"boundaries.plate.temperature=0", "boundaries.lid.temperature=1",
+                          "grid.y={from: 0, to: 1, cells: 24, stretch: {toward: 1, ratio: 30}}"}),
+              passes_silently());
+  ASSERT_THAT(run(plate, {"grid.y={from: 0, to: 1, cells: 16, stretch: {toward: 0, ratio: 8}}"}),
+              passes_silently());
+  EXPECT_NEAR(result("heat") / 0.0027616, 1, 0.03);
+}
+
+// A rod in water at Re 40 gives off 0.1063, by central differences on 48 and 64 cells a diameter. Upwind
+// values in the cut cells would give a fifth more.
+TEST_P(FlowHeat, AThinLayerOnACurvedWallKeepsItsHeatOrIsRefused) {
+  const std::string rod = R"(model: flow
+grid: {x: {from: -1.53, to: 2.47, cells: 64}, y: {from: -1.52, to: 1.48, cells: 48}}
+fluid: {viscosity: 1/40, diffusivity: 1/280}
+regions: [{boundary: rod, where: x^2 + y^2 < 0.25}]
+boundaries:
+  inlet: {side: x_min, velocity: [1, 0], temperature: 0}
+  outlet: {side: x_max, outflow: true}
+  sides: {side: [y_min, y_max], slip: true}
+  rod: {temperature: 1}
+initial: {temperature: 0}
+time: {end: 8}
+solver: {tolerance: 1e-2}
+results:
+  heat: {heat_flow: rod}
+  coldest: {minimum: temperature, over_time: minimum, expect: 0, within: 1e-12}
+)";
+  ASSERT_THAT(run(rod), exits(0, "boundaries.rod: the thermal boundary layer is about 1."));
+  EXPECT_NEAR(result("heat") / 0.1063, 1, 0.07);
+  EXPECT_THAT(
+      run(rod,
+          {"fluid.diffusivity=1/2800", "time.end=4",
+           "materials={metal: {conductivity: 10, density: 1e-3, specific_heat: 1}}",
+           "regions=[{material: metal, where: x^2 + y^2 < 0.25}, {boundary: rod, where: x^2 + y^2 < 0.04}]"}),
+      exits(3, "metal: the thermal boundary layer"));
 }
 
 // A wave travels with a uniform stream, and decays. The region makes the conduction model take the
@@ -188,7 +291,7 @@ time: {end: 3}
 solver: {tolerance: 1e-11}
 results: {fluid: {integral: 2*(temperature - 300)}, iron: {integral: 6*(temperature - 300), material: iron}}
 )"),
-              passes_silently());
+              exits(0));
   EXPECT_NEAR(result("fluid") + result("iron"), 1, 1e-4);
   EXPECT_GT(result("fluid"), 0.1);
 }

@@ -138,6 +138,28 @@ results:
   loss: {mean: dissipation}
 )yaml";
 
+// A plate on a rank boundary seals off half of the fluid. In the other half, a fast stream passes a hot rod,
+// and leaves through a round drain and a slot that cuts faces.
+inline constexpr const char* sealed_half = R"yaml(model: flow
+grid: {x: {from: 0, to: 2, cells: 24}, y: {from: 0, to: 2, cells: 24}}
+fluid: {viscosity: 0.02, diffusivity: 0.002}
+regions:
+  - {boundary: plate, x: [0.999, 1.001]}
+  - {boundary: rod, where: (x - 1.45)^2 + (y - 0.97)^2 < 0.06}
+  - {boundary: drain, where: (x - 1.7)^2 + (y - 1.62)^2 < 0.02}
+boundaries:
+  inlet: {side: y_min, x: [1, 2], velocity: [0, 1], temperature: 0}
+  slot: {side: y_max, where: 1.19 < x < 1.53, pressure: 0}
+  drain: {pressure: 0}
+  rod: {temperature: 1}
+initial: {temperature: exp(-9*(y - 0.9)^2)*(1 + sin(7*x))/2}
+time: {end: 0.05, step: 0.005, tolerance: 0.1}
+results:
+  heat: {heat_flow: rod}
+  lost: {flow_rate: drain}
+  push: {force: plate}
+)yaml";
+
 // Curved walls, a slanted interface and the edges of patches cross the rank boundaries and the periodic end.
 inline constexpr const char* curved_block = R"yaml(model: heat
 grid:
@@ -190,6 +212,7 @@ inline std::vector<Variant> rank_boundary_cases() {
       {"boxed_adi", wave_in_a_box, {"time.scheme=adi"}},
       {"blowing", blowing_block},
       {"drained", drained_ball},
+      {"sealed", sealed_half},
       {"blowing_implicit", blowing_block, {"time.diffusion=implicit"}},
   };
 }

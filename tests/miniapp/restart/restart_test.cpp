@@ -355,7 +355,7 @@ TEST_P(Restart, FromEveryFormatAgreesWithAnUnbrokenRun) {
     ASSERT_THAT(heptad(words, {scratch.path("out"), "--restart"}), exits(0));
     EXPECT_EQ(summary("out")["restarted_at"], 0.2);
     const std::string name = sample.filename();
-    const bool is_corrected = sample == "tests/format_2/heat_adi" || name == "flow";
+    const bool is_corrected = sample == "tests/format_2/heat_adi" || name == "flow" || name == "conjugate";
     if (sample.parent_path() == "tests/format_1"
             ? name.starts_with("wave") || name == "heat_adi" || name == "heat_direct"
             : !is_corrected) {
@@ -369,11 +369,11 @@ TEST_P(Restart, FromEveryFormatAgreesWithAnUnbrokenRun) {
     std::map<std::string, double> at_end;
     const nlohmann::json results = summary("out")["results"].flatten();
     for (const auto& [key, value] : results.items()) at_end[key] = difference(key);
-    if (name == "flow" && sample.parent_path() != "tests/format_3") {
-      // The outlet and the limiter have changed too, so the bound is the error that halving the cells
-      // reveals.
-      ASSERT_THAT(heptad(words, {scratch.path("fine"), "--set", "grid.x.cells=30", "--set", "grid.y.cells=20",
-                                 "--overwrite"}),
+    if (name == "conjugate" || (name == "flow" && sample.parent_path() != "tests/format_3")) {
+      // The outlet or the limiter has changed too, so the bound is the error that halving the cells reveals.
+      const Index cells = read_case(sample / "case.yaml").problem->grid().box().hi;
+      ASSERT_THAT(heptad(words, {scratch.path("fine"), "--set", fmt::format("grid.x.cells={}", 2 * cells.i),
+                                 "--set", fmt::format("grid.y.cells={}", 2 * cells.j), "--overwrite"}),
                   exits(0));
       for (const auto& [key, found] : at_end) EXPECT_LE(found, difference(key, "fine") + 1e-4) << key;
       continue;
