@@ -1,6 +1,7 @@
 #include "discretization/models/flow/conjugate.hpp"
 
 #include "discretization/conduction/flows.hpp"
+#include "discretization/models/flow/cell_values.hpp"
 #include "solvers/matrix/stencil_csr.hpp"
 #include "solvers/runtime/reduce.hpp"
 
@@ -30,21 +31,88 @@ HEPTAD_KERNEL void set_pinning(Index c, const conduction::MaterialsView& materia
   pinning[c] = is_cut && found > usual + largest ? 1 - (usual + largest) / found : 0;
 }
 
-HEPTAD_KERNEL void set_stream(Index c, FlowView flow, In pinning, double* stream) {
+// The boundary that lets fluid in through a closed face, or null.
+HEPTAD_KERNEL const Condition* inlet_at(Index c, const FlowView& flow, int side) {
+  const Link* const link = Cell{flow, c, 0}.link(axis_of(side), 1 - end_of(side), side);
+  return link != nullptr && flow.mesh.conditions[link->boundary].passes_fluid
+             ? &flow.mesh.conditions[link->boundary]
+             : nullptr;
+}
+
+HEPTAD_KERNEL void set_stream(Index c, const FlowView& flow, In pinning, double t, double* stream) {
   const Count n = flow.mesh.at(c);
   const double own = flow.q[of_temperature][n];
+  stream[n] = own;
+  if (pinning[c] == 0) return;
   Reduction<2> inflow{};
-  for (int side = 0; side < side_count && pinning[c] > 0; ++side) {
+  for (int side = 0; side < side_count; ++side) {
     const Count from = n + flow.mesh.step(side);
     const double rate = flow.inward_velocity(n, side) * flow.mesh.inv_width(c, axis_of(side));
-    if (rate > 0 && flow.mesh.is_active(from))
+    if (!(rate > 0)) continue;
+    const bool is_free = flow.mesh.is_free(is_lower(side) ? n : from, axis_of(side));
+    if (const Condition* const inlet = is_free ? nullptr : inlet_at(c, flow, side)) {
+      inflow.add({rate * inlet->inflow(flow.mesh.x.face_centre(c, side), t), rate});
+    } else if (flow.mesh.is_active(from)) {
       inflow.add(
           {rate * (pinning[c + outward(side)] > 0 ? flow.advected : flow.q[of_temperature])[from], rate});
+    }
   }
   // A trickle, whose direction may be rounding, has time to take the node's temperature.
   const Point inv{flow.mesh.inv_width(c, 0), flow.mesh.inv_width(c, 1), flow.mesh.inv_width(c, 2)};
   stream[n] = own + pinning[c] * (inflow[0] - inflow[1] * own) /
                         (inflow[1] + 0.01 * flow.fluid.diffusivity * dot(inv, inv));
+}
+
+// The rise from the upwind cell to a face of a cut cell. The line behind that cell may lie in the solid, and
+// the upwind value would diffuse heat across the boundary layer along any slanted wall. So the central rise
+// is limited by the most that the cell's own node or any neighbour pulls the other way.
+HEPTAD_KERNEL double rise_at_cut(const FlowView& flow, Count upwind, Count downwind) {
+  constexpr double rise_over_pull = 3;
+  const double own = flow.advected[upwind];
+  const double central = 0.5 * (flow.advected[downwind] - own);
+  const double sign = std::copysign(1.0, central);
+  double pull = std::max(sign * (own - flow.q[of_temperature][upwind]), 0.0);
+  for (int side = 0; side < side_count; ++side) {
+    const Count near = upwind + flow.mesh.step(side);
+    if (flow.mesh.is_free(is_lower(side) ? upwind : near, axis_of(side)))
+      pull =
+          std::max({pull, sign * (own - flow.advected[near]), sign * (own - flow.q[of_temperature][near])});
+  }
+  const double most = rise_over_pull * pull;
+  return central * most / std::sqrt(central * central + most * most + 1e-300);
+}
+
+// What the fluid carries through a face beyond the upwind value. A pinned node cannot pass that heat on to
+// its stream, so its share is at most what the face conducts between the nodes beyond that between the
+// streams.
+HEPTAD_KERNEL double antidiffusion(const FlowView& flow, Count upwind, Count downwind, double speed,
+                                   double inv_distance, double pinning) {
+  const double excess = flow.fluid.excess_speed(speed, inv_distance);
+  if (excess == 0) return 0;
+  const double whole = excess * rise_at_cut(flow, upwind, downwind);
+  const double* const node = flow.q[of_temperature];
+  const double conducted =
+      flow.fluid.diffusivity * inv_distance *
+      ((node[downwind] - node[upwind]) - (flow.advected[downwind] - flow.advected[upwind]));
+  return (1 - pinning) * whole +
+         std::clamp(pinning * whole, std::fmin(conducted, 0.0), std::fmax(conducted, 0.0));
+}
+
+HEPTAD_KERNEL void sharpen_at_cuts(Index c, const FlowView& flow, const Stage& stage, In pinning,
+                                   const StageOutput& to) {
+  const StaggeredView& mesh = flow.mesh;
+  const Count n = mesh.at(c);
+  double gain = 0;
+  for (int side = 0; side < side_count; ++side) {
+    const Count beside = n + mesh.step(side);
+    if (!mesh.touches_a_cut(n, beside) || !mesh.is_free(is_lower(side) ? n : beside, axis_of(side))) continue;
+    const double inward = flow.inward_velocity(n, side);
+    gain +=
+        std::copysign(mesh.inv_width(c, axis_of(side)), inward) *
+        antidiffusion(flow, inward > 0 ? beside : n, inward > 0 ? n : beside, inward,
+                      mesh.inv_center_distance(c, side), std::fmax(pinning[c], pinning[c + outward(side)]));
+  }
+  if (gain != 0) to.add(stage, of_temperature, n, gain, 0);
 }
 
 HEPTAD_KERNEL double weight_of(Index c, const FlowView& flow, In capacity) {
@@ -109,29 +177,31 @@ ConjugateHeat::ConjugateHeat(Context& context, const std::shared_ptr<const Probl
     fill_halo(context, mesh.partition(), pinning_.out());
     for (Buffer<double>& values : streams_) values = Buffer<double>(context, mesh.layout().size());
   }
-  copy_to_flow(context, state);
+  copy_to_flow(context, 0, state);
 }
 
 // The temperature passes on by one pinned cell in each call.
-void ConjugateHeat::follow_streams(Context& context, State& state) {
+void ConjugateHeat::follow_streams(Context& context, double t, State& state) {
   if (!pinning_) return;
   std::swap(streams_[0], streams_[1]);
-  for_each<set_stream>(context, mesh_.box(), state.in(), pinning_.in(), streams_[0].data());
+  for_each<set_stream>(context, mesh_.box(), state.in(), pinning_.in(), t, streams_[0].data());
   fill_halo(context, mesh_.partition(), mesh_.layout().view(streams_[0].data()), state.halo_rule(),
             ghost_layers);
   state.set_advected(streams_[0].data());
 }
 
-void ConjugateHeat::copy_to_flow(Context& context, State& state) {
+void ConjugateHeat::copy_to_flow(Context& context, double t, State& state) {
   copy_cells(context, mesh_.box(), model_.state().temperature.in(),
              mesh_.layout().view(state.values(of_temperature)));
   state.fill_ghosts(context);
   state.set_advected(nullptr);
-  follow_streams(context, state);
+  follow_streams(context, t, state);
 }
 
 void ConjugateHeat::complete(Context& context, const Stage& stage, const FlowView& flow,
                              const StageOutput& to) const {
+  if (pinning_ && problem_.advection == Advection::bounded)
+    for_each<sharpen_at_cuts>(context, mesh_.box(), flow, stage, pinning_.in(), to);
   for_each<complete_cell>(context, mesh_.box(), flow, stage.alpha_dt(), capacity_.in(), drift_.in(),
                           to.next[of_temperature]);
 }
@@ -153,7 +223,7 @@ ConjugateHeat::Outcome ConjugateHeat::conduct(Context& context, double t, double
   state.fill_temperature_ghosts(context);
   const double rise =
       jumps ? settle_level(context, (model_.energy_balance()->stored - stored) / dt, state) : 0;
-  follow_streams(context, state);
+  follow_streams(context, t + dt, state);
   return {error, found[0] + std::fabs(rise) / dt, found[1], {rise - found[2], rise + found[3]}};
 }
 
@@ -198,7 +268,7 @@ double ConjugateHeat::courant_rate(Context& context, const FlowView& flow) const
 }
 
 // Before format 4, the flow alone held the temperature, and only in the cells whose centres lay in the fluid.
-void ConjugateHeat::checkpoint(Context& context, const Archive& archive, State& state) {
+void ConjugateHeat::checkpoint(Context& context, const Archive& archive, double t, State& state) {
   const Archive own = archive.part("conduction");
   if (own.holds("stored")) {
     model_.checkpoint(own);
@@ -215,7 +285,7 @@ void ConjugateHeat::checkpoint(Context& context, const Archive& archive, State& 
              solid.temperature.out());
   solid.share_temperature(context);
   solid.continue_into_cut_cells(context);
-  copy_to_flow(context, state);
+  copy_to_flow(context, t, state);
 }
 
 }  // namespace heptad::flow

@@ -37,7 +37,7 @@ class ConjugateHeat {
   Outcome conduct(Context& context, double t, double dt, Interval bounds, State& state);
 
   // Updates the temperature that the fluid carries. Call it after each stage but the last.
-  void follow_streams(Context& context, State& state);
+  void follow_streams(Context& context, double t, State& state);
 
   // The largest Courant rate of a cut cell, which holds less than a whole one.
   double courant_rate(Context& context, const FlowView& flow) const;
@@ -45,10 +45,10 @@ class ConjugateHeat {
   // A bound on the time in which the temperature settles, if it does.
   double slowest_time(Context& context) const;
 
-  void checkpoint(Context& context, const Archive& archive, State& state);
+  void checkpoint(Context& context, const Archive& archive, double t, State& state);
 
  private:
-  void copy_to_flow(Context& context, State& state);
+  void copy_to_flow(Context& context, double t, State& state);
 
   bool jumps_to_its_level() const;
   double settle_level(Context& context, double gain, State& state);

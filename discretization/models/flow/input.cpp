@@ -287,35 +287,10 @@ std::vector<ResultRequest> read_flow_results(const Value& root, const Problem& p
   return requests;
 }
 
-// Where all heat is given, the balance alone fixes the heat flows and the temperatures of streams. Where none
-// is, the maximum principle bounds the extremes.
-bool depends_on_films(const ResultRequest& request, const conduction::Problem& heat) {
-  constexpr int temperature = static_cast<int>(Quantity::temperature);
-  const bool is_of_temperature = request.kind == ResultKind::integral
-                                     ? request.material.value_or(0) > 0 ||
-                                           std::ranges::count(request.integrand.fields(), temperature) > 0
-                                     : request.field == temperature;
-  if (request.kind == ResultKind::heat_flow || (is_of_temperature && request.is_weighted_by_flow)) {
-    return std::ranges::any_of(heat.boundaries, [](const conduction::Boundary& boundary) {
-      return boundary.has_outside() && !boundary.is_on_background;
-    });
-  }
-  if (request.kind != ResultKind::minimum && request.kind != ResultKind::maximum) return is_of_temperature;
-  const auto gives_heat = [](const conduction::Boundary& boundary) {
-    return !boundary.input().is_constant() || boundary.input()() != 0;
-  };
-  return is_of_temperature && (request.material.value_or(0) > 0 || request.boundary ||
-                               std::ranges::any_of(heat.boundaries, gives_heat) ||
-                               std::ranges::any_of(conduction::heating_of(heat.regions), std::identity()));
-}
-
 ModelInput read_input(const Value& root, Grid&& grid, const DataSource& data, const Communicator& /*comm*/) {
   Problem problem = read_problem(root, std::move(grid), data);
   std::vector<ResultRequest> results = read_flow_results(root, problem);
-  problem.measures_films =
-      problem.conduction && std::ranges::any_of(results, [&](const ResultRequest& request) {
-        return depends_on_films(request, *problem.conduction);
-      });
+  problem.results = results;
   const auto latest_end = problem.timing.has_end ? std::nullopt : std::optional(problem.timing.end);
   return {as_any(std::move(problem)), std::move(results), {}, latest_end};
 }

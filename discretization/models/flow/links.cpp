@@ -376,45 +376,50 @@ class WallFinder {
     }
   }
 
-  // Gives a cut face on a side of the grid to its largest opening, unless a velocity has it.
-  void open_in_part(Port& port) const {
-    if (!body_.is_cut(port.cell) || solid_at(port.cell, port.side) ||
-        (port.boundary != unnamed() && problem_.boundaries[port.boundary].moves()))
-      return;
+  // Gives a cut face on a side of the grid to its largest opening, unless a velocity has most of it.
+  void open_in_part(Port& port, std::span<SurfacePiece> pieces) const {
+    if (!body_.is_cut(port.cell)) return;
+    double whole = 0;
+    for (const Facet& facet : facets_on_side(port.cell, port.side)) whole += facet.area;
+    const bool may_open = !solid_at(port.cell, port.side) &&
+                          (port.boundary == unnamed() || !problem_.boundaries[port.boundary].moves());
     std::pair<double, int> largest{};
     double open = 0;
-    double whole = 0;
-    for (const Facet& facet : facets_on_side(port.cell, port.side)) {
-      whole += facet.area;
-      if (motion_of(facet.boundary) != Motion::open) continue;
-      open += facet.area;
-      largest = std::max(largest, std::pair(facet.area, facet.boundary));
+    for (SurfacePiece& piece : pieces) {
+      if (motion_of(piece.boundary) != Motion::open) continue;
+      piece.share_of_face = static_cast<float>(may_open ? piece.area / whole : 0);
+      open += piece.share_of_face;
+      largest = std::max(largest, std::pair(piece.area, piece.boundary));
     }
-    if (open > on_the_wall * whole)
-      std::tie(port.boundary, port.pieces, port.open_share) =
-          std::tuple(largest.second, Subrange{}, open / whole);
+    if (open < on_the_wall) return;
+    std::tie(port.boundary, port.open_share) = std::pair(largest.second, open);
+    for (SurfacePiece& piece : pieces) piece.open_share = static_cast<float>(open);
   }
 
-  // The pieces of one face are successive. On a side of the grid, the largest that moves names the port.
+  // The pieces of one face are successive. The largest that moves names the port, unless an opening has most
+  // of the face.
+  void share_side(Port& port, WallLists& lists) const {
+    const auto order = [&](const SurfacePiece& piece) { return own_.number(piece.cell); };
+    const bool is_open = motion_of(port.boundary) == Motion::open;
+    const int axis = axis_of(port.side);
+    double largest = 0;
+    if (!is_open && solid_at(port.cell, port.side)) port.boundary = unnamed();
+    for (const SurfacePiece& piece :
+         std::ranges::equal_range(lists.pieces, own_.number(port.cell), {}, order)) {
+      if (piece.normal != normal_of(port.side) || piece.centroid[axis] != port.at[axis]) continue;
+      if (port.pieces.count++ == 0) port.pieces.first = static_cast<int>(&piece - lists.pieces.data());
+      if (is_open || !problem_.boundaries[piece.boundary].moves() || piece.area <= largest) continue;
+      std::tie(largest, port.boundary, port.at) = std::tuple(piece.area, piece.boundary, piece.centroid);
+    }
+    open_in_part(port, std::span(lists.pieces).subspan(port.pieces.first, port.pieces.count));
+  }
+
   void add_port(Index c, int side, WallLists& lists) const {
     if (!varies(axis_of(side)) || !is_closed(c, side)) return;
     Port port{c,    closer_of(c, side).value_or(unnamed()),
               side, (flags_[c + outward(side)] & inactive) == 0,
               {},   x_.face_centre(c, side)};
-    if (!body_.neighbour(c, side) && motion_of(port.boundary) != Motion::open) {
-      const auto order = [&](const SurfacePiece& piece) { return own_.number(piece.cell); };
-      double largest = 0;
-      port.boundary = solid_at(c, side) ? unnamed() : port.boundary;
-      for (const SurfacePiece& piece : std::ranges::equal_range(lists.pieces, own_.number(c), {}, order)) {
-        if (piece.normal != normal_of(side) || piece.centroid[axis_of(side)] != port.at[axis_of(side)])
-          continue;
-        const auto n = static_cast<int>(&piece - lists.pieces.data());
-        if (port.pieces.count++ == 0) port.pieces.first = n;
-        if (!problem_.boundaries[piece.boundary].moves() || piece.area <= largest) continue;
-        std::tie(largest, port.boundary, port.at) = std::tuple(piece.area, piece.boundary, piece.centroid);
-      }
-    }
-    if (!body_.neighbour(c, side)) open_in_part(port);
+    if (!body_.neighbour(c, side)) share_side(port, lists);
     if (port.boundary == unnamed()) return;
     const Boundary& boundary = problem_.boundaries[port.boundary];
     if (boundary.motion == Motion::open && port.is_inner) return;  // one face cannot open into two cells

@@ -102,7 +102,7 @@ class FlowProblem final : public ProblemOf<Problem> {
   void refine(const LevelRefinement& level) override {
     level.tighten(data_->stopping, 1e-8);
     if (data_->timing.steady) *data_->timing.steady /= 100;
-    data_->measures_films = false;
+    data_->results.clear();
   }
 };
 
@@ -188,7 +188,7 @@ void FlowModel::take_stage(const Stage& stage) {
     state_.bound_temperature(context_, temperature_bounds({time_ - dt_, time_}));
   projection_.project(context_, stage, state_);
   if (eddies_) eddies_->update(context_, state_, stage.to);
-  if (heat_ && stage.number < 2) heat_->follow_streams(context_, state_);
+  if (heat_ && stage.number < 2) heat_->follow_streams(context_, stage.to, state_);
 }
 
 // The maximum principle: the temperature stays within its range so far and that of its surroundings, on any
@@ -277,7 +277,7 @@ void FlowModel::checkpoint(const Archive& archive) {
   sampler_.checkpoint(context_, archive);
   archive.number("time", time_);
   archive.number("steps", steps_);
-  if (heat_) heat_->checkpoint(context_, archive, state_);
+  if (heat_) heat_->checkpoint(context_, archive, time_, state_);
   if (eddies_ && archive.restores()) eddies_->update(context_, state_, time_);
   if (archive.holds("pressure_time")) {
     archive.number("pressure_time", pressure_time_);

@@ -22,6 +22,7 @@ HEPTAD_KERNEL double area_of(const StaggeredView& mesh, const Port& port) {
 // The inflow by the formulas of one boundary, or of all if it is -1.
 HEPTAD_KERNEL double given_inflow(const FlowView& flow, const Port& port, int boundary, double t) {
   double inflow = 0;
+  if (flow.mesh.conditions[port.boundary].motion == Motion::open) return inflow;
   for (int n = port.pieces.first; n < port.pieces.end(); ++n) {
     if (boundary < 0 || flow.walls.pieces[n].boundary == boundary)
       inflow += inflow_of(flow.mesh, flow.walls.pieces[n], t);

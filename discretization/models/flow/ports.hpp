@@ -28,15 +28,20 @@ HEPTAD_KERNEL double inflow_of(const StaggeredView& mesh, const SurfacePiece& pi
   return piece.area * inward;
 }
 
-// Calls use(boundary, inflow, point) for each boundary that shares the port.
+// Calls use(boundary, inflow, point) for each boundary that shares the port. Openings share it by area.
 template <class Use>
 HEPTAD_KERNEL void for_each_stream(const FlowView& flow, const Port& port, double t, Use use) {
-  double rest =
+  const double total =
       flow.mesh.x.face_area(port.cell, port.side) * flow.inward_velocity(flow.mesh.at(port.cell), port.side);
+  const bool is_open = flow.mesh.conditions[port.boundary].motion == Motion::open;
+  double rest = total;
   for (int n = port.pieces.first; n < port.pieces.end(); ++n) {
     const SurfacePiece& piece = flow.walls.pieces[n];
-    if (piece.boundary == port.boundary) continue;
-    const double inflow = inflow_of(flow.mesh, piece, t);
+    if (piece.boundary == port.boundary ||
+        (is_open && flow.mesh.conditions[piece.boundary].motion != Motion::open))
+      continue;
+    const double inflow =
+        is_open ? total * piece.share_of_face / port.open_share : inflow_of(flow.mesh, piece, t);
     use(piece.boundary, inflow, piece.centroid);
     rest -= inflow;
   }

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "discretization/conduction/problem.hpp"
+#include "discretization/model/quantities.hpp"
 
 namespace heptad::flow {
 
@@ -128,8 +129,9 @@ struct Problem {
   // own diffusion in a plain box does not serve.
   std::optional<conduction::Problem> conduction;
   bool needs_conduction = false;
-  bool measures_films =
-      false;  // whether a result depends on the heat transfer between the fluid and its walls
+
+  // The results for whose sake a thermal boundary layer must be resolved.
+  std::vector<ResultRequest> results;
 
   // The number of velocity components that are solved for.
   int components() const { return grid.axes[2].given ? 3 : 2; }
@@ -149,9 +151,10 @@ struct Problem {
   }
 
   double shortest_side() const {
-    return std::ranges::min(grid.axes, {},
-                            [](const Axis& axis) { return axis.cells() > 1 ? axis.length() : Interval{}.to; })
-        .length();
+    double shortest = longest_side();
+    for (const Axis& axis : grid.axes)
+      shortest = axis.cells() > 1 ? std::min(shortest, axis.length()) : shortest;
+    return shortest;
   }
 
   // The time in which the slower of momentum and heat diffuses along the longest side.

@@ -190,11 +190,23 @@ HEPTAD_KERNEL void interpolate(Count item, const Probes::Site* sites, const Flow
   });
 }
 
+// Where openings take only a share of a face, the fluid passes them that much faster than the face's mean.
+HEPTAD_KERNEL double value_in_share(const Cell& cell, int boundary, const Point& at, int side, double share,
+                                    Quantity quantity) {
+  if (share > 1 - 1e-6 || !is_of_velocity(quantity) ||
+      cell.flow.mesh.conditions[boundary].motion != Motion::open)
+    return value_on(cell, boundary, at, quantity);
+  Point u{cell.velocity(0), cell.velocity(1), cell.velocity(2)};
+  u[axis_of(side)] = cell.velocity(axis_of(side), end_of(side)) / share;
+  return of_velocity(u, quantity);
+}
+
 HEPTAD_KERNEL detail::Statistics statistics_on_piece(Count n, const FlowView& flow, int boundary,
                                                      Quantity quantity, double t) {
   const SurfacePiece& piece = flow.walls.pieces[n];
   if (piece.boundary != boundary) return detail::Statistics::empty();
-  const double value = value_on({flow, piece.cell, t}, boundary, piece.centroid, quantity);
+  const double value = value_in_share({flow, piece.cell, t}, boundary, piece.centroid,
+                                      side_along(piece.normal), piece.open_share, quantity);
   return {piece.area * value, piece.area, -value, value};
 }
 
@@ -204,9 +216,10 @@ HEPTAD_KERNEL detail::Statistics statistics_by_flow(Count n, const FlowView& flo
   auto statistics = detail::Statistics::empty();
   for_each_stream(flow, port, t, [&](int own, double inflow, const Point& at) {
     if (own != boundary) return;
-    const double value = quantity == Quantity::temperature
-                             ? carried_temperature(flow, port.cell, own, inflow, at, t)
-                             : value_on({flow, port.cell, t}, own, at, quantity);
+    const double value =
+        quantity == Quantity::temperature
+            ? carried_temperature(flow, port.cell, own, inflow, at, t)
+            : value_in_share({flow, port.cell, t}, own, at, port.side, port.open_share, quantity);
     statistics.add({inflow * value, inflow, -value, value});
   });
   return statistics;

@@ -135,7 +135,10 @@ void StaggeredGrid::require_fluid(const Communicator& comm, const Problem& probl
   std::vector<double> ports(problem.boundaries.size() + 1);
   for (const Port& port : lists_.ports) {
     ports[port.boundary] += truth(port.open_share >= 0.5);
-    for (int n = port.pieces.first; n < port.pieces.end(); ++n) ++ports[lists_.pieces[n].boundary];
+    for (const SurfacePiece& piece : std::span(lists_.pieces).subspan(port.pieces.first, port.pieces.count)) {
+      const bool is_open = problem.boundaries[piece.boundary].motion == Motion::open;
+      ports[piece.boundary] += truth(!is_open || piece.share_of_face >= 0.5);
+    }
   }
   comm.allreduce_sum(ports);
   for (std::size_t n = 0; n < problem.named_boundaries(); ++n) {
@@ -154,6 +157,7 @@ void StaggeredGrid::add_conditions(Context& context, const Problem& problem) {
   std::vector<Condition> conditions;
   for (const Boundary& boundary : problem.boundaries) {
     const bool passes_fluid = boundary.motion == Motion::open || crossings[conditions.size()] > 0;
+    passes_fluid_.push_back(passes_fluid);
     const auto added = [&](const Formula& formula) { return store_.add(context, formula); };
     const auto& [u, v, w] = boundary.velocity;
     conditions.push_back({boundary.motion,

@@ -66,6 +66,10 @@ struct SurfacePiece {
   Point centroid;
   Point normal;               // out of the fluid
   AxisSet parallel_axes = 0;  // for the largest piece within a cell, those along which all such pieces lie
+
+  // For a piece of an opening on a side of the grid: its share of the face's fluid, and that of all openings.
+  float share_of_face = 1;
+  float open_share = 1;
 };
 
 // A closed face of an active cell through which fluid or heat passes.
@@ -76,8 +80,9 @@ struct Port {
   bool is_inner;    // whether the cell beyond is active too
   Subrange pieces;  // on a side of the grid, the pieces of the face that have a velocity
   Point at;
-  double open_share =
-      1;  // the share of the face's fluid that an opening takes; the face holds its mean velocity
+
+  // The share of the face's fluid that openings take. The face holds the mean velocity over all of it.
+  double open_share = 1;
 };
 
 struct StaggeredView {
@@ -104,6 +109,9 @@ struct StaggeredView {
   HEPTAD_KERNEL bool is_free(Count n, int axis) const { return (flags[n] >> axis & 1U) == 0; }
   HEPTAD_KERNEL bool is_active(Count n) const { return (flags[n] & inactive) == 0; }
   HEPTAD_KERNEL bool is_fluid(Count n) const { return (flags[n] & mostly_solid) == 0; }
+  HEPTAD_KERNEL bool touches_a_cut(Count n, Count beside) const {
+    return ((flags[n] | flags[beside]) & partly_solid) != 0;
+  }
   HEPTAD_KERNEL double fluid_share(Count n) const {
     return fluid_shares != nullptr ? fluid_shares[n] : truth(is_active(n));
   }
@@ -176,6 +184,7 @@ class StaggeredGrid {
   Flags flags_of(Index c) const { return flags_on_host_[view_.at(c)]; }
 
   bool is_conjugate() const { return is_conjugate_; }
+  bool passes_fluid(int boundary) const { return passes_fluid_[boundary]; }
 
   CellList wall_cells() const { return {walls_.cells, walls_.cell_count}; }
 
@@ -197,6 +206,7 @@ class StaggeredGrid {
   std::array<AxisSpacing, 3> spacing_;
   ProgramStore store_;
   Buffer<Condition> conditions_;
+  std::vector<bool> passes_fluid_;
   WallLists lists_;
   std::tuple<Buffer<Index>, Buffer<Subrange>, Buffer<Link>, Buffer<Port>, Buffer<SurfacePiece>> stored_lists_;
   double volume_of_fluid_cells_ = 0;

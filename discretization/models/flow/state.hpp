@@ -27,6 +27,11 @@ struct Fluid {
     if (q != of_temperature) return viscosity;
     return is_conjugate ? 0 : diffusivity;
   }
+
+  // The speed beyond a cell Peclet number of 2, up to which central differences are bounded.
+  HEPTAD_KERNEL double excess_speed(double u, double inv_center_distance) const {
+    return std::max(std::fabs(u) - 2 * diffusivity * inv_center_distance, 0.0);
+  }
 };
 
 struct FlowView {

@@ -103,17 +103,8 @@ struct Flux {
   double conducted;
 };
 
-// The speed beyond a cell Peclet number of 2, up to which the central value is bounded.
-HEPTAD_KERNEL double excess_speed(const FlowView& flow, double u, double inv_center_distance) {
-  return std::max(std::fabs(u) - 2 * flow.fluid.diffusivity * inv_center_distance, 0.0);
-}
-
-HEPTAD_KERNEL bool touches_a_cut(const StaggeredView& mesh, Count n, Count beside) {
-  return ((mesh.flags[n] | mesh.flags[beside]) & partly_solid) != 0;
-}
-
 // The heat flux through the lower face of cell n, or 0 if that face is closed. The excess speed carries the
-// limited value. At a cut cell it carries the upwind one, to which `sharpen_at_cuts` adds.
+// limited value. At a cut cell it carries the upwind one, to which `ConjugateHeat` adds.
 template <int b, bool bounded>
 HEPTAD_KERNEL Flux heat_flux(Count n, double inv_center_distance, const FlowView& flow) {
   const double* const t = flow.advected + n;
@@ -124,8 +115,8 @@ HEPTAD_KERNEL Flux heat_flux(Count n, double inv_center_distance, const FlowView
   if constexpr (bounded) {
     const double before = truth(flow.mesh.is_free(n - step, b)) * (t[-step] - t[-2 * step]);
     const double after = truth(flow.mesh.is_free(n + step, b)) * (t[step] - t[0]);
-    const double is_whole = truth(!touches_a_cut(flow.mesh, n, n - step));
-    carried += excess_speed(flow, u, inv_center_distance) *
+    const double is_whole = truth(!flow.mesh.touches_a_cut(n, n - step));
+    carried += flow.fluid.excess_speed(u, inv_center_distance) *
                (is_whole * limited(u > 0 ? before : after, rise) - 0.5 * rise);
   }
   const double open = flow.mesh.is_free(n, b) ? 1 : 0;
@@ -150,42 +141,6 @@ HEPTAD_KERNEL void move_heat(Index c, FlowView flow, Stage stage, StageOutput to
                       heat_along<2, bounded>(c, n, flow, stage);
   const double change = change_by<number>(terms, stage, to.terms[of_temperature] + n);
   store<number>(to, of_temperature, n, {stage.kept() * flow.q[of_temperature][n] + change, terms.n});
-}
-
-// The rise from the upwind cell to a face of a cut cell. The line behind that cell may lie in the solid, and
-// the upwind value would diffuse heat across the boundary layer along any slanted wall. So the central rise
-// is limited by the most that the cell's own node or any neighbour pulls the other way.
-HEPTAD_KERNEL double rise_at_cut(const FlowView& flow, Count upwind, Count downwind) {
-  constexpr double rise_over_pull = 3;
-  const double own = flow.advected[upwind];
-  const double central = 0.5 * (flow.advected[downwind] - own);
-  const double sign = std::copysign(1.0, central);
-  double pull = std::max(sign * (own - flow.q[of_temperature][upwind]), 0.0);
-  for (int side = 0; side < side_count; ++side) {
-    const Count near = upwind + flow.mesh.step(side);
-    if (flow.mesh.is_free(is_lower(side) ? upwind : near, axis_of(side)))
-      pull =
-          std::max({pull, sign * (own - flow.advected[near]), sign * (own - flow.q[of_temperature][near])});
-  }
-  const double most = rise_over_pull * pull;
-  return central * most / std::sqrt(central * central + most * most + 1e-300);
-}
-
-HEPTAD_KERNEL void sharpen_at_cuts(Index c, const FlowView& flow, const Stage& stage, const StageOutput& to) {
-  const StaggeredView& mesh = flow.mesh;
-  const Count n = mesh.at(c);
-  double gain = 0;
-  for (int side = 0; side < side_count; ++side) {
-    const Count beside = n + mesh.step(side);
-    if (!touches_a_cut(mesh, n, beside) || !mesh.is_free(is_lower(side) ? n : beside, axis_of(side)))
-      continue;
-    const double inward = flow.inward_velocity(n, side);
-    const double excess = excess_speed(flow, inward, mesh.inv_center_distance(c, side));
-    if (excess > 0)
-      gain += excess * mesh.inv_width(c, axis_of(side)) *
-              (inward > 0 ? rise_at_cut(flow, beside, n) : -rise_at_cut(flow, n, beside));
-  }
-  if (gain != 0) to.add(stage, of_temperature, n, gain, 0);
 }
 
 HEPTAD_KERNEL void add_force(Index c, StaggeredView mesh, int a, Program force, Stage stage, StageOutput to) {
@@ -219,8 +174,6 @@ void transport(Context& context, const Problem& problem, const Stage& stage, con
   const int rows = is_large ? 64 : box.extent(1);
   for (int j = box.lo.j; j < box.hi.j; j += rows)
     of_stage[stage.number](context, problem, stage, flow, to, box.with(1, j, std::min(j + rows, box.hi.j)));
-  if (flow.is_thermal && problem.advection == Advection::bounded && flow.mesh.fluid_shares != nullptr)
-    for_each<sharpen_at_cuts>(context, box, flow, stage, to);
   for (int a = 0; a < problem.components(); ++a) {
     if (flow.fluid.varying[a].length > 0)
       for_each<add_force>(context, box, flow.mesh, a, flow.fluid.varying[a], stage, to);

@@ -112,7 +112,7 @@ TEST_P(FlowHeat, QuickFormsOfTheConductingCavityAndTheHeatSinkAreMet) {
             1);
   EXPECT_NEAR(result("heat") / 3.7294, 1, 0.025);
   EXPECT_THAT(run_file("cases/flow/heat_sink.yaml", {"parameters.cell=0.002", "time.steady=3e-3"}),
-              exits(0, "aluminium: the thermal boundary layer is about 1."));
+              exits(0, "aluminium: the thermal boundary layer"));
 }
 
 constexpr const char* water =
@@ -132,8 +132,9 @@ initial: {temperature: 20}
 time: steady
 results: {exit: {mean: temperature, boundary: outlet, weight: flow, expect: 20 + 200/(4.18e4*0.00105), within: 0.05}}
 )";
-  EXPECT_THAT(run(plate, {water}), passes_silently());
-  EXPECT_THAT(run(plate, {water, "boundaries.inlet.temperature=20"}), passes_silently());
+  const auto passes = exits(0, "copper: the thermal boundary layer");
+  EXPECT_THAT(run(plate, {water}), passes);
+  EXPECT_THAT(run(plate, {water, "boundaries.inlet.temperature=20"}), passes);
   EXPECT_THAT(run(R"(model: flow
 grid: {x: {from: -0.01, to: 0.01, cells: 32}, y: {from: -0.01, to: 0.01, cells: 32}}
 regions: [{boundary: sparger, where: x^2 + y^2 < 0.002^2}, {power: 100}]
@@ -156,7 +157,7 @@ time: steady
 results: {surface: {mean: temperature, boundary: cool, expect: 25, within: 1e-3}}
 )",
           {water, "fluid.gravity=[0, -9.81]", "fluid.expansion=2e-4", "fluid.reference_temperature=20"}),
-      passes_silently());
+      exits(0, "heater: the thermal boundary layer"));
   EXPECT_LT(summary()["time"], 8400);
 }
 
@@ -217,9 +218,13 @@ results: {heat: {heat_flow: plate}}
 )";
   const std::string refusal = "boundaries.plate: the thermal boundary layer is about 0.5 cells thick or less";
   EXPECT_THAT(run(plate), exits(3, refusal));
+  EXPECT_THAT(run(plate, {"initial.temperature=-9"}), exits(3, refusal));
   EXPECT_THAT(run(plate, {"results={hottest: {maximum: temperature}}"}), exits(0, refusal));
   const std::string heated = "boundaries.plate={side: y_min, x: [1, 3], power: 2e-4}";
-  EXPECT_THAT(run(plate, {heated}), exits(0, refusal));
+  EXPECT_THAT(run(plate, {heated, "boundaries.lid.convection={h: 1e-5, ambient: -1}",
+                          "results={lost: {heat_flow: lid}, out: {heat_flow: outlet}}"}),
+              exits(0, refusal));
+  EXPECT_THAT(run(plate, {heated, "results={coldest: {minimum: temperature}}"}), exits(0, refusal));
   EXPECT_THAT(run(plate, {heated, "results={hottest: {maximum: temperature}}"}), exits(3, refusal));
   EXPECT_THAT(run(plate, {"boundaries.plate.temperature=0", "boundaries.lid.temperature=1",
                           "grid.y={from: 0, to: 1, cells: 24, stretch: {toward: 1, ratio: 30}}"}),
@@ -258,6 +263,29 @@ results:
       exits(3, "metal: the thermal boundary layer"));
 }
 
+// The nozzle's velocity has a divergence of 4. Its heat is all carried, and it has no boundary layer.
+TEST_P(FlowHeat, AHotInletOnAnObstacleGivesItsHeatAtTheStepsOfTheFlow) {
+  for (const auto& [shape, volume] :
+       {std::pair{"x: [0.42, 0.63], y: [0.41, 0.62]", 0.0441},
+        {"where: (x - 0.5)^2 + (y - 0.48)^2 < 0.0225", 0.0225 * std::numbers::pi}}) {
+    ASSERT_THAT(run(R"(model: flow
+grid: {x: {from: 0, to: 2, cells: 40}, y: {from: 0, to: 1, cells: 20}}
+fluid: {viscosity: 0.02, diffusivity: 1e-5}
+boundaries:
+  inlet: {side: x_min, velocity: [1, 0], temperature: 20}
+  nozzle: {velocity: [2*(x - 0.5), 2*(y - 0.48)], temperature: 80}
+  outlet: {side: x_max, pressure: 0}
+initial: {temperature: 20}
+time: {end: 2}
+results: {heat: {heat_flow: nozzle}}
+)",
+                    {fmt::format("regions=[{{boundary: nozzle, {}}}]", shape)}),
+                passes_silently());
+    EXPECT_NEAR(result("heat") / (80 * 4 * volume), 1, 0.005) << shape;
+    EXPECT_LT(summary()["steps"], 600) << shape;
+  }
+}
+
 // A wave travels with a uniform stream, and decays. The region makes the conduction model take the
 // temperature.
 TEST_P(FlowHeat, SplitConductionIsOfSecondOrder) {
@@ -291,7 +319,7 @@ time: {end: 3}
 solver: {tolerance: 1e-11}
 results: {fluid: {integral: 2*(temperature - 300)}, iron: {integral: 6*(temperature - 300), material: iron}}
 )"),
-              exits(0));
+              exits(0, "iron: the thermal boundary layer"));
   EXPECT_NEAR(result("fluid") + result("iron"), 1, 1e-4);
   EXPECT_GT(result("fluid"), 0.1);
 }

@@ -166,7 +166,7 @@ grid: {x: {from: 0, to: 1, cells: 32}, y: {from: 0, to: 1, cells: 32}}
 fluid: {viscosity: 1}
 boundaries: {inlet: {side: x_min, velocity: [1, 0]}, sides: {side: [y_min, y_max], slip: true}}
 time: steady
-results: {drop: {mean: pressure, boundary: inlet}, out: {flow_rate: slot, expect: -1, within: 1e-6}}
+results: {drop: {mean: pressure, boundary: inlet}, out: {flow_rate: slot, expect: -1, within: 1e-6}, speed: {mean: velocity_x, boundary: slot}}
 )";
   std::mt19937 random(23);
   for (int trial = 0; trial < 4; ++trial) {
@@ -180,9 +180,15 @@ results: {drop: {mean: pressure, boundary: inlet}, out: {flow_rate: slot, expect
                                        from, to)}),
                 passes_silently());
     EXPECT_NEAR(result("drop") / on_faces, 1, 0.06) << trial;
+    EXPECT_NEAR(result("speed") * (to - from), 1, 1e-5) << trial;
   }
   EXPECT_THAT(run(slot, {"boundaries.slot={side: x_max, where: 0.505 < y < 0.515, pressure: 0}"}),
               exits(2, "narrower than the cells"));
+  ASSERT_THAT(run(slot, {"boundaries.slot={side: x_max, where: y < 0.23, pressure: 0}",
+                         "boundaries.rest={side: x_max, where: y > 0.23, pressure: 0}",
+                         "results={out: {flow_rate: slot}}"}),
+              passes_silently());
+  EXPECT_NEAR(result("out"), -0.23, 1e-6);
 }
 
 // The speed is 1 / r, so Bernoulli's equation gives the pressure. The drain holds it less the viscous stress.
