@@ -376,7 +376,7 @@ class WallFinder {
     }
   }
 
-  // Gives a cut face on a side of the grid to its largest opening, unless a velocity has most of it.
+  // Gives a cut face on a side of the grid to its largest opening, unless a velocity has taken it.
   void open_in_part(Port& port, std::span<SurfacePiece> pieces) const {
     if (!body_.is_cut(port.cell)) return;
     double whole = 0;
