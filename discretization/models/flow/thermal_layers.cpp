@@ -12,7 +12,7 @@ namespace heptad::flow {
 namespace {
 
 // From this thickness in cells on, the heat is right to about a tenth.
-constexpr double resolved = 1.5;
+constexpr double resolved = 1.4;
 
 // Below this thickness the error passes a fifth, and the grid no longer shows how thin the layer is.
 constexpr double thinnest = 0.55;

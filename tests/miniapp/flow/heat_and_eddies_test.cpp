@@ -132,9 +132,8 @@ initial: {temperature: 20}
 time: steady
 results: {exit: {mean: temperature, boundary: outlet, weight: flow, expect: 20 + 200/(4.18e4*0.00105), within: 0.05}}
 )";
-  const auto passes = exits(0, "copper: the thermal boundary layer");
-  EXPECT_THAT(run(plate, {water}), passes);
-  EXPECT_THAT(run(plate, {water, "boundaries.inlet.temperature=20"}), passes);
+  EXPECT_THAT(run(plate, {water}), passes_silently());
+  EXPECT_THAT(run(plate, {water, "boundaries.inlet.temperature=20"}), passes_silently());
   EXPECT_THAT(run(R"(model: flow
 grid: {x: {from: -0.01, to: 0.01, cells: 32}, y: {from: -0.01, to: 0.01, cells: 32}}
 regions: [{boundary: sparger, where: x^2 + y^2 < 0.002^2}, {power: 100}]
@@ -182,12 +181,9 @@ results: {rod: {mean: temperature, material: metal}}
   EXPECT_LT(std::fabs(error(32)), 0.006);
 }
 
-// In oil the thermal boundary layer is far thinner than these cells. Churchill and Bernstein's correlation
-// gives a Nusselt number of 35, and streams that took the temperature of cut cells would give 400.
-TEST_P(FlowHeat, StreamsDrawNoHeatThatConductionCannotDeliver) {
-  ASSERT_THAT(run(R"(model: flow
-grid: {x: {from: -1.53, to: 2.47, cells: 48}, y: {from: -1.52, to: 1.48, cells: 36}}
-fluid: {viscosity: 1/40, diffusivity: 1/28000}
+constexpr const char* rod_in_a_stream = R"(model: flow
+grid: {x: {from: -1.53, to: 2.47, cells: 64}, y: {from: -1.52, to: 1.48, cells: 48}}
+fluid: {viscosity: 1/40, diffusivity: 1/280}
 regions: [{boundary: rod, where: x^2 + y^2 < 0.25}]
 boundaries:
   inlet: {side: x_min, velocity: [1, 0], temperature: 0}
@@ -195,10 +191,19 @@ boundaries:
   sides: {side: [y_min, y_max], slip: true}
   rod: {temperature: 1}
 initial: {temperature: 0}
-time: {end: 6}
-results: {heat: {heat_flow: rod}}
-)"),
-              exits(3, "boundaries.rod: the thermal boundary layer"));
+time: {end: 8}
+solver: {tolerance: 1e-2}
+results:
+  heat: {heat_flow: rod}
+  coldest: {minimum: temperature, over_time: minimum, expect: 0, within: 1e-12}
+)";
+
+// In oil the thermal boundary layer is far thinner than these cells. Churchill and Bernstein's correlation
+// gives a Nusselt number of 35, and streams that took the temperature of cut cells would give 400.
+TEST_P(FlowHeat, StreamsDrawNoHeatThatConductionCannotDeliver) {
+  ASSERT_THAT(
+      run(rod_in_a_stream, {"grid.x.cells=48", "grid.y.cells=36", "fluid.diffusivity=1/28000", "time.end=6"}),
+      exits(3, "boundaries.rod: the thermal boundary layer"));
   EXPECT_THAT(result("heat") * 28000 / std::numbers::pi, testing::AllOf(testing::Gt(15), testing::Lt(70)));
 }
 
@@ -237,26 +242,10 @@ results: {heat: {heat_flow: plate}}
 // A rod in water at Re 40 gives off 0.1063, by central differences on 48 and 64 cells a diameter. Upwind
 // values in the cut cells would give a fifth more.
 TEST_P(FlowHeat, AThinLayerOnACurvedWallKeepsItsHeatOrIsRefused) {
-  const std::string rod = R"(model: flow
-grid: {x: {from: -1.53, to: 2.47, cells: 64}, y: {from: -1.52, to: 1.48, cells: 48}}
-fluid: {viscosity: 1/40, diffusivity: 1/280}
-regions: [{boundary: rod, where: x^2 + y^2 < 0.25}]
-boundaries:
-  inlet: {side: x_min, velocity: [1, 0], temperature: 0}
-  outlet: {side: x_max, outflow: true}
-  sides: {side: [y_min, y_max], slip: true}
-  rod: {temperature: 1}
-initial: {temperature: 0}
-time: {end: 8}
-solver: {tolerance: 1e-2}
-results:
-  heat: {heat_flow: rod}
-  coldest: {minimum: temperature, over_time: minimum, expect: 0, within: 1e-12}
-)";
-  ASSERT_THAT(run(rod), exits(0, "boundaries.rod: the thermal boundary layer is about 1."));
+  ASSERT_THAT(run(rod_in_a_stream), exits(0, "boundaries.rod: the thermal boundary layer is about 1."));
   EXPECT_NEAR(result("heat") / 0.1063, 1, 0.07);
   EXPECT_THAT(
-      run(rod,
+      run(rod_in_a_stream,
           {"fluid.diffusivity=1/2800", "time.end=4",
            "materials={metal: {conductivity: 10, density: 1e-3, specific_heat: 1}}",
            "regions=[{material: metal, where: x^2 + y^2 < 0.25}, {boundary: rod, where: x^2 + y^2 < 0.04}]"}),
