@@ -27,6 +27,7 @@ using LayerSums = Reduction<5>;
 
 struct LayerSampler {
   FlowView flow;
+  Label fluid = label_of(0);  // among the materials of the conduction model
 
   HEPTAD_KERNEL double temperature(Index c) const { return flow.q[of_temperature][flow.mesh.at(c)]; }
   HEPTAD_KERNEL bool is_cut(Index c) const { return (flow.mesh.flags[flow.mesh.at(c)] & partly_solid) != 0; }
@@ -73,7 +74,7 @@ HEPTAD_KERNEL LayerSums layer_at_wall(Count n, const LayerSampler& layer, conduc
   const Label material = wall.cut < 0
                              ? materials.label(wall.cell)
                              : materials.network.resistors[surface.cut(wall).resistors.first].material;
-  if (material != label_of(0) || !surface.is_surface(wall)) return {};
+  if (material != layer.fluid || !surface.is_surface(wall)) return {};
   const conduction::Exchange& exchange = surface.exchanges[list.walls[n]];
   const double own = layer.temperature(wall.cell);
   const double area = std::fmax(surface.area(wall), 0.5 * materials.x.face_area(wall.cell, wall.side));
@@ -90,7 +91,7 @@ HEPTAD_KERNEL LayerSums layer_at_solid(Index c, const LayerSampler& layer,
   LayerSums sums{};
   for (int side = 0; side < side_count; ++side) {
     if (!materials.conducts_through(c, side) || materials.label(materials.beyond(c, side)) != solid ||
-        materials.material_of_node(c) != label_of(0))
+        materials.material_of_node(c) != layer.fluid)
       continue;
     const double wall = layer.temperature(c + outward(side));
     const double resistance = std::fmax(materials.face_resistance(c, side, t),
