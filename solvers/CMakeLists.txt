@@ -39,16 +39,19 @@ heptad_add_folder(heptad_solvers io)
 heptad_add_folder(heptad_solvers krylov BATCH structured KERNELS ALL)
 heptad_add_folder(heptad_solvers lines KERNELS distributed_lines line_solver pentadiagonal reduced_system tridiagonal)
 heptad_add_folder(heptad_solvers matrix BATCH structured KERNELS stencil stencil_csr)
-heptad_add_folder(heptad_solvers multigrid KERNELS cycle distributed gaps hierarchy line_smoother multigrid)
+heptad_add_folder(heptad_solvers multigrid KERNELS cycle distributed gaps hierarchy inclusions line_smoother multigrid)
 heptad_add_folder(heptad_solvers separable KERNELS dense direct_solver mode_transform separation)
 heptad_add_folder(heptad_solvers sparse BATCH general
-  KERNELS csr_ilu incomplete_factor levels sparse_operator substitution)
+  KERNELS csr_ilu incomplete_factor levels sparse_operator substitution APART cholesky)
 heptad_add_folder(heptad_solvers spmv BATCH general KERNELS blocked coo csr_product sliced stencil_product)
-heptad_add_folder(heptad_solvers stencil BATCH structured KERNELS choice)
+heptad_add_folder(heptad_solvers stencil BATCH structured KERNELS choice earlier_solutions)
 
 set_source_files_properties(fft/kiss_fft.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>
   COMPILE_DEFINITIONS EIGEN_MPL2_ONLY
+  SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(sparse/cholesky.cpp PROPERTIES
+  COMPILE_DEFINITIONS "EIGEN_MPL2_ONLY;EIGEN_DONT_VECTORIZE"
   SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(fft/cpu_transform.cpp PROPERTIES
   COMPILE_DEFINITIONS HEPTAD_INSTALLED_MODULES="${HEPTAD_WAY_TO_MODULES}")
@@ -59,7 +62,7 @@ find_library(FFTW_LIBRARY fftw3)
 if(FFTW_INCLUDE_DIR AND FFTW_LIBRARY)
   add_library(heptad_fftw MODULE fft/fftw_module.cpp)
   target_include_directories(heptad_fftw PRIVATE ${PROJECT_SOURCE_DIR} ${FFTW_INCLUDE_DIR})
-  target_link_libraries(heptad_fftw PRIVATE ${FFTW_LIBRARY})
+  target_link_libraries(heptad_fftw PRIVATE ${FFTW_LIBRARY} OpenMP::OpenMP_CXX)
   set_target_properties(heptad_fftw PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   install(TARGETS heptad_fftw DESTINATION ${HEPTAD_MODULES_FOLDER} COMPONENT local)
 endif()

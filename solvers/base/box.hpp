@@ -92,6 +92,14 @@ void visit_cells(const Box& box, Visit visit) {
   }
 }
 
+// The smallest box that holds the cells of both.
+inline Box hull_of(Box a, const Box& b) {
+  if (a.size() == 0 || b.size() == 0) return a.size() == 0 ? b : a;
+  for (int axis = 0; axis < 3; ++axis)
+    a = a.with(axis, std::min(a.lo[axis], b.lo[axis]), std::max(a.hi[axis], b.hi[axis]));
+  return a;
+}
+
 // The intersection of two boxes, or Box{} if they share no cell.
 inline Box overlap(Box a, const Box& b) {
   for (int axis = 0; axis < 3; ++axis) {

@@ -74,6 +74,12 @@ class KrylovIteration {
   // Switches to a variant that breaks down less easily. Returns false if no such variant is left.
   virtual bool become_robust() { return false; }
 
+  // `strengthen` is called if a solve is slow. It returns whether it has switched to a costlier
+  // preconditioner, and the iteration then restarts. Each solve begins with the cheaper one, so none depends
+  // on those before.
+  virtual void begin_solve() {}
+  virtual bool strengthen(Context& /*context*/) { return false; }
+
   // x += e
   virtual void add_correction(Context& context, double* x) = 0;
 };

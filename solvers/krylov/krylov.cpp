@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "solvers/runtime/reduce.hpp"
 
@@ -12,6 +13,9 @@ namespace heptad {
 namespace {
 
 constexpr double epsilon = std::numeric_limits<double>::epsilon();
+
+// Squares of numbers up to this binary exponent neither overflow nor underflow.
+constexpr int safe_exponent = 200;
 
 HEPTAD_KERNEL Reduction<1, 1> begin_at_zero(Count n, const double* b, double* x, double* r) {
   const double value = b[n];
@@ -32,6 +36,16 @@ int iterations_to_queue(const KrylovScalars& start, const KrylovScalars& now) {
   return 1 + static_cast<int>(0.8 * share * now.iterations);
 }
 
+// The rate of convergence is reviewed after this many iterations, and whenever they have doubled.
+constexpr int first_review = 16;
+
+// Whether the rate since the last review leaves more iterations to go than the first review waits for.
+bool is_slow(const KrylovScalars& before, const KrylovScalars& now) {
+  const double gained = std::log(before.residual_squared / now.residual_squared);
+  const double missing = std::log(now.residual_squared / now.target_squared);
+  return missing * (now.iterations - before.iterations) > gained * first_review;
+}
+
 }  // namespace
 
 std::string stall_warning(const SolveReport& report, const StoppingRule& rule) {
@@ -43,22 +57,30 @@ std::string stall_warning(const SolveReport& report, const StoppingRule& rule) {
 KrylovScalars Krylov::iterate(Context& context, const KrylovScalars& start, int iterations_before,
                               double norm_of_b) {
   constexpr int longest_queue = 128;
-  const int expected_iterations = iterations_before == 0 ? last_iterations_ : 0;
+  // A solve is likely to be as long as the last, unless that was so short that one iteration more matters.
+  const int expected_iterations = iterations_before == 0 && last_iterations_ > 2 ? last_iterations_ : 1;
   scalars_.upload({&start, 1});
   iteration_.start(context, scalars_.data());
   KrylovScalars now = start;
   const bool runs_ahead = context.on_gpu() && !context.comm().is_parallel();
-  for (int queue = std::max(expected_iterations, 2); now.running(); queue = iterations_to_queue(start, now)) {
-    queue = runs_ahead ? std::min({queue, longest_queue, now.iterations_allowed - now.iterations}) : 1;
+  KrylovScalars reviewed = start;
+  for (int queue = expected_iterations; now.running(); queue = iterations_to_queue(start, now)) {
+    const int review = std::max(first_review, 2 * reviewed.iterations);
+    queue = runs_ahead
+                ? std::min({queue, longest_queue, std::min(now.iterations_allowed, review) - now.iterations})
+                : 1;
     for (int n = 0; n < queue; ++n) iteration_.iterate(context, scalars_.data());
     now = scalars_.front_to_host();
     history_.add({iterations_before + now.iterations, std::sqrt(now.residual_squared) / norm_of_b});
+    if (now.iterations < review || !now.running()) continue;
+    now.needs_restart = is_slow(std::exchange(reviewed, now), now) && iteration_.strengthen(context);
   }
   return now;
 }
 
-SolveReport Krylov::solve(Context& context, double* b, double* x, const StoppingRule& rule) {
-  const SolveReport first = solve_once(context, b, x, rule);
+SolveReport Krylov::solve(Context& context, double* b, double* x, const StoppingRule& rule,
+                          std::optional<Guess> guess) {
+  const SolveReport first = solve_once(context, b, x, rule, guess);
   if (first.status != SolveStatus::broke_down || !iteration_.become_robust()) return first;
   SolveReport second = solve_once(context, b, x, {rule.tolerance, rule.max_iterations - first.iterations});
   second.iterations += first.iterations;
@@ -67,33 +89,39 @@ SolveReport Krylov::solve(Context& context, double* b, double* x, const Stopping
   return second;
 }
 
-SolveReport Krylov::solve_once(Context& context, double* b, double* x, const StoppingRule& rule) {
+SolveReport Krylov::solve_once(Context& context, double* b, double* x, const StoppingRule& rule,
+                               std::optional<Guess> guess) {
   const Count n = matrix_.size();
   history_.clear();
+  iteration_.begin_solve();
+  if (guess && std::abs(std::logb(guess->norm_of_b)) <= safe_exponent) {
+    const double norm = matrix_.residual(context, b, x, iteration_.residual()).residual;
+    if (norm < guess->norm_of_b) return refine(context, b, guess->norm_of_b, norm, x, rule);
+  }
   const auto [squares, largest] = reduce<begin_at_zero>(context, n, b, x, iteration_.residual()).value;
   if (std::isnan(squares) || std::isinf(largest)) return {SolveStatus::broke_down, 0, 1};
   if (largest == 0) return {};
 
   // Squares of a long-decayed field would underflow, so b is scaled by a power of two, which is exact.
-  constexpr int safe_exponent = 200;
   const int exponent = std::ilogb(largest);
-  if (std::abs(exponent) <= safe_exponent) return refine(context, b, std::sqrt(squares), x, rule);
+  if (std::abs(exponent) <= safe_exponent)
+    return refine(context, b, std::sqrt(squares), std::sqrt(squares), x, rule);
   for_each<shift_exponent>(context, n, -exponent, b);
-  const double scaled_squares = reduce<begin_at_zero>(context, n, b, x, iteration_.residual())[0];
-  const SolveReport report = refine(context, b, std::sqrt(scaled_squares), x, rule);
+  const double norm = std::sqrt(reduce<begin_at_zero>(context, n, b, x, iteration_.residual())[0]);
+  const SolveReport report = refine(context, b, norm, norm, x, rule);
   for_each<shift_exponent>(context, n, exponent, b);
   for_each<shift_exponent>(context, n, exponent, x);
   return report;
 }
 
-SolveReport Krylov::refine(Context& context, const double* b, double norm_of_b, double* x,
+// `norm` is that of the residual of x, which the iteration already holds.
+SolveReport Krylov::refine(Context& context, const double* b, double norm_of_b, double norm, double* x,
                            const StoppingRule& rule) {
   double* const r = iteration_.residual();
-  double norm = norm_of_b;
-  double least = norm_of_b;
+  double least = norm;
   int fruitless = 0;  // consecutive restarts without progress
   double target = std::max(rule.tolerance, epsilon) * norm_of_b;
-  history_.add({0, 1});
+  history_.add({0, norm / norm_of_b});
   for (int iterations = 0;;) {
     matrix_.project_on_range(context, r);
     const KrylovScalars start{.residual_squared = norm * norm,

@@ -1,8 +1,9 @@
-// Solves A x = b from x = 0 by a Krylov iteration. The iteration's residual drifts from the true one, so it
-// only proposes a stop: b - A x decides, and the iteration restarts from that residual if necessary.
+// Solves A x = b by a Krylov iteration. The iteration's residual drifts from the true one, so it only
+// proposes a stop: b - A x decides, and the iteration restarts from that residual if necessary.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "solvers/base/decimated_history.hpp"
 #include "solvers/krylov/iteration.hpp"
@@ -27,6 +28,11 @@ struct [[nodiscard]] SolveReport {
   bool succeeded() const { return status == SolveStatus::converged || status == SolveStatus::stalled; }
 };
 
+// Says that x holds a guess. Whoever made it has passed over b, and so spares the solver that.
+struct Guess {
+  double norm_of_b;
+};
+
 std::string stall_warning(const SolveReport& report, const StoppingRule& rule);
 
 class Krylov {
@@ -35,14 +41,17 @@ class Krylov {
       : matrix_(matrix), iteration_(iteration), scalars_(context, 1) {}
 
   // The ghosts and padding of b must be 0. The solve may rescale b, and restores it before returning.
-  SolveReport solve(Context& context, double* b, double* x, const StoppingRule& rule);
+  // It starts from x = 0, unless there is a guess that can be used.
+  SolveReport solve(Context& context, double* b, double* x, const StoppingRule& rule,
+                    std::optional<Guess> guess = {});
 
   // Returns the last solve's residuals, iterated and true, sampled whenever the host read them.
   std::span<const ResidualSample> residual_history() const { return history_.items(); }
 
  private:
-  SolveReport solve_once(Context& context, double* b, double* x, const StoppingRule& rule);
-  SolveReport refine(Context& context, const double* b, double norm_of_b, double* x,
+  SolveReport solve_once(Context& context, double* b, double* x, const StoppingRule& rule,
+                         std::optional<Guess> guess = {});
+  SolveReport refine(Context& context, const double* b, double norm_of_b, double norm, double* x,
                      const StoppingRule& rule);
   KrylovScalars iterate(Context& context, const KrylovScalars& start, int iterations_before,
                         double norm_of_b);

@@ -17,11 +17,12 @@ enum class GridMethod : std::uint8_t { automatic, pcg, direct };
 
 inline constexpr std::array grid_method_names{"auto", "pcg", "direct"};
 
-// On a grid, IC0 and ILU0 are identical. Multigrid is available only on a grid.
-enum class PreconditionerKind : std::uint8_t { automatic, none, jacobi, ilu0, ic0, multigrid };
+// On a grid, IC0 and ILU0 are identical. Multigrid and Cholesky are available only on a grid.
+enum class PreconditionerKind : std::uint8_t { automatic, none, jacobi, ilu0, ic0, multigrid, cholesky };
 
 inline constexpr std::array preconditioner_names{"auto", "none", "jacobi", "ilu0", "ic0"};
-inline constexpr std::array grid_preconditioner_names{"auto", "none", "jacobi", "ilu0", "ic0", "multigrid"};
+inline constexpr std::array grid_preconditioner_names{"auto", "none",      "jacobi",  "ilu0",
+                                                      "ic0",  "multigrid", "cholesky"};
 
 // A TriangularMethod schedules the triangular solves of an incomplete factorisation.
 enum class TriangularMethod : std::uint8_t {
@@ -51,8 +52,7 @@ inline PreconditionerKind resolved(PreconditionerKind kind) {
 }
 
 inline bool is_factorisation(PreconditionerKind kind) {
-  return kind != PreconditionerKind::none && kind != PreconditionerKind::jacobi &&
-         kind != PreconditionerKind::multigrid;
+  return resolved(kind) == PreconditionerKind::ilu0 || kind == PreconditionerKind::ic0;
 }
 
 inline bool requests_grid(TriangularMethod method) {
@@ -67,6 +67,9 @@ inline std::optional<std::string> substitution_warning(TriangularMethod requeste
   return std::string("the triangular method ") + name_of(requested) + " needs " + need + ", so " +
          name_of(used) + " is used";
 }
+
+// How often a matrix is solved before it changes, which decides what a factorisation may cost.
+enum class Reuse : std::uint8_t { once, a_few_times, many_times };
 
 struct SolverOptions {
   GridMethod method = GridMethod::automatic;

@@ -16,8 +16,9 @@ constexpr float over_relaxation = 1.18F;
 
 class Schedule {
  public:
-  Schedule(const std::vector<Level>& levels, const std::vector<Flags>& lines)
-      : levels_(levels), lines_(lines) {
+  Schedule(const std::vector<Level>& levels, const std::vector<Flags>& lines,
+           std::vector<bool> has_inclusions)
+      : levels_(levels), lines_(lines), has_inclusions_(std::move(has_inclusions)) {
     steps_.push_back({.pass = Pass::start, .level = 0, .weight = first_weight(0)});
     visit(0);
   }
@@ -44,6 +45,7 @@ class Schedule {
     }
     const std::size_t sweeps = depth(level) < 2 || by_lines(level) ? 2 : 3;
     while (steps.size() < 2 * sweeps) sweep(Pass::relax, 0, is_last(level) ? 1 : over_relaxation);
+    if (has_inclusions_[level]) steps.insert(steps.begin() + 2, {Pass::inclusions, level});
     return steps;
   }
 
@@ -78,8 +80,17 @@ class Schedule {
 
   const std::vector<Level>& levels_;
   const std::vector<Flags>& lines_;
+  std::vector<bool> has_inclusions_;
   std::vector<Step> steps_;
 };
+
+// All ranks must take the same steps, since each begins with an exchange.
+std::vector<bool> levels_with(const std::vector<Inclusions>& inclusions, std::size_t levels,
+                              const Communicator& comm) {
+  std::vector<bool> has(levels);
+  for (std::size_t n = 0; n < inclusions.size(); ++n) has[n] = comm.any(inclusions[n].cell_count() > 0);
+  return has;
+}
 
 // A CPU vectorises the residual only in a pass of its own.
 HEPTAD_KERNEL void store_residual(Index pair, const Level& level, float* residuals) {
@@ -96,12 +107,14 @@ struct StoredResidual {
 
 }  // namespace
 
-Cycle::Cycle(Context& context, const Hierarchy& hierarchy, const std::vector<Flags>& lines)
+Cycle::Cycle(Context& context, const Hierarchy& hierarchy, const std::vector<Flags>& lines,
+             std::vector<Inclusions> inclusions)
     : levels_(hierarchy.levels()),
       partitions_(hierarchy.partitions()),
       lines_(lines),
       smoothers_(levels_.size()),
-      steps_(Schedule(levels_, lines).steps()),
+      inclusions_(std::move(inclusions)),
+      steps_(Schedule(levels_, lines, levels_with(inclusions_, levels_.size(), context.comm())).steps()),
       stored_levels_(context, levels_),
       stored_steps_(context, steps_) {
   for (std::size_t n = 0; n < levels_.size(); ++n) {
@@ -118,6 +131,8 @@ void Cycle::take(Context& context, const Step& step, float* spare) {
       return for_each<relax>(context, level.pairs(), level, step.colour, step.weight);
     case Pass::lines:
       return smoothers_[step.level]->relax(context, step.axis, step.colour);
+    case Pass::inclusions:
+      return inclusions_[step.level].relax(context, level);
     case Pass::wrap:
       return for_each<wrap_line<float>>(context, level.box.first_layer(step.axis), RedBlackLayout(level),
                                         step.axis, level.z);
@@ -140,11 +155,16 @@ void Cycle::take(Context& context, const Step& step, float* spare) {
 }
 
 void Cycle::run(Context& context, float* spare) {
+  if (context.comm().is_parallel()) return take_all(context, spare);
+  replay_.run(context, [&] { take_all(context, spare); });
+}
+
+void Cycle::take_all(Context& context, float* spare) {
   for (auto step = steps_.begin(); step != steps_.end();) {
 #ifdef __CUDACC__
     const auto end = std::find_if(step, steps_.end(), [&](const Step& next) {
-      return next.pass == Pass::lines || next.pass == Pass::exchange || next.pass == Pass::gather ||
-             levels_[next.level].box.size() > small_level;
+      return next.pass == Pass::lines || next.pass == Pass::inclusions || next.pass == Pass::exchange ||
+             next.pass == Pass::gather || levels_[next.level].box.size() > small_level;
     });
     if (context.on_gpu() && end != step) {
       take_small_steps<small_level_threads><<<1, small_level_threads, 0, context.stream()>>>(

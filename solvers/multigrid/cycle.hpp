@@ -7,7 +7,9 @@
 
 #include "solvers/lines/line_solver.hpp"
 #include "solvers/multigrid/hierarchy.hpp"
+#include "solvers/multigrid/inclusions.hpp"
 #include "solvers/multigrid/steps.hpp"
+#include "solvers/runtime/replay.hpp"
 
 namespace heptad::multigrid {
 
@@ -25,8 +27,10 @@ class LineSmoother {
 
 class Cycle {
  public:
-  // Each level is smoothed by lines along its flagged axes, or else cell by cell.
-  Cycle(Context& context, const Hierarchy& hierarchy, const std::vector<Flags>& lines);
+  // Each level is smoothed by lines along its flagged axes, or else cell by cell. `inclusions` is
+  // empty, or has those of each level.
+  Cycle(Context& context, const Hierarchy& hierarchy, const std::vector<Flags>& lines,
+        std::vector<Inclusions> inclusions = {});
 
   const std::vector<Flags>& lines() const { return lines_; }
 
@@ -34,15 +38,18 @@ class Cycle {
   void run(Context& context, float* spare);
 
  private:
+  void take_all(Context& context, float* spare);
   void take(Context& context, const Step& step, float* spare);
 
   std::vector<Level> levels_;
   std::vector<Partition> partitions_;
   std::vector<Flags> lines_;
   std::vector<std::optional<LineSmoother>> smoothers_;
+  std::vector<Inclusions> inclusions_;
   std::vector<Step> steps_;
   Buffer<Level> stored_levels_;
   Buffer<Step> stored_steps_;
+  Replay replay_;
 };
 
 }  // namespace heptad::multigrid

@@ -1,6 +1,7 @@
 #include "solvers/multigrid/multigrid.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "solvers/runtime/reduce.hpp"
 
@@ -138,9 +139,24 @@ void Multigrid::follow(Context& context, std::vector<multigrid::Coarsening> plan
 }
 
 void Multigrid::factor(Context& context) {
+  cycle_with_inclusions_.reset();
+  has_sought_inclusions_ = false;
   hierarchy_->assemble(context);
   const std::vector<multigrid::Flags> lines = hierarchy_->strong_axes(context);
   if (!cycle_ || cycle_->lines() != lines) cycle_.emplace(context, *hierarchy_, lines);
+}
+
+bool Multigrid::find_inclusions(Context& context) {
+  if (std::exchange(has_sought_inclusions_, true)) return cycle_with_inclusions_.has_value();
+  const Communicator& comm = context.comm();
+  if (comm.any(multigrid::Inclusions::bytes_per_cell * finest().box.size() * comm.count_on_node() >
+               context.available_bytes()))
+    return false;
+  std::vector<multigrid::Inclusions> inclusions;
+  for (const Level& level : levels()) inclusions.emplace_back(context, level);
+  if (comm.any(inclusions.front().cell_count() > 0))
+    cycle_with_inclusions_.emplace(context, *hierarchy_, lines(), std::move(inclusions));
+  return cycle_with_inclusions_.has_value();
 }
 
 void Multigrid::apply(Context& context, const double* r, double* z) {
@@ -169,7 +185,7 @@ void MultigridCg::start(Context& context, KrylovScalars* scalars) {
 void MultigridCg::iterate(Context& context, KrylovScalars* scalars) {
   const Level& level = multigrid_.finest();
   const FaceCoefficients& faces = matrix_.faces();
-  multigrid_.cycle(context, reinterpret_cast<float*>(q_.data()));
+  multigrid_.cycle(context, reinterpret_cast<float*>(q_.data()), relaxes_inclusions_);
   reduce_then<product>(context, level.pairs(), SetRho{scalars, scale_.data()}, level);
   for_each<update_direction>(context, level.pairs(), level, scalars, p_.out().from(level.first));
   fill_halo(context, faces.partition(), p_.out());
@@ -178,6 +194,12 @@ void MultigridCg::iterate(Context& context, KrylovScalars* scalars) {
   reduce_then<update_iterate>(context, level.pairs(), Then<&KrylovScalars::end_iteration>{scalars}, level,
                               scalars, scale_.data(),
                               Vectors{p_.in(), q_.in(), e_.out(), r_.out()}.from(level.first));
+}
+
+bool MultigridCg::strengthen(Context& context) {
+  if (relaxes_inclusions_) return false;
+  relaxes_inclusions_ = multigrid_.find_inclusions(context);
+  return relaxes_inclusions_;
 }
 
 void MultigridCg::add_correction(Context& context, double* x) {

@@ -25,7 +25,12 @@ class Multigrid final : public Preconditioner {
   const multigrid::Level& finest() const { return hierarchy_->levels().front(); }
   const std::vector<multigrid::Level>& levels() const { return hierarchy_->levels(); }
   const std::vector<multigrid::Flags>& lines() const { return cycle_->lines(); }
-  void cycle(Context& context, float* spare) { cycle_->run(context, spare); }
+  void cycle(Context& context, float* spare, bool relaxes_inclusions = false) {
+    (relaxes_inclusions ? cycle_with_inclusions_ : cycle_)->run(context, spare);
+  }
+
+  // Returns whether the matrix has inclusions, which are sought once for each `factor`.
+  bool find_inclusions(Context& context);
 
  private:
   void follow(Context& context, std::vector<multigrid::Coarsening> plan);
@@ -33,6 +38,8 @@ class Multigrid final : public Preconditioner {
   const Stencil& matrix_;
   std::optional<multigrid::Hierarchy> hierarchy_;
   std::optional<multigrid::Cycle> cycle_;
+  std::optional<multigrid::Cycle> cycle_with_inclusions_;
+  bool has_sought_inclusions_ = false;
 };
 
 // The direction p is stored in single precision. A p, the correction and the residual are doubles, so that
@@ -48,6 +55,8 @@ class MultigridCg final : public KrylovIteration {
   double* residual() override { return r_.data(); }
   void start(Context& context, KrylovScalars* scalars) override;
   void iterate(Context& context, KrylovScalars* scalars) override;
+  void begin_solve() override { relaxes_inclusions_ = false; }
+  bool strengthen(Context& context) override;
   void add_correction(Context& context, double* x) override;
 
  private:
@@ -58,6 +67,7 @@ class MultigridCg final : public KrylovIteration {
   Field<> q_;
   Field<float> p_;
   Buffer<double> scale_;  // the factor applied to the cycle's right-hand side
+  bool relaxes_inclusions_ = false;
 };
 
 }  // namespace heptad

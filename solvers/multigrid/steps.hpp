@@ -9,6 +9,7 @@ enum class Pass : std::uint8_t {
   start,              // sets z = 0, then relaxes the red cells
   relax,              // relaxes the cells of one colour
   lines,              // relaxes the lines of one colour along an axis
+  inclusions,         // relaxes each inclusion as one unknown
   wrap,               // fills the periodic ghosts of z along an axis
   exchange,           // fills the ghosts of z from other ranks
   gather,             // gathers r from all ranks into the next level, a whole copy of this one

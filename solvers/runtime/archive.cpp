@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
-
 #include "solvers/base/errors.hpp"
 
 namespace heptad {
@@ -43,28 +41,21 @@ void Archive::cells(Context& context, const std::string& name, const Box& whole,
   }
   const std::vector<Count> shape{whole.extent(2), whole.extent(1), whole.extent(0)};
   const Box block = own.size() > 0 ? own.from(whole.lo) : Box{};
-  std::vector<double> values(layout.size());
-  context.download(values.data(), stored, values.size() * sizeof(double));
-  const auto row_of = [&](Count n) {
-    return &layout.view(values.data())[own.cell(static_cast<unsigned>(n))];
-  };
-
-  if (restores()) {
-    const SavedState::Array& saved = entry_of(from_.arrays, prefix_ + name);
-    if (saved.shape != shape)
-      throw InputError(fmt::format("the checkpoint holds '{}{}' for another grid", prefix_, name));
-    const std::vector<double> read = saved.read ? saved.read(block) : std::vector<double>();
-    const std::vector<double>& found = saved.read ? read : saved.values;
-    for (Count n = 0; n < own.size(); n += own.extent(0)) std::copy_n(&found[n], own.extent(0), row_of(n));
-    context.copy(stored, values.data(), values.size() * sizeof(double));
-  } else {
-    // Each row moves toward the front, so the rows can be compacted in place.
-    for (Count n = 0; n < own.size(); n += own.extent(0))
-      std::memmove(&values[n], row_of(n), own.extent(0) * sizeof(double));
-    values.resize(own.size());
-    to_->arrays[prefix_ + name] = {shape, std::move(values),
+  if (!restores()) {
+    to_->arrays[prefix_ + name] = {shape, cells_to_host(context, own, layout.view<const double>(stored)),
                                    context.comm().is_parallel() ? std::optional(block) : std::nullopt};
+    return;
   }
+  const SavedState::Array& saved = entry_of(from_.arrays, prefix_ + name);
+  if (saved.shape != shape)
+    throw InputError(fmt::format("the checkpoint holds '{}{}' for another grid", prefix_, name));
+  const std::vector<double> read = saved.read ? saved.read(block) : std::vector<double>();
+  const std::vector<double>& found = saved.read ? read : saved.values;
+  std::vector<double> values = host_vector<double>(layout.size());
+  context.download(values.data(), stored, values.size() * sizeof(double));
+  for (unsigned n = 0; n < own.size(); n += own.extent(0))
+    std::copy_n(&found[n], own.extent(0), &layout.view(values.data())[own.cell(n)]);
+  context.copy(stored, values.data(), values.size() * sizeof(double));
 }
 
 }  // namespace heptad

@@ -23,6 +23,7 @@ class Buffer {
   }
 
   Count size() const { return static_cast<Count>(bytes() / sizeof(T)); }
+  Context& context() const { return *data_.get_deleter().context; }
   T* data() { return data_.get(); }
   const T* data() const { return data_.get(); }
 
@@ -31,7 +32,7 @@ class Buffer {
   void download(std::span<T> values) const { context().download(values.data(), data(), values.size_bytes()); }
 
   std::vector<T> to_host() const {
-    std::vector<T> values(size());
+    std::vector<T> values = host_vector<T>(size());
     download(values);
     return values;
   }
@@ -50,7 +51,6 @@ class Buffer {
   };
 
   std::size_t bytes() const { return data_ ? data_.get_deleter().bytes : 0; }
-  Context& context() const { return *data_.get_deleter().context; }
 
   std::unique_ptr<T, Release> data_;
 };

@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
@@ -51,6 +52,14 @@ void fill_on_host(void* memory, unsigned char byte, std::size_t bytes) {
 }
 
 }  // namespace
+
+void touch_pages(void* memory, std::size_t bytes) {
+  if (bytes < 2 * huge_page_bytes) return;
+  const std::size_t misalignment = reinterpret_cast<std::uintptr_t>(memory) % page_bytes;
+  madvise(static_cast<char*>(memory) - misalignment, bytes, MADV_HUGEPAGE);
+#pragma omp parallel for schedule(static)
+  for (std::size_t at = 0; at < bytes; at += page_bytes) static_cast<volatile char*>(memory)[at] = 0;
+}
 
 // A line of /proc/self/cgroup is "0::PATH" in version 2 of control groups, and "N:memory:PATH" in version 1.
 std::size_t control_group_limit(const std::string& root) {
@@ -104,6 +113,7 @@ Context::Context(const Context& real, DryRun /*tag*/)
 
 Context::~Context() {
   release_message_buffer();
+  if (staging_ != nullptr) device::release_mapped(staging_);
   release(scratch_, scratch_bytes);
 }
 
@@ -188,6 +198,35 @@ void Context::copy(void* to, const void* from, std::size_t bytes) const {
 void Context::download(void* to, const void* from, std::size_t bytes) const {
   copy(to, from, bytes);
   synchronize();
+}
+
+void Context::download_rows(void* to, std::size_t rows, std::size_t row_bytes,
+                            const std::function<const void*(std::size_t)>& address_of) {
+  if (rows == 0 || is_dry_run_) return;
+  constexpr std::size_t most_staged = std::size_t{32} << 20;
+  const auto row = [&](std::size_t n) { return static_cast<const char*>(address_of(n)); };
+  const auto extent = [&](std::size_t first, std::size_t end) {
+    return row(end - 1) - row(first) + row_bytes;
+  };
+  for (std::size_t first = 0, end = rows; first < rows; first = std::exchange(end, rows)) {
+    const char* const origin = row(first);
+    const char* on_host = origin;
+    if (on_gpu()) {
+      end = std::min(rows, first + std::max<std::size_t>(most_staged / row_bytes, 1));
+      while (end > first + 1 && extent(first, end) > most_staged) end -= (end - first + 7) / 8;
+      if (extent(first, end) > staging_bytes_) {
+        if (staging_ != nullptr) device::release_mapped(std::exchange(staging_, nullptr));
+        staging_bytes_ = 0;
+        staging_ = device::allocate_mapped(std::bit_ceil(extent(first, end)));
+        staging_bytes_ = std::bit_ceil(extent(first, end));
+      }
+      download(staging_, origin, extent(first, end));
+      on_host = static_cast<const char*>(staging_);
+    }
+#pragma omp parallel for schedule(static) if ((end - first) * row_bytes > huge_page_bytes)
+    for (std::size_t n = first; n < end; ++n)
+      std::memcpy(static_cast<char*>(to) + n * row_bytes, on_host + (row(n) - origin), row_bytes);
+  }
 }
 
 void Context::synchronize() const {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -31,6 +32,27 @@ std::size_t available_host_bytes(int processes = 1);
 // limit. `root` is prefixed to /proc and /sys.
 std::size_t control_group_limit(const std::string& root = "");
 
+// Has all threads fault in the pages of fresh memory, as huge pages where the system allows.
+void touch_pages(void* memory, std::size_t bytes);
+
+// Returns a vector of zeros. On one thread, the page faults of a large one would take longer than its use.
+template <class T>
+std::vector<T> host_vector(std::size_t size) {
+  std::vector<T> values;
+  values.reserve(size);
+  touch_pages(values.data(), size * sizeof(T));
+  values.resize(size);
+  return values;
+}
+
+template <class To, class From>
+std::vector<To> converted(const std::vector<From>& from) {
+  std::vector<To> to = host_vector<To>(from.size());
+#pragma omp parallel for schedule(static) if (from.size() > 100000)
+  for (std::size_t n = 0; n < from.size(); ++n) to[n] = static_cast<To>(from[n]);
+  return to;
+}
+
 class Context {
  public:
   // GPUs go round-robin to the ranks of a node. Given a `borrowed` stream, which remains the caller's, the
@@ -49,6 +71,7 @@ class Context {
   bool on_gpu() const { return backend_ == Backend::cuda; }
   bool is_dry_run() const { return is_dry_run_; }
   device::Stream stream() const { return stream_; }
+  bool owns_stream() const { return own_stream_ != nullptr; }
   Timers& timers() { return timers_; }
   const Communicator& comm() const { return comm_; }
 
@@ -69,6 +92,10 @@ class Context {
   void copy(void* to, const void* from, std::size_t bytes) const;
   void download(void* to, const void* from, std::size_t bytes) const;
   void synchronize() const;
+
+  // Downloads rows of `row_bytes` each, and packs them without gaps. Their addresses must increase.
+  void download_rows(void* to, std::size_t rows, std::size_t row_bytes,
+                     const std::function<const void*(std::size_t)>& address_of);
 
   static constexpr std::size_t scratch_bytes = std::size_t{1} << 17;
   void* scratch() const { return scratch_; }  // for the partial results of reductions
@@ -103,6 +130,8 @@ class Context {
   void* pinned_ = nullptr;  // the host's staging copy of the message buffer
   void* message_buffer_ = nullptr;
   std::size_t message_bytes_ = 0;
+  void* staging_ = nullptr;  // pinned memory through which rows are downloaded
+  std::size_t staging_bytes_ = 0;
 };
 
 }  // namespace heptad

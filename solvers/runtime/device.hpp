@@ -4,16 +4,22 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 
 struct CUstream_st;
 struct CUevent_st;
+struct CUgraphExec_st;
 
 namespace heptad::device {
 
 using Stream = CUstream_st*;
 using Event = CUevent_st*;
+using Graph = CUgraphExec_st*;
+
+// Whether a GPU's driver is loaded. Unlike the functions below, this does not start CUDA, which takes 0.25 s.
+bool seems_present();
 
 // GPUs go round-robin to the ranks of a node, so these functions take a rank's number on its node.
 std::optional<std::string> why_unusable(int number_on_node);
@@ -47,6 +53,11 @@ Event create_event();
 void destroy(Event event) noexcept;
 void record(Stream stream, Event event);
 double seconds_between(Event start, Event stop);  // waits for `stop`
+
+// Returns the kernels that `queue` would put on the stream as a graph, without running them.
+Graph capture(Stream stream, const std::function<void()>& queue);
+void launch(Stream stream, Graph graph);
+void destroy(Graph graph) noexcept;
 
 void push_range(const char* label);
 void pop_range();

@@ -10,6 +10,7 @@ constexpr const char* reason = "this build has no CUDA support";
 
 }  // namespace
 
+bool seems_present() { return false; }
 std::optional<std::string> why_unusable(int /*number_on_node*/) { return reason; }
 std::string name() { refuse(); }
 std::size_t free_bytes() { refuse(); }
@@ -35,6 +36,10 @@ Event create_event() { refuse(); }
 void destroy(Event /*event*/) noexcept {}
 void record(Stream /*stream*/, Event /*event*/) { refuse(); }
 double seconds_between(Event /*start*/, Event /*stop*/) { refuse(); }
+
+Graph capture(Stream /*stream*/, const std::function<void()>& /*queue*/) { refuse(); }
+void launch(Stream /*stream*/, Graph /*graph*/) { refuse(); }
+void destroy(Graph /*graph*/) noexcept {}
 
 void push_range(const char* /*label*/) {}
 void pop_range() {}

@@ -1,6 +1,7 @@
 #include <cuda_runtime.h>
 #include <fmt/format.h>
 #include <nvtx3/nvToolsExt.h>
+#include <unistd.h>
 
 #include "solvers/base/errors.hpp"
 #include "solvers/runtime/device.hpp"
@@ -42,6 +43,9 @@ cudaError_t select(int number_on_node) {
 __global__ void probe() {}
 
 }  // namespace
+
+// Under WSL the GPU is /dev/dxg.
+bool seems_present() { return access("/dev/nvidiactl", F_OK) == 0 || access("/dev/dxg", F_OK) == 0; }
 
 std::optional<std::string> why_unusable(int number_on_node) {
   int driver = 0;
@@ -133,6 +137,27 @@ double seconds_between(Event start, Event stop) {
   check(cudaEventElapsedTime(&milliseconds, start, stop));
   return 1e-3 * milliseconds;
 }
+
+Graph capture(Stream stream, const std::function<void()>& queue) {
+  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
+  cudaGraph_t captured = nullptr;
+  try {
+    queue();
+  } catch (...) {
+    // A stream that still captures would refuse the waits and frees of the unwinding.
+    if (cudaStreamEndCapture(stream, &captured) == cudaSuccess) cudaGraphDestroy(captured);
+    throw;
+  }
+  check(cudaStreamEndCapture(stream, &captured));
+  Graph graph = nullptr;
+  const cudaError_t status = cudaGraphInstantiate(&graph, captured);
+  cudaGraphDestroy(captured);
+  check(status);
+  return graph;
+}
+
+void launch(Stream stream, Graph graph) { check(cudaGraphLaunch(graph, stream)); }
+void destroy(Graph graph) noexcept { cudaGraphExecDestroy(graph); }
 
 void push_range(const char* label) { nvtxRangePushA(label); }
 void pop_range() { nvtxRangePop(); }

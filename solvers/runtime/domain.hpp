@@ -19,6 +19,24 @@ struct Tasks {
   Count size;
 };
 
+// The host's threads share a box in blocks of whole rows along x. The blocks depend on the box alone, so
+// results that are kept for each block do not depend on the threads.
+inline int count_row_blocks(const Box& box) {
+  return static_cast<int>(std::min(box.first_layer(0).size(), divide_up<Count>(box.size(), 1 << 16)));
+}
+
+// Calls `visit` with the first cell of each row and its block. Within a block, the rows come in order.
+template <class Visit>
+void visit_rows_in_blocks(const Box& box, Visit visit) {
+  const Box rows = box.first_layer(0);
+  const int blocks = count_row_blocks(box);
+#pragma omp parallel for schedule(dynamic) if (blocks > 1)
+  for (int block = 0; block < blocks; ++block) {
+    for (Count row = rows.size() * block / blocks; row < rows.size() * (block + 1) / blocks; ++row)
+      visit(rows.cell(static_cast<unsigned>(row)), block);
+  }
+}
+
 }  // namespace heptad
 
 namespace heptad::domain {

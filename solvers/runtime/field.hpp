@@ -77,6 +77,17 @@ class Layout {
   Count size_ = 0;
 };
 
+// Downloads the cells of a box, without ghosts or padding, in the order [z][y][x].
+template <class T>
+std::vector<T> cells_to_host(Context& context, const Box& box, View<const T> stored) {
+  std::vector<T> values = host_vector<T>(box.size());
+  const int width = box.extent(0);
+  context.download_rows(
+      values.data(), values.empty() ? 0 : values.size() / width, width * sizeof(T),
+      [&](std::size_t row) { return &stored[box.cell(static_cast<unsigned>(row * width))]; });
+  return values;
+}
+
 template <class T = double>
 class Field {
  public:
@@ -85,9 +96,8 @@ class Field {
   Field(Context& context, Box box) : Field(context, Layout(box)) {}
   Field(Context& context, Box box, std::span<const T> cells) : Field(context, box) {
     std::vector<T> stored(layout_.size());
-    for_each_row([&](Index first, Count n) {
-      std::copy_n(&cells[n], box.extent(0), &layout_.view(stored.data())[first]);
-    });
+    for (unsigned n = 0; n < box.size(); n += box.extent(0))
+      std::copy_n(&cells[n], box.extent(0), &layout_.view(stored.data())[box.cell(n)]);
     values_.upload(stored);
   }
 
@@ -105,23 +115,9 @@ class Field {
 
   std::vector<T> storage_to_host() const { return values_.to_host(); }
 
-  // Downloads the cells, without ghosts or padding, in the order [z][y][x].
-  std::vector<T> to_host() const {
-    std::vector<T> values = storage_to_host();
-    for_each_row([&](Index first, Count n) {
-      const T* row = &layout_.view(values.data())[first];
-      std::copy(row, row + box().extent(0), &values[n]);
-    });
-    values.resize(box().size());
-    return values;
-  }
+  std::vector<T> to_host() const { return cells_to_host(values_.context(), box(), in()); }
 
  private:
-  template <class Visit>
-  void for_each_row(Visit visit) const {
-    for (Count n = 0; n < box().size(); n += box().extent(0)) visit(box().cell(static_cast<unsigned>(n)), n);
-  }
-
   Layout layout_;
   Buffer<T> values_;
 };

@@ -6,6 +6,7 @@
 #include "solvers/matrix/stencil_csr.hpp"
 #include "solvers/multigrid/multigrid.hpp"
 #include "solvers/separable/direct_solver.hpp"
+#include "solvers/sparse/cholesky.hpp"
 #include "solvers/sparse/incomplete_factor.hpp"
 
 namespace heptad {
@@ -14,6 +15,13 @@ namespace {
 // Eisenstat's form needs every coupling in the factor, which omits periodic wraps and rank boundaries.
 bool fuses(const Partition& partition) {
   return !partition.is_distributed() && !partition.wraps(0) && !partition.wraps(1) && !partition.wraps(2);
+}
+
+// On one line ILU0 drops nothing, and a GPU's tile would hold 63 lines of padding.
+bool factors_completely(const Partition& partition, const SolverOptions& options, Backend backend) {
+  return options.preconditioner == PreconditionerKind::cholesky ||
+         (backend == Backend::cuda && is_line(partition.whole()) && !is_left_open(options) &&
+          is_factorisation(options.preconditioner) && requests_grid(options.triangular));
 }
 
 // GeneralFactor factors a stencil as a general sparse matrix, ignoring its grid.
@@ -69,6 +77,8 @@ void StencilSolver::build(Context& context) {
     auto cycle = std::make_unique<Multigrid>(matrix_);
     iteration_ = std::make_unique<MultigridCg>(context, matrix_, *cycle);
     preconditioner_ = std::move(cycle);
+  } else if (factors_completely(matrix_.faces().partition(), choice_, context.backend())) {
+    preconditioner_ = std::make_unique<Cholesky>(matrix_);
   } else if (is_factorisation(kind) && requests_grid(requested_.triangular)) {
     auto ilu = std::make_unique<Ilu0>(context, matrix_);
     if (fuses(matrix_.faces().partition())) iteration_ = std::make_unique<EisenstatCg>(context, *ilu);
@@ -95,6 +105,8 @@ std::size_t StencilSolver::bytes(const Partition& partition, const SolverOptions
   if (requested.method == GridMethod::direct)
     return (Refinement::vector_count + DirectSolver::vector_count(partition)) * vector;
   if (kind == PreconditionerKind::multigrid) return multigrid;
+  if (factors_completely(partition, requested, backend))
+    return plain + (backend == Backend::cpu ? Cholesky::bytes(partition.whole()) : 0);
   if (!is_factorisation(kind)) return plain + (kind == PreconditionerKind::jacobi ? vector : 0);
   if (!requests_grid(requested.triangular)) return plain + GeneralFactor::bytes_per_cell * box.size();
   if (is_left_open(requested) && !ilu0_may_be_chosen(partition.whole())) return multigrid;
@@ -109,7 +121,7 @@ void StencilSolver::analyse(Context& context) {
 void StencilSolver::choose(Context& context, const SolverOptions& requested) {
   {
     const auto timed = context.timers().time(Phase::analysis);
-    choice_ = choose_solver(context, matrix_, requested);
+    choice_ = choose_solver(context, matrix_, requested, reuse_);
   }
   build(context);
   analyse(context);
@@ -117,7 +129,7 @@ void StencilSolver::choose(Context& context, const SolverOptions& requested) {
 
 void StencilSolver::reconsider(Context& context) {
   if (!krylov_ || choice_.method == GridMethod::direct || !is_left_open(requested_) ||
-      choice_.reason.ends_with(" failed"))
+      choice_.preconditioner == PreconditionerKind::cholesky || choice_.reason.ends_with(" failed"))
     return;
   const SolverOptions iterative{.method = GridMethod::pcg};
   if (choose_solver(context, matrix_, iterative).preconditioner != choice_.preconditioner)
@@ -153,22 +165,26 @@ void StencilSolver::checkpoint(Context& context, const Archive& archive) {
   if (preconditioner_) preconditioner_->checkpoint(context, archive);
 }
 
-SolveReport StencilSolver::solve(Context& context, Field<>& b, Field<>& x, const StoppingRule& rule) {
+SolveReport StencilSolver::solve(Context& context, Field<>& b, Field<>& x, const StoppingRule& rule,
+                                 std::optional<Guess> guess) {
   const auto timed = context.timers().time(Phase::solve);
-  // Rounding can defeat the direct method, and multigrid's single precision, on a nearly singular matrix.
+  // Rounding can defeat the direct methods, and multigrid's single precision, on a nearly singular matrix.
   constexpr int patience = 2000;
+  const bool is_multigrid = choice_.preconditioner == PreconditionerKind::multigrid;
   const bool is_direct = choice_.method == GridMethod::direct;
   const bool has_fallback =
       is_direct ? requested_.method != GridMethod::direct
-                : is_left_open(requested_) && choice_.preconditioner == PreconditionerKind::multigrid;
+                : is_left_open(requested_) &&
+                      (is_multigrid || choice_.preconditioner == PreconditionerKind::cholesky);
   const int allowed = has_fallback ? std::min(rule.max_iterations, patience) : rule.max_iterations;
-  const SolveReport report = krylov_->solve(context, b.data(), x.data(), {rule.tolerance, allowed});
+  const SolveReport report = krylov_->solve(context, b.data(), x.data(), {rule.tolerance, allowed}, guess);
   if (report.succeeded() || !has_fallback || report.iterations == 0 ||
       report.iterations >= rule.max_iterations)
     return report;
 
-  choose(context, {GridMethod::pcg, is_direct ? PreconditionerKind::multigrid : PreconditionerKind::ilu0});
-  choice_.reason = is_direct ? "the direct method failed" : "multigrid failed";
+  const std::string loser = is_direct ? "the direct method" : name_of(choice_.preconditioner);
+  choose(context, {GridMethod::pcg, is_multigrid ? PreconditionerKind::ilu0 : PreconditionerKind::multigrid});
+  choice_.reason = loser + " failed";
   factor(context);
   SolveReport again = solve(context, b, x, {rule.tolerance, rule.max_iterations - report.iterations});
   again.iterations += report.iterations;

@@ -1,6 +1,7 @@
 // Solves a stencil directly or by PCG, with the iteration that suits the preconditioner. Phases are timed.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -17,21 +18,30 @@ struct SolverChoice : SolverOptions {
   std::string reason;  // a clause, such as "the problem is separable"; empty if the user chose
 };
 
-// Throws NotSeparable if the direct method is asked for and cannot solve the matrix.
-SolverChoice choose_solver(Context& context, const Stencil& matrix, const SolverOptions& requested);
+// Throws an InputError if the method asked for cannot solve the matrix: NotSeparable, for the direct one.
+SolverChoice choose_solver(Context& context, const Stencil& matrix, const SolverOptions& requested,
+                           Reuse reuse = Reuse::once);
+
+// Whether `auto` would factor a matrix completely, if that is neither separable nor dominated by its
+// diagonal.
+bool is_cholesky_likely(const Box& whole, const SolverOptions& requested, Reuse reuse);
 
 // Tells whether the options leave the preconditioner open: they name neither it nor a triangular method.
 bool is_left_open(const SolverOptions& requested);
 
-// ILU0 needs more memory than multigrid, and on a GPU far more for a grid of one line.
+inline bool is_line(const Box& box) {
+  return box.size() == std::max({box.extent(0), box.extent(1), box.extent(2)});
+}
+
+// ILU0 needs more memory than multigrid, and cannot share a grid of one line among threads.
 bool ilu0_may_be_chosen(const Box& box);
 
 TriangularMethod stencil_method(TriangularMethod requested, Backend backend);
 
 class StencilSolver {
  public:
-  StencilSolver(const Stencil& matrix, const SolverOptions& requested)
-      : matrix_(matrix), requested_(requested) {}
+  StencilSolver(const Stencil& matrix, const SolverOptions& requested, Reuse reuse = Reuse::once)
+      : matrix_(matrix), requested_(requested), reuse_(reuse) {}
 
   // Estimates the most memory that any likely choice of solver takes.
   static std::size_t bytes(const Partition& partition, const SolverOptions& requested, Backend backend);
@@ -50,7 +60,8 @@ class StencilSolver {
 
   const SolverChoice& choice() const { return choice_; }  // valid after `factor`
 
-  SolveReport solve(Context& context, Field<>& b, Field<>& x, const StoppingRule& rule);
+  SolveReport solve(Context& context, Field<>& b, Field<>& x, const StoppingRule& rule,
+                    std::optional<Guess> guess = {});
   std::span<const ResidualSample> residual_history() const { return krylov_->residual_history(); }
 
   // This needs the direct method. It forms no residual, and so does not wait for the back end.
@@ -62,6 +73,7 @@ class StencilSolver {
 
   const Stencil& matrix_;
   SolverOptions requested_;
+  Reuse reuse_;
   SolverChoice choice_;
   std::unique_ptr<Preconditioner> preconditioner_;
   std::unique_ptr<KrylovIteration> iteration_;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "solvers/multigrid/multigrid.hpp"
+#include "solvers/stencil/earlier_solutions.hpp"
 #include "solvers/testing/random_stencil.hpp"
 #include "tests/backends.hpp"
 
@@ -13,6 +14,7 @@ namespace {
 
 constexpr SolverOptions by_multigrid{.preconditioner = PreconditionerKind::multigrid};
 constexpr SolverOptions by_ilu0{.preconditioner = PreconditionerKind::ilu0};
+constexpr SolverOptions by_cholesky{.preconditioner = PreconditionerKind::cholesky};
 constexpr SolverOptions directly{GridMethod::direct};
 
 using Conductivity = std::function<double(Index, int axis)>;
@@ -69,7 +71,8 @@ struct Solution {
 
 class Stencils : public OnEachBackend {
  protected:
-  Solution solve(const Conduction& conduction, const SolverOptions& requested, double tolerance = 1e-8) {
+  Solution solve(const Conduction& conduction, const SolverOptions& requested, double tolerance = 1e-8,
+                 Reuse reuse = Reuse::once) {
     const RandomStencil given = conduction.stencil();
     StencilProblem problem(context(), given);
     Widths widths;
@@ -78,7 +81,7 @@ class Stencils : public OnEachBackend {
     }
     problem.faces.set_widths(widths);
     problem.matrix.set_singular(std::ranges::max(given.row_sum) == 0);
-    StencilSolver solver(problem.matrix, requested);
+    StencilSolver solver(problem.matrix, requested, reuse);
     solver.factor(context());
     const SolveReport report = solver.solve(context(), problem.b, problem.x, {tolerance});
 
@@ -133,6 +136,53 @@ TEST_P(Stencils, MultigridCopesWithJumpsAndInactiveCells) {
   expect_multigrid_within(25, {box_of(41, 38, 30), inclusions(1e7)}, 1e-6);
   for (const PreconditionerKind kind : {PreconditionerKind::jacobi, PreconditionerKind::ilu0})
     EXPECT_LE(solve({box_of(21, 18, 10), inclusions(0)}, {.preconditioner = kind}).residual, 1e-8);
+}
+
+// Without the relaxation of inclusions, these take 175 to 217 iterations.
+TEST_P(Stencils, MultigridCopesWithRandomInclusions) {
+  const Box box = box_of(40, 38, 36);
+  for (const std::pair<double, int>& limit : {std::pair{0.1, 40}, {0.2, 55}, {0.28, 90}}) {
+    const double share = limit.first;
+    std::mt19937_64 random(2);
+    const std::vector<double> draws = random_values(box.size(), 0, 1, random);
+    expect_multigrid_within(
+        limit.second, {box, [&](Index c, int /*axis*/) { return draws[box.number(c)] < share ? 1e4 : 1; }});
+  }
+}
+
+// Each right-hand side combines four fixed ones at random, with a new part of 1e-7 of their size.
+TEST_P(Stencils, EarlierSolutionsLeaveOnlyWhatIsNewToSolveAndNeverDrift) {
+  const Box box = box_of(21, 14, 6);
+  for (const double wall : {1.0, 0.0}) {
+    const RandomStencil given(box, 3, {false, true, false}, wall);
+    const HostCsr csr = given.csr();
+    StencilProblem problem(context(), given);
+    problem.matrix.set_singular(wall == 0);
+    StencilSolver solver(problem.matrix, by_multigrid);
+    solver.factor(context());
+    EarlierSolutions earlier(context(), problem.matrix);
+    std::mt19937_64 random(5);
+    const std::vector<double> shapes = random_values(4 * box.size(), -1, 1, random);
+    int iterations = 0;
+    for (int n = 0; n < 200; ++n) {
+      std::vector<double> exact = random_values(box.size(), -1e-7, 1e-7, random);
+      const std::vector<double> weights = random_values(4, -1, 1, random);
+      for (std::size_t m = 0; m < shapes.size(); ++m) exact[m / 4] += weights[m % 4] * shapes[m];
+      std::vector<double> b(exact.size());
+      csr.multiply(exact, b);
+      problem.b = Field<>(context(), box, b);
+      const SolveReport report = earlier.solve(context(), solver, problem.b, problem.x, {1e-8});
+      ASSERT_EQ(report.status, SolveStatus::converged);
+      iterations += report.iterations;
+
+      std::vector<double> x = problem.x.to_host();
+      const double level = wall == 0 ? x[0] - exact[0] : 0;
+      ASSERT_LT(std::fabs(level), 10) << n;
+      for (double& value : x) value -= level;
+      ASSERT_LT(relative_error(x, exact), 1e-6) << n;
+    }
+    EXPECT_LT(iterations, 0.5 * 200 * solver.solve(context(), problem.b, problem.x, {1e-8}).iterations);
+  }
 }
 
 TEST_P(Stencils, MultigridCopesWithFilmsWhereverTheyLie) {
@@ -212,6 +262,66 @@ TEST_P(Stencils, TheDirectMethodTransformsLongAxesOfEitherParity) {
     expect_direct({.box = box_of(n, 140), .stretch = {1, 3, 1}});
     expect_direct({.box = box_of(140, n), .stretch = {3, 1, 1}, .walls = {1, 0, 0, 0}});
     expect_direct({.box = box_of(140, 1, n), .stretch = {3, 1, 1}, .periodic = {false, false, true}});
+  }
+}
+
+TEST_P(Stencils, CholeskySolvesSeededProblemsAtOnceEvenIfSingular) {
+  std::mt19937 random(5);
+  const auto one_of = [&](auto... choices) { return std::array{choices...}[random() % sizeof...(choices)]; };
+  for (int trial = 0; trial < 40; ++trial) {
+    SCOPED_TRACE(trial);
+    Conduction conduction{box_of(one_of(2, 7, 24), one_of(1, 2, 9), one_of(1, 3, 8))};
+    for (int axis = 0; axis < 3; ++axis) conduction.periodic[axis] = one_of(false, false, true);
+    conduction.walls.fill(one_of(0.0, 0.3));
+    conduction.capacity = one_of(0.0, 0.5);
+    const double inside = conduction.capacity > 0 ? one_of(0.0, 1e3) : 1e-3;
+    conduction.k = [=](Index c, int axis) { return (c.i + 2 * c.j + 3 * c.k) % 5 == 1 ? inside : 1 + axis; };
+    const Solution solution = solve(conduction, by_cholesky);
+    EXPECT_LT(solution.residual, 1e-9);
+    EXPECT_EQ(solution.report.iterations, 1);
+  }
+}
+
+TEST_P(Stencils, Ilu0SolvesALineAtOnceInLittleMemory) {
+  const Box line = box_of(1, 20000);
+  const auto graded = [](Index c, int /*axis*/) { return 2 + std::sin(0.3 * c.j); };
+  const Solution solution = solve({.box = line, .k = graded, .capacity = 1e-3}, by_ilu0);
+  EXPECT_LT(solution.residual, 1e-10);
+  EXPECT_EQ(solution.report.iterations, 1);
+  EXPECT_LT(StencilSolver::bytes(Partition(line, {}), by_ilu0, GetParam()), 256 * line.size());
+}
+
+TEST_P(Stencils, AutoFactorsOnlyASmallMatrixThatIsSolvedRepeatedly) {
+  const auto spotted = [](Index c, int /*axis*/) { return c == Index{3, 4, 0} ? 2 : 1; };
+  const auto factors = [&](const Box& box, Reuse reuse) {
+    return solve({box, spotted}, {}, 1e-8, reuse).choice.preconditioner == PreconditionerKind::cholesky;
+  };
+  EXPECT_FALSE(factors(box_of(60, 40), Reuse::once));
+  EXPECT_TRUE(factors(box_of(60, 40), Reuse::a_few_times));
+  EXPECT_FALSE(factors(box_of(120, 100), Reuse::a_few_times));
+  EXPECT_TRUE(factors(box_of(120, 100), Reuse::many_times));
+  EXPECT_FALSE(factors(box_of(24, 24, 24), Reuse::many_times));
+  const auto extreme = [](Index c, int /*axis*/) { return c.i / 4 == 3 && c.j / 4 == 3 ? 1e12 : 1; };
+  EXPECT_NE(solve({box_of(60, 40), extreme}, {}, 1e-3, Reuse::many_times).choice.preconditioner,
+            PreconditionerKind::cholesky);
+  EXPECT_THROW(solve({box_of(44, 44, 44)}, by_cholesky), InputError);
+}
+
+// A GPU replays the cycle as a graph after its first few runs.
+TEST_P(Stencils, RepeatedCyclesFollowTheMatrixToTheBit) {
+  const auto crossed = [](Index c, int axis) { return axis == (c.k < 16 ? 0 : 1) ? 1e3 : 1; };
+  const Conduction before{box_of(40, 37, 33), crossed};
+  Conduction after = before;
+  after.capacity = 1e-3;
+  StencilProblem problem(context(), before.stencil());
+  StencilSolver solver(problem.matrix, by_multigrid);
+  for (const Conduction& conduction : {before, before, before, after}) {
+    const std::vector<double> row_sum = conduction.stencil().row_sum;
+    context().copy(problem.matrix.row_sum().data(), Field<>(context(), before.box, row_sum).data(),
+                   problem.matrix.size() * sizeof(double));
+    solver.factor(context());
+    ASSERT_TRUE(solver.solve(context(), problem.b, problem.x, {}).succeeded());
+    EXPECT_EQ(problem.x.to_host(), solve(conduction, by_multigrid).x);
   }
 }
 
