@@ -2,6 +2,8 @@
 find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel IOCore IOXML)
 find_package(nlohmann_json 3 REQUIRED)
 find_package(PNG REQUIRED)
+find_path(SEGYIO_INCLUDE_DIR segyio/segy.h REQUIRED)
+find_library(SEGYIO_LIBRARY segyio REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 
@@ -11,7 +13,8 @@ heptad_add_folder(heptad_postprocess output)
 foreach(folder diagnostics graphics report)
   heptad_add_folder(heptad_postprocess ${folder} SETUP ALL)
 endforeach()
+target_include_directories(heptad_postprocess SYSTEM PUBLIC ${SEGYIO_INCLUDE_DIR})
 target_link_libraries(heptad_postprocess
-  PUBLIC heptad_discretization Threads::Threads
+  PUBLIC heptad_discretization Threads::Threads ${SEGYIO_LIBRARY}
   PRIVATE VTK::CommonCore VTK::CommonDataModel VTK::IOCore VTK::IOXML HDF5::HDF5 PNG::PNG ZLIB::ZLIB
           nlohmann_json::nlohmann_json)

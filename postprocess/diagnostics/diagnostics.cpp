@@ -79,16 +79,17 @@ std::size_t Diagnostics::add_measure(Measure measure, std::size_t size) {
 
 // All the points of a field take one launch.
 void Diagnostics::place_points(const std::vector<Gather>& gathers) {
-  Result receivers;
-  std::vector<Point>& points = receivers.request.points;
-  for (const Gather& gather : gathers)
-    points.insert(points.end(), gather.receivers.begin(), gather.receivers.end());
-
+  std::vector<Result> receivers(gathers.size());
   std::map<int, std::vector<Result*>> by_field;
   for (Result& result : results_) {
     if (!result.request.points.empty()) by_field[result.request.field].push_back(&result);
   }
-  if (!points.empty()) by_field[0].push_back(&receivers);
+  for (std::size_t n = 0; n < gathers.size(); ++n) {
+    receivers[n].request.points = gathers[n].receivers;
+    receivers[n].request.shot = gathers[n].shot;
+    receiver_count_ += gathers[n].receivers.size();
+    by_field[0].push_back(&receivers[n]);
+  }
   for (const auto& [field, results] : by_field) {
     Requests requests;
     for (Result* result : results) {
@@ -97,8 +98,7 @@ void Diagnostics::place_points(const std::vector<Gather>& gathers) {
     }
     add_measure(quantities_->at_points(field, requests), point_count_ - record_.size());
   }
-  receivers_offset_ = receivers.offset;
-  receiver_count_ = points.size();
+  if (!receivers.empty()) receivers_offset_ = receivers.front().offset;
 }
 
 // The minimum, maximum and mean of a field over the volume, or over one boundary, share one pass.

@@ -23,6 +23,7 @@ Json results_of(const Summary& summary) {
     results.emplace_back(request.name, request.is_list ? Json(std::vector(value, end)) : Json(*value));
     value = end;
   }
+  if (summary.error_estimate) results.emplace("error_estimate", *summary.error_estimate);
   return results;
 }
 
@@ -94,7 +95,8 @@ std::string json_of(const Summary& summary) {
   if (summary.error) json["error"] = *summary.error;
   json["backend"] = name_of(summary.backend);
   json["device"] = summary.device;
-  json["ranks"] = summary.ranks();
+  json["ranks"] = summary.survey ? summary.survey->ranks : summary.ranks();
+  if (summary.survey) json["shots"] = summary.survey->done;
   json["cells"] = summary.cells;
   json["steps"] = summary.steps;
   json["time"] = summary.time;

@@ -29,6 +29,12 @@ struct Stepping {
   StepCounts counts;
 };
 
+struct SurveyProgress {
+  int done;
+  int shots;
+  int ranks;  // those that share the shots
+};
+
 struct Summary {
   std::optional<std::string> error;  // the message, if the run failed
   bool stopped = false;              // whether the observer stopped the run early
@@ -43,7 +49,9 @@ struct Summary {
   std::optional<Stepping> stepping;
   std::optional<bool> steady;  // whether the run reached the steady state that it sought
   std::vector<ResultRequest> requests;
-  std::vector<double> values;  // the results at `time`, as Diagnostics::finish gives them
+  std::vector<double> values;            // the results at `time`, as Diagnostics::finish gives them
+  std::optional<double> error_estimate;  // where the plan predicts it
+  std::optional<SurveyProgress> survey;
   SolverStats solver;
   std::vector<Progress> progress;       // a sample of the steps since the start or the restart
   std::optional<EnergyBalance> energy;  // none after a failure, which leaves the state in mid-step

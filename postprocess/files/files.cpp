@@ -11,6 +11,7 @@
 #include <sstream>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include "solvers/base/errors.hpp"
 
@@ -73,7 +74,18 @@ std::string read_text(const fs::path& path) {
 void FilePrefix::add(std::string_view more) {
   if (more.empty()) return;
   bytes += more.size();
-  checksum = crc32_z(checksum, reinterpret_cast<const unsigned char*>(more.data()), more.size());
+  const auto continued = [](uLong before, std::string_view text) {
+    return crc32_z(before, reinterpret_cast<const unsigned char*>(text.data()), text.size());
+  };
+  constexpr std::size_t share = 1 << 22;
+  std::vector<uLong> of_shares(more.size() / share);
+  if (!of_shares.empty()) {
+#pragma omp parallel for schedule(dynamic)
+    for (std::size_t n = 0; n < of_shares.size(); ++n)
+      of_shares[n] = continued(0, more.substr(n * share, share));
+  }
+  for (const uLong of_share : of_shares) checksum = crc32_combine(checksum, of_share, share);
+  checksum = continued(checksum, more.substr(of_shares.size() * share));
 }
 
 FilePrefix prefix_of(const fs::path& path, std::size_t bytes) {

@@ -155,6 +155,10 @@ void Writer::text(const char* name, const std::string& text) {
   dataset(name, *type, *type, {}, text.c_str());
 }
 
+void Writer::link(const char* name, const fs::path& file) {
+  good_ = good_ && H5Lcreate_external(file.c_str(), name, *file_, name, H5P_DEFAULT, H5P_DEFAULT) >= 0;
+}
+
 void Writer::reserve(const char* name, const Shape& shape) { dataset(name, {}, shape); }
 
 void Writer::fill(const char* name, hsize_t first_row, std::span<const double> values) {

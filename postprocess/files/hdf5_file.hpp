@@ -57,6 +57,9 @@ class Writer {
   void dataset(const char* name, std::span<const double> values, const Shape& shape);
   void text(const char* name, const std::string& text);
 
+  // Makes the name stand for the dataset of that name in another file, which readers seek beside this one.
+  void link(const char* name, const std::filesystem::path& file);
+
   // Creates a dataset to be filled later: by `fill`, in whole rows of its first axis, or by other ranks.
   void reserve(const char* name, const Shape& shape);
   void fill(const char* name, hsize_t first_row, std::span<const double> values);

@@ -1,4 +1,5 @@
-// One HDF5 file for each frame, never reopened, and an XDMF index that makes them a series for ParaView.
+// One HDF5 file for each frame, never changed again, and an XDMF index that makes them a series for ParaView.
+// Compact frames reach their constant fields by external links to the first frame that holds them.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -18,22 +19,6 @@ Shape shape_of(const NamedField& field, const Grid& grid) {
   Shape shape{z.faces.size() - 1, y.faces.size() - 1, x.faces.size() - 1};
   if (field.components > 1) shape.push_back(field.components);
   return shape;
-}
-
-std::string write_hdf5_frame(OutputFolder& folder, const Grid& grid, const Frame& frame) {
-  const Box own = grid.partition(folder.comm()).own();
-  std::vector<hdf5::Block> blocks;
-  blocks.reserve(frame.fields.size());
-  for (const NamedField& field : frame.fields)
-    blocks.push_back({field.name, shape_of(field, grid), own, field.values});
-  const auto write_rest = [&](hdf5::Writer& file) {
-    file.attribute("time", frame.time);
-    for (int axis = 0; axis < 3; ++axis) file.dataset(grid.names()[axis], grid.axes[axis].faces);
-    if (grid.is_cylindrical) file.dataset("grid_corners", corners_of(grid, grid.box()));
-  };
-  std::string name = numbered(hdf5_names.frames, frame.number);
-  hdf5::write_blocks(folder.comm(), folder.claim(name), frame_format, write_rest, blocks);
-  return name;
 }
 
 constexpr const char* xdmf_head = R"(<?xml version="1.0" encoding="UTF-8"?>
@@ -61,18 +46,20 @@ constexpr const char* xdmf_tail = R"(    </Grid>
 </Xdmf>
 )";
 
-std::string xdmf_entry(const std::string& file, const Grid& grid, const Frame& frame) {
+std::string xdmf_entry(const Grid& grid, const Frame& frame, Count holder_of_constants) {
   // Without the precision, readers round the data to floats.
-  const auto item = [&](std::string_view name, const Shape& shape) {
+  const auto item = [&](std::string_view name, const Shape& shape, std::optional<Count> holder = {}) {
     return fmt::format(
         R"(<DataItem Format="HDF" NumberType="Float" Precision="8" Dimensions="{}">{}:/{}</DataItem>)",
-        fmt::join(shape, " "), file, xml_text(name));
+        fmt::join(shape, " "), numbered(hdf5_names.frames, holder.value_or(frame.number)), xml_text(name));
   };
   std::string fields;
-  for (const NamedField& field : frame.fields) {
+  const auto add = [&](const NamedField& field, Count holder) {
     fields += fmt::format(field_element, xml_text(field.name), field.components > 1 ? "Vector" : "Scalar",
-                          item(field.name, shape_of(field, grid)));
-  }
+                          item(field.name, shape_of(field, grid), holder));
+  };
+  for (const NamedField& field : frame.fields) add(field, frame.number);
+  for (const NamedField& field : frame.constant_fields) add(field, holder_of_constants);
   const Shape points{grid.axes[2].faces.size(), grid.axes[1].faces.size(), grid.axes[0].faces.size()};
   const std::array axes{item("x", {points[2]}), item("y", {points[1]}), item("z", {points[0]})};
   const std::string coordinates = grid.is_cylindrical
@@ -85,13 +72,58 @@ std::string xdmf_entry(const std::string& file, const Grid& grid, const Frame& f
                      fmt::arg("coordinates", coordinates), fmt::arg("fields", fields));
 }
 
+class FrameWriter {
+ public:
+  FrameWriter(OutputFolder& folder, const Grid& grid)
+      : folder_(folder), grid_(grid), own_(grid.partition(folder.comm()).own()) {}
+
+  std::string operator()(const Frame& frame) {
+    if (!has_compact_frames(grid_)) holder_ = frame.number;
+    if (!holder_) holder_ = frame.number > 0 && first_frame_holds(frame.constant_fields) ? 0 : frame.number;
+    const bool links = holder_ != frame.number;
+    std::vector<hdf5::Block> blocks;
+    for (const NamedField* field : frame.all_fields())
+      blocks.push_back({field->name, shape_of(*field, grid_), own_, field->values});
+    if (links) blocks.resize(frame.fields.size());
+    const auto write_rest = [&](hdf5::Writer& file) {
+      file.attribute("time", frame.time);
+      for (int axis = 0; axis < 3; ++axis) file.dataset(grid_.names()[axis], grid_.axes[axis].faces);
+      if (grid_.is_cylindrical) file.dataset("grid_corners", corners_of(grid_, grid_.box()));
+      for (const NamedField& field : links ? frame.constant_fields : std::span<const NamedField>())
+        file.link(field.name.c_str(), path_of(*holder_).filename());
+    };
+    hdf5::write_blocks(folder_.comm(), folder_.claim(numbered(hdf5_names.frames, frame.number)), frame_format,
+                       write_rest, blocks);
+    return xdmf_entry(grid_, frame, *holder_);
+  }
+
+ private:
+  std::filesystem::path path_of(Count frame) const {
+    return folder_.path() / numbered(hdf5_names.frames, frame);
+  }
+
+  // Before a restart, the first frame may have been deleted, or written by a release with other fields.
+  bool first_frame_holds(std::span<const NamedField> fields) const {
+    const hdf5::Handle file(hdf5::open(path_of(0)));
+    return !folder_.comm().any(std::ranges::any_of(fields, [&](const NamedField& field) {
+      const auto same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+      const auto stored = hdf5::read_block(*file, field.name, own_);
+      return !stored || !std::ranges::equal(*stored, field.values, same);
+    }));
+  }
+
+  OutputFolder& folder_;
+  const Grid& grid_;
+  Box own_;
+  std::optional<Count> holder_;  // the frame that holds the constant fields
+};
+
 }  // namespace
 
 std::unique_ptr<Series> make_hdf5_series(OutputFolder& folder, const Grid& grid,
                                          std::optional<FilePrefix> earlier) {
   return std::make_unique<Series>(
-      folder, grid, SeriesFormat{hdf5_names.index, xdmf_head, xdmf_tail, write_hdf5_frame, xdmf_entry},
-      earlier);
+      folder, SeriesFormat{hdf5_names.index, xdmf_head, xdmf_tail, FrameWriter(folder, grid)}, earlier);
 }
 
 }  // namespace heptad

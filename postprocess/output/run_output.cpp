@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <future>
 #include <utility>
 
 #include "postprocess/output/gather_files.hpp"
@@ -22,6 +23,21 @@ constexpr const char* new_checkpoint_names = "checkpoint_#.new";
 
 std::string gather_name(std::size_t n, const char* extension) {
   return fmt::format("gather_{}.{}", n, extension);
+}
+
+// A survey has a folder for each set of receivers.
+std::string gather_names(const OutputPlan& plan, std::size_t n, const char* extension) {
+  return plan.is_survey ? fmt::format("gather_{}/shot_#.{}", n, extension) : gather_name(n, extension);
+}
+
+Names gather_files(const OutputPlan& plan) {
+  Names names;
+  for (std::size_t n = 0; n < plan.gathers.size(); ++n) {
+    names.push_back(gather_name(n, "svg"));
+    if (plan.gather_formats.hdf5) names.push_back(gather_names(plan, n, "h5"));
+    if (plan.gather_formats.segy) names.push_back(gather_names(plan, n, "sgy"));
+  }
+  return names;
 }
 
 Names growing_files(const OutputPlan& plan) {
@@ -78,6 +94,8 @@ OutputFolder open_folder(const OutputPlan& plan, const Grid& grid, const SavedSt
   if (plan.hdf5) lasting.emplace_back(hdf5_names.frames);
   if (plan.surface) lasting.emplace_back(surface_names.frames);
   if (plan.checkpoints != Checkpoints::never) lasting.emplace_back(checkpoint_name);
+  const Names gathers = gather_files(plan);
+  if (plan.is_survey) lasting.insert(lasting.end(), gathers.begin(), gathers.end());
   Names names = lasting;
   // A restart may have another number of ranks than the run before it.
   const Names pieces = plan.vtk ? Names{vtk_files_of(grid).pieces, vtk_files_of(grid).lists} : Names();
@@ -85,8 +103,7 @@ OutputFolder open_folder(const OutputPlan& plan, const Grid& grid, const SavedSt
   if (plan.comm.is_parallel() || checkpoint != nullptr) names = lasting;
   names.insert(names.end(), {summary_name, report_name});
   if (plan.checkpoints != Checkpoints::never) names.emplace_back(new_checkpoint_names);
-  for (std::size_t n = 0; n < plan.gathers.size(); ++n)
-    names.insert(names.end(), {gather_name(n, "h5"), gather_name(n, "svg")});
+  if (!plan.is_survey) names.insert(names.end(), gathers.begin(), gathers.end());
   const Names presumed = names;
   names.emplace_back(resolved_case_name);
   if (checkpoint == nullptr || !plan.comm.is_root()) return {plan.folder, names, plan.earlier, plan.comm};
@@ -114,19 +131,18 @@ RunOutput::RunOutput(OutputPlan plan, const Grid& grid, const SavedState* checkp
     if (plan_.samples > 0)
       samples_.emplace(folder_.claim(samples_name), plan_.samples, earlier_[samples_name]);
   }
-  if (plan_.vtk) series_.push_back(make_vtk_series(folder_, grid, earlier_[vtk_names.index]));
+  if (plan_.vtk) {
+    series_.push_back(
+        make_vtk_series(folder_, grid, vtk_numbers(grid, plan_.hdf5), earlier_[vtk_names.index]));
+  }
   if (plan_.hdf5) series_.push_back(make_hdf5_series(folder_, grid, earlier_[hdf5_names.index]));
   if (plan_.surface) series_.push_back(make_surface_series(folder_, grid, earlier_[surface_names.index]));
   if (checkpoint != nullptr) Archive::restoring(*checkpoint).number("output.frames", frames_);
 }
 
 void RunOutput::replay(Diagnostics& diagnostics) const {
-  if (!samples_) return;
-  const std::size_t columns = samples_->columns();
-  samples_->read(0, columns, [&](std::size_t /*first*/, std::span<const double> rows) {
-    for (; !rows.empty(); rows = rows.subspan(columns))
-      diagnostics.recall(rows[0], rows.subspan(1, columns - 1));
-  });
+  if (samples_)
+    samples_->read([&](std::span<const double> row) { diagnostics.recall(row[0], row.subspan(1)); });
 }
 
 void RunOutput::add_row(double time, std::span<const double> values) {
@@ -139,10 +155,29 @@ void RunOutput::add_samples(double time, std::span<const double> samples) {
 
 void RunOutput::add_frame(double time, const Model& model) {
   if (series_.empty()) return;
-  write(
-      [this, frame = Frame{frames_++, time, model.fields(), plan_.surface ? model.surface() : std::nullopt}] {
-        for (const auto& series : series_) series->add(frame);
-      });
+  last_frame_.reset();
+  if (!constant_fields_) constant_fields_ = model.constant_fields();
+  last_frame_ = std::make_shared<Frame>(Frame{
+      frames_++, time, model.fields(), plan_.surface ? model.surface() : std::nullopt, *constant_fields_});
+  write([this, frame = last_frame_] { write_frame(*frame); });
+}
+
+// The first series is written beside the others, unless they call MPI.
+void RunOutput::write_frame(const Frame& frame) {
+  if (series_.size() == 1 || plan_.comm.is_parallel()) {
+    for (const auto& series : series_) series->add(frame);
+    return;
+  }
+  std::future<void> first = std::async(std::launch::async, [&] { series_.front()->add(frame); });
+  for (const auto& series : std::span(series_).subspan(1)) series->add(frame);
+  first.get();
+}
+
+std::optional<std::vector<NamedField>> RunOutput::take_fields_at(double time) {
+  const std::shared_ptr<Frame> frame = std::exchange(last_frame_, nullptr);
+  if (!frame || frame->time != time) return std::nullopt;
+  std::ranges::move(*std::exchange(constant_fields_, std::nullopt), std::back_inserter(frame->fields));
+  return std::move(frame->fields);
 }
 
 void RunOutput::add_checkpoint(SavedState state) {
@@ -154,6 +189,22 @@ void RunOutput::add_checkpoint(SavedState state) {
   write([this, state = std::move(state), number = checkpoints_++]() mutable {
     write_and_commit(state, number);
   });
+}
+
+void RunOutput::add_gather(std::size_t n, Traces traces) {
+  write([this, n, traces = std::move(traces)] { write_gather(n, traces); });
+}
+
+// The picture of a survey is that of its first shot.
+void RunOutput::write_gather(std::size_t n, const Traces& traces) {
+  const auto write_as = [&](const char* extension, auto writer) {
+    const std::string names = gather_names(plan_, n, extension);
+    write_whole(folder_.claim(plan_.is_survey ? numbered(names, traces.shot) : names),
+                [&](const auto& temporary) { return writer(temporary, traces); });
+  };
+  if (plan_.gather_formats.hdf5) write_as("h5", write_gather_hdf5);
+  if (plan_.gather_formats.segy) write_as("sgy", write_gather_segy);
+  if (traces.shot == 0) write_text(folder_.claim(gather_name(n, "svg")), gather_svg(traces));
 }
 
 void RunOutput::write_and_commit(SavedState& state, Count number) {
@@ -182,11 +233,11 @@ void RunOutput::finish() {
   if (!samples_ || samples_->rows() == 0) return;
   std::size_t column = 1;
   for (std::size_t n = 0; n < plan_.gathers.size(); ++n) {
-    const LoggedGather gather{plan_.gathers[n].receivers, *samples_, column};
-    write_whole(folder_.claim(gather_name(n, "h5")),
-                [&](const auto& temporary) { return write_gather(temporary, gather); });
-    write_text(folder_.claim(gather_name(n, "svg")), gather_svg(gather));
-    column += gather.receivers.size();
+    const std::size_t count = plan_.gathers[n].receivers.size();
+    TraceRecorder recorder(plan_.gathers[n]);
+    samples_->read([&](std::span<const double> row) { recorder.add(row[0], row.subspan(column, count)); });
+    write_gather(n, recorder.finish());
+    column += count;
   }
 }
 

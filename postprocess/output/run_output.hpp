@@ -18,6 +18,7 @@
 #include "postprocess/output/checkpoint_file.hpp"
 #include "postprocess/output/sample_log.hpp"
 #include "postprocess/output/series.hpp"
+#include "postprocess/output/traces.hpp"
 
 namespace heptad {
 
@@ -37,6 +38,8 @@ struct OutputPlan {
   bool surface = false;     // whether frames hold the true surface too
   std::size_t samples = 0;  // samples per step, starting with the gathers' receivers
   std::vector<Gather> gathers{};
+  GatherFormats gather_formats{};
+  bool is_survey = false;  // whether each set of receivers has a gather for each shot
   EarlierFiles earlier{};
   Checkpoints checkpoints = Checkpoints::never;
   double checkpoint_seconds = 0;                  // the longest wall-clock time between checkpoints
@@ -60,12 +63,17 @@ class RunOutput {
   void add_row(double time, std::span<const double> values);
   void add_samples(double time, std::span<const double> samples);
 
-  // In a serial run, these two return before the file is written. Without a format, no fields are copied.
+  // In a serial run, these three return before the file is written. Without a format, no fields are copied.
   void add_frame(double time, const Model& model);
   void add_checkpoint(SavedState state);
+  void add_gather(std::size_t n, Traces traces);
 
-  // Waits until all frames are written and the last checkpoint is on the disk, and then writes the gathers.
+  // Waits until all frames are written and the last checkpoint is on the disk, and then writes the gathers of
+  // the logged samples.
   void finish();
+
+  // After `finish`, this gives up the fields of the last frame if that is of this time, to spare a download.
+  std::optional<std::vector<NamedField>> take_fields_at(double time);
 
   void write_summary(const Summary& summary);
 
@@ -78,6 +86,8 @@ class RunOutput {
 
  private:
   void write(WriterThread::Job job);
+  void write_frame(const Frame& frame);
+  void write_gather(std::size_t n, const Traces& traces);
   void write_and_commit(SavedState& state, Count number);
 
   OutputPlan plan_;
@@ -86,6 +96,8 @@ class RunOutput {
   std::optional<GrowingFile> history_;
   std::optional<SampleLog> samples_;
   std::vector<std::unique_ptr<Series>> series_;
+  std::optional<std::vector<NamedField>> constant_fields_;
+  std::shared_ptr<Frame> last_frame_;
   Count frames_ = 0;
   Count checkpoints_ = 0;
   CheckpointCommitter committer_;

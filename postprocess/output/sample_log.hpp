@@ -17,12 +17,10 @@ class SampleLog {
   void add(double time, std::span<const double> samples);
 
   std::size_t rows() const;
-  std::size_t columns() const { return columns_; }
   const GrowingFile& file() const { return file_; }
 
-  // Calls use(first row, values) for batches of rows, with `count` columns of each. The time is column 0.
-  void read(std::size_t first_column, std::size_t count,
-            const std::function<void(std::size_t, std::span<const double>)>& use) const;
+  // Calls `use` with each row, whose first value is the time.
+  void read(const std::function<void(std::span<const double>)>& use) const;
 
  private:
   std::size_t columns_;

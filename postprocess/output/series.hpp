@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,26 @@ struct Frame {
   double time = 0;
   std::vector<NamedField> fields;
   std::optional<SurfaceMesh> surface{};
+  std::span<const NamedField> constant_fields{};  // the same in every frame
+
+  std::vector<const NamedField*> all_fields() const {
+    std::vector<const NamedField*> all;
+    for (const std::span<const NamedField> some : {std::span(fields), constant_fields}) {
+      for (const NamedField& field : some) all.push_back(&field);
+    }
+    return all;
+  }
 };
+
+// On larger grids frames are compact. HDF5 then stores the constant fields once, and VTK narrows its numbers
+// if HDF5 keeps the doubles.
+inline bool has_compact_frames(const Grid& grid) { return grid.cells() > 100000; }
+
+enum class VtkNumbers : std::uint8_t { doubles, narrowed };
+
+inline VtkNumbers vtk_numbers(const Grid& grid, bool writes_hdf5) {
+  return writes_hdf5 && has_compact_frames(grid) ? VtkNumbers::narrowed : VtkNumbers::doubles;
+}
 
 // The names are relative to the output folder. A first `#` is the frame's number, and a second the rank's.
 struct SeriesNames {
@@ -69,36 +89,33 @@ struct SeriesFormat {
   const char* index_name;
   const char* index_head;
   const char* index_tail;
-  // Writes a frame's files, and returns the name that the index lists.
-  std::string (*write_frame)(OutputFolder& folder, const Grid& grid, const Frame& frame);
-  std::string (*index_entry)(const std::string& file, const Grid& grid, const Frame& frame);
+  // Writes a frame's files, and returns its entry in the index.
+  std::function<std::string(const Frame&)> write_frame;
 };
 
 class Series {
  public:
-  Series(OutputFolder& folder, const Grid& grid, const SeriesFormat& format,
-         std::optional<FilePrefix> earlier)
-      : folder_(folder), grid_(grid), format_(format) {
+  Series(OutputFolder& folder, SeriesFormat format, std::optional<FilePrefix> earlier)
+      : write_frame_(std::move(format.write_frame)) {
     if (folder.comm().is_root())
       index_.emplace(folder.claim(format.index_name), format.index_head, format.index_tail, earlier);
   }
 
   // Every rank adds its block of a frame. Only the root has the index.
   void add(const Frame& frame) {
-    const std::string name = format_.write_frame(folder_, grid_, frame);
-    if (index_) index_->append(format_.index_entry(name, grid_, frame));
+    const std::string entry = write_frame_(frame);
+    if (index_) index_->append(entry);
   }
   const GrowingFile& index() const { return *index_; }
 
  private:
-  OutputFolder& folder_;
-  const Grid& grid_;
-  SeriesFormat format_;
+  std::function<std::string(const Frame&)> write_frame_;
   std::optional<GrowingFile> index_;
 };
 
 // The folder and the grid must outlive the series. Given an earlier prefix, the index continues from there.
 std::unique_ptr<Series> make_vtk_series(OutputFolder& folder, const Grid& grid,
+                                        VtkNumbers numbers = VtkNumbers::doubles,
                                         std::optional<FilePrefix> earlier = std::nullopt);
 std::unique_ptr<Series> make_surface_series(OutputFolder& folder, const Grid& grid,
                                             std::optional<FilePrefix> earlier = std::nullopt);
