@@ -42,6 +42,11 @@ void require_temperature(const Value* user, const Problem& problem) {
         "out");
 }
 
+bool is_opening(const Value& boundary) {
+  const Value* const outflow = boundary.find("outflow");
+  return boundary.find("pressure") != nullptr || (outflow != nullptr && outflow->flag());
+}
+
 Boundary read_boundary(const Value& root, const Value& entry, const Problem& problem) {
   require_at_most_one(entry, {"velocity", "slip", "pressure", "outflow"});
   Boundary boundary{read_patch(root, entry, problem.grid), entry.name};
@@ -52,13 +57,9 @@ Boundary read_boundary(const Value& root, const Value& entry, const Problem& pro
         fmt::format("nothing varies along {}, which has one cell, so it has no sides; give it more cells",
                     axis_names[axis_of(side)]));
   }
-  for (const auto& [key, motion] : {std::pair{"slip", Motion::slip}, {"outflow", Motion::open}}) {
-    if (entry.find(key) != nullptr && entry[key].flag()) boundary.motion = motion;
-  }
-  if (const Value* pressure = entry.find("pressure")) {
-    boundary.motion = Motion::open;
-    boundary.pressure = pressure->formula;
-  }
+  if (entry.find("slip") != nullptr && entry["slip"].flag()) boundary.motion = Motion::slip;
+  if (is_opening(entry)) boundary.motion = Motion::open;
+  if (const Value* pressure = entry.find("pressure")) boundary.pressure = pressure->formula;
   for (const char* key : {"temperature", "flux", "power", "convection"})
     require_temperature(entry.find(key), problem);
   if (const Value* flux = entry.find("flux")) boundary.heat = flux->formula;
@@ -247,6 +248,14 @@ void read_conduction(const Value& root, const DataSource& data, Problem& problem
   heat.boundaries_location = problem.boundaries_location;
 }
 
+// A projection corrects the velocity by O(dt^2), and the next one removes the divergence that it leaves. But
+// that divergence would heat the fluid in proportion to its temperature, not to its range. And a changing
+// level of pressure, or hydrostatic force, makes corrections far larger than any motion.
+bool allows_rough_projections(const Problem& problem) {
+  return !problem.diffusivity && std::ranges::none_of(problem.force, &Formula::varies_in_time) &&
+         std::ranges::none_of(problem.boundaries, &Formula::varies_in_time, &Boundary::pressure);
+}
+
 Problem read_problem(const Value& root, Grid grid, const DataSource& data) {
   Problem problem;
   problem.grid = std::move(grid);
@@ -258,6 +267,8 @@ Problem read_problem(const Value& root, Grid grid, const DataSource& data) {
   problem.timing = read_timing(root["time"], problem);
   problem.solver = read_solver_options(root["solver"]);
   problem.stopping = read_stopping_rule(root["solver"]);
+  if (root["solver"].find("tolerance") == nullptr && allows_rough_projections(problem))
+    problem.stage_tolerance = std::clamp(problem.timing.tolerance, problem.stopping.tolerance, 1e-3);
   problem.solver_location = root["solver"]["method"].location;
   problem.boundaries_location = root["boundaries"].location;
   problem.regions_location = root["regions"].location;
@@ -293,11 +304,6 @@ ModelInput read_input(const Value& root, Grid&& grid, const DataSource& data, co
   problem.results = results;
   const auto latest_end = problem.timing.has_end ? std::nullopt : std::optional(problem.timing.end);
   return {as_any(std::move(problem)), std::move(results), {}, latest_end};
-}
-
-bool is_opening(const Value& boundary) {
-  const Value* const outflow = boundary.find("outflow");
-  return boundary.find("pressure") != nullptr || (outflow != nullptr && outflow->flag());
 }
 
 // An end that lies next to another edge stays within its face, since a sliver between them would shorten the

@@ -193,8 +193,15 @@ std::vector<Key> keys() {
                 "A boundary within another overrides it. All other faces are still, insulated walls."),
       defaulted("initial", initial_type(), "{}", "The state at the start."),
       required("time", time_type(), "How long the run is, and how it steps. `steady` is `{steady: 1e-4}`."),
-      defaulted("solver", record("pressure-solver", stencil_solver_keys()), "{}",
-                "How the pressure is solved for."),
+      defaulted(
+          "solver",
+          record(
+              "pressure-solver",
+              stencil_solver_keys(
+                  "The residual at which a solve ends, relative to the one it starts from. By default it is "
+                  "`time.tolerance`, but at most 1e-3; with a temperature, or a force or pressure that "
+                  "varies in time, it is 1e-8.")),
+          "{}", "How the pressure is solved for."),
       defaulted("results", table(result_type()), "{}", "The numbers to report."),
   };
 }

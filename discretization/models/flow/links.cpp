@@ -142,7 +142,18 @@ class WallFinder {
         own_(body.geometry().box()),
         x_(body.geometry().on_host()),
         lines_(context, body, problem.boundaries),
-        flags_(flags) {}
+        flags_(flags),
+        holds_an_obstacle_(problem.obstacles.empty() ? 0 : own_.first_layer(0).size()) {
+    if (problem.obstacles.empty()) return;
+    const auto is_fluid = [&](std::optional<Index> c) {
+      return !c || (!body.is_cut(*c) && body.is_active(*c));
+    };
+    for_each_row(own_, [&](Index c, Count row) {
+      bool is_clear = is_fluid(body.neighbour(c, 0)) && is_fluid(body.neighbour(c.with(0, own_.hi.i - 1), 1));
+      for (; c.i < own_.hi.i && is_clear; ++c.i) is_clear = is_fluid(c);
+      holds_an_obstacle_[row] = is_clear ? 0 : 1;
+    });
+  }
 
   void close_faces() {
     visit_own([&](Index c, Count /*row*/) {
@@ -212,14 +223,27 @@ class WallFinder {
     return boundary == unnamed() ? Motion::given : problem_.boundaries[boundary].motion;
   }
 
-  // Without obstacles, only the cells at the sides matter.
+  // An obstacle changes flags and links up to two rows away. Rows beyond this rank's block may hold one.
+  bool is_near_an_obstacle(Index row) const {
+    if (problem_.obstacles.empty()) return false;
+    Box around{row, row + Index{1, 1, 1}};
+    for (const int a : {1, 2}) around = varies(a) ? around.grown(a, 2) : around;
+    bool is_near = false;
+    visit_cells(around, [&](Index other) {
+      is_near =
+          is_near || !own_.contains(other) || holds_an_obstacle_[own_.first_layer(0).number(other)] != 0;
+    });
+    return is_near;
+  }
+
+  // Away from obstacles, only the cells at the sides matter.
   template <class Use>
   void visit_own(Use use) const {
     const auto is_at_an_end = [&](Index c, int a) {
       return varies(a) && !grid_.axes[a].periodic && (c[a] == 0 || c[a] == grid_.axes[a].cells() - 1);
     };
     for_each_row(own_, [&](Index c, Count row) {
-      const bool is_whole = !problem_.obstacles.empty() || is_at_an_end(c, 1) || is_at_an_end(c, 2);
+      const bool is_whole = is_near_an_obstacle(c) || is_at_an_end(c, 1) || is_at_an_end(c, 2);
       for (; c.i < own_.hi.i; c.i += is_whole ? 1 : std::max(own_.extent(0) - 1, 1)) use(c, row);
     });
   }
@@ -435,6 +459,7 @@ class WallFinder {
   Metric x_;
   CellLines lines_;
   View<Flags> flags_;
+  std::vector<char> holds_an_obstacle_;  // for each row along x
 };
 
 }  // namespace

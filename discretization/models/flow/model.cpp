@@ -58,14 +58,40 @@ class FlowProblem final : public ProblemOf<Problem> {
 
   bool has_own_surface() const override { return !data_->obstacles.empty(); }
 
+  FrameValues frame_values() const override {
+    const int primary = data_->diffusivity ? 5 : 4;
+    return {primary + 4 + (data_->timing.average_from ? primary : 0) + (data_->turbulence ? 1 : 0),
+            has_own_surface() ? 2 : 0, has_own_surface()};
+  }
+
+  // The fastest wall or initial velocity sets the steps. Without one, the count is unknown, and often large.
+  std::optional<Workload> workload(double steps) const override {
+    double courant_rate = 0;
+    const auto admit = [&](const Vector& velocity) {
+      for (int a = 0; a < 3; ++a) {
+        const double speed = enclose(velocity[a], place_in(grid()), {0, data_->timing.end}).magnitude();
+        if (speed < 1e30) courant_rate = std::max(courant_rate, speed / grid().axes[a].mean_width());
+      }
+    };
+    admit(data_->initial_velocity);
+    for (const Boundary& boundary : data_->boundaries) admit(boundary.velocity);
+    const double likely =
+        courant_rate > 0 && data_->timing.has_end ? 30 + courant_rate * data_->timing.end : 1000;
+    const bool iterates =
+        has_own_surface() && !is_cholesky_likely(grid().box(), data_->solver, Reuse::many_times);
+    return Workload{grid().cells(), std::max(steps, likely), iterates ? 400e-9 : 200e-9,
+                    iterates ? 1.5e-3 : 0.5e-3};
+  }
+
   // Each field passes through a buffer on its way to a frame.
   MemoryUse memory(const Context& context, bool /*keeps_fields*/) const override {
-    MemoryUse use = count_memory(context, data_->timing.average_from ? 15 : 10);
+    MemoryUse use = count_memory(context);
     use.model += grid().partition(context.comm()).own().size() * sizeof(double);
     return use;
   }
 
   std::unique_ptr<Model> build(Context& context, bool /*keeps_fields*/) const override {
+    const auto timed = context.timers().time(Phase::assembly);
     return std::make_unique<FlowModel>(context, data_);
   }
 
@@ -97,10 +123,11 @@ class FlowProblem final : public ProblemOf<Problem> {
   // The Runge-Kutta stages are of third order in time, and implicit diffusion of second order.
   ConvergenceTraits convergence() const override { return {.orders_of_time = Orders{2, 3}}; }
 
-  // The next stage removes any divergence that a pressure solve leaves, so its tolerance need not be tight.
+  // The pressure's error must stay below that of the finest level.
   // A study of convergence finds the error of thin boundary layers itself.
   void refine(const LevelRefinement& level) override {
     level.tighten(data_->stopping, 1e-8);
+    data_->stage_tolerance.reset();
     if (data_->timing.steady) *data_->timing.steady /= 100;
     data_->results.clear();
   }
@@ -145,7 +172,6 @@ FlowModel::FlowModel(Context& context, std::shared_ptr<const Problem> problem)
     implicit_.emplace(context, mesh_.partition());  // as the first step that needs it would
     return;
   }
-  const auto timed = context_.timers().time(Phase::assembly);
   forcing_bounds_ = bound_forcing(context_, mesh_, state_.in(), 0);
   project_at(0);
   if (heat_) temperatures_ = heat_->model().state().temperature_range(context_);
@@ -225,7 +251,7 @@ void FlowModel::enqueue_step(double t, double dt) {
   if (std::exchange(has_staircase_, false) || jumps_in(forcing_.signals, {t, t + dt})) project_at(inner.from);
   const auto time_at = [&](int n) { return std::clamp(t + stage_ends[n] * dt, inner.from, inner.to); };
   const Point implicit = stability_.implicit_axes(dt);
-  ports_.survey_openings(context_, state_.in());
+  ports_.survey_openings(context_, state_.in(), pressure_time_);
   for (int n = 0; n < 3; ++n) {
     const double before = n == 0 ? std::exchange(pressure_time_, 0.5 * (time_at(2) + time_at(3)))
                                  : 0.5 * (time_at(n - 1) + time_at(n));

@@ -44,6 +44,7 @@ class FlowModel final : public Model, public Transient {
   std::vector<NamedField> fields() const override {
     return sampler_.fields(context_, state_.in(), heat_.get(), time_);
   }
+  std::vector<NamedField> constant_fields() const override { return sampler_.shape_fields(heat_.get()); }
   std::optional<SurfaceMesh> surface() const override {
     return problem_.obstacles.empty() ? std::nullopt
                                       : std::optional(sampler_.surface(context_, in(), heat_.get(), time_));

@@ -57,6 +57,33 @@ struct StoreSpeed {
   }
 };
 
+// Sums the kinetic energy that enters by openings, that which leaves by any port, and the work of the
+// pressure.
+HEPTAD_KERNEL Reduction<3> power_at_port(Count item, const FlowView& flow, double t) {
+  const Port& port = flow.walls.ports[item];
+  if (port.is_inner) return {};
+  const Count n = flow.mesh.at(port.cell);
+  const bool is_open = flow.mesh.conditions[port.boundary].motion == Motion::open;
+  const double inflow = area_of(flow.mesh, port) * flow.inward_velocity(n, port.side);
+  const double speed = flow.inward_velocity(n, port.side) / port.open_share;
+  const double kinetic = 0.5 * speed * speed * inflow;
+  return {is_open ? std::fmax(kinetic, 0.0) : 0, std::fmax(-kinetic, 0.0),
+          inflow * (is_open ? flow.held_pressure(port, t) : flow.pressure[n])};
+}
+
+// At a static pressure, inflow brings its kinetic energy for nothing, so a flow that leaves more slowly than
+// it enters can drive itself. That gain is free up to half of the pressure's work, and not at all once it
+// equals the work.
+struct StoreFreeShare {
+  double* share;
+
+  HEPTAD_KERNEL void operator()(const Reduction<3>& power) const {
+    const auto [entering, leaving, work] = power.value;
+    const double gain = entering - leaving;
+    *share = gain > 0 ? (leaving + std::clamp(work - gain, 0.0, gain)) / entering : 1;
+  }
+};
+
 HEPTAD_KERNEL double inward_at(const FlowView& flow, const Port& port, const double* speeds, double t) {
   if (flow.mesh.conditions[port.boundary].motion == Motion::open)
     return flow.inward_velocity(flow.mesh.at(port.cell), port.side);
@@ -84,10 +111,12 @@ HEPTAD_KERNEL void set_port(Count n, const FlowView& flow, const Stage& stage, c
 }
 
 // Velocities count outward here, and within the open share of the face. The difference between the two faces
-// decays by advection and viscosity, which is taken implicitly. Inflow that is faster than a duct's would
-// feed itself at a static pressure, so its excess pays for its kinetic energy (Braack and Mucha, 2014).
+// decays by advection and viscosity, which is taken implicitly. Inflow approaches with a share of its speed,
+// and no faster than a duct's peak. By Bernoulli's law it takes the rest of its kinetic energy from the
+// pressure (Braack and Mucha, 2014).
 HEPTAD_KERNEL void open_port(Count item, const FlowView& flow, const Stage& stage, const StageOutput& before,
-                             const double* speeds, std::array<double*, 4> velocity) {
+                             const double* speeds, const double* free_share, SideShares approaches,
+                             std::array<double*, 4> velocity) {
   const StaggeredView& mesh = flow.mesh;
   const Port& port = flow.walls.ports[item];
   if (mesh.conditions[port.boundary].motion != Motion::open) return;
@@ -99,15 +128,18 @@ HEPTAD_KERNEL void open_port(Count item, const FlowView& flow, const Stage& stag
   const double inner_change = direction_of(port.side) * flow.q[a][inner] - inner_before;
 
   const double inv_width = mesh.inv_width(port.cell, a);
-  const double usual = peak_over_mean * std::fmax(speeds[port.boundary], 0.0);
-  const double loss = outward < -usual ? 0.5 * (outward * outward - usual * usual) : 0;
+  const double inward = std::fmax(-outward, 0.0);
+  const bool is_on_side = port.cell[a] == end_of(port.side) * (mesh.cells[a] - 1);
+  const double usual = std::fmin(inward, peak_over_mean * std::fmax(speeds[port.boundary], 0.0)) *
+                       (is_on_side ? approaches[port.side] : 1);
+  const double loss = 0.5 * (inward * inward - *free_share * usual * usual);
   const double gradient = 2 * inv_width * (flow.held_pressure(port, stage.before) - loss - flow.pressure[n]);
   const double inner_gradient = mesh.is_free(inner, a)
                                     ? (flow.pressure[n] - flow.pressure[n - mesh.step(port.side)]) *
                                           mesh.inv_center_distance(port.cell, port.side ^ 1)
                                     : 0;
   const double rate = inv_width * (std::fabs(outward) + 2 * flow.fluid.viscosity * inv_width);
-  const double damping = 1 + stage.alpha_dt() * (rate + (loss > 0 ? -outward * inv_width : 0));
+  const double damping = 1 + stage.alpha_dt() * (rate + inward * inv_width);
   const double change =
       stage.alpha_dt() * (inner_gradient - gradient - rate * (outward - inner_before)) / damping;
   face_of(port, mesh, velocity) =
@@ -143,6 +175,49 @@ HEPTAD_KERNEL void take_face(Index c, const StaggeredView& mesh, int axis, doubl
   if (!mesh.is_active(n) && mesh.is_active(before)) velocity[n] = velocity[before];
 }
 
+// Whether the fluid beside a port runs on along a part of the side that is not open.
+bool is_at_rim(const StaggeredGrid& mesh, const Port& port) {
+  for (int side = 0; side < side_count; ++side) {
+    const Index beside = port.cell + outward(side);
+    if (axis_of(side) == axis_of(port.side) || !mesh.grid().box().contains(beside)) continue;
+    const bool is_free = (mesh.flags_of(is_lower(side) ? port.cell : beside) >> axis_of(side) & 1U) == 0;
+    if (is_free && (mesh.flags_of(beside) & mostly_solid) == 0 &&
+        (mesh.flags_of(beside + outward(port.side)) & holds_pressure) == 0)
+      return true;
+  }
+  return false;
+}
+
+// With s the open share of a side, inflow pays for (1 - s^2)^2 of its kinetic energy: all of it at a small
+// hole, and next to none at a narrow lip. A side whose openings have no rim holds only the ends of ducts.
+SideShares approach_shares(const Communicator& comm, const StaggeredGrid& mesh) {
+  const Metric x = mesh.geometry().on_host();
+  const auto area = [&](Index c, int side) {
+    const bool is_on_side = !mesh.grid().box().contains(c + outward(side));
+    return is_on_side && (mesh.flags_of(c) & mostly_solid) == 0 ? x.face_area(c, side) : 0;
+  };
+  SideShares whole{};
+  SideShares passing{};
+  SideShares at_rim{};
+  for (int side = 0; side < side_count; ++side) {
+    const Box layer =
+        is_lower(side) ? mesh.box().first_layer(axis_of(side)) : mesh.box().last_layer(axis_of(side));
+    for (Count n = 0; n < layer.size(); ++n) whole[side] += area(layer.cell(n), side);
+  }
+  for (const Port& port : mesh.lists().ports) {
+    if (!mesh.passes_fluid(port.boundary) || area(port.cell, port.side) == 0) continue;
+    passing[port.side] += port.open_share * area(port.cell, port.side);
+    if ((mesh.flags_of(port.cell + outward(port.side)) & holds_pressure) != 0 && is_at_rim(mesh, port))
+      ++at_rim[port.side];
+  }
+  for (SideShares* sums : {&whole, &passing, &at_rim}) comm.allreduce_sum(*sums);
+  SideShares approaches{};
+  for (int side = 0; side < side_count; ++side)
+    approaches[side] =
+        at_rim[side] > 0 ? std::sqrt(1 - std::pow(1 - std::pow(passing[side] / whole[side], 2), 2)) : 1;
+  return approaches;
+}
+
 }  // namespace
 
 Ports::Ports(Context& context, const StaggeredGrid& mesh, const Problem& problem)
@@ -155,9 +230,14 @@ Ports::Ports(Context& context, const StaggeredGrid& mesh, const Problem& problem
             return obstacle.boundary && problem.boundaries[*obstacle.boundary].motion == Motion::open;
           })),
       speeds_(context, std::ssize(problem.boundaries) + 1),
-      flows_(context, 1) {}
+      free_share_(context, 1),
+      flows_(context, 1) {
+  if (problem.has_openings() && !context.is_dry_run()) approaches_ = approach_shares(context.comm(), mesh);
+}
 
-void Ports::survey_openings(Context& context, const FlowView& flow) {
+void Ports::survey_openings(Context& context, const FlowView& flow, double t) {
+  if (!problem_.has_openings()) return;
+  reduce_then<power_at_port>(context, flow.walls.port_count, StoreFreeShare{free_share_.data()}, flow, t);
   for (int n = 0; n < std::ssize(problem_.boundaries); ++n) {
     if (problem_.boundaries[n].motion == Motion::open)
       reduce_then<present_inflow>(context, flow.walls.port_count, StoreSpeed{speeds_.data() + n}, flow, n);
@@ -193,7 +273,7 @@ void Ports::open(Context& context, const Stage& stage, State& state) const {
   if (opens_an_obstacle_) state.fill_last_faces(context);
   const std::array<double*, 4> velocity{state.values(0), state.values(1), state.values(2), nullptr};
   for_each<open_port>(context, mesh_.walls().port_count, state.in(), stage, state.stage_output(),
-                      speeds_.data(), velocity);
+                      speeds_.data(), free_share_.data(), approaches_, velocity);
   hand_on_openings(context, velocity);
 }
 

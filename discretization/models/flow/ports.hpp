@@ -64,12 +64,15 @@ HEPTAD_KERNEL double conducted_flux(const FlowView& flow, Index c, int side, int
          (given - flow.q[of_temperature][n]);
 }
 
+using SideShares = std::array<double, side_count>;
+
 class Ports {
  public:
   Ports(Context& context, const StaggeredGrid& mesh, const Problem& problem);
 
-  // Finds how fast fluid enters each opening on balance. Call it before the first stage of a step.
-  void survey_openings(Context& context, const FlowView& flow);
+  // Finds how fast fluid enters each opening on balance, and with how much energy. Call it before the first
+  // stage of a step.
+  void survey_openings(Context& context, const FlowView& flow, double t);
 
   void add_heat(Context& context, const Stage& stage, const FlowView& flow, const StageOutput& to) const;
 
@@ -95,9 +98,11 @@ class Ports {
   bool is_used_;  // whether any boundary moves or is open
   bool opens_an_obstacle_;
   bool has_offsets_ = false;
+  SideShares approaches_{};  // on each side, the share of its speed that inflow has before it enters
 
   // By boundary: the speed that makes a staircase pass the true flow, or the mean inward speed of an opening.
   Buffer<double> speeds_;
+  Buffer<double> free_share_;   // of the kinetic energy that enters by openings
   Buffer<Reduction<2>> flows_;  // what enters and what leaves
 };
 

@@ -120,6 +120,7 @@ struct Problem {
   Timing timing;
   SolverOptions solver;
   StoppingRule stopping;
+  std::optional<double> stage_tolerance;  // replaces the tolerance in the projections of a step
   SourceLocation solver_location;
   SourceLocation regions_location;
   SourceLocation boundaries_location;

@@ -133,13 +133,15 @@ Projection::Projection(Context& context, const StaggeredGrid& mesh, const Ports&
     : mesh_(mesh),
       ports_(ports),
       problem_(problem),
-      system_(context, mesh.partition(), problem.solver, problem.solver_location, problem.obstacles.empty()) {
+      system_(context, mesh.partition(), problem.solver, problem.solver_location, Reuse::many_times,
+              problem.obstacles.empty()) {
   assemble_diffusion(context, mesh.geometry(), UnitMedium{mesh.in()}, system_.faces);
   for_each<add_openings>(context, mesh.walls().port_count, mesh.in(), mesh.walls(),
                          system_.matrix.row_sum().out());
-  if (!context.is_dry_run() && !problem.obstacles.empty()) find_enclosures(context);
+  const bool knows_null_space = context.is_dry_run() || problem.obstacles.empty() || find_enclosures(context);
   system_.matrix.set_singular(!problem.has_openings());
   system_.factor(context);
+  if (knows_null_space && system_.iterates()) earlier_.emplace(context, system_.matrix);
   if (!problem.flow_rate) return;
 
   const auto& [axis, rate] = *problem.flow_rate;
@@ -173,7 +175,8 @@ std::vector<ConnectedPart> Projection::parts_of_fluid(const Communicator& comm,
 }
 
 // Beside open parts, each enclosed one gets the pressure 0 in its first cell, which makes the matrix regular.
-void Projection::find_enclosures(Context& context) {
+// Returns whether at most one level of pressure is then left free.
+bool Projection::find_enclosures(Context& context) {
   const Metric x = mesh_.geometry().on_host();
   const auto parts = parts_of_fluid(context.comm(), [](Index /*c*/) { return Reduction<2>{1, 0}; });
   const double cells =
@@ -187,6 +190,8 @@ void Projection::find_enclosures(Context& context) {
   }
   scatter(context, pins, system_.matrix.row_sum().out());
   if (!problem_.has_openings() && enclosures_ == 1) enclosures_ = 0;
+  const auto has_faces = [](const ConnectedPart& part) { return part.sums[0] > 1; };
+  return problem_.has_openings() || std::ranges::count_if(parts, has_faces) <= 1;
 }
 
 bool Projection::pushes_by_arbitrary_level(const Communicator& comm, const CellTerms& push) const {
@@ -214,15 +219,20 @@ void Projection::require_balanced_parts(Context& context) {
   }
 }
 
-void Projection::solve(Context& context, Field<>& phi) {
+void Projection::solve(Context& context, Field<>& phi, bool is_of_a_stage) {
   if (unchecked_solves_left_ > 0) {
     --unchecked_solves_left_;
     ++stats_.iterations;
     system_.solver().solve_unchecked(context, system_.rhs, phi);
   } else {
     system_.matrix.project_on_range(context, system_.rhs.data());
-    const SolveReport solve = system_.solver().solve(context, system_.rhs, phi, problem_.stopping);
-    system_.record(solve, problem_.stopping, stats_);
+    StoppingRule rule = problem_.stopping;
+    if (is_of_a_stage && system_.solver().choice().method != GridMethod::direct)
+      rule.tolerance = problem_.stage_tolerance.value_or(rule.tolerance);
+    const SolveReport solve = is_of_a_stage && earlier_
+                                  ? earlier_->solve(context, system_.solver(), system_.rhs, phi, rule)
+                                  : system_.solver().solve(context, system_.rhs, phi, rule);
+    system_.record(solve, rule, stats_);
     if (system_.solver().choice().method == GridMethod::direct && solve.iterations == 1)
       unchecked_solves_left_ = solves_between_checks;
   }
@@ -232,6 +242,7 @@ void Projection::solve(Context& context, Field<>& phi) {
 void Projection::checkpoint(Context& context, const Archive& archive) {
   system_.checkpoint(context, archive, stats_);
   archive.number("unchecked_solves_left", unchecked_solves_left_);
+  if (earlier_) earlier_->checkpoint(context, archive.part("earlier"));
   if (archive.restores() && !archive.is_snapshot()) system_.factor(context);
 }
 
@@ -252,7 +263,8 @@ void Projection::project(Context& context, const Stage& stage, State& state) {
   if (per_time == 0 && !problem_.obstacles.empty()) require_balanced_parts(context);
   const Count ports = problem_.has_openings() ? flow.walls.port_count : 0;
   for_each<hold_openings>(context, ports, flow, stage, system_.rhs.out());
-  solve(context, system_.x);
+  // The first stage of a run finds the whole pressure, and not just its change.
+  solve(context, system_.x, per_time > 0 && stage.before >= 0);
   if (problem_.flow_rate) {
     const auto& [axis, rate] = *problem_.flow_rate;
     by.push[axis] =

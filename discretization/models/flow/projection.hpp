@@ -7,6 +7,7 @@
 #include "discretization/geometry/clusters.hpp"
 #include "discretization/model/stencil_system.hpp"
 #include "discretization/models/flow/ports.hpp"
+#include "solvers/stencil/earlier_solutions.hpp"
 
 namespace heptad::flow {
 
@@ -29,15 +30,16 @@ class Projection {
 
  private:
   std::vector<ConnectedPart> parts_of_fluid(const Communicator& comm, const CellTerms& terms) const;
-  void find_enclosures(Context& context);
+  bool find_enclosures(Context& context);
   void require_balanced_parts(Context& context);
-  void solve(Context& context, Field<>& phi);
+  void solve(Context& context, Field<>& phi, bool is_of_a_stage = false);
   double flow_through_section(Context& context, const double* u, const Field<>& phi) const;
 
   const StaggeredGrid& mesh_;
   const Ports& ports_;
   const Problem& problem_;
   StencilSystem system_;  // its right-hand side is the inflow of each cell, and its solution is phi
+  std::optional<EarlierSolutions> earlier_;
   SolverStats stats_;
   Count enclosures_ = 0;
   int unchecked_solves_left_ = 0;

@@ -28,7 +28,8 @@ NamedField vector_field(const std::string& name, Quantity first, Source source) 
   NamedField field{name, {}, 3};
   for (int a = 0; a < 3; ++a) {
     const std::vector<double> values = source(component_of(first, a));
-    field.values.resize(3 * values.size());
+    if (a == 0) field.values = host_vector<double>(3 * values.size());
+#pragma omp parallel for schedule(static) if (std::ssize(values) >= domain::threaded_size)
     for (std::size_t n = 0; n < values.size(); ++n) field.values[3 * n + a] = values[n];
   }
   return field;
@@ -84,30 +85,41 @@ std::vector<NamedField> Sampler::fields(Context& context, const FlowView& flow, 
   fields.push_back({"q", now(Quantity::q)});
   if (!averages_.empty()) add_primary("mean_", averaged);
   if (problem_.turbulence) fields.push_back({"eddy_viscosity", now(Quantity::eddy_viscosity)});
-  if (!problem_.obstacles.empty()) add_solids(context, heat, fields);
+  if (heat != nullptr && !problem_.obstacles.empty()) show_solids(context, *heat, fields);
   return fields;
 }
 
 // A cell shows the fluid if that fills most of it.
-void Sampler::add_solids(Context& context, const ConjugateHeat* heat, std::vector<NamedField>& fields) const {
+std::vector<NamedField> Sampler::shape_fields(const ConjugateHeat* heat) const {
+  std::vector<NamedField> fields;
+  if (problem_.obstacles.empty()) return fields;
   const Box box = mesh_.box();
   const std::vector<NamedField> solids =
-      heat != nullptr ? conduction::fields_of(context, heat->model().state()) : std::vector<NamedField>();
-  std::vector<double> material(box.size());
-  std::vector<double> fraction(box.size());
+      heat != nullptr ? heat->model().constant_fields() : std::vector<NamedField>();
+  std::vector<double> material = host_vector<double>(box.size());
+  std::vector<double> fraction = host_vector<double>(box.size());
   visit_cells(box, [&](Index c) {
     const Count n = box.number(c);
     fraction[n] = mesh_.body().solid_share(c);
     if ((mesh_.flags_of(c) & mostly_solid) != 0)
-      material[n] = solids.size() > 1 && solids[1].values[n] > 0 ? solids[1].values[n] : -1;
+      material[n] = !solids.empty() && solids[0].values[n] > 0 ? solids[0].values[n] : -1;
   });
-  for (NamedField& field : fields) {
-    for (std::size_t n = 0; n < material.size() && field.name.ends_with("temperature"); ++n) {
-      if (field.name == "temperature" || material[n] < 0) field.values[n] = solids[0].values[n];
-    }
-  }
   fields.push_back({"material", std::move(material)});
   fields.push_back({"fluid_fraction", std::move(fraction)});
+  return fields;
+}
+
+// The conduction model knows the temperatures of cut cells and obstacles. An obstacle has no average.
+void Sampler::show_solids(Context& context, const ConjugateHeat& heat,
+                          std::vector<NamedField>& fields) const {
+  NamedField& temperature = *std::ranges::find(fields, "temperature", &NamedField::name);
+  temperature.values = conduction::solved_field_of(context, heat.model().state()).values;
+  if (averages_.empty()) return;
+  NamedField& mean = *std::ranges::find(fields, "mean_temperature", &NamedField::name);
+  const std::vector<NamedField> shapes = shape_fields(&heat);
+  for (std::size_t n = 0; n < mean.values.size(); ++n) {
+    if (shapes[0].values[n] < 0) mean.values[n] = temperature.values[n];
+  }
 }
 
 // A solid's surface takes the temperature of the cell behind it, unless the solid holds the cell's own node.

@@ -19,13 +19,16 @@ class Sampler {
   std::vector<NamedField> fields(Context& context, const FlowView& flow, const ConjugateHeat* heat,
                                  double t) const;
 
+  // The fields `material` and `fluid_fraction`, if there are obstacles or solids.
+  std::vector<NamedField> shape_fields(const ConjugateHeat* heat) const;
+
   // The named boundaries and the solids, where the fluid touches them. The polygons face the fluid.
   SurfaceMesh surface(Context& context, const FlowView& flow, const ConjugateHeat* heat, double t) const;
 
   void checkpoint(Context& context, const Archive& archive);
 
  private:
-  void add_solids(Context& context, const ConjugateHeat* heat, std::vector<NamedField>& fields) const;
+  void show_solids(Context& context, const ConjugateHeat& heat, std::vector<NamedField>& fields) const;
 
   const StaggeredGrid& mesh_;
   const Problem& problem_;

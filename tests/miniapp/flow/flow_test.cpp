@@ -142,6 +142,29 @@ results:
   bulk: {integral: velocity_x/2}
 )";
 
+TEST_P(Flow, RoughProjectionsCostFarLessThanTheStepsErrorAtAnyLevelOfPressure) {
+  constexpr const char* duct = R"yaml(model: flow
+parameters: {level: 0}
+grid: {x: {from: 0, to: 3, cells: 48}, y: {from: 0, to: 1, cells: 20}}
+fluid: {viscosity: 0.01}
+regions: [{boundary: rod, where: (x - 1)^2 + (y - 0.45)^2 < 0.15^2}]
+boundaries:
+  inlet: {side: x_min, pressure: level + 3}
+  outlet: {side: x_max, pressure: level}
+time: {end: 1}
+solver: {method: pcg}
+results: {speed: {probe: velocity_x, at: [1.5, 0.8]}}
+)yaml";
+  for (const std::string level : {"parameters.level=0", "parameters.level=101325"}) {
+    ASSERT_THAT(run(duct, {level, "solver.tolerance=1e-8"}), exits(0));
+    const nlohmann::json tight = summary();
+    ASSERT_THAT(run(duct, {level}), exits(0));
+    EXPECT_NEAR(result("speed") / tight["results"]["speed"].get<double>(), 1, 1e-4) << level;
+    EXPECT_NEAR(summary()["steps"], tight["steps"], 2) << level;
+    EXPECT_LT(summary()["solver"]["iterations"], 0.6 * tight["solver"]["iterations"].get<double>()) << level;
+  }
+}
+
 TEST_P(Flow, ForcesBalanceTheDriveAndThePressureDoesNotDrift) {
   const auto total = [&] {
     return summary()["results"]["on_block"][0].get<double>() +

@@ -112,6 +112,27 @@ results: {{rate: {{flow_rate: from}}, pull: {{force: walls}}}}
   }
 }
 
+// A free jet has the pressure of its surroundings, so Bernoulli's law gives its speed. The hole is small
+// beside its side, or the whole end of a short duct.
+TEST_P(FlowWalls, AJetFromAPressureDoesNotFeedItself) {
+  constexpr const char* jet = R"(model: flow
+grid: {x: {from: 0, to: 2, cells: 20}, y: {from: 0, to: 1, cells: 20}}
+fluid: {viscosity: 0.005}
+boundaries: {in: {side: x_min, y: [0.4, 0.6], pressure: 1}, out: {side: x_max, pressure: 0}}
+time: {end: 10}
+results: {rate: {flow_rate: in}}
+)";
+  const double bernoulli = 0.2 * std::numbers::sqrt2;
+  ASSERT_THAT(run(jet, {"boundaries.out.side=[x_max, y_min, y_max]"}), passes_silently());
+  EXPECT_NEAR(result("rate") / bernoulli, 1, 0.05);
+  ASSERT_THAT(run(jet, {"boundaries.out.y=[0.4, 0.6]"}), passes_silently());
+  EXPECT_THAT(result("rate") / bernoulli, testing::AllOf(testing::Gt(0.6), testing::Lt(1)));
+  ASSERT_THAT(run(jet, {"regions=[{boundary: wall, x: [0, 0.2], y: [0, 0.4]}, {boundary: wall, x: [0, 0.2], "
+                        "y: [0.6, 1]}]"}),
+              passes_silently());
+  EXPECT_THAT(result("rate") / bernoulli, testing::AllOf(testing::Gt(0.8), testing::Lt(1.5)));
+}
+
 constexpr const char* water_duct = R"(model: flow
 grid: {x: {from: 0, to: 0.02, cells: 20}, y: {from: 0, to: 0.002, cells: 24}}
 fluid: {density: 1000, dynamic_viscosity: 1e-3}
