@@ -236,7 +236,8 @@ class CommandLine {
     add_number<int>(bench, "--grid", bench_.grid, 2, 640, "Generate N^3 rows instead of the standard sizes");
     add_number<int>(bench, "--iterations", bench_.iterations, 1, 10000,
                     "ilu: the iterations of a short solve; 10 by default");
-    bench.add_flag("--sweep", bench_.sweep, "ilu: time analysis and solves on grids of many sizes");
+    bench.add_flag("--sweep", bench_.sweep,
+                   "ilu: time analysis and solves on grids of many sizes; runs: compare the back ends");
     bench.add_flag("--dense", bench_.dense, "ilu: find the size below which dense triangular solves win");
     add_path(bench, "--svg", bench_.svg, "ilu, lines: draw the times");
     add_path(bench, "--out", bench_.folder, "The folder of report.html; out/bench by default for bench all")

@@ -46,7 +46,7 @@ WORKLOADS = (
     Workload(
         "Heat, multigrid", HEAT, 1e-2, 1, ("time.scheme=backward_euler", "solver.preconditioner=multigrid")
     ),
-    Workload("Wave, leapfrog", WAVE, 1e-4, 20),
+    Workload("Wave, leapfrog", WAVE, 1e-4, 20, ("time.scheme=leapfrog",)),
     Workload("Flow", FLOW, 1e-4, 1),
 )
 

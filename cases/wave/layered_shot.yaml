@@ -3,6 +3,7 @@
 # surface is free. The receivers' gather shows the direct wave, the echoes of both beds, and their multiples.
 # The expected values are exact, by summing the layers' plane waves over wavenumber and frequency.
 model: wave
+tolerance: 0.02
 grid:
   x: {from: 0, to: 2000, cells: 400}
   y: {from: -900, to: 0, cells: 180}

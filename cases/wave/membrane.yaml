@@ -2,6 +2,7 @@
 # A mode of a rectangular membrane, held at its edges, through ten and an eighth periods.
 # Exactly, p = sin(2 pi x / a) sin(pi y / b) cos(omega t), and the energy stays a b / (8 c^2).
 model: wave
+tolerance: 0.003
 parameters:
   a: 1.5
   b: 1

@@ -3,6 +3,7 @@
 # Exactly, p is the integral of q(t - (r/c) cosh s) / (2 pi) over s from 0 to infinity. The receivers catch its
 # first trough, its peak and its second trough, each to 1 % of the peak.
 model: wave
+tolerance: 0.009
 grid:
   x: {from: 0, to: 400, cells: 100}
   y: {from: 0, to: 400, cells: 100}

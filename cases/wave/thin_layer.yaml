@@ -1,11 +1,11 @@
 # yaml-language-server: $schema=../schema.json
 # A pulse in water meets a steel sheet 2 mm thick, taken as a fluid. The sheet's thin, fast cells would hold
-# leapfrog to a step far shorter than the pulse needs; try --set time.scheme=leapfrog.
+# an explicit scheme to a step far shorter than the pulse needs; try --set time.scheme=auto.
 # The expected values are exact, by summing the sheet's plane waves over wavenumber and frequency.
 model: wave
 grid:
-  x: {from: -0.3, to: 0.3, cells: 200}
-  y: {from: -0.3, to: 0.3, cells: 300, stretch: {toward: 0, ratio: 15.468}}   # six cells in the sheet
+  x: {from: -0.3, to: 0.3, cells: 350}
+  y: {from: -0.3, to: 0.3, cells: 525, stretch: {toward: 0, ratio: 15}}
 medium: {speed: 1500, density: 1000}
 regions:
   - {y: [-0.001, 0.001], speed: 5900, density: 7800}

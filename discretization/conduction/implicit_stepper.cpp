@@ -74,8 +74,10 @@ HEPTAD_KERNEL void absorb(Index c, Out temperature, Out remainder) {
 ImplicitStepper::ImplicitStepper(Context& context, const Problem& problem, const State& state,
                                  int solves_ahead)
     : problem_(problem),
-      system_(context, state.geometry.partition(), problem.is_split() ? SolverOptions{} : problem.solver,
-              problem.solver_location),
+      system_(
+          context, state.geometry.partition(), problem.is_split() ? SolverOptions{} : problem.solver,
+          problem.solver_location,
+          state.has_constant_matrix() ? reuse_of(problem) : std::min(reuse_of(problem), Reuse::a_few_times)),
       stats_(planned_solver(problem.solver, context.backend())),
       capacity_(problem.scheme ? Field<>(context, state.geometry.box()) : Field<>()),
       state_(state),

@@ -314,8 +314,7 @@ const BoundaryFaces& ConductionModel::hold_data(const Period& period) {
 }
 
 void ConductionModel::begin_solve(Step step, bool ends_step) {
-  step.same_matrix = last_shift_ == step.shift && !state_->walls.conductance_varies_in_time() &&
-                     !state_->reactions.varies_in_time();
+  step.same_matrix = last_shift_ == step.shift && state_->has_constant_matrix();
   last_shift_ = step.shift;
   if (auto warning = stepper_->begin(context_, step)) warn(std::move(*warning));
   state_->share_temperature(context_);

@@ -26,7 +26,12 @@ class ConductionModel final : public Model, public Transient {
   void head_for(double horizon, bool is_end) override;
   void checkpoint(const Archive& archive) override;
   std::unique_ptr<Quantities> quantities() override;
-  std::vector<NamedField> fields() const override { return fields_of(context_, *state_); }
+  std::vector<NamedField> fields() const override {
+    std::vector<NamedField> solved;
+    solved.push_back(solved_field_of(context_, *state_));
+    return solved;
+  }
+  std::vector<NamedField> constant_fields() const override { return shape_fields_of(*state_); }
   std::optional<SurfaceMesh> surface() const override { return surface_of(context_, *state_); }
   std::optional<Balance> balance(double t) override { return balance_of(context_, *state_, t); }
   std::optional<EnergyBalance> energy_balance() const override { return energy_; }

@@ -1,6 +1,7 @@
 #include "discretization/conduction/output.hpp"
 
 #include "discretization/conduction/probe.hpp"
+#include "solvers/runtime/domain.hpp"
 
 namespace heptad::conduction {
 namespace {
@@ -24,35 +25,46 @@ void show_surfaces(Context& context, const State& state, std::vector<double>& te
 
 }  // namespace
 
-std::vector<NamedField> fields_of(Context& context, const State& state) {
+NamedField solved_field_of(Context& context, const State& state) {
   const Problem& problem = state.materials.problem();
-  std::vector<NamedField> fields;
-  fields.push_back({problem.field, state.temperature.to_host()});
-  if (problem.materials.size() == 1 && !problem.has_voids()) return fields;
+  NamedField field{problem.field, state.temperature.to_host()};
+  if (!problem.has_voids()) return field;
 
   const std::vector<Label> labels = state.body().labels().to_host();
   const Box& own = state.geometry.box();
   const Metric x = state.geometry.on_host();
-  std::vector<double> material(labels.size());
-  std::vector<double> fraction(problem.has_voids() ? labels.size() : 0, 1);
-  for (std::size_t n = 0; n < labels.size(); ++n) {
-    material[n] = is_solid(labels[n]) ? without_cut_bit(labels[n]) - 1 : -1;
+#pragma omp parallel for schedule(static) if (own.size() >= domain::threaded_size)
+  for (unsigned n = 0; n < labels.size(); ++n) {
     if (is_solid(labels[n])) continue;
-    fraction[n] = 0;
     const std::size_t boundary = boundary_of(labels[n]);
-    fields[0].values[n] = boundary < problem.boundaries.size() && problem.boundaries[boundary].has_outside()
-                              ? problem.boundaries[boundary].value(
-                                    x.centre(own.cell(static_cast<unsigned>(n))), state.walls_now.time)
-                              : no_value;
+    field.values[n] = boundary < problem.boundaries.size() && problem.boundaries[boundary].has_outside()
+                          ? problem.boundaries[boundary].value(x.centre(own.cell(n)), state.walls_now.time)
+                          : no_value;
   }
-  fields.push_back({"material", std::move(material)});
+  if (!state.materials.network().cut_walls.empty()) show_surfaces(context, state, field.values);
+  return field;
+}
+
+std::vector<NamedField> shape_fields_of(const State& state) {
+  const Problem& problem = state.materials.problem();
+  std::vector<NamedField> fields;
+  if (!problem.shows_materials()) return fields;
+
+  const std::vector<Label> labels = state.body().labels().to_host();
+  const auto add = [&](const char* name, auto value_of) {
+    fields.push_back({name, host_vector<double>(labels.size())});
+    std::ranges::transform(labels, fields.back().values.begin(), value_of);
+  };
+  add("material", [](Label label) { return is_solid(label) ? without_cut_bit(label) - 1 : -1; });
   if (!problem.has_voids()) return fields;
 
+  add("solid_fraction", [](Label label) { return is_solid(label) ? 1 : 0; });
   const Network& network = state.materials.network();
-  for (const auto& [c, position] : network.positions)
-    fraction[own.number(c)] = std::min(network.cells[position - 1].volume / x.volume(c), 1.0);
-  fields.push_back({"solid_fraction", std::move(fraction)});
-  if (!network.cut_walls.empty()) show_surfaces(context, state, fields[0].values);
+  const Metric x = state.geometry.on_host();
+  for (const auto& [c, position] : network.positions) {
+    fields.back().values[state.geometry.box().number(c)] =
+        std::min(network.cells[position - 1].volume / x.volume(c), 1.0);
+  }
   return fields;
 }
 

@@ -6,10 +6,13 @@
 
 namespace heptad::conduction {
 
-// The solved field comes first. A void shows the outside temperature of its boundary, or NaN if that has
-// none, and has the material -1. A cell whose node lies outside the solid shows the temperature of its
-// surface.
-std::vector<NamedField> fields_of(Context& context, const State& state);
+// A void shows the outside temperature of its boundary, or NaN if that has none. A cell whose node lies
+// outside the solid shows the temperature of its surface.
+NamedField solved_field_of(Context& context, const State& state);
+
+// The fields `material`, which is -1 in a void, and `solid_fraction`. Each is left out if it would be
+// uniform.
+std::vector<NamedField> shape_fields_of(const State& state);
 
 SurfaceMesh surface_of(Context& context, const State& state);
 

@@ -80,8 +80,25 @@ class ConductionProblem final : public ProblemOf<Problems> {
  public:
   using ProblemOf::ProblemOf;
 
+  FrameValues frame_values() const override {
+    const bool has_material = data_->fields.back().shows_materials();
+    return {static_cast<int>(data_->fields.size()), (has_material ? 1 : 0) + (has_own_surface() ? 1 : 0),
+            has_material};
+  }
+
+  // A run of chosen steps takes about a hundred solves, or three for each step that the case asks for.
+  std::optional<Workload> workload(double steps) const override {
+    const Problem& problem = first();
+    const double solves = data_->fields.size() * (problem.tolerance ? std::max(100.0, 3 * steps) : steps);
+    if (problem.is_split()) return Workload{grid().cells(), solves, 20e-9, 50e-6};
+    const bool is_plain = problem.materials.size() == 1 && !problem.has_voids();
+    if (is_cholesky_likely(grid().box(), problem.solver, reuse_of(problem)) || (is_plain && problem.scheme))
+      return Workload{grid().cells(), solves, 60e-9, 300e-6};
+    return Workload{grid().cells(), solves, problem.scheme ? 250e-9 : 500e-9, 800e-6};
+  }
+
   MemoryUse memory(const Context& context, bool /*keeps_fields*/) const override {
-    return count_memory(context, static_cast<int>(data_->fields.size()) + (has_own_surface() ? 2 : 1));
+    return count_memory(context);
   }
 
   bool has_own_surface() const override { return first().has_voids(); }

@@ -1,5 +1,7 @@
 #include "discretization/conduction/probe_fit.hpp"
 
+#include "discretization/mesh/least_squares.hpp"
+
 #include <numeric>
 
 namespace heptad::conduction {
@@ -12,34 +14,6 @@ constexpr double surface_tolerance = 0.08;
 constexpr double far_weight = 1e-3;
 
 using Vector = std::vector<double>;
-
-// Solves a symmetric positive definite system, whose rows each end in their right-hand side, by Gauss-Jordan.
-Vector solve_augmented(std::vector<Vector> m) {
-  const std::size_t size = m.size();
-  for (std::size_t pivot = 0; pivot < size; ++pivot) {
-    for (std::size_t i = 0; i < size; ++i) {
-      const double factor = i == pivot ? 0 : m[i][pivot] / m[pivot][pivot];
-      for (std::size_t j = pivot; j <= size; ++j) m[i][j] -= factor * m[pivot][j];
-    }
-  }
-  Vector x(size);
-  for (std::size_t i = 0; i < size; ++i) x[i] = m[i][size] / m[i][i];
-  return x;
-}
-
-double product_of(const Vector& a, const Vector& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
-
-// The monomials of degree one and two, or with a direction their derivatives along it.
-Vector monomials(const Point& u, const std::optional<Point>& direction = std::nullopt) {
-  const Point& linear = direction ? *direction : u;
-  Vector row(linear.begin(), linear.end());
-  for (int a = 0; a < 3; ++a) {
-    for (int b = a; b < 3; ++b) row.push_back(linear[a] * u[b] + (direction ? linear[b] * u[a] : 0));
-  }
-  return row;
-}
 
 }  // namespace
 

@@ -126,6 +126,7 @@ struct Problem {
   bool has_voids() const {
     return std::ranges::any_of(regions, [](const Region& region) { return region.boundary.has_value(); });
   }
+  bool shows_materials() const { return materials.size() > 1 || has_voids(); }
   bool reacts() const {
     return !decay.is_constant() || decay() != 0 ||
            std::ranges::any_of(regions, [](const Region& region) { return region.supply || region.uptake; });
@@ -135,6 +136,12 @@ struct Problem {
            std::ranges::any_of(regions, [](const Region& region) { return region.initial.has_value(); });
   }
 };
+
+// Chosen steps change the matrix whenever their length changes.
+inline Reuse reuse_of(const Problem& problem) {
+  if (!problem.scheme || problem.is_split()) return Reuse::once;
+  return problem.tolerance || problem.holds_fluid ? Reuse::a_few_times : Reuse::many_times;
+}
 
 // Heat has one field, and diffusion one for each species. Species do not act on each other, so each is a
 // problem of unit capacity whose conductivity is its diffusivity. All have the same grid, scheme and voids.

@@ -187,8 +187,13 @@ void Sources::add_loads(Forcing& forcing) {
 
 Reduction<2> Sources::release(Context& context, const std::vector<Density>& densities, double t) {
   densities_.upload(densities);
-  auto total = reduce<release_in_cell>(context, geometry_.box(), geometry_.in(), cells_.labels(),
-                                       densities_.data(), t, heat_.out());
+  // A laser's spot covers a small part of the grid.
+  Box heated{};
+  for (const Density& density : densities) heated = hull_of(heated, density.support);
+  heated = geometry_.clip(heated);
+  if (heated.size() < geometry_.box().size()) heat_.clear();
+  auto total = reduce<release_in_cell>(context, heated, geometry_.in(), cells_.labels(), densities_.data(), t,
+                                       heat_.out());
   if (cells_.has_cut_cells()) {
     total.add(reduce<release_in_shares>(context, std::ssize(cells_.cut_cells()), cells_.cut_cells_in(),
                                         cells_.shares_in(), densities_.data(), t, heat_of_shares_.data(),

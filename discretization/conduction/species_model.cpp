@@ -52,14 +52,12 @@ class SpeciesModel final : public Model, public Transient {
 
   std::vector<NamedField> fields() const override {
     std::vector<NamedField> fields;
-    for (const auto& species : species_) {
-      std::vector<NamedField> own = species->fields();
-      // All species have the same voids, so the fields of their shape are written only once.
-      if (species != species_.back()) own.resize(1);
-      std::ranges::move(own, std::back_inserter(fields));
-    }
+    for (const auto& species : species_) std::ranges::move(species->fields(), std::back_inserter(fields));
     return fields;
   }
+
+  // All species have the same voids.
+  std::vector<NamedField> constant_fields() const override { return species_.back()->constant_fields(); }
 
   // Species have other boundaries, and so other polygons. Each has no value on those of the others.
   std::optional<SurfaceMesh> surface() const override {

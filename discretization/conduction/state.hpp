@@ -36,6 +36,11 @@ struct State {
            reactions.targets().from >= 0;
   }
 
+  // Whether steps of equal length have the same matrix.
+  bool has_constant_matrix() const {
+    return !walls.conductance_varies_in_time() && !reactions.varies_in_time();
+  }
+
   // If no wall has an outside temperature and nothing reacts, a steady state needs inputs that cancel.
   bool is_pure_neumann() const { return walls_now.conductance == 0 && reactions.total_loss() == 0; }
   Supply supply() const {

@@ -270,8 +270,8 @@ HEPTAD_KERNEL Enclosure apply(const Instruction& instruction, const Enclosure* o
   return stack[0];
 }
 
-inline Enclosure enclose(const Formula& formula, const Bounds& space, Interval time) {
-  return enclose(Program{formula.code().data(), static_cast<int>(formula.code().size())}, space, time);
-}
+// This is not inline, so that the linker finds no lightly optimised copy of the rules above to give to
+// kernels.
+Enclosure enclose(const Formula& formula, const Bounds& space, Interval time);
 
 }  // namespace heptad

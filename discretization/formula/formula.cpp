@@ -9,6 +9,7 @@
 #include <optional>
 #include <span>
 
+#include "discretization/formula/enclosure.hpp"
 #include "discretization/formula/tokens.hpp"
 #include "solvers/base/spelling.hpp"
 
@@ -391,6 +392,10 @@ bool Formula::may_jump() const {
            std::ranges::count(std::array{logical_not, sign, Operation::floor, Operation::ceil, mod},
                               i.operation) > 0;
   });
+}
+
+Enclosure enclose(const Formula& formula, const Bounds& space, Interval time) {
+  return enclose(Program{formula.code().data(), static_cast<int>(formula.code().size())}, space, time);
 }
 
 }  // namespace heptad

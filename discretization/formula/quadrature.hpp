@@ -12,6 +12,7 @@ struct Quadrature {
   AxisSet axes = 0;        // the axes along which the formula varies
   double peak = 0;         // about its largest magnitude anywhere; variations far below it are not resolved
   bool is_radial = false;  // whether the first coordinate is a radius, which weights the mean
+  bool is_smooth = false;  // whether the formula is known to be smooth in every cell, which spares the bounds
 };
 
 namespace detail {
@@ -138,12 +139,15 @@ struct HeldProgram {
   // Where the program is smooth, the mean's excess over the middle's value is small, and is taken at one
   // time.
   [[gnu::noinline]] HEPTAD_KERNEL double mean_by_quadrature(const Bounds& box, double t) const {
-    if (count == 0) return mean_over(program, box, t, quadrature);
+    const AxisSet axes = quadrature.axes & axes_with_length(box);
+    if (count == 0) {
+      return quadrature.is_smooth ? detail::gauss_rule(program, box, t, axes, 2, quadrature.is_radial).mean
+                                  : mean_over(program, box, t, quadrature);
+    }
     double sum = 0;
-    if (enclosure(box, t).is_smooth()) {
+    if (quadrature.is_smooth || enclosure(box, t).is_smooth()) {
       for (int n = 0; n < count; ++n) sum += nodes[n].weight * nodes[n].time;
       const double when = std::clamp(sum, nodes[0].time, nodes[count - 1].time);
-      const AxisSet axes = quadrature.axes & axes_with_length(box);
       return (*this)(middle_of(box), t) - program(middle_of(box), when) +
              detail::gauss_rule(program, box, when, axes, 2, quadrature.is_radial).mean;
     }

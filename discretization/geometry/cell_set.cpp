@@ -24,17 +24,6 @@ HEPTAD_KERNEL Point sampled_at(Index c, const Metric& x, int side) {
   return side == no_side ? x.centre(c) : x.face_centre(c, side);
 }
 
-HEPTAD_KERNEL Reduction<1, 1> mark_cell(Index c, Metric x, Box whole, Program where, Label label,
-                                        View<Label> labels) {
-  const double value = where(x.centre(c), 0);
-  if (value != 0) labels[c] = label;
-  return {truth(value != 0), mark(std::isnan(value), c, whole)[0]};
-}
-
-HEPTAD_KERNEL Sum count_where(Index c, Metric x, CellSet set, Program where) {
-  return {truth(set.holds(c) && where(x.centre(c), 0) != 0)};
-}
-
 HEPTAD_KERNEL Sum size_in_set(Index c, Metric x, CellSet set) { return {set.holds(c) ? x.volume(c) : 0}; }
 
 HEPTAD_KERNEL Earliest in_set(Index c, Box whole, CellSet set) { return mark(set.holds(c), c, whole); }
@@ -99,22 +88,6 @@ double checked_value(const Grid& grid, const Formula& formula, Allowed range, co
   const double value = formula(at, t);
   if (!is_within(range, value)) refuse(grid, formula, range, value, at, t);
   return value;
-}
-
-bool mark_cells(Context& context, const Geometry& geometry, const Box& box, const Formula& where, Label label,
-                View<Label> labels) {
-  ProgramStore store;
-  const auto found = reduce<mark_cell>(context, geometry.clip(box), geometry.in(), geometry.grid().box(),
-                                       store.add(context, where), label, labels);
-  if (const auto cell = marked({found[1]}, geometry.grid()))
-    refuse(context, geometry, where, Allowed::finite, *cell, no_side, 0);
-  return found[0] > 0;
-}
-
-bool intersects(Context& context, const Geometry& geometry, const CellSet& set, const Formula& where) {
-  ProgramStore store;
-  return reduce<count_where>(context, geometry.clip(set.box), geometry.in(), set,
-                             store.add(context, where))[0] > 0;
 }
 
 double measure(Context& context, const Geometry& geometry, const CellSet& set) {

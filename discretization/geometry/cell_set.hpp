@@ -67,13 +67,6 @@ HEPTAD_KERNEL bool is_within(Allowed range, double value) {
 // Returns the formula's value on the host, or refuses it with its position.
 double checked_value(const Grid& grid, const Formula& formula, Allowed range, const Point& at, double t);
 
-// Labels the cells of the box where the formula is not 0, and returns whether there were any.
-bool mark_cells(Context& context, const Geometry& geometry, const Box& box, const Formula& where, Label label,
-                View<Label> labels);
-
-// Whether the formula is nonzero in some cell of the set.
-bool intersects(Context& context, const Geometry& geometry, const CellSet& set, const Formula& where);
-
 // Returns the volume of a set of cells.
 double measure(Context& context, const Geometry& geometry, const CellSet& set);
 

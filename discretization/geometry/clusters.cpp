@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "discretization/mesh/grid.hpp"
+#include "solvers/runtime/domain.hpp"
 
 namespace heptad {
 namespace {
@@ -221,9 +222,14 @@ std::vector<ConnectedPart> connected_parts(const Communicator& comm, const Parti
                                            const std::function<Reduction<3>(Index)>& terms_of,
                                            const std::function<bool(Index, int)>& is_closed) {
   const Box& box = partition.own();
+  const auto visit_in_blocks = [&](const auto& use) {
+    visit_rows_in_blocks(box, [&](Index c, int block) {
+      for (; c.i < box.hi.i; ++c.i) use(c, block);
+    });
+  };
   const auto set_of = [&](const auto& holds) {
     std::vector<Word> set(words_of(box).size());
-    visit_cells(box, [&](Index voxel) {
+    visit_in_blocks([&](Index voxel, int /*block*/) {
       const Index c = voxel - box.lo;
       if (holds(voxel)) set[words_of(box).number(c.with(0, c.i / word_bits))] |= Word{1} << c.i % word_bits;
     });
@@ -238,13 +244,18 @@ std::vector<ConnectedPart> connected_parts(const Communicator& comm, const Parti
     Count id;
     ConnectedPart part;
   };
-  std::map<Count, ConnectedPart> by_id;
-  visit_cells(box, [&](Index c) {
+  std::vector<std::map<Count, ConnectedPart>> of_blocks(count_row_blocks(box));
+  visit_in_blocks([&](Index c, int block) {
     if (is_member(c))
-      by_id.try_emplace(clusters.id_of(c), ConnectedPart{c, {}}).first->second.sums.add(terms_of(c));
+      of_blocks[block]
+          .try_emplace(clusters.id_of(c), ConnectedPart{c, {}})
+          .first->second.sums.add(terms_of(c));
   });
   std::vector<CutPiece> own;
-  for (const auto& [id, part] : std::exchange(by_id, {})) own.push_back({id, part});
+  for (const auto& of_block : of_blocks) {
+    for (const auto& [id, part] : of_block) own.push_back({id, part});
+  }
+  std::map<Count, ConnectedPart> by_id;
   const auto order = [&](Index c) { return partition.whole().number(c); };
   for (const auto& [id, piece] : comm.allgatherv(own)) {
     ConnectedPart& part = by_id.try_emplace(id, ConnectedPart{piece.first, {}}).first->second;

@@ -92,7 +92,8 @@ struct ConnectedPart {
 };
 
 // Returns all components on every rank, ordered by their first cells, each with the sum of its cells' terms.
-// `is_closed` may say that a cell's lower face along an axis parts it from the member behind.
+// `is_closed` may say that a cell's lower face along an axis parts it from the member behind. Several threads
+// call the three functions at once.
 std::vector<ConnectedPart> connected_parts(const Communicator& comm, const Partition& partition,
                                            const std::function<bool(Index)>& is_member,
                                            const std::function<Reduction<3>(Index)>& terms_of,

@@ -2,6 +2,7 @@
 #include <ranges>
 
 #include "discretization/geometry/body.hpp"
+#include "solvers/runtime/domain.hpp"
 
 namespace heptad {
 
@@ -153,23 +154,17 @@ void Body::list_facets() {
       is_uniform &= owners[c - unit(axis)] == owner && owners[c + unit(axis)] == owner;
     return is_uniform;
   };
-  const Box rows = own.first_layer(0);
-  const int blocks = static_cast<int>(std::min(rows.size(), divide_up<Count>(own.size(), 1 << 16)));
-  facets_.assign(blocks, {});
-#pragma omp parallel for schedule(dynamic) if (blocks > 1)
-  for (int block = 0; block < blocks; ++block) {
+  facets_.assign(count_row_blocks(own), {});
+  visit_rows_in_blocks(own, [&](Index first, int block) {
     std::vector<Facet> facets;
-    for (Count row = rows.size() * block / blocks; row < rows.size() * (block + 1) / blocks; ++row) {
-      const Index first = rows.cell(static_cast<unsigned>(row));
-      const bool is_on_side = is_at_an_end(first, 1) || is_at_an_end(first, 2);
-      const int stride = is_on_side || has_voids_ ? 1 : std::max(own.extent(0) - 1, 1);
-      for (Index c = first; c.i < own.hi.i; c.i += stride) {
-        if (has_voids_ && !is_on_side && c.i > 0 && c.i < whole.hi.i - 1 && is_uniform_around(c)) continue;
-        facets_of(c, facets);
-        facets_[block].insert(facets_[block].end(), facets.begin(), facets.end());
-      }
+    const bool is_on_side = is_at_an_end(first, 1) || is_at_an_end(first, 2);
+    const int stride = is_on_side || has_voids_ ? 1 : std::max(own.extent(0) - 1, 1);
+    for (Index c = first; c.i < own.hi.i; c.i += stride) {
+      if (has_voids_ && !is_on_side && c.i > 0 && c.i < whole.hi.i - 1 && is_uniform_around(c)) continue;
+      facets_of(c, facets);
+      facets_[block].insert(facets_[block].end(), facets.begin(), facets.end());
     }
-  }
+  });
 }
 
 void Body::visit_facets(const FacetVisitor& use, std::optional<std::size_t> block) const {

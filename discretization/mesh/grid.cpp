@@ -89,6 +89,15 @@ Point Grid::cartesian(const Point& point) const {
                         : point;
 }
 
+std::optional<Point> Grid::point_within(Point point) const {
+  for (int a = 0; a < 3; ++a) {
+    const double nearest = std::clamp(point[a], axes[a].faces.front(), axes[a].faces.back());
+    if (!(std::fabs(nearest - point[a]) <= 1e-9 * axes[a].length())) return std::nullopt;
+    point[a] = nearest;
+  }
+  return point;
+}
+
 int Axis::cell_at(double coordinate) const {
   const auto above = static_cast<int>(std::ranges::upper_bound(faces, coordinate) - faces.begin());
   return std::clamp(above - 1, 0, cells() - 1);

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -102,6 +103,13 @@ struct Axis {
   int cell_at(double coordinate) const;
 };
 
+// How a grid lies in the ground: the depth is `sign` times the coordinate along `axis`.
+struct Depth {
+  int axis = 2;
+  double sign = 1;
+  bool has_y = true;
+};
+
 struct Grid {
   std::array<Axis, 3> axes;
   bool is_cylindrical = false;
@@ -114,6 +122,9 @@ struct Grid {
   // Names a point by the given axes, as in "x = 0.25, y = 0.5".
   std::string describe(const Point& point) const;
   Point cartesian(const Point& point) const;
+
+  // Moves a point that misses the grid by rounding onto it. Returns nothing for one that lies outside.
+  std::optional<Point> point_within(Point point) const;
 
   Box box() const { return box_of(axes[0].cells(), axes[1].cells(), axes[2].cells()); }
   Count cells() const { return box().size(); }

@@ -16,11 +16,11 @@ void LevelRefinement::require_accepted_steps(double steps) const {
     location.refuse(fmt::format("this makes {:.3g} steps; at most {:g} are accepted", steps, max_steps));
 }
 
-MemoryUse AnyProblem::count_memory(const Context& context, int frame_values_per_cell) const {
+MemoryUse AnyProblem::count_memory(const Context& context) const {
   Context dry = Context::dry_run(context);
   const std::unique_ptr<Model> model = build(dry, true);
   const Count cells = grid().partition(context.comm()).own().size();
-  MemoryUse use{dry.peak_bytes(), cells * frame_values_per_cell * sizeof(double)};
+  MemoryUse use{dry.peak_bytes(), cells * frame_values().all() * sizeof(double)};
   if (Transient* const transient = model->transient()) {
     const std::size_t before = dry.bytes_in_use();
     transient->allow_rejection();

@@ -25,16 +25,27 @@ struct RunPlan {
   SolverStats solver{};  // with `auto` resolved as far as is known before there is a matrix
   StepTraffic traffic{};
   std::vector<std::string> warnings{};
-  std::vector<TableRow> facts{};      // extra rows for `check` and the report
-  std::optional<double> step{};       // a fixed step that the model has chosen
-  std::string own_steps{};            // describes the steps, where no schedule does
-  std::optional<double> tolerance{};  // if steps are chosen by their error
-  std::optional<double> steady{};     // the change still to come at which the run ends
-  bool has_end = true;                // false if only a steady state ends the run
+  std::vector<TableRow> facts{};           // extra rows for `check` and the report
+  std::optional<double> step{};            // a fixed step that the model has chosen
+  std::string own_steps{};                 // describes the steps, where no schedule does
+  std::optional<double> tolerance{};       // if steps are chosen by their error
+  std::optional<double> steady{};          // the change still to come at which the run ends
+  bool has_end = true;                     // false if only a steady state ends the run
+  std::optional<double> error_estimate{};  // where the error is known before the run
+  std::optional<std::string> refusal{};    // why that error is too large to run the case
 
   // The driver fills in the schedule and the size of the receivers' gathers.
   std::optional<Schedule> schedule{};
   double gather_bytes = 0;
+};
+
+// The numbers that a frame holds for each cell.
+struct FrameValues {
+  int changing = 0;
+  int constant = 0;
+  bool has_material = false;  // whether one of the constant ones is the field `material`
+
+  int all() const { return changing + constant; }
 };
 
 // The memory that one rank needs, in bytes.
@@ -42,6 +53,15 @@ struct MemoryUse {
   std::size_t model = 0;  // in the back end's memory; the others are on the host
   std::size_t frame = 0;
   std::size_t checkpoint = 0;
+};
+
+// A rough guess at a run's time, which decides whether a GPU would repay its start, and how many threads
+// help. `heptad bench runs --sweep` shows how well the models' figures choose.
+struct Workload {
+  Count cells;
+  double steps;
+  double cpu_seconds;  // for each cell and step, on one thread
+  double gpu_seconds;  // for each step of a grid so small that launches and waits are all its time
 };
 
 // The orders of accuracy that a method has on smooth problems.
@@ -82,6 +102,11 @@ class AnyProblem {
   // Whether the solid has a surface of its own within the grid, which frames then hold too.
   virtual bool has_own_surface() const { return false; }
 
+  virtual FrameValues frame_values() const = 0;
+
+  // `steps` is the least number that the case asks for. Without a guess, a run takes the GPU and all threads.
+  virtual std::optional<Workload> workload(double /*steps*/) const { return std::nullopt; }
+
   // `keeps_fields` says whether anything will ask the model for its fields.
   virtual MemoryUse memory(const Context& context, bool keeps_fields) const = 0;
 
@@ -107,12 +132,17 @@ class AnyProblem {
   // Refining changes the problem's data, so call it before building any model.
   virtual void refine(const LevelRefinement& level) = 0;
 
+  // Repeats the choices of the run that left this checkpoint, of which it reads only numbers. Call it before
+  // building any model, as also `share_shots`, which says how many shots of a survey fall to a rank.
+  virtual void resume_from(const Archive& /*of_model*/) {}
+  virtual void share_shots(int /*most*/) {}
+
   // The longest stable step, where a fixed step may exceed it.
   virtual std::optional<double> stability_limit(Context& /*context*/) const { return std::nullopt; }
 
  protected:
   // Counts what `build` allocates, and what a checkpoint of that model holds, in a dry run.
-  MemoryUse count_memory(const Context& context, int frame_values_per_cell) const;
+  MemoryUse count_memory(const Context& context) const;
 };
 
 // A problem whose input is the plain struct `Data`, which has a `grid`.

@@ -125,6 +125,26 @@ class Transient {
   Snapshot rejection_point_;
 };
 
+// The part of a model that runs a survey. It keeps its set-up, and fires several shots at once if that is
+// faster.
+class Shots {
+ public:
+  virtual ~Shots() = default;
+
+  // The most shots that run at once.
+  virtual int batch() const = 0;
+
+  // Returns to rest at t = 0, with a source at each of these points.
+  virtual void fire(const std::vector<Point>& shots) = 0;
+
+  // Saves what `AnyProblem::resume_from` reads.
+  virtual void checkpoint_plan(const Archive& archive) const = 0;
+
+  // The largest magnitude that any shot has left in each cell; empty unless the case asks for it.
+  virtual std::vector<double> peak() const = 0;
+  virtual void raise_peak(const std::vector<double>& values) = 0;
+};
+
 class Model {
  public:
   Model() = default;
@@ -135,12 +155,20 @@ class Model {
   // A model either marches in time, or is solved once: for its steady state, its prices or its properties.
   virtual Transient* transient() { return nullptr; }
   virtual void solve() {}
+  virtual Shots* shots() { return nullptr; }
 
   // The model must outlive its quantities.
   virtual std::unique_ptr<Quantities> quantities() = 0;
 
-  // Returns the fields that an output frame holds.
+  // A frame holds the fields that change with time, followed by those that never do.
   virtual std::vector<NamedField> fields() const = 0;
+  virtual std::vector<NamedField> constant_fields() const { return {}; }
+
+  std::vector<NamedField> all_fields() const {
+    std::vector<NamedField> all = fields();
+    for (NamedField& field : constant_fields()) all.push_back(std::move(field));
+    return all;
+  }
 
   // The statistics include a solve that failed.
   virtual const SolverStats& stats() const = 0;

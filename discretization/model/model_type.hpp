@@ -15,6 +15,7 @@ struct ModelInput {
   std::vector<ResultRequest> results;  // in the file's order
   std::vector<Gather> gathers{};
   std::optional<double> latest_end{};  // for a transient case without `time.end`
+  std::vector<Point> shots{};  // in a survey, the places of its source, each of which has a run of its own
 };
 
 // The keys of a model, without those that every case has.
@@ -26,6 +27,10 @@ struct KeyTable {
   // Where a model has several tables, the schema tells them apart by a key that is there or is not.
   std::string_view with{};
   std::string_view without{};
+
+  // The keys that the model adds to `output`, which then has a heading of its own.
+  std::vector<input::Key> (*output_keys)() = nullptr;
+  std::string_view output_title = "output";
 };
 
 struct ModelType {
@@ -57,10 +62,11 @@ Type result_record(std::string_view title, const Type& field, std::string_view i
 // nothing states the expected value of one of those.
 Type named_result_record(std::string_view title, const Words& fields);
 
-// The `named` results come first. `if_unknown` begins the message for an entry that names none of them.
+// The `named` results come first. `if_unknown` begins the message for an entry that names none of them. In a
+// survey, each result is a list with the values of each shot in turn.
 std::vector<ResultRequest> read_results(const Value& root, const Grid& grid,
                                         const std::vector<std::string>& field_names, const Words& named = {},
-                                        std::string_view if_unknown = "");
+                                        std::string_view if_unknown = "", int shots = 0);
 
 inline constexpr std::array field_keys{"probe", "profile", "crossing", "minimum", "maximum", "mean"};
 

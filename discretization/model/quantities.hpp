@@ -54,13 +54,15 @@ struct ResultRequest {
   std::optional<int> material{};  // restricts a statistic or an integral
   bool is_weighted_by_flow = false;
   Point about{};  // the centre of a torque
+  int shots = 1;  // how many runs of a survey give it their values
+  int shot = 0;   // the run that it measures, of those that a model makes at once
 
   // Whether only the model can measure it. A restricted result has the record of its kind.
   bool is_models_own() const { return kind > ResultKind::integral || material || is_weighted_by_flow; }
 
   std::size_t value_count() const {
     if (kind == ResultKind::force || kind == ResultKind::torque) return axes.size();
-    return kind == ResultKind::probe ? points.size() : 1;
+    return shots * (kind == ResultKind::probe ? points.size() : 1);
   }
 };
 
@@ -73,9 +75,27 @@ inline std::vector<Point> points_of(const Requests& requests) {
   return points;
 }
 
-// A line of receivers, which record the model's first field at the end of every step.
+// A set of receivers, which record the model's first field.
 struct Gather {
   std::vector<Point> receivers;
+  std::optional<double> every{};  // the time between samples; without it, the end of every step is recorded
+  bool is_relative = false;       // whether the receivers are offsets from the shot
+  std::optional<Point> source{};
+  Depth depth{};
+  int shot = 0;                 // as in a ResultRequest
+  std::vector<int> channels{};  // where some receivers are left out, the places of the others in their set
+
+  // Places the receivers for a shot, and leaves out those that then lie outside the grid.
+  Gather of_shot(const Point& at, const Grid& grid) const {
+    Gather placed{is_relative ? std::vector<Point>() : receivers, every, false, at, depth};
+    for (std::size_t n = 0; is_relative && n < receivers.size(); ++n) {
+      const std::optional<Point> point = grid.point_within(at + receivers[n]);
+      if (!point) continue;
+      placed.receivers.push_back(*point);
+      placed.channels.push_back(static_cast<int>(n));
+    }
+    return placed;
+  }
 };
 
 // Launches kernels that measure the state which the queued steps will leave at time t. They write into a

@@ -75,8 +75,9 @@ void read_place(const Value& root, const Value& result, const Grid& grid, Result
 }
 
 ResultRequest read_result(const Value& root, const Value& result, const Grid& grid,
-                          const std::vector<std::string>& names) {
+                          const std::vector<std::string>& names, int shots) {
   ResultRequest request;
+  request.shots = std::max(shots, 1);
   request.name = result.name;
   request.kind = kind_of(result);
   request.location = result.location;
@@ -100,7 +101,8 @@ ResultRequest read_result(const Value& root, const Value& result, const Grid& gr
     request.is_line = true;
   }
   if (const Value* level = result.find("level")) request.level = level->number();
-  if (request.axes.size() > 1 || request.kind == ResultKind::force || result.find("profile") != nullptr)
+  if (request.axes.size() > 1 || request.kind == ResultKind::force || result.find("profile") != nullptr ||
+      shots > 0)
     request.is_list = true;
   if (const Value* statistic = result.find("over_time")) {
     if (root.find("time") == nullptr)
@@ -205,7 +207,7 @@ Type named_result_record(std::string_view title, const Words& fields) {
 
 std::vector<ResultRequest> read_results(const Value& root, const Grid& grid,
                                         const std::vector<std::string>& field_names, const Words& named,
-                                        std::string_view if_unknown) {
+                                        std::string_view if_unknown, int shots) {
   std::vector<ResultRequest> requests;
   std::set<std::string> columns{"time"};
   for (const std::string_view name : named) {
@@ -215,7 +217,7 @@ std::vector<ResultRequest> read_results(const Value& root, const Grid& grid,
   }
   for (const Value& result : root["results"].items) {
     if (!named.empty() && read_expectation(result, named, if_unknown, requests)) continue;
-    requests.push_back(read_result(root, result, grid, field_names));
+    requests.push_back(read_result(root, result, grid, field_names, shots));
     claim_columns(requests.back(), result.location, columns);
   }
   return requests;

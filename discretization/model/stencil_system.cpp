@@ -14,25 +14,34 @@ SolverStats planned_solver(const SolverOptions& requested, Backend backend) {
 }
 
 StencilSystem::StencilSystem(Context& context, const Partition& partition, const SolverOptions& requested,
-                             SourceLocation location, bool is_likely_separable)
+                             SourceLocation location, Reuse reuse, bool is_likely_separable)
     : faces(context, partition),
       matrix(context, faces),
       rhs(context, faces.box()),
       x(context, faces.box()),
       requested_(requested),
+      reuse_(reuse),
       location_(std::move(location)),
-      solver_(std::in_place, matrix, requested) {
+      solver_(std::in_place, matrix, requested, reuse) {
   if (!context.is_dry_run()) return;
   const bool is_direct =
       is_likely_separable && requested.method == GridMethod::automatic && is_left_open(requested);
   const SolverOptions likely = is_direct ? SolverOptions{GridMethod::direct} : requested;
   solver_estimate_ = Buffer<std::byte>(context, StencilSolver::bytes(partition, likely, context.backend()));
+  likely_choice_ = likely;
+  if (is_cholesky_likely(partition.whole(), likely, reuse))
+    likely_choice_->preconditioner = PreconditionerKind::cholesky;
+}
+
+bool StencilSystem::iterates() const {
+  const SolverOptions choice = likely_choice_.value_or(solver_->choice());
+  return choice.method != GridMethod::direct && choice.preconditioner != PreconditionerKind::cholesky;
 }
 
 void StencilSystem::factor(Context& context) {
   try {
     if (!context.is_dry_run()) solver_->factor(context);
-  } catch (const NotSeparable& fault) {
+  } catch (const InputError& fault) {
     location_.refuse(fault.what());
   }
 }

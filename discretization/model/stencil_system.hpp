@@ -14,13 +14,16 @@ class StencilSystem {
   // The solver allocates only once it has seen the matrix, so a dry run counts an estimate instead. It
   // assumes the direct method if the choice is open and the matrix is likely to be separable.
   StencilSystem(Context& context, const Partition& partition, const SolverOptions& requested,
-                SourceLocation location, bool is_likely_separable = false);
+                SourceLocation location, Reuse reuse = Reuse::once, bool is_likely_separable = false);
 
-  // Call it whenever the matrix has changed. Refuses a direct method that cannot solve the matrix.
+  // Call it whenever the matrix has changed. Refuses a method that cannot solve the matrix.
   void factor(Context& context);
 
   // Forgets the solver's choice and frees its memory, for a matrix of another kind.
-  void reset_solver() { solver_.emplace(matrix, requested_); }
+  void reset_solver() { solver_.emplace(matrix, requested_, reuse_); }
+
+  // Whether solves take several iterations. A real run knows that after `factor`, and a dry run guesses.
+  bool iterates() const;
 
   StencilSolver& solver() { return *solver_; }
 
@@ -37,9 +40,11 @@ class StencilSystem {
 
  private:
   SolverOptions requested_;
+  Reuse reuse_;
   SourceLocation location_;
   std::optional<StencilSolver> solver_;
   Buffer<std::byte> solver_estimate_;
+  std::optional<SolverOptions> likely_choice_;  // only in a dry run
 };
 
 }  // namespace heptad

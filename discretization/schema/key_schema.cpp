@@ -104,7 +104,7 @@ class Definitions {
       records_[title] = record;
     }
     const Json reference{{"$ref", "#/definitions/" + title}};
-    if (!type.main_key.empty()) return any_of({{{"type", "string"}}, reference});
+    if (!type.main_key.empty()) return any_of({{{"type", "string"}}, {{"type", "number"}}, reference});
     return type.choices.empty() ? reference : any_of({enumeration(type.choices), reference});
   }
 

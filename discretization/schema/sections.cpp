@@ -201,25 +201,32 @@ Patch read_patch(const Value& root, const Value& entry, const Grid& grid) {
 }
 
 Type region_record(std::string_view title, std::vector<Key> keys, Cells cells) {
-  keys.push_back(optional("where", formula(),
-                          cells != Cells::whole
-                              ? "Keeps only the points where this formula of the coordinates is true."
-                              : "Keeps only the cells where this formula of x, y and z is true."));
-  if (cells != Cells::whole) {
-    keys.push_back(optional("stl", part_type(), "Keeps only the points within this part from CAD."));
-    keys.push_back(optional("outside", flag(),
-                            "Whether the region is all that its ranges, `where` and `stl` leave out."));
-  }
+  keys.push_back(
+      optional("where", formula(), "Keeps only the points where this formula of the coordinates is true."));
+  keys.push_back(optional("stl", part_type(), "Keeps only the points within this part from CAD."));
+  keys.push_back(
+      optional("outside", flag(), "Whether the region is all that its ranges, `where` and `stl` leave out."));
   return record(title, with_bounds(std::move(keys), cells));
 }
 
-RegionShape read_region_shape(const Value& region) {
-  return {read_bounds(region), read_where(region, "region"), region.location};
+Depth depth_of(const Value& root, const Grid& grid) {
+  const std::vector<int> axes = given_axes(grid);
+  const int axis = axes.empty() ? 2 : axes.back();
+  std::array<bool, side_count> holds_pressure{};
+  const Value* const boundaries = root.find("boundaries");
+  for (const Value& boundary :
+       boundaries != nullptr ? std::span(boundaries->items) : std::span<const Value>()) {
+    if (boundary.find("pressure") == nullptr || boundary.find("side") == nullptr) continue;
+    for (const Value& side : boundary["side"].each()) holds_pressure[side_of(side)] = true;
+  }
+  const bool is_told = holds_pressure[2 * axis] != holds_pressure[2 * axis + 1];
+  const bool rises = is_told ? holds_pressure[2 * axis + 1] : grid.axes[axis].faces.back() <= 0;
+  return {axis, rises ? -1.0 : 1.0, grid.axes[1].given};
 }
 
 RegionShape read_region_shape(const Value& region, const Grid& grid, const DataSource& data) {
   require_axes_of_grid(region, grid);
-  RegionShape shape = read_region_shape(region);
+  RegionShape shape{read_bounds(region), read_where(region, "region"), region.location};
   shape.is_outside = region.find("outside") != nullptr && region["outside"].flag();
   if (const Value* part = region.find("stl")) {
     if (grid.is_cylindrical || given_axes(grid).size() < 3)
@@ -253,9 +260,10 @@ Type array_type() {
   return record(
       "array",
       {
-          required("file", path(),
-                   "HDF5 or netCDF-4, NumPy's `.npy`, a TIFF stack, a folder or pattern of TIFF slices, or "
-                   "raw numbers."),
+          required(
+              "file", path(),
+              "HDF5 or netCDF-4, NumPy's `.npy`, a TIFF stack, a folder or pattern of TIFF slices, SEG-Y, or "
+              "raw numbers."),
           optional("dataset", name(), "The dataset to read, if an HDF5 file has several."),
           optional("type", choice(words_of(number_type_names)), "The type of the numbers in a raw file."),
           defaulted("byte_order", choice({"little", "big"}), "little", "A raw file's byte order.")
@@ -277,7 +285,7 @@ Type array_type() {
       });
 }
 
-std::vector<Key> stencil_solver_keys() {
+std::vector<Key> stencil_solver_keys(const char* own_tolerance) {
   const StoppingRule stopping;
   return {
       defaulted("method", choice(words_of(grid_method_names)), "auto",
@@ -287,8 +295,10 @@ std::vector<Key> stencil_solver_keys() {
       defaulted("triangular", choice(words_of(triangular_names)), "auto",
                 "How `ilu0` and `ic0` solve with their factors. All but `grid`, which `auto` "
                 "takes, treat the matrix as a general one."),
-      defaulted("tolerance", number({0, 1, true}), fmt::format("{}", stopping.tolerance),
-                "The residual at which a solve ends, relative to the one it starts from."),
+      own_tolerance != nullptr
+          ? optional("tolerance", number({0, 1, true}), own_tolerance)
+          : defaulted("tolerance", number({0, 1, true}), fmt::format("{}", stopping.tolerance),
+                      "The residual at which a solve ends, relative to the one it starts from."),
       defaulted("max_iterations", whole_number({1, std::numeric_limits<int>::max()}),
                 std::to_string(stopping.max_iterations), "A solve that needs more iterations fails."),
   };
@@ -305,7 +315,9 @@ SolverOptions read_solver_options(const Value& solver) {
 }
 
 StoppingRule read_stopping_rule(const Value& solver) {
-  return {solver["tolerance"].number(), solver["max_iterations"].whole_number()};
+  const Value* const tolerance = solver.find("tolerance");
+  return {tolerance != nullptr ? tolerance->number() : StoppingRule().tolerance,
+          solver["max_iterations"].whole_number()};
 }
 
 }  // namespace heptad::input

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "discretization/geometry/patch.hpp"
-#include "discretization/geometry/regions.hpp"
+#include "discretization/geometry/shape.hpp"
 #include "discretization/schema/value.hpp"
 #include "solvers/krylov/settings.hpp"
 
@@ -42,9 +42,11 @@ double read_coordinate(const Value& coordinate, Interval span);
 Point read_point(const Value& point, const Grid& grid);
 std::vector<int> read_sides(const Value& list, const Grid& grid);
 
+// The last axis of a grid points down, unless it ends at 0 or below, or only its upper side holds a pressure.
+Depth depth_of(const Value& root, const Grid& grid);
+
 // An entry of `regions` has the keys of its shape beside the model's own.
-Type region_record(std::string_view title, std::vector<Key> keys, Cells cells = Cells::whole);
-RegionShape read_region_shape(const Value& region);
+Type region_record(std::string_view title, std::vector<Key> keys, Cells cells);
 RegionShape read_region_shape(const Value& region, const Grid& grid, const DataSource& data);
 
 // Returns the index of the material that a value names. In a flow the fluid comes first, as `fluid`.
@@ -55,7 +57,8 @@ Type boundary_record(std::string_view title, std::vector<Key> keys, Cells cells 
 Patch read_patch(const Value& root, const Value& entry, const Grid& grid);
 
 // The keys of `solver` for a 7-point system.
-std::vector<Key> stencil_solver_keys();
+// Given `own_tolerance`, `tolerance` has that description and no default.
+std::vector<Key> stencil_solver_keys(const char* own_tolerance = nullptr);
 SolverOptions read_solver_options(const Value& solver);
 StoppingRule read_stopping_rule(const Value& solver);
 
@@ -73,6 +76,10 @@ class DataSource {
 
   // The part that the keys of `stl` describe. Each is read once.
   virtual std::shared_ptr<const Polyhedron> part(const Value& keys) const = 0;
+
+  // Up to `most` points of the grid, one from each row of a text file.
+  virtual std::vector<Point> points(const std::filesystem::path& file, const Grid& grid, int most,
+                                    const SourceLocation& location) const = 0;
 
   // Columns of a table against time, counted from 1.
   virtual std::vector<Samples> samples(const std::filesystem::path& file, const std::vector<int>& columns,

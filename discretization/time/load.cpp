@@ -8,6 +8,29 @@ namespace {
 // A moving spot takes at most this many Gauss rules in each smooth piece of a step.
 constexpr double most_panels = 4096;
 
+// On a side, only the values in its plane matter.
+Bounds bounds_within(const Grid& grid, const Box& cells, const Bounds& place) {
+  Bounds bounds = place;
+  for (int a = 0; a < 3; ++a) {
+    if (place[a].length() > 0 || grid.axes[a].cells() == 1)
+      bounds[a] = {grid.axes[a].faces[cells.lo[a]], grid.axes[a].faces[cells.hi[a]]};
+  }
+  return bounds;
+}
+
+// Whether the formula is smooth in each of these cells, or on their faces in the plane of a side. A yes for a
+// block of cells holds for each, so blocks are bisected at most `cuts` times, and never within a cell.
+bool is_smooth_in_cells(const Formula& formula, const Grid& grid, const Bounds& place, const Box& cells,
+                        Interval span, int cuts) {
+  if (enclose(formula, bounds_within(grid, cells, place), span).is_smooth()) return true;
+  const auto length = [&](int axis) { return has_bit(formula.axes(), axis) ? cells.extent(axis) : 1; };
+  const int axis = std::ranges::max({0, 1, 2}, {}, length);
+  if (cuts <= 0 || length(axis) == 1) return false;
+  const int middle = std::midpoint(cells.lo[axis], cells.hi[axis]);
+  return is_smooth_in_cells(formula, grid, place, cells.with(axis, cells.lo[axis], middle), span, cuts - 1) &&
+         is_smooth_in_cells(formula, grid, place, cells.with(axis, middle, cells.hi[axis]), span, cuts - 1);
+}
+
 }  // namespace
 
 Bounds place_in(const Grid& grid, const Bounds& bounds, std::optional<int> side) {
@@ -174,6 +197,20 @@ HeldProgram Load::hold_for_integrals(Context& context, const Program& program, c
   held.quadrature = {formula_.axes(), peak_, grid.is_cylindrical};
   // An axis that the grid leaves out is sampled at its middle.
   for (int axis = 0; axis < 3; ++axis) held.quadrature.axes &= grid.axes[axis].given ? 7U : ~(1U << axis);
+  // The blocks are fewer than the cells, whose bounds they may spare.
+  const int cuts = std::min(static_cast<int>(std::log2(grid.cells())) - 2, 8);
+  Interval span{period.time(), period.time()};
+  for (const QuadratureNode& node : nodes_)
+    span = {std::min(span.from, node.time), std::max(span.to, node.time)};
+  held.quadrature.is_smooth = std::ranges::all_of(places_, [&](const Bounds& place) {
+    Box cells = grid.box();
+    for (int a = 0; a < 3; ++a) {
+      const auto [first, last] =
+          std::minmax({grid.axes[a].cell_at(place[a].from), grid.axes[a].cell_at(place[a].to)});
+      cells = cells.with(a, first, last + 1);
+    }
+    return is_smooth_in_cells(formula_, grid, place, cells, span, cuts);
+  });
   return held;
 }
 
@@ -181,12 +218,7 @@ Box Load::support(const Grid& grid) const {
   if (formula_.axes() == 0 || nodes_.empty()) return grid.box();
   const auto [first, last] = std::ranges::minmax(nodes_, {}, &QuadratureNode::time);
   const auto is_idle = [&](const Box& cells) {
-    Bounds bounds;
-    for (int a = 0; a < 3; ++a)
-      bounds[a] = {grid.axes[a].faces[cells.lo[a]], grid.axes[a].faces[cells.hi[a]]};
-    // On a side, only the values in its plane matter.
-    for (int a = 0; a < 3 && places_.size() == 1; ++a)
-      bounds[a] = places_[0][a].length() == 0 && grid.axes[a].cells() > 1 ? places_[0][a] : bounds[a];
+    const Bounds bounds = bounds_within(grid, cells, places_.size() == 1 ? places_[0] : place_in(grid));
     return enclose(formula_, bounds, {first.time, last.time}).magnitude() <= 1e-13 * peak_;
   };
   Box box = grid.box();

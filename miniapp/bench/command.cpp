@@ -18,13 +18,14 @@ namespace {
 struct Suite {
   const char* name;
   void (*run)(Context&, const BenchRequest&, BenchReport&);
+  bool is_in_all = true;
 };
 
 constexpr std::array suites{
     Suite{"ilu", bench_ilu},         Suite{"lines", bench_lines},         Suite{"adi", bench_adi},
     Suite{"spmv", bench_spmv},       Suite{"triangles", bench_triangles}, Suite{"wave", bench_wave},
     Suite{"options", bench_options}, Suite{"poisson", bench_poisson},     Suite{"flow", bench_flow},
-    Suite{"shapes", bench_shapes}};
+    Suite{"shapes", bench_shapes},   Suite{"runs", bench_runs, false}};
 constexpr const char* every_suite = "all";
 
 void refuse_unused_options(const BenchOptions& options) {
@@ -33,8 +34,9 @@ void refuse_unused_options(const BenchOptions& options) {
     throw InputError(fmt::format("bench {} takes no file; ilu, spmv and triangles do", options.suite));
   if (options.matrix && (options.grid || options.sweep || options.dense))
     throw InputError("--grid, --sweep and --dense are for generated grids, and do not go with a file");
-  if (!ilu && (options.sweep || options.dense))
-    throw InputError("--sweep and --dense are options of bench ilu");
+  if (!ilu && options.suite != "runs" && options.sweep)
+    throw InputError("--sweep is an option of bench ilu and bench runs");
+  if (!ilu && options.dense) throw InputError("--dense is an option of bench ilu");
   if (!ilu && options.suite != every_suite && options.iterations)
     throw InputError("--iterations is an option of bench ilu");
   if (!ilu && options.suite != every_suite && options.suite != "lines" && options.svg)
@@ -96,7 +98,7 @@ ExitStatus bench_command(const BenchOptions& options, Console& console) {
   Context context(choose_backend(options.backend, console));
   BenchReport report;
   for (const Suite& suite : suites) {
-    if (options.suite != suite.name && options.suite != every_suite) continue;
+    if (options.suite != suite.name && (options.suite != every_suite || !suite.is_in_all)) continue;
     console.show_status(fmt::format("timing {}", suite.name));
     suite.run(context, request, report);
   }

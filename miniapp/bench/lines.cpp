@@ -7,7 +7,7 @@
 #include "miniapp/bench/bench.hpp"
 #include "miniapp/bench/cusparse_lines.hpp"
 #include "miniapp/bench/measure.hpp"
-#include "miniapp/bench/peers.hpp"
+#include "miniapp/commands/machine.hpp"
 #include "postprocess/graphics/chart.hpp"
 #include "solvers/testing/random_stencil.hpp"
 
@@ -150,7 +150,7 @@ LineResults time_shape(Context& context, Context& cpu, const RandomLines& lines)
     results.on_cpu.back().method = cpu.device_name();
   };
   if (context.on_gpu() && omp_get_max_threads() > 1) time_on_cpu();
-  const OneThread one;
+  const ThreadLimit one_thread(1);
   time_on_cpu();
   return results;
 }

@@ -10,6 +10,7 @@
 #include "miniapp/bench/bench.hpp"
 #include "miniapp/bench/peers.hpp"
 #include "miniapp/bench/quantlib.hpp"
+#include "miniapp/commands/machine.hpp"
 #include "miniapp/driver/stopwatch.hpp"
 
 namespace heptad {
@@ -175,7 +176,7 @@ void bench_options(Context& context, const BenchRequest& request, BenchReport& r
   for (const Sample& sample : samples()) {
     for (const double tolerance : {10 * headline, headline}) {
       const Timed timed = time_prices(context, {sample.problem}, tolerance, seconds);
-      const OneThread one_thread;
+      const ThreadLimit one_thread(1);
       const Timed alone = time_prices(cpu, {sample.problem}, tolerance, seconds);
       const auto error_of = [&](const Timed& found) {
         return std::abs(found.greek(Greeks::price) - sample.value);

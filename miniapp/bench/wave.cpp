@@ -21,6 +21,7 @@ wave::Problem rough_box(int size, int dimensions, wave::Scheme scheme, double dt
   problem.pressure = Formula::parse("sin(1.1 * (x + 2) * (y + 3) * (z + 5))");
   problem.scheme = scheme;
   problem.step = dt;
+  problem.has_fixed_steps = true;
   problem.end = 1e6 * dt;
   return problem;
 }
@@ -92,10 +93,12 @@ class WaveCheck {
   std::array<std::vector<double>, 3> pressures_;
 };
 
-BenchRow time_step(Context& context, int size, int dimensions, wave::Scheme scheme, double copy_rate) {
+BenchRow time_step(Context& context, int size, int dimensions, wave::Scheme scheme, double copy_rate,
+                   bool is_single = false) {
   const bool split = scheme == wave::Scheme::adi;
   const double dt = split ? 1.5 : 0.25;
-  const wave::Problem problem = rough_box(size, dimensions, scheme, dt);
+  wave::Problem problem = rough_box(size, dimensions, scheme, dt);
+  problem.is_single = is_single;
   const auto cells = static_cast<double>(problem.grid.cells());
   require_memory(context, static_cast<double>(wave::as_any(problem)->memory(context, false).model),
                  40 * cells);
@@ -104,7 +107,9 @@ BenchRow time_step(Context& context, int size, int dimensions, wave::Scheme sche
   BenchRow row;
   row.name = fmt::format("wave.{}.{}", model.plan().solver.method, size);
   if (dimensions == 2) row.name += fmt::format("x{}", size);
-  row.floor_ms = (split ? min_traffic::wave_adi(dimensions) : min_traffic::leapfrog) * cells / copy_rate;
+  if (is_single) row.name += ".single";
+  row.floor_ms = (split ? min_traffic::wave_adi(dimensions) : min_traffic::leapfrog / (is_single ? 2 : 1)) *
+                 cells / copy_rate;
   const std::vector<int>& axes = model.plan().splitting.axes;
   row.error =
       split ? WaveCheck(problem, model).of_adi(axes[0], axes[1]) : WaveCheck(problem, model).of_leapfrog();
@@ -121,6 +126,7 @@ void bench_wave(Context& context, const BenchRequest& request, BenchReport& repo
   report.add(time_step(context, square, 2, wave::Scheme::adi, copy_rate));
   report.add(time_step(context, square, 2, wave::Scheme::leapfrog, copy_rate));
   report.add(time_step(context, cube, 3, wave::Scheme::leapfrog, copy_rate));
+  report.add(time_step(context, cube, 3, wave::Scheme::leapfrog, copy_rate, true), 1e-6);
 }
 
 }  // namespace heptad

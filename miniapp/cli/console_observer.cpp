@@ -31,6 +31,12 @@ void ConsoleObserver::on_start(double t, double end) {
   if (end == 0) console_.show_status("solving");
 }
 
+void ConsoleObserver::on_shots(int done, int total) {
+  if (done > 0) console_.print(fmt::format("restarted after {} of {}\n", done, count_text(total, "shot")));
+  on_start(done, total);
+  counts_shots_ = true;
+}
+
 void ConsoleObserver::on_progress(double t) {
   constexpr int width = 30;
   constexpr double seconds_between_drawings = 0.1;
@@ -42,8 +48,10 @@ void ConsoleObserver::on_progress(double t) {
   const double done = t / end_;
   const std::string bar(static_cast<std::size_t>(width * done), '#');
   const double left = elapsed * (end_ - t) / (t - start_);
-  console_.show_status(fmt::format("[{:.<{}}] {:3}%  t = {:<10.4g} {} left", bar, width,
-                                   static_cast<int>(100 * done + 1e-9), t, duration_text(left)));
+  const std::string place =
+      counts_shots_ ? fmt::format("shot {} of {} ", std::ceil(t), end_) : fmt::format("t = {:<10.4g}", t);
+  console_.show_status(fmt::format("[{:.<{}}] {:3}%  {} {} left", bar, width,
+                                   static_cast<int>(100 * done + 1e-9), place, duration_text(left)));
 }
 
 }  // namespace heptad

@@ -14,6 +14,7 @@ class ConsoleObserver : public Observer {
   void on_warning(const std::string& message) override { console_.warn(message); }
   void on_restart(double t, Count steps) override;
   void on_start(double t, double end) override;
+  void on_shots(int done, int total) override;
 
   // Draws after the first step, and then at most ten times a second.
   void on_progress(double t) override;
@@ -25,6 +26,7 @@ class ConsoleObserver : public Observer {
   Console& console_;
   double start_ = 0;
   double end_ = 0;
+  bool counts_shots_ = false;
   Stopwatch stopwatch_;
   double next_drawing_ = 0;
 };

@@ -201,7 +201,7 @@ double largest_of(std::span<const double> values, double largest = 0) {
 double scale_of(const Case& the_case, const Simulation& simulation, const Summary& summary) {
   if (!the_case.problem->convergence().results_share_a_scale) return 0;
   double scale = largest_of(summary.values);
-  for (const NamedField& field : simulation.model().fields()) scale = largest_of(field.values, scale);
+  for (const NamedField& field : simulation.model().all_fields()) scale = largest_of(field.values, scale);
   return the_case.comm.largest(scale);
 }
 

@@ -4,6 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstdlib>
+
+#include "miniapp/driver/planning.hpp"
 #include "solvers/base/errors.hpp"
 #include "solvers/base/phrases.hpp"
 
@@ -19,15 +22,38 @@ Backend choose_backend(std::optional<Backend> requested, Console& console, const
   return Backend::cpu;
 }
 
-void require_disk(const std::filesystem::path& folder, double bytes, const SourceLocation& location) {
+Backend choose_backend(std::optional<Backend> requested, Console& console, const Case& the_case) {
+  if (requested || the_case.comm.is_parallel() || the_case.shot_comm.is_parallel() ||
+      !device::seems_present() || !is_sooner_on_cpu(the_case, omp_get_max_threads()))
+    return choose_backend(requested, console, the_case.comm);
+  console.note("a case this small ends sooner on the CPU; --backend cuda takes the GPU all the same");
+  return Backend::cpu;
+}
+
+int threads_for(const Context& context, const Case& the_case) {
+  const int most = omp_get_max_threads();
+  return context.on_gpu() || std::getenv("OMP_NUM_THREADS") != nullptr ? most
+                                                                       : useful_threads(the_case, most);
+}
+
+Disk::Disk(const std::filesystem::path& folder) : place(absolute(folder)) {
   std::error_code unknown;
-  std::filesystem::path existing = absolute(folder);
-  while (!exists(existing, unknown) && existing.has_relative_path()) existing = existing.parent_path();
-  const std::uintmax_t capacity = space(existing, unknown).capacity;
-  if (unknown || capacity == 0 || bytes <= static_cast<double>(capacity)) return;
-  throw MachineError(location.describe(
-      fmt::format("too large for the disk: {:.0f} bytes are needed, and that of {} holds {}", bytes,
-                  existing.string(), bytes_text(capacity))));
+  while (!exists(place, unknown) && place.has_relative_path()) place = place.parent_path();
+  const std::filesystem::space_info sizes = space(place, unknown);
+  if (unknown || sizes.capacity == 0) return;
+  capacity = static_cast<double>(sizes.capacity);
+  available = static_cast<double>(sizes.available);
+}
+
+std::optional<std::string> Disk::shortage(const Case& the_case, const RunPlan& plan, double needed,
+                                          double room) const {
+  if (needed <= room) return std::nullopt;
+  const bool is_of_gathers = 2 * plan.gather_bytes > needed;
+  return SourceLocation{the_case.grid_location.place, is_of_gathers ? "receivers" : "output"}.describe(
+      fmt::format("too large for the disk: about {} are needed, and {} has room for {}; {}, or run on "
+                  "another disk with --out",
+                  bytes_text(std::min(needed, 1e19)), place.string(), bytes_text(room),
+                  is_of_gathers ? "sample less often" : "write fewer frames or formats"));
 }
 
 bool is_standard_output(const std::filesystem::path& file) {

@@ -33,6 +33,8 @@ void collect_settings(const input::Value& value, int depth, Settings& settings) 
   if (may_differ(value, depth)) return;
   // A flow that gives no initial temperature starts at 0.
   if (value.location.key == "initial.temperature" && value.text == "0") return;
+  // Before format 5 this was the default thickness of an absorbing layer.
+  if (value.location.key.starts_with("boundaries.") && value.name == "cells" && value.text == "20") return;
   if (value.shape == input::Shape::scalar)
     settings.emplace_back(value.location.key, value.kind == input::Kind::path ? "a file" : value.text);
   for (const input::Value& item : value.items) collect_settings(item, depth + 1, settings);
@@ -74,8 +76,11 @@ std::optional<std::string> first_difference(const std::string& before, const std
   if (before == now) return std::nullopt;
   Settings earlier = settings_of(before, its_file);
   Settings later = settings_of(now, "");
-  const std::map<std::string, std::string> was(earlier.begin(), earlier.end());
   const std::map<std::string, std::string> is(later.begin(), later.end());
+  // Only a flow may lack this key. Its old default was written out, and the run goes on with today's.
+  if (!is.contains("solver.tolerance"))
+    std::erase(earlier, Settings::value_type("solver.tolerance", "1.0e-08"));
+  const std::map<std::string, std::string> was(earlier.begin(), earlier.end());
   for (const auto& [key, text] : later) {
     if (!was.contains(key)) return fmt::format("it had no {}", key);
     if (was.at(key) != text)
@@ -163,9 +168,19 @@ std::optional<SavedState> checkpoint_in(const fs::path& folder, const Case& the_
   return state;
 }
 
+void repeat_choices(const fs::path& folder, const Case& the_case) {
+  const fs::path file = folder / checkpoint_name;
+  if (!the_case.comm.any(exists(file))) return;
+  SavedState header = read_checkpoint_header(file);
+  if (!header.texts.contains("case")) return;
+  require_same_keys(file, header.texts["case"], the_case);
+  the_case.problem->resume_from(Archive::restoring(header).part("model"));
+}
+
 std::optional<OldDefault> old_default_in(const fs::path& folder, const Case& the_case) {
   const fs::path file = folder / checkpoint_name;
   for (const OldDefault& old : {OldDefault{"time", "scheme", "crank_nicolson", "auto"},
+                                {"time", "scheme", "leapfrog", "auto"},
                                 {"fluid", "advection", "central", "bounded"}}) {
     const auto has = [&](const std::string& resolved, std::string_view value) {
       return resolved.find(fmt::format("\n  {}: {}\n", old.key, value)) != std::string::npos;

@@ -25,6 +25,10 @@ std::optional<SavedState> checkpoint_in(const std::filesystem::path& folder, con
 // Whether `--restart` would take further steps from the checkpoint in this folder.
 bool could_go_on(const std::filesystem::path& folder, const Case& the_case, const Identity& identity);
 
+// Makes the case's problem repeat what the run of the folder's checkpoint chose, such as the thickness of its
+// absorbing layers. Refuses the checkpoint of another case.
+void repeat_choices(const std::filesystem::path& folder, const Case& the_case);
+
 // A key whose default has changed since an earlier format.
 struct OldDefault {
   std::string_view section;

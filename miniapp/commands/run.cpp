@@ -54,6 +54,8 @@ OutputPlan plan_output(const RunOptions& options, const Case& the_case, const Di
                   .surface = the_case.output.vtk && the_case.problem->has_own_surface(),
                   .samples = diagnostics.samples().size(),
                   .gathers = the_case.gathers,
+                  .gather_formats = the_case.output.gathers,
+                  .is_survey = !the_case.shots.empty(),
                   .earlier = {.case_file = options.file},
                   .checkpoint_seconds = the_case.output.checkpoint_seconds,
                   .identity = identity_of(the_case),
@@ -63,6 +65,20 @@ OutputPlan plan_output(const RunOptions& options, const Case& the_case, const Di
   if (the_case.time)
     plan.checkpoints = the_case.output.checkpoints ? Checkpoints::at_output_times : Checkpoints::by_clock;
   return plan;
+}
+
+// The files that the run replaces or continues count as free space.
+void require_disk(const RunOptions& options, const Case& the_case, const Simulation& simulation,
+                  const fs::path& folder) {
+  const double needed = disk_need(the_case, simulation.plan(), simulation.memory());
+  const Disk disk(folder);
+  double room = disk.available;
+  if (needed <= room || !the_case.comm.is_root()) return;
+  for (const fs::path& file : options.restart || options.overwrite ? read_list(folder).own : Paths()) {
+    std::error_code gone;
+    if (const std::uintmax_t size = file_size(file, gone); !gone) room += static_cast<double>(size);
+  }
+  if (const auto fault = disk.shortage(the_case, simulation.plan(), needed, room)) throw MachineError(*fault);
 }
 
 void check_exports(const RunOptions& options, const Case& the_case) {
@@ -140,6 +156,9 @@ void print_outcome(Console& console, const Summary& summary, bool steady, const 
                              {"device", device_phrase(summary)},
                              {"output", folder.string()},
                              {"report", (folder / report_name).string()}};
+  if (summary.error_estimate > 0)
+    rows.insert(rows.begin(),
+                {"error", fmt::format("about {:.2g} % of a trace's peak", 100 * *summary.error_estimate)});
   if (summary.stepping) rows.insert(rows.begin(), {"steps", taken_steps_phrase(summary)});
   if (summary.ranks() > 1) {
     rows.insert(rows.end() - 2,
@@ -155,33 +174,49 @@ void print_outcome(Console& console, const Summary& summary, bool steady, const 
   }
 }
 
+// A restart keeps the defaults and the choices with which its run began.
+Case case_to_run(const RunOptions& options, Console& console, const Communicator& comm) {
+  Case the_case = read_case(options.file, options.overrides, comm);
+  if (!options.restart) return the_case;
+  const fs::path folder = folder_for(options, the_case);
+  if (const auto old = old_default_in(folder, the_case)) {
+    std::vector<std::string> overrides = options.overrides;
+    overrides.push_back(fmt::format("{}.{}={}", old->section, old->key, old->before));
+    the_case = read_case(options.file, overrides, comm);
+    console.note(fmt::format("the run goes on with the {} of its checkpoint, {}", old->key, old->before));
+  }
+  repeat_choices(folder, the_case);
+  return the_case;
+}
+
+// A rank that only fires shots leaves the folder to the root.
+ExitStatus run_shots(Simulation& simulation, const Case& the_case) {
+  const StopSignals signals;
+  const auto [status, summary] = simulation.run();
+  return summary.stopped ? StopSignals::exit_status(the_case.shot_comm) : status;
+}
+
 }  // namespace
 
 ExitStatus run_command(const RunOptions& options, Console& console, const Stopwatch& since_launch,
                        const Communicator& comm) {
-  const fs::path& file = options.file;
-  Case the_case = read_case(file, options.overrides, comm);
-  if (const auto old =
-          options.restart ? old_default_in(folder_for(options, the_case), the_case) : std::nullopt) {
-    std::vector<std::string> overrides = options.overrides;
-    overrides.push_back(fmt::format("{}.{}={}", old->section, old->key, old->before));
-    the_case = read_case(file, overrides, comm);
-    console.note(fmt::format("the run goes on with the {} of its checkpoint, {}", old->key, old->before));
-  }
-  if (the_case.comm.count() < comm.count())
+  const Case the_case = case_to_run(options, console, comm);
+  if (the_case.comm.count() < comm.count() && the_case.shots.empty())
     console.note("an option case uses only the first rank; to use all ranks, give heptad price a book");
   if (!the_case.occupies(comm)) return ExitStatus::done;
   check_exports(options, the_case);
   const fs::path folder = folder_for(options, the_case);
   protect_case_file(options, the_case, folder);
-  Context context(choose_backend(options.backend, console, the_case.comm), the_case.comm);
+  Context context(choose_backend(options.backend, console, the_case), the_case.comm);
   context.timers().add(Phase::startup, since_launch.seconds());
 
   // The model is built before the folder is touched, so an invalid case leaves the last output alone.
   ConsoleObserver observer(console);
   Simulation simulation(context, the_case, &observer);
+  const ThreadLimit threads(threads_for(context, the_case));
+  if (!the_case.shot_comm.is_root()) return run_shots(simulation, the_case);
   const Stopwatch opening;
-  require_disk(folder, simulation.plan().gather_bytes, {the_case.grid_location.place, "receivers"});
+  require_disk(options, the_case, simulation, folder);
   std::optional<FolderLock> lock;
   if (the_case.comm.is_root()) {
     lock.emplace(folder);
@@ -202,7 +237,7 @@ ExitStatus run_command(const RunOptions& options, Console& console, const Stopwa
                             steps_phrase(simulation.plan())));
 
   auto [status, summary] = simulation.run(&output, std::move(checkpoint));
-  if (summary.stopped) status = StopSignals::exit_status(the_case.comm);
+  if (summary.stopped) status = StopSignals::exit_status(summary.survey ? the_case.shot_comm : the_case.comm);
   // The error is printed first, since its cause may also keep the summary from being written.
   if (summary.error) console.error(*summary.error);
   summary.take_timings(context.timers(), since_launch.seconds());
@@ -218,13 +253,13 @@ ExitStatus run_command(const RunOptions& options, Console& console, const Stopwa
   write([&] { output.write_summary(summary); });
   write_exports(options, simulation.model());
   if (summary.stopped) {
-    console.warn(fmt::format("stopped at t = {:g}, after {}; add --restart to the same command to go on",
-                             summary.time, count_text(summary.steps, "step")));
+    console.warn(
+        fmt::format("stopped {}; add --restart to the same command to go on", reached_phrase(summary)));
   } else if (!summary.error) {
     print_outcome(console, summary, !the_case.time, folder);
   }
   // The report comes last, so that a full disk cannot hide the results.
-  const SlicedFrame fields = last_slices(the_case, simulation, status);
+  const SlicedFrame fields = last_slices(the_case, simulation, status, output);
   if (!the_case.comm.is_root()) return status;
   write([&] { output.write_report(report_of(the_case, simulation.plan(), summary, fields, output)); });
   earlier.conclude(status);

@@ -47,17 +47,20 @@ Key model_key() {
   return required("model", choice(names), "The equation to solve.");
 }
 
-Type output_type() {
-  return record("output",
-                {
-                    optional("every", number(positive), "The time between the frames of a transient case."),
-                    defaulted("formats", list(choice({"vtk", "hdf5"})), "[vtk, hdf5]",
-                              "The formats of the fields; `[]` writes none."),
-                    defaulted("checkpoints", flag(), "true",
-                              "Whether a checkpoint goes with each output time of a transient case."),
-                    defaulted("checkpoint_seconds", number(positive), "600",
-                              "The longest wall-clock time between two checkpoints of a transient case."),
-                });
+Type output_type(const KeyTable& table) {
+  Type type =
+      record(table.output_title,
+             {
+                 optional("every", number(positive), "The time between the frames of a transient case."),
+                 defaulted("formats", list(choice({"vtk", "hdf5"})), "[vtk, hdf5]",
+                           "The formats of the fields; `[]` writes none."),
+                 defaulted("checkpoints", flag(), "true",
+                           "Whether a checkpoint goes with each output time of a transient case."),
+                 defaulted("checkpoint_seconds", number(positive), "600",
+                           "The longest wall-clock time between two checkpoints of a transient case."),
+             });
+  if (table.output_keys != nullptr) std::ranges::copy(table.output_keys(), std::back_inserter(type.keys));
+  return type;
 }
 
 // Keys are checked in this order, so `parameters` and `tables` stand before every formula.
@@ -70,7 +73,7 @@ Type case_type(const KeyTable& table) {
       optional("tables", tables_type(), "Functions of one argument for formulas, such as `outdoor(t)`."),
   };
   for (const Key& key : table.keys()) keys.push_back(key);
-  keys.push_back(defaulted("output", output_type(), "{}", "When and how fields are written."));
+  keys.push_back(defaulted("output", output_type(table), "{}", "When and how fields are written."));
   return record(table.title, keys);
 }
 
@@ -93,14 +96,16 @@ const ModelType& model_of(const Node& root) {
 }
 
 OutputRequest read_output(const Value& output, const std::optional<TimeSpan>& time) {
-  const auto writes = [&](std::string_view format) {
-    return std::ranges::count(output["formats"].items, format, &Value::text) > 0;
+  const auto writes = [&](std::string_view format, const char* key = "formats") {
+    return std::ranges::count(output[key].items, format, &Value::text) > 0;
   };
   OutputRequest request{.every = std::nullopt,
                         .vtk = writes("vtk"),
                         .hdf5 = writes("hdf5"),
                         .checkpoints = output["checkpoints"].flag(),
                         .checkpoint_seconds = output["checkpoint_seconds"].number()};
+  if (output.find("gathers") != nullptr)
+    request.gathers = {writes("hdf5", "gathers"), writes("segy", "gathers")};
   if (const Value* every = output.find("every")) {
     request.every = every->number();
     if (time) check_count(*every, time->end, max_frames, "frames");
@@ -230,6 +235,7 @@ Case parse_split_case(const CaseSource& source, const Subdivision& subdivision, 
   if (model.align_grid != nullptr) model.align_grid(root, grid);
   result.grid_location = (given != nullptr ? *given : root).location;
   if (model.is_distributed) result.comm = comm;
+  if (root.find("shots") != nullptr) result.shot_comm = std::exchange(result.comm, comm.apart());
   Grid split = input::split_grid(grid, subdivision, result.grid_location);
   if (subdivision.parts > 1) input::align_crop(root, grid);
   std::optional<Box> block = input::block_of(root, split, result);
@@ -240,6 +246,9 @@ Case parse_split_case(const CaseSource& source, const Subdivision& subdivision, 
   result.problem = std::move(read.problem);
   result.results = std::move(read.results);
   result.gathers = std::move(read.gathers);
+  result.shots = std::move(read.shots);
+  if (!result.shots.empty())
+    result.problem->share_shots(divide_up(static_cast<int>(result.shots.size()), comm.count()));
   result.time = input::read_time(root, read.latest_end);
   std::vector<const Formula*> integrands(result.results.size());
   std::ranges::transform(result.results, integrands.begin(),

@@ -9,6 +9,7 @@
 
 #include "discretization/model/model_type.hpp"
 #include "miniapp/input/arrays.hpp"
+#include "postprocess/output/traces.hpp"
 
 namespace heptad {
 
@@ -18,6 +19,7 @@ struct OutputRequest {
   bool hdf5 = true;
   bool checkpoints = true;
   double checkpoint_seconds = 0;
+  GatherFormats gathers{};
 };
 
 struct Case {
@@ -26,15 +28,19 @@ struct Case {
   std::optional<TimeSpan> time;        // none: steady, or the model takes its own steps
   std::vector<ResultRequest> results;  // in the file's order
   std::vector<Gather> gathers;
+  std::vector<Point> shots;  // those of a survey
   OutputRequest output;
   PlannedSteps planned_steps;  // set by a convergence study
   input::DataFiles data_files;
   std::string resolved;  // YAML that reads back to this case, with defaults filled in and overrides applied
   SourceLocation grid_location;
-  Communicator comm;  // the ranks that share the grid; each reads only the array values near its block
+  Communicator comm;       // the ranks that share the grid; each reads only the array values near its block
+  Communicator shot_comm;  // the ranks that share the shots instead, each with the whole grid
 
   // Whether this rank takes part in the case. A model that is not distributed runs on the root alone.
-  bool occupies(const Communicator& launched) const { return comm.is_parallel() || launched.is_root(); }
+  bool occupies(const Communicator& launched) const {
+    return comm.is_parallel() || shot_comm.is_parallel() || launched.is_root();
+  }
 
   const Grid& grid() const { return problem->grid(); }
 };

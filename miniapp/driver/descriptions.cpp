@@ -73,13 +73,19 @@ std::string taken_steps_phrase(const Summary& summary) {
   return phrase;
 }
 
+std::string reached_phrase(const Summary& summary) {
+  if (summary.survey)
+    return fmt::format("after {} of {}", summary.survey->done, count_text(summary.survey->shots, "shot"));
+  return fmt::format("at t = {:g}, after {}", summary.time, count_text(summary.steps, "step"));
+}
+
 std::string solver_phrase(const SolverStats& solver) {
   if (solver.nodes) return solver.method;
   if (!solver.lines.empty()) return fmt::format("{} with lines by {}", solver.method, solver.lines);
   if (solver.order > 0) return fmt::format("{} of order {}", solver.method, solver.order);
   if (solver.method == "direct" || solver.method == "none") return solver.method;
   if (solver.preconditioner == "auto") {
-    return fmt::format("{}pcg with multigrid, ilu0 or jacobi, as suits the matrix",
+    return fmt::format("{}pcg with multigrid, cholesky, ilu0 or jacobi, as suits the matrix",
                        solver.method == "auto" ? "direct if the problem is separable, or else " : "");
   }
   if (solver.preconditioner == "none") return fmt::format("{} with no preconditioner", solver.method);

@@ -20,6 +20,7 @@ std::string steps_phrase(const RunPlan& plan);
 
 // As in "48 steps of 0.01 to 2, and 3 rejected". The run must have chosen its steps.
 std::string taken_steps_phrase(const Summary& summary);
+std::string reached_phrase(const Summary& summary);
 
 // "pcg with ilu0".
 std::string solver_phrase(const SolverStats& solver);

@@ -26,8 +26,7 @@ void add_table(Page& page, const std::vector<TableRow>& rows, std::string_view a
 }
 
 void add_overview(Page& page, const Case& the_case, const RunPlan& plan, const Summary& summary) {
-  const std::string reached =
-      fmt::format("at t = {:g}, after {}", summary.time, count_text(summary.steps, "step"));
+  const std::string reached = reached_phrase(summary);
   if (summary.error)
     page.alert(fmt::format("Failed{}: {}", the_case.time ? ' ' + reached : "", *summary.error));
   if (summary.stopped) page.alert(fmt::format("Stopped {}. Add --restart to go on.", reached));
@@ -101,7 +100,7 @@ void add_gathers(Page& page, const Case& the_case, const RunOutput& output) {
   for (std::size_t n = 0; n < std::min(the_case.gathers.size(), most_gathers); ++n) {
     const std::string picture = read_text(output.gather_picture(n));
     if (picture.empty()) continue;
-    page.heading(fmt::format("Gather {}", n));
+    page.heading(fmt::format("Gather {}{}", n, the_case.shots.empty() ? "" : ", of the first shot"));
     page.figure(picture);
   }
 }
@@ -127,12 +126,15 @@ void add_timings(Page& page, const RunPlan& plan, const Summary& summary) {
 
 }  // namespace
 
-SlicedFrame last_slices(const Case& the_case, const Simulation& simulation, ExitStatus status) {
+SlicedFrame last_slices(const Case& the_case, const Simulation& simulation, ExitStatus status,
+                        RunOutput& output) {
   // After a numerical failure the fields may show the cause. After other failures they may not exist.
   if (!gives_fields(the_case) || status == ExitStatus::bad_input || status == ExitStatus::machine_failed)
     return {};
-  return slice_frame(the_case.grid(), the_case.comm, simulation.model().fields(),
-                     simulation.model().surface());
+  std::optional<std::vector<NamedField>> fields;
+  if (status != ExitStatus::numerics_failed) fields = output.take_fields_at(simulation.time());
+  if (!fields) fields = simulation.model().all_fields();
+  return slice_frame(the_case.grid(), the_case.comm, *fields, simulation.model().surface());
 }
 
 std::string report_of(const Case& the_case, const RunPlan& plan, const Summary& summary,
@@ -146,7 +148,7 @@ std::string report_of(const Case& the_case, const RunPlan& plan, const Summary& 
     page.figure(picture.svg, picture.caption);
   }
   add_fields(page, the_case, summary, frame);
-  if (the_case.time && summary.steps > 0)
+  if (the_case.time && summary.steps > 0 && !summary.survey)
     add_plots(page, "Histories", history_plots(summary, output.history()));
   add_gathers(page, the_case, output);
   add_plots(page, "Steps", step_plots(summary));

@@ -50,10 +50,15 @@ Simulation::Simulation(Context& context, Case the_case, Observer* observer)
     : context_(context),
       case_(std::move(the_case)),
       observer_(observer != nullptr ? *observer : silent_),
-      model_(build_model(context, case_)),
+      memory_(memory_need(context, case_)),
+      model_(build_model(context, case_, memory_)),
       plan_(plan_run(context, case_, model_.get())),
-      diagnostics_(context, *model_, case_.results, case_.gathers),
-      loop_(context, *model_, diagnostics_, plan_.schedule, observer_, case_.planned_steps) {}
+      diagnostics_(case_.shots.empty() ? Diagnostics(context, *model_, case_.results, case_.gathers)
+                                       : Diagnostics(context, *model_, {})),
+      loop_(context, *model_, diagnostics_, plan_.schedule, observer_, case_.planned_steps) {
+  if (plan_.refusal) throw InputError(*plan_.refusal);
+  if (!case_.shots.empty()) survey_.emplace(context, case_, *model_, plan_.schedule.value(), observer_);
+}
 
 void Simulation::announce_plan() {
   if (std::exchange(has_announced_, true)) return;
@@ -61,6 +66,7 @@ void Simulation::announce_plan() {
 }
 
 void Simulation::advance_to(double t) {
+  if (survey_) throw InputError("a survey has no one time to advance to; run it whole");
   if (case_.time && !(time() <= t && t <= case_.time->end)) {
     throw InputError(fmt::format("cannot advance to t = {}; expected a time from {} to time.end, which is {}",
                                  t, time(), case_.time->end));
@@ -71,7 +77,7 @@ void Simulation::advance_to(double t) {
 }
 
 std::vector<double> Simulation::values() const {
-  std::vector<double> values = loop_.values();
+  std::vector<double> values = survey_ ? survey_->values() : loop_.values();
   values.resize(value_names(case_.results).size(), std::numeric_limits<double>::quiet_NaN());
   return values;
 }
@@ -95,6 +101,7 @@ Outcome Simulation::run(RunOutput* output, std::optional<SavedState> checkpoint)
   Summary& summary = outcome.summary;
   loop_.write_to(output);
   const auto march = [&] {
+    if (survey_) return survey_->run(output, checkpoint);
     if (checkpoint) {
       loop_.resume(*std::exchange(checkpoint, std::nullopt));
       summary.restarted_at = time();
@@ -103,13 +110,13 @@ Outcome Simulation::run(RunOutput* output, std::optional<SavedState> checkpoint)
     loop_.run();
     summary.balance = model_->balance(time());
   };
-  if (const std::exception_ptr thrown = comm.attempt(march)) {
+  if (const std::exception_ptr thrown = (survey_ ? case_.shot_comm : comm).attempt(march)) {
     const Failure failure = failure_of(thrown);
     outcome.status = failure.status;
     summary.error = failure.message;
   } else {
     summary.energy = model_->energy_balance();
-    summary.stopped = loop_.has_stopped();
+    summary.stopped = survey_ ? survey_->has_stopped() : loop_.has_stopped();
     if (summary.stopped) {
       outcome.status = ExitStatus::signalled;
     } else if (std::ranges::any_of(results(), &ResultValue::missed)) {
@@ -126,6 +133,12 @@ Outcome Simulation::run(RunOutput* output, std::optional<SavedState> checkpoint)
   summary.cells = summary.solver.nodes.value_or(case_.grid().box()).size();
   summary.steps = loop_.steps() + summary.solver.steps;
   summary.time = loop_.time();
+  if (survey_) {
+    summary.survey = {survey_->shots_done(), static_cast<int>(case_.shots.size()), case_.shot_comm.count()};
+    summary.steps = plan_.schedule.value().steps();
+    summary.time = plan_.schedule.value().end();
+  }
+  summary.error_estimate = plan_.error_estimate;
   if (plan_.tolerance) summary.stepping = {plan_.scheme, *plan_.tolerance, loop_.step_counts()};
   if (plan_.steady) summary.steady = model_->transient()->is_steady();
   summary.requests = case_.results;

@@ -4,6 +4,7 @@
 
 #include "miniapp/driver/exit_status.hpp"
 #include "miniapp/driver/planning.hpp"
+#include "miniapp/driver/survey_loop.hpp"
 #include "miniapp/driver/time_loop.hpp"
 
 namespace heptad {
@@ -43,6 +44,7 @@ class Simulation {
   const Model& model() const { return *model_; }
   const Diagnostics& diagnostics() const { return diagnostics_; }
   const RunPlan& plan() const { return plan_; }
+  const MemoryNeed& memory() const { return memory_; }
 
  private:
   void announce_plan();
@@ -52,10 +54,12 @@ class Simulation {
   Case case_;
   Observer silent_;
   Observer& observer_;
+  MemoryNeed memory_;
   std::unique_ptr<Model> model_;
   RunPlan plan_;
   Diagnostics diagnostics_;
   TimeLoop loop_;
+  std::optional<SurveyLoop> survey_;  // runs a case of shots, instead of the loop
   bool has_announced_ = false;
 };
 

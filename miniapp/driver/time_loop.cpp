@@ -236,6 +236,7 @@ void TimeLoop::record_results(bool is_row) {
   values_.assign(values.begin(), values.end());
   if (output_ && is_row) output_->add_row(time_, values_);
   if (output_) output_->add_samples(time_, diagnostics_.samples());
+  observer_.on_samples(time_, diagnostics_.samples());
 }
 
 void TimeLoop::record_progress() {

@@ -27,6 +27,12 @@ class Observer {
   virtual void on_progress(double /*t*/) {}
   virtual void on_pause() {}
 
+  // A survey announces its shots instead of `on_start`, and its progress then counts shots.
+  virtual void on_shots(int /*done*/, int /*total*/) {}
+
+  // The samples of each step, as Diagnostics gives them.
+  virtual void on_samples(double /*t*/, std::span<const double> /*samples*/) {}
+
   // Once this is true on any rank, the run finishes its queued steps and stops. Any output gets a checkpoint.
   virtual bool wants_stop() const { return false; }
 };

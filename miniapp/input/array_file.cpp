@@ -15,6 +15,7 @@
 
 #include "miniapp/input/tiff_stack.hpp"
 #include "solvers/base/spelling.hpp"
+#include "solvers/runtime/context.hpp"
 
 namespace heptad::input {
 namespace {
@@ -131,11 +132,13 @@ ArrayFile open_by_format(const ArraySource& source) {
   if (source.dataset && !is_hdf5 && !start.starts_with("CDF") && !start.starts_with("MATLAB"))
     source.refuse("is not HDF5, and so has no `dataset`");
   if (source.raw && are_slices) source.refuse("is no single file; raw numbers must be in one");
-  if (source.raw && (is_hdf5 || is_numpy || is_tiff))
+  const bool is_segy = names_segy(source.file);
+  if (source.raw && (is_hdf5 || is_numpy || is_tiff || is_segy))
     source.refuse("states its own type and shape; leave `type` out");
   if (is_hdf5) return open_hdf5(source);
   if (is_numpy) return open_numpy(source, start);
   if (is_tiff) return are_slices ? open_tiff_slices(source) : open_tiff(source);
+  if (is_segy) return open_segy(source);
   if (source.raw) return open_numbers(source, *source.raw, 0);
   if (start.starts_with("PK\x03\x04"))
     source.refuse("is an archive; unpack it, or save the array with numpy.save");
@@ -143,7 +146,9 @@ ArrayFile open_by_format(const ArraySource& source) {
     source.refuse("is classic netCDF; expected netCDF-4, to which `nccopy -k nc4` converts it");
   if (start.starts_with("MATLAB"))
     source.refuse("is a MAT-file older than version 7.3; save it with the option -v7.3");
-  source.refuse("is not HDF5, .npy or TIFF; for raw numbers, give their `type`, such as float32");
+  source.refuse(
+      "is not HDF5, .npy or TIFF, nor named .sgy or .segy; for raw numbers, give their `type`, such as "
+      "float32");
 }
 
 }  // namespace
@@ -176,7 +181,7 @@ std::vector<double> read_numbers(const ArraySource& source, const RawLayout& lay
   std::ifstream stream(source.file, std::ios::binary | std::ios::ate);
   if (stream.tellg() < start + total * size) source.refuse("is cut short");
 
-  std::vector<double> values(selected_count(layout.shape, selection));
+  std::vector<double> values = host_vector<double>(selected_count(layout.shape, selection));
   double* next = values.data();
   // One batch serves all the runs within it, so that short ones do not each cost a call to the system.
   constexpr Count batch = 1 << 16;

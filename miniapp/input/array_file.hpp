@@ -1,5 +1,6 @@
-// Reads an array and its metadata from an HDF5 dataset, a NumPy .npy file, a TIFF stack or raw bytes. Formats
-// are recognised by their contents, not by their names. A fault is an InputError at the source's location.
+// Reads an array and its metadata from an HDF5 dataset, a NumPy .npy file, a TIFF stack, SEG-Y or raw bytes.
+// Formats are recognised by their contents, but SEG-Y, which has no signature, by its name. A fault is an
+// InputError at the source's location.
 #pragma once
 
 #include <array>
@@ -73,6 +74,7 @@ struct ArrayFile {
   std::string unclear_sides{};  // why the sides that the file states cannot be used, if they cannot
   Packing packing{};            // `read_part` does not apply the packing
   std::vector<std::filesystem::path> other_files{};  // files that are read besides the source
+  bool holds_traces = false;                         // whether the last axis runs down into the ground
 
   std::vector<double> read() const { return read_part({}); }
 };
@@ -85,6 +87,9 @@ bool holds_hdf5(const std::filesystem::path& file);
 // Opens a dataset, which may be a variable of netCDF-4 or of a MAT-file of version 7.3.
 // HDF5 reads absent numbers as zeros, so a dataset is refused if it was never written or lacks a source file.
 ArrayFile open_hdf5(const ArraySource& source);
+
+bool names_segy(const std::filesystem::path& file);
+ArrayFile open_segy(const ArraySource& source);
 
 // Drops one axis of length 1, if there is one. It prefers a non-spatial axis, then an unnamed one, and among
 // equals the last axis or else the first.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "miniapp/input/array_meaning.hpp"
+#include "miniapp/input/point_file.hpp"
 #include "miniapp/input/sample_table.hpp"
 #include "miniapp/input/stl_file.hpp"
 #include "miniapp/input/table_file.hpp"
@@ -68,6 +69,17 @@ FreeArray open_free_array(const Value& keys, const ArraySource& source) {
   return {std::move(file), axes};
 }
 
+// Reads the selection with the last axis counted from its end.
+std::vector<double> read_upward(const ArrayFile& file, Selection selection) {
+  std::vector<Count>& positions = selection.back();
+  for (Count& n : positions) n = file.shape.back() - 1 - n;
+  std::ranges::reverse(positions);
+  std::vector<double> values = file.read_part(selection);
+  for (auto first = values.begin(); first != values.end(); first += std::ssize(positions))
+    std::reverse(first, first + std::ssize(positions));
+  return values;
+}
+
 class Loader {
  public:
   Loader(const Value& root, const Grid& grid, const std::optional<Box>& block, std::filesystem::path folder,
@@ -75,6 +87,7 @@ class Loader {
       : accepts_mirror_image_(accepts_mirror_image),
         is_transient_(root.find("time") != nullptr),
         grid_(grid),
+        depth_(depth_of(root, grid)),
         block_(block),
         folder_(std::move(folder)),
         files_(files) {}
@@ -115,6 +128,9 @@ class Loader {
                const ArrayFile& file) const {
     Axes usual = axes_of(keys, normal, file.shape.size());
     if (keys.find("axes") != nullptr) return usual;
+    if (file.holds_traces && file.shape.size() == 2)
+      return {given_axes(grid_).front() == depth_.axis ? (depth_.axis + 1) % 3 : given_axes(grid_).front(),
+              depth_.axis};
     if (usual.size() == file.shape.size()) return arranged_by_name(source, file, usual);
     return all_named_axes(file).value_or(usual);
   }
@@ -240,7 +256,8 @@ class Loader {
 
     Selection selection;
     for (const int axis : axes) selection.push_back(needed[axis]);
-    std::vector<double> values = file.read_part(selection);
+    const bool is_upside_down = file.holds_traces && axes.back() == depth_.axis && depth_.sign < 0;
+    std::vector<double> values = is_upside_down ? read_upward(file, selection) : file.read_part(selection);
     unpack(source, file.packing, unpacking_of(keys), values);
 
     // The strides are built up from the fastest axis.
@@ -248,12 +265,14 @@ class Loader {
     std::array<Count, 3> strides{};
     for (Count size = 1; const int axis : axes)
       strides[axis] = std::exchange(size, size * array->cells[axis]);
-    array->data.reserve(array->data.size() + values.size());
-    for (Count k = 0; k < array->cells.k; ++k) {
-      for (Count j = 0; j < array->cells.j; ++j) {
-        for (Count i = 0; i < array->cells.i; ++i)
-          array->data.push_back(values[i * strides[0] + j * strides[1] + k * strides[2]]);
-      }
+    const std::vector<double> faces =
+        std::exchange(array->data, host_vector<double>(array->data.size() + values.size()));
+    double* const cells = std::ranges::copy(faces, array->data.data()).out;
+    const Index extents = array->cells;
+#pragma omp parallel for schedule(static) if (values.size() > 100000)
+    for (Count row = 0; row < Count{extents.j} * extents.k; ++row) {
+      const double* const from = &values[row % extents.j * strides[1] + row / extents.j * strides[2]];
+      for (Count i = 0; i < extents.i; ++i) cells[row * extents.i + i] = from[i * strides[0]];
     }
     return array;
   }
@@ -267,6 +286,7 @@ class Loader {
   bool accepts_mirror_image_;
   bool is_transient_;
   const Grid& grid_;
+  Depth depth_;
   std::optional<Box> block_;
   std::filesystem::path folder_;
   DataFiles& files_;
@@ -310,6 +330,11 @@ Point FileSource::voxel_proportions(const Value& keys) const {
 std::vector<Samples> FileSource::samples(const std::filesystem::path& file, const std::vector<int>& columns,
                                          const SourceLocation& location) const {
   return read_samples(file, columns, location);
+}
+
+std::vector<Point> FileSource::points(const std::filesystem::path& file, const Grid& grid, int most,
+                                      const SourceLocation& location) const {
+  return read_points(file, grid, most, location);
 }
 
 TimeSeries FileSource::table(const Value& entry) const {

@@ -28,6 +28,8 @@ class FileSource final : public DataSource {
   std::shared_ptr<const Polyhedron> part(const Value& keys) const override;
   Index extents(const Value& keys) const override;
   Point voxel_proportions(const Value& keys) const override;
+  std::vector<Point> points(const std::filesystem::path& file, const Grid& grid, int most,
+                            const SourceLocation& location) const override;
   std::vector<Samples> samples(const std::filesystem::path& file, const std::vector<int>& columns,
                                const SourceLocation& location) const override;
 

@@ -9,6 +9,7 @@
 
 #include "miniapp/input/hdf5_attributes.hpp"
 #include "solvers/base/spelling.hpp"
+#include "solvers/runtime/context.hpp"
 
 namespace heptad::input {
 namespace {
@@ -334,7 +335,7 @@ ArrayFile open_hdf5(const ArraySource& source) {
   const hdf5::Shape shape = hdf5::shape_of(*Handle(H5Dget_space(**dataset)));
   const Extents extents(shape.begin(), shape.end());
   ArrayFile array{extents, false, [&source, dataset, extents](const Selection& selection) {
-                    std::vector<double> values(selected_count(extents, selection));
+                    std::vector<double> values = host_vector<double>(selected_count(extents, selection));
                     if (!read_dataset(**dataset, selection, values.data()))
                       refuse_as_unreadable(source, **dataset);
                     return values;

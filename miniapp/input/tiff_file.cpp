@@ -40,8 +40,6 @@ bool has_whole_link(const ArraySource& source, const Tiff& tiff) {
 }
 
 Tiff open(const ArraySource& source) {
-  TIFFSetErrorHandler(nullptr);
-  TIFFSetWarningHandler(nullptr);
   Tiff tiff(TIFFOpen(source.file.c_str(), "rm"), TIFFClose);
   if (!tiff) refuse_as_damaged(source, 0);
   return tiff;
@@ -210,6 +208,8 @@ void require_like_the_first(const Tiff& tiff, const TiffFile& file) {
 }  // namespace
 
 TiffFile inspect_tiff(const ArraySource& source) {
+  TIFFSetErrorHandler(nullptr);
+  TIFFSetWarningHandler(nullptr);
   const Tiff tiff = open(source);
   TiffFile file{.source = source};
   for (Count directory = 0;; ++directory) {
@@ -227,17 +227,31 @@ TiffFile inspect_tiff(const ArraySource& source) {
 
 std::vector<double> read_slices(const std::vector<TiffSlice>& slices, const Selection& selection) {
   const std::size_t page_size = selection[1].size() * selection[2].size();
-  std::vector<double> values(selection[0].size() * page_size);
-  Tiff tiff(nullptr, TIFFClose);
-  for (Count n = 0; n < std::ssize(slices); ++n) {
-    const auto& [file, page] = slices[n];
-    if (n == 0 || file != slices[n - 1].file) tiff = open(file->source);
-    if (TIFFSetSubDirectory(tiff.get(), file->pages[page].offset) != 1 ||
-        pixels_of(file->source, tiff, page).shape != file->shape)
-      file->source.refuse("changed while it was read");
-    const auto [place, end] = places_within(selection[0], n, 1);
-    read_page(file->source, tiff, page, place < end ? selection[1] : Positions{}, selection[2],
-              values.data() + place * page_size);
+  std::vector<double> values = host_vector<double>(selection[0].size() * page_size);
+  // Each thread reads a run of slices through a handle of its own. The first fault in their order is
+  // reported.
+  constexpr Count runs = 32;
+  std::array<std::exception_ptr, runs> faults;
+#pragma omp parallel for schedule(dynamic) if (values.size() > 100000)
+  for (Count run = 0; run < runs; ++run) {
+    try {
+      Tiff tiff(nullptr, TIFFClose);
+      for (Count n = run * std::ssize(slices) / runs; n < (run + 1) * std::ssize(slices) / runs; ++n) {
+        const auto& [file, page] = slices[n];
+        if (!tiff || file != slices[n - 1].file) tiff = open(file->source);
+        if (TIFFSetSubDirectory(tiff.get(), file->pages[page].offset) != 1 ||
+            pixels_of(file->source, tiff, page).shape != file->shape)
+          file->source.refuse("changed while it was read");
+        const auto [place, end] = places_within(selection[0], n, 1);
+        read_page(file->source, tiff, page, place < end ? selection[1] : Positions{}, selection[2],
+                  values.data() + place * page_size);
+      }
+    } catch (const std::exception&) {
+      faults[run] = std::current_exception();
+    }
+  }
+  for (const std::exception_ptr& fault : faults) {
+    if (fault) std::rethrow_exception(fault);
   }
   return values;
 }

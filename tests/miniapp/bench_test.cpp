@@ -2,6 +2,7 @@
 
 #include "solvers/io/matrix_file.hpp"
 #include "tests/miniapp/invoke.hpp"
+#include "tests/miniapp/process.hpp"
 #include "tests/solvers/matrices.hpp"
 
 namespace heptad {
@@ -21,7 +22,8 @@ TEST_P(BenchCommand, EveryRowIsNamedAndAgreesWithItsReference) {
     // A price or iterative solution is only as accurate as its tolerance, and a flow's budget as its grid.
     const std::map<std::string, double> looser{{"options", 1e-2}, {"poisson", 1e-8}, {"flow", 1e-6}};
     const auto suite = looser.find(names.back().substr(0, names.back().find('.')));
-    const double allowed = suite != looser.end() ? suite->second : 1e-12;
+    const double of_rounding = names.back().ends_with(".single") ? 1e-6 : 1e-12;
+    const double allowed = suite != looser.end() ? suite->second : of_rounding;
     // A curved volume is of second order in the cell's width.
     const bool is_curved = names.back() == "poisson.spheres.21" || names.back() == "geometry.stl.21";
     EXPECT_LT(row["error"].get<double>(), is_curved ? 4.0 / (21 * 21) : allowed) << names.back();
@@ -43,6 +45,7 @@ TEST_P(BenchCommand, EveryRowIsNamedAndAgreesWithItsReference) {
                                             "triangles.power_law",
                                             "wave.adi.21x21",
                                             "wave.leapfrog.21",
+                                            "wave.leapfrog.21.single",
                                             "options.merton_american",
                                             "options.heston_book",
                                             "poisson.multigrid.21",
@@ -95,6 +98,23 @@ TEST_P(BenchCommand, TimesEveryLineMethodAndTabulatesItsErrors) {
     EXPECT_LT(row["convective"].get<double>(), 1e-10) << row;
   }
   EXPECT_THAT(scratch.read("lines.svg"), testing::HasSubstr("lines.penta.9x81"));
+}
+
+// The program times itself, so it must run as a process.
+TEST_P(BenchCommand, TimesWholeRunsAndLeavesNothingBehind) {
+  const auto bench = [&](Arguments words) {
+    words.insert(words.begin(), {"bench", "runs", "--json", "--backend", std::string(name_of(GetParam()))});
+    EXPECT_EQ(Process(words, scratch.path("log"), {"env", "-C", scratch.path()}).wait(), 0)
+        << scratch.read("log");
+    return nlohmann::json::parse(scratch.read("log"));
+  };
+  const auto rows = bench({"--grid", "20"})["rows"];
+  ASSERT_EQ(rows.size(), 8);
+  EXPECT_EQ(rows[1]["name"], "run.wall_year.20");
+  const auto sweep = bench({"--sweep", "--grid", "5"})["tables"][0]["rows"];
+  ASSERT_EQ(sweep.size(), 3);
+  for (const auto& row : sweep) EXPECT_EQ(row["auto_takes"], "cpu") << row;
+  EXPECT_THAT(scratch.names(), testing::ElementsAre("log"));
 }
 
 TEST_P(BenchCommand, RefusesAnUnknownSuiteOrSize) {

@@ -49,6 +49,19 @@ class Faults : public CommandTest {
 };
 INSTANTIATE_TEST_SUITE_P(On, Faults, each_backend(), backend_label);
 
+// The values are those of Green's functions, within 2 to 5 % of each trace's peak.
+TEST_P(Faults, WavesAreRightOrRefusedWithTheCellsNeeded) {
+  expect_right("run wave_usual_step.yaml", {{"p", -0.0050619, 6.5e-4}});
+  expect_right("run wave_stretch_drops_order.yaml", {{"p", 0.0046169, 6.6e-4}});
+  expect_right("run wave_grazing_top.yaml", {{"p", -0.0018973, 3.7e-4}});
+  expect_right("run wave_grazing_streamer.yaml", {{"p", 1.5106e-6, 9.2e-7}});
+  expect_right("run grazing.yaml", {{"p", -0.00137, 4e-4}});
+  expect_right("run wave_bed_between_faces.yaml", {{"p", -0.00033728, 0.0018}});
+  expect_right("run wave_table_4ms.yaml", {{"p", 0.034498, 6.8e-4}});
+  EXPECT_THAT(reply_to("run wave_adi_default_step.yaml"), exits(2, "without the scheme adi"));
+  EXPECT_THAT(reply_to("run wave_resolution_no_warning.yaml"), exits(2, "it needs"));
+}
+
 TEST_P(Faults, LoadsKeepTheirEnergyWithEveryScheme) {
   for (const std::string scheme : {"auto", "tr_bdf2", "crank_nicolson", "backward_euler", "adi"}) {
     const std::string named = " --set time.scheme=" + scheme;

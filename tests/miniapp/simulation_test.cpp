@@ -24,7 +24,7 @@ Case case_of(const Variant& variant) { return parse_case(variant.text, "case.yam
 
 std::vector<double> all_values(const Model& model) {
   std::vector<double> values;
-  for (const NamedField& field : model.fields())
+  for (const NamedField& field : model.all_fields())
     values.insert(values.end(), field.values.begin(), field.values.end());
   return values;
 }

@@ -11,6 +11,7 @@
 #include "discretization/model/host_quantities.hpp"
 #include "discretization/models/scan/system.hpp"
 #include "solvers/base/spelling.hpp"
+#include "solvers/runtime/domain.hpp"
 
 namespace heptad::scan {
 namespace {
@@ -30,13 +31,14 @@ double conductance_scale(const Grid& grid, const Means& means) {
 
 std::vector<double> conductivity_field(const Problem& problem, const Box& own, int axis) {
   const std::vector<double>& k = problem.component(axis);
-  std::vector<double> values;
-  values.reserve(own.size());
-  for (unsigned row = 0; row < own.size(); row += own.extent(0)) {
-    const Count first = problem.held.number(own.cell(row));
-    for (Count n = first; n < first + own.extent(0); ++n) {
-      const std::size_t entry = problem.labels.empty() ? n : problem.labels[n];
-      values.push_back(entry < k.size() ? k[entry] : 0);
+  std::vector<double> values = host_vector<double>(own.size());
+  const int width = own.extent(0);
+#pragma omp parallel for schedule(static) if (own.size() >= domain::threaded_size)
+  for (Count row = 0; row < own.size(); row += width) {
+    const Count first = problem.held.number(own.cell(static_cast<unsigned>(row)));
+    for (int i = 0; i < width; ++i) {
+      const std::size_t entry = problem.labels.empty() ? first + i : problem.labels[first + i];
+      values[row + i] = entry < k.size() ? k[entry] : 0;
     }
   }
   return values;
@@ -88,6 +90,14 @@ class ScanProblem final : public ProblemOf<Problem> {
  public:
   using ProblemOf::ProblemOf;
 
+  FrameValues frame_values() const override {
+    return {static_cast<int>(component_count(*data_) + data_->axes.size())};
+  }
+
+  std::optional<Workload> workload(double /*steps*/) const override {
+    return Workload{grid().cells(), static_cast<double>(data_->axes.size()), 1000e-9, 5e-3};
+  }
+
   MemoryUse memory(const Context& context, bool keeps_fields) const override {
     Context dry = Context::dry_run(context);
     const Medium medium(dry, *data_);
@@ -97,7 +107,7 @@ class ScanProblem final : public ProblemOf<Problem> {
     const std::size_t potentials = kept * sizeof(float) * box.size();
     // The clusters hold two more sets of voxels, and up to eight runs in a word.
     const std::size_t solving = dry.peak_bytes() + potentials + 7 * sizeof(Word) * words_of(box).size();
-    const std::size_t frame = kept == 0 ? 0 : (component_count(*data_) + kept) * sizeof(double) * box.size();
+    const std::size_t frame = kept == 0 ? 0 : frame_values().all() * sizeof(double) * box.size();
     // On the CPU, the frame takes the place of the solver.
     return context.on_gpu() ? MemoryUse{solving, frame} : MemoryUse{std::max(solving, potentials + frame)};
   }
@@ -191,8 +201,8 @@ std::vector<NamedField> ScanModel::fields() const {
   std::vector<NamedField> fields;
   for (const int axis : problem_.axes) {
     if (potentials_[axis].size() == 0) continue;
-    const std::vector<float> values = potentials_[axis].to_host();
-    fields.push_back({std::string("potential_") + axis_names[axis], {values.begin(), values.end()}});
+    fields.push_back({std::string("potential_") + axis_names[axis],
+                      converted<double, float>(potentials_[axis].to_host())});
   }
   if (component_count(problem_) == 1) {
     fields.push_back({"conductivity", conductivity_field(problem_, own, 0)});

@@ -4,7 +4,10 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <limits>
 #include <set>
+#include <span>
+#include <utility>
 
 #include "discretization/models/scan/input.hpp"
 #include "solvers/runtime/field.hpp"
@@ -29,22 +32,31 @@ struct Voxels {
     return fmt::format("the voxel [{}][{}][{}], counted [z][y][x] from 0", c.k, c.j, c.i);
   }
 
-  std::vector<double> sample(const Formula& formula) const {
-    std::vector<double> values(box.size());
+  // An array on the very same cells is not copied. Other values are put in `storage`.
+  std::span<const double> view(const Formula& formula, std::vector<double>& storage) const {
     const CellArray* const array = formula.array();
     const bool is_on_grid = array != nullptr && !comm.is_parallel() && array->cells == grid.box().hi;
+    if (is_on_grid && box.size() == grid.cells()) return std::span(array->data).last(box.size());
+    storage = host_vector<double>(box.size());
     const Layout whole = Layout::plain(grid.box());
     const Count width = box.extent(0);
-#pragma omp parallel for schedule(static) if (!is_on_grid && box.size() > 8192)
+#pragma omp parallel for schedule(static) if (box.size() > 8192)
     for (Count n = 0; n < box.size(); n += width) {
       const Index c = cell(n);
       if (is_on_grid) {
-        std::copy_n(&whole.view(&array->data.back() + 1 - whole.size())[c], width, &values[n]);
+        std::copy_n(&whole.view(&array->data.back() + 1 - whole.size())[c], width, &storage[n]);
       } else {
-        for (int i = 0; i < width; ++i) values[n + i] = formula(centre(c.with(0, c.i + i)));
+        for (int i = 0; i < width; ++i) storage[n + i] = formula(centre(c.with(0, c.i + i)));
       }
     }
-    return values;
+    return storage;
+  }
+
+  std::vector<double> sample(const Formula& formula) const {
+    std::vector<double> storage;
+    const std::span<const double> values = view(formula, storage);
+    if (storage.empty()) storage.assign(values.begin(), values.end());
+    return storage;
   }
 };
 
@@ -93,7 +105,7 @@ std::vector<Constituent> read_phases(const Value& table) {
   return phases;
 }
 
-std::string labels_text(const std::vector<double>& labels, const Communicator& comm) {
+std::string labels_text(std::span<const double> labels, const Communicator& comm) {
   constexpr std::size_t most = 8;
   const auto [lowest, highest] = std::ranges::minmax(labels);
   std::set<double> found{lowest, highest};
@@ -117,7 +129,7 @@ bool conducts(const Constituent& phase) {
 
 // Programs save a mask's "true" as 1 or as 255, so the table may name one where the voxels have the other.
 bool mistakes_a_mask(const std::vector<Constituent>& phases, const Constituent& absent,
-                     const std::vector<double>& labels, const Communicator& comm) {
+                     std::span<const double> labels, const Communicator& comm) {
   const double named = absent.labels.from;
   if (absent.labels.to != named || (named != 1 && named != 255) || !conducts(absent)) return false;
   const double other = 256 - named;
@@ -129,7 +141,7 @@ bool mistakes_a_mask(const std::vector<Constituent>& phases, const Constituent& 
 // An entry that matches no voxel is only warned of, since one table may serve several scans. The table is
 // refused if that leaves nothing to conduct.
 void check_matches(const std::vector<Constituent>& phases, const std::vector<double>& occurs,
-                   const std::vector<double>& labels, const Communicator& comm,
+                   std::span<const double> labels, const Communicator& comm,
                    std::vector<std::string>& warnings) {
   Words absent;
   const SourceLocation* location = nullptr;
@@ -153,20 +165,32 @@ void check_matches(const std::vector<Constituent>& phases, const std::vector<dou
 std::vector<std::uint16_t> classify(const Value& source, const Voxels& voxels,
                                     const std::vector<Constituent>& phases,
                                     std::vector<std::string>& warnings) {
-  const std::vector<double> labels = voxels.sample(source.formula);
-  std::vector<std::uint16_t> indices(labels.size());
+  std::vector<double> storage;
+  const std::span<const double> labels = voxels.view(source.formula, storage);
+  std::vector<std::uint16_t> indices = host_vector<std::uint16_t>(labels.size());
   std::vector<double> occurs(phases.size() + 1);
-  std::size_t index = 0;
-  for (std::size_t n = 0; n < labels.size(); ++n) {
-    if (const double label = labels[n]; n == 0 || label != labels[n - 1]) {
-      if (!std::isfinite(label))
-        source.location.refuse(fmt::format("found {} in {}; expected a finite label", label, voxels.name(n)));
-      const auto phase =
-          std::ranges::lower_bound(phases, label, {}, [](const Constituent& p) { return p.labels.to; });
-      index = phase != phases.end() && phase->labels.from <= label ? phase - phases.begin() : phases.size();
-      occurs[index] = 1;
+  double* const found = occurs.data();
+  std::size_t first_fault = labels.size();
+#pragma omp parallel if (labels.size() > 8192) reduction(min : first_fault) \
+    reduction(max : found[ : occurs.size()])
+  {
+    double before = std::numeric_limits<double>::quiet_NaN();
+    std::size_t index = 0;
+#pragma omp for schedule(static)
+    for (std::size_t n = 0; n < labels.size(); ++n) {
+      if (const double label = labels[n]; label != std::exchange(before, label)) {
+        if (!std::isfinite(label)) first_fault = std::min(first_fault, n);
+        const auto phase =
+            std::ranges::lower_bound(phases, label, {}, [](const Constituent& p) { return p.labels.to; });
+        index = phase != phases.end() && phase->labels.from <= label ? phase - phases.begin() : phases.size();
+        found[index] = 1;
+      }
+      indices[n] = index;
     }
-    indices[n] = index;
+  }
+  if (first_fault < labels.size()) {
+    source.location.refuse(fmt::format("found {} in {}; expected a finite label", labels[first_fault],
+                                       voxels.name(first_fault)));
   }
   voxels.comm.allreduce_sum(occurs);
   check_matches(phases, occurs, labels, voxels.comm, warnings);
@@ -197,7 +221,7 @@ void read_labelled(const Value& root, const Voxels& voxels, Problem& problem) {
   const std::vector<Constituent> phases = read_phases(table);
   const std::vector<std::uint16_t> indices = classify(root["voxels"], voxels, phases, problem.warnings);
   const bool by_label = phases.size() < label_count && std::ranges::all_of(table.items, is_constant);
-  if (by_label) problem.labels.assign(indices.begin(), indices.end());
+  if (by_label) problem.labels = converted<std::uint8_t>(indices);
   for (int axis = 0; axis < (std::ranges::any_of(table.items, is_list) ? 3 : 1); ++axis) {
     std::vector<Formula> formulas;
     formulas.reserve(phases.size() + 1);

@@ -1,86 +1,73 @@
 // div(grad u / rho) along one axis, to order 2 * radius: a weighted sum of second-order differences that step
-// over 1 to `radius` cells, each through the density of those cells in series. So for any density it is
-// symmetric, negative and the difference of face fluxes. A radius above 1 needs equal widths.
+// over 1 to `radius` cells. Each goes through the inertia of the faces between, in series, which is the
+// integral of the density from one centre to the other. So for any density and widths the operator is
+// symmetric and negative.
 #pragma once
 
 #include <array>
 #include <type_traits>
 
-#include "discretization/mesh/metric.hpp"
+#include "discretization/models/wave/padded_domain.hpp"
 #include "solvers/lines/coefficients.hpp"
-#include "solvers/runtime/field.hpp"
 
 namespace heptad::wave {
 
-// The weight of u(n + m) - 2 u(n) + u(n - m) in the central difference of order 2 * radius.
-constexpr double central_weight(int radius, int m) {
-  double weight = -2.0 / (m * m);
-  for (int n = 1; n <= m; ++n) weight *= -(radius + 1.0 - n) / (radius + n);
-  return weight;
-}
-
 // term(1) + ... + term(n), each given a compile-time constant. GCC vectorises no loop around nested ones.
 template <int n, class Term>
-HEPTAD_KERNEL double sum_to(const Term& term) {
-  if constexpr (n == 0) {
-    return -0.0;  // the one zero that a compiler may drop from a sum
+HEPTAD_KERNEL auto sum_to(const Term& term) {
+  if constexpr (n == 1) {
+    return term(std::integral_constant<int, 1>{});
   } else {
     return sum_to<n - 1>(term) + term(std::integral_constant<int, n>{});
   }
 }
 
-template <int radius, bool graded>
+// Beside obstacles, neighbours have a further coupling; obstacles.hpp says why.
+enum class Couplings : std::uint8_t { uniform, graded, with_obstacles };
+
+// Lengths are in units of the axis's mean width. A face has the index of the cell above it. Coefficients are
+// held in single precision, and their sums in double are exact, which keeps the operator symmetric.
+struct AxisCoefficients {
+  std::array<double, ghost_layers> weights;  // over the mean width squared; 0 along an axis of one cell
+  const float* inv_jacobian;
+  View<const float> inertia;  // null if the couplings are uniform
+  View<const float> extra;    // null unless there are obstacles
+};
+
+// The differences for any order and medium. The leapfrog step has a faster form of its own, in leap.hpp.
+template <bool is_graded>
 struct Differences {
-  std::array<Spacing, 3> spacing;
-  In density;  // read only if graded
+  std::array<AxisCoefficients, 3> axes;
 
   // The coefficient of u(c + m e) - u(c) in the flux between those two cells.
   template <int m = 1>
   HEPTAD_KERNEL double coupling(Index c, int axis, std::integral_constant<int, m> /*m*/ = {}) const {
-    constexpr double weight = central_weight(radius, m);
-    if constexpr (!graded) {
-      return weight * spacing[axis].inv_center_distance[radius == 1 ? c[axis] + 1 : 1];
+    const AxisCoefficients& along = axes[axis];
+    if constexpr (is_graded) {
+      const double inertia = sum_to<m>([&](int n) -> double { return along.inertia[c + n * unit(axis)]; });
+      const double extra = m == 1 && along.extra.data != nullptr ? along.extra[c + unit(axis)] : 0;
+      return along.weights[m - 1] * m / inertia + extra;
     } else {
-      const auto inertia = [&](int n) {
-        return density[c + n * unit(axis)] * spacing[axis].width[c[axis] + n];
-      };
-      return weight * m * reciprocal(0.5 * (inertia(0) + inertia(m)) + sum_to<m - 1>(inertia), 0);
+      return along.weights[m - 1];
     }
   }
 
-  // grad u / rho on the cell's lower face, from every pair of cells that it lies between.
-  template <class Values>
-  HEPTAD_KERNEL double flux(const Values& u, Index c, int axis) const {
+  // Sums term(coupling, neighbour) over the cell's neighbours along the axis, per volume.
+  template <class Term>
+  HEPTAD_KERNEL double sum_along(Index c, int axis, const Term& term) const {
     const Index e = unit(axis);
-    return sum_to<radius>([&](auto m) {
-      return sum_to<decltype(m)::value>(
-          [&](int n) { return coupling(c - n * e, axis, m) * (u[c + (m - n) * e] - u[c - n * e]); });
+    return axes[axis].inv_jacobian[c[axis]] * sum_to<ghost_layers>([&](auto m) {
+             return term(coupling(c, axis, m), c + m * e) + term(coupling(c - m * e, axis, m), c - m * e);
+           });
+  }
+
+  // Gershgorin's bound on the eigenvalues, from this row. Even m have negative couplings, which lower the
+  // diagonal by as much as they add to the radius.
+  HEPTAD_KERNEL double bound(Index c) const {
+    return sum_to<3>([&](int n) {
+      return sum_along(c, n - 1, [](double coupling, Index) { return 2 * std::fmax(coupling, 0.0); });
     });
   }
-
-  HEPTAD_KERNEL double divergence(In u, Index c, int axis) const {
-    const Index e = unit(axis);
-    return spacing[axis].inv_width[c[axis]] * sum_to<radius>([&](auto m) {
-             return coupling(c, axis, m) * (u[c + m * e] - u[c]) +
-                    coupling(c - m * e, axis, m) * (u[c - m * e] - u[c]);
-           });
-  }
-
-  // Gershgorin's bound on the eigenvalues of `divergence`, from this row. Even m have negative couplings,
-  // which lower the diagonal by as much as they add to the radius.
-  HEPTAD_KERNEL double bound(Index c, int axis) const {
-    return 2 * spacing[axis].inv_width[c[axis]] * sum_to<radius>([&](auto m) {
-             return m % 2 == 0 ? 0 : coupling(c, axis, m) + coupling(c - m * unit(axis), axis, m);
-           });
-  }
 };
-
-template <class Use>
-void with_radius(int order, Use use) {
-  if (order == 2) use(std::integral_constant<int, 1>{});
-  if (order == 4) use(std::integral_constant<int, 2>{});
-  if (order == 6) use(std::integral_constant<int, 3>{});
-  if (order == 8) use(std::integral_constant<int, 4>{});
-}
 
 }  // namespace heptad::wave

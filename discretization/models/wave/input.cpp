@@ -2,129 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <numbers>
 
-#include "discretization/model/model_type.hpp"
+#include "discretization/models/wave/acquisition.hpp"
+#include "discretization/models/wave/keys.hpp"
+#include "discretization/models/wave/layer_design.hpp"
 #include "discretization/models/wave/model.hpp"
 
 namespace heptad::wave {
 namespace {
 
 using namespace input;
-
-Type medium_type() {
-  return record("medium", {
-                              required("speed", formula(positive), "The speed of sound."),
-                              defaulted("density", formula(positive), "1", "Mass per volume."),
-                          });
-}
-
-Type region_type() {
-  return region_record("wave-region",
-                       {
-                           optional("speed", formula(positive), "The speed of sound in the region."),
-                           optional("density", formula(positive), "The density in the region."),
-                       });
-}
-
-Type source_type() {
-  const Type ricker =
-      record("ricker", {
-                           required("frequency", number(positive), "The peak of its spectrum."),
-                           optional("delay", number(), "The time of its peak; by default 1.5 / frequency."),
-                       });
-  const Type samples = record(
-      "table",
-      {
-          required("file", path(), "Text with a time and one or more values on each line."),
-          defaulted("column", whole_number({2, 1000}), "2", "The column of the values, counted from 1."),
-          defaulted("delay", number(), "0", "A shift of all times, so that the wavelet starts after t = 0."),
-      });
-  return record(
-      "source",
-      {
-          optional("at", one_or_list(number()), "The point. A `formula` without one is a volume source."),
-          alternative("ricker", ricker, "A Ricker wavelet, of peak 1."),
-          alternative("formula", formula(), "A formula of t with `at`, or else of x, y, z and t per volume."),
-          alternative("table", samples, "Samples, joined by straight lines, and 0 before and after."),
-          defaulted("amplitude", number(), "1", "Multiplies the source."),
-      });
-}
-
-Type boundary_type() {
-  return record("wave-boundary",
-                {
-                    required("side", one_or_list(choice(words_of(side_names))), "Whole sides of the grid."),
-                    alternative("absorbing", flag(),
-                                "Adds a layer outside the grid that lets waves leave; false is rigid."),
-                    defaulted("cells", whole_number({4, 1000}), "20", "The thickness of that layer.")
-                        .beside({"absorbing"}),
-                    alternative("pressure", number(), "Only 0, which is a free surface."),
-                });
-}
-
-Type initial_type() {
-  return record("wave-initial", {
-                                    defaulted("pressure", formula(), "0", "The pressure at the start."),
-                                    defaulted("rate", formula(), "0", "The initial dp/dt."),
-                                });
-}
-
-Type time_type() {
-  return record(
-      "wave-time",
-      {
-          required("end", number(positive), "The time at which the run ends; it starts at 0."),
-          optional("step", number(positive), "The time step; by default chosen for stability and accuracy."),
-          defaulted("scheme", choice(words_of(scheme_names)), "leapfrog",
-                    "Leapfrog is explicit, and `adi` stable at any step."),
-      });
-}
-
-Type solver_type() {
-  return record(
-      "wave-solver",
-      {
-          defaulted("order", choice({"auto", "2", "4", "6", "8"}), "auto",
-                    "Leapfrog's order in space: `auto` is 8 on a uniform grid, and 2 on a stretched one."),
-          defaulted("lines", choice(words_of(line_method_names)), "auto",
-                    "How the scheme `adi` solves its tridiagonal lines."),
-      });
-}
-
-Type receivers_type() {
-  return record("receivers", {
-                                 required("from", one_or_list(number()), "The point of the first receiver."),
-                                 required("to", one_or_list(number()), "The point of the last receiver."),
-                                 required("count", whole_number({2, 10000}), "How many, evenly spaced."),
-                             });
-}
-
-Type result_type() {
-  return result_record(
-      "wave-result", choice({"pressure"}),
-      "The integral of a formula over the grid. It may use `pressure`, `speed` and `density`.",
-      {alternative("energy", choice({"stored"}), "The acoustic energy within the grid.")});
-}
-
-std::vector<Key> keys() {
-  return {
-      required("grid", grid_type(), "The cells, along one, two or three axes."),
-      required("medium", medium_type(), "What fills the grid, where no region says otherwise."),
-      defaulted("regions", list(region_type(), {0, max_labels}), "[]",
-                "Parts of the grid. A later one overwrites what it sets."),
-      defaulted("sources", list(source_type(), {0, max_sources}), "[]",
-                "Their sum is the equation's source."),
-      defaulted("boundaries", table(boundary_type()), "{}",
-                "A boundary within another overrides it. All other sides are rigid."),
-      defaulted("initial", initial_type(), "{}", "The initial state; by default at rest."),
-      required("time", time_type(), "How long, and by which scheme."),
-      defaulted("solver", solver_type(), "{}", "The options of each scheme."),
-      defaulted("results", table(result_type()), "{}", "The numbers to report."),
-      defaulted("receivers", list(receivers_type(), {0, 20}), "[]",
-                "Lines of receivers, each giving a gather."),
-  };
-}
 
 std::optional<Formula> unchanging(const Value* value) {
   if (value == nullptr) return std::nullopt;
@@ -134,77 +22,24 @@ std::optional<Formula> unchanging(const Value* value) {
   return value->formula;
 }
 
-Region read_region(const Value& entry) {
-  Region region{read_region_shape(entry), unchanging(entry.find("speed")), unchanging(entry.find("density"))};
-  if (!region.speed && !region.density)
-    entry.location.refuse("the region sets nothing; expected speed, density or both");
-  return region;
-}
-
-using Tables = std::map<std::string, std::map<int, std::shared_ptr<const Samples>>>;
-
-// Each file is read once, however many sources use it.
-Tables read_tables(const Value& sources, const DataSource& data) {
-  std::map<std::string, std::map<int, const SourceLocation*>> wanted;
-  for (const Value& source : sources.items) {
-    if (const Value* table = source.find("table"))
-      wanted[(*table)["file"].text].try_emplace((*table)["column"].whole_number(), &table->location);
+// All parts of the medium have their speeds at one frequency.
+std::optional<Formula> read_quality(const Value& entry, Problem& problem) {
+  const Value* const quality = entry.find("q");
+  if (quality == nullptr) return std::nullopt;
+  problem.quality_location = quality->location;
+  if (const Value* frequency = quality->find("frequency")) {
+    if (problem.speed_frequency > 0 && frequency->number() != problem.speed_frequency) {
+      frequency->location.refuse(
+          fmt::format("found {}, but another `q` has {:g}; expected one frequency for the whole medium",
+                      frequency->text, problem.speed_frequency));
+    }
+    problem.speed_frequency = frequency->number();
   }
-  Tables tables;
-  for (const auto& [file, locations] : wanted) {
-    std::vector<int> columns;
-    for (const auto& [column, location] : locations) columns.push_back(column);
-    std::vector<Samples> samples = data.samples(file, columns, *locations.begin()->second);
-    for (std::size_t n = 0; n < columns.size(); ++n)
-      tables[file][columns[n]] = std::make_shared<Samples>(std::move(samples[n]));
-  }
-  return tables;
-}
-
-Wavelet read_wavelet(const Value& source, const Tables& tables) {
-  if (const Value* ricker = source.find("ricker")) {
-    const double frequency = (*ricker)["frequency"].number();
-    const Value* const delay = ricker->find("delay");
-    return Ricker{frequency, delay != nullptr ? delay->number() : 1.5 / frequency};
-  }
-  if (const Value* table = source.find("table"))
-    return Table{tables.at((*table)["file"].text).at((*table)["column"].whole_number()),
-                 (*table)["delay"].number()};
-  const Value& formula = source["formula"];
-  if (formula.formula.varies_in_space()) {
-    formula.location.refuse(
-        "the formula uses x, y or z; expected one of t alone, or no `at` for a source per volume");
-  }
-  return formula.formula;
-}
-
-// Losing this share of a wavelet's energy changes a trace by about 1 % of its root mean square.
-void require_whole_wavelet(const Value& source, const Wavelet& wavelet) {
-  constexpr double negligible = 1e-4;
-  const double share = share_before_start(wavelet);
-  if (share <= negligible) return;
-  const auto* const table = std::get_if<Table>(&wavelet);
-  source[table != nullptr ? "table" : "ricker"].location.refuse(fmt::format(
-      "{:.3g} % of the wavelet's energy lies before t = 0, where the run starts, and would be lost; give it "
-      "`delay: {:g}`",
-      100 * share,
-      table != nullptr ? -table->samples->times.front() : 1.5 / std::get<Ricker>(wavelet).frequency));
-}
-
-void read_source(const Value& source, const Tables& tables, Problem& problem) {
-  const double amplitude = source["amplitude"].number();
-  if (const Value* at = source.find("at")) {
-    problem.point_sources.push_back({read_point(*at, problem.grid), read_wavelet(source, tables), amplitude});
-    require_whole_wavelet(source, problem.point_sources.back().wavelet);
-  } else if (const Value* formula = source.find("formula")) {
-    problem.volume_sources.push_back({formula->formula, amplitude});
-  } else {
-    SourceLocation{source.location.place, path_to(source.location.key, "at")}.refuse(
-        "the key is missing; expected a point");
-  }
+  return unchanging(quality->find("value"));
 }
 
 Side read_side(const Value& boundary) {
+  require_at_most_one(boundary, {"absorbing", "pressure"});
   if (const Value* pressure = boundary.find("pressure")) {
     if (pressure->number() != 0) {
       pressure->location.refuse(
@@ -212,13 +47,36 @@ Side read_side(const Value& boundary) {
     }
     return {SideKind::free};
   }
-  return boundary["absorbing"].flag() ? Side{SideKind::absorbing, boundary["cells"].whole_number()} : Side{};
+  if (boundary.find("absorbing") == nullptr || !boundary["absorbing"].flag()) return {};
+  const Value* const cells = boundary.find("cells");
+  return {SideKind::absorbing, cells != nullptr ? cells->whole_number() : 0, cells == nullptr};
 }
 
-void read_boundaries(const Value& boundaries, Problem& problem) {
+Region read_region(const Value& root, const Value& entry, const DataSource& data, Problem& problem) {
+  Region region{read_region_shape(entry, problem.grid, data), unchanging(entry.find("speed")),
+                unchanging(entry.find("density")), read_quality(entry, problem)};
+  const bool is_fluid = region.speed || region.density || region.quality;
+  const Value* const name = entry.find("boundary");
+  if (name == nullptr && !is_fluid)
+    entry.location.refuse("the region sets nothing; expected speed, density, q or boundary");
+  if (name == nullptr) return region;
+  if (is_fluid)
+    name->location.refuse("an obstacle holds no fluid; expected boundary, or else speed, density and q");
+  const Value* const boundary = root["boundaries"].find(name->text);
+  region.wall = boundary != nullptr ? read_side(*boundary).kind : SideKind::rigid;
+  if (region.wall == SideKind::absorbing)
+    name->location.refuse("only sides of the grid absorb; expected a boundary that is rigid or free");
+  return region;
+}
+
+void read_boundaries(const Value& root, Problem& problem) {
   std::vector<Patch> all;
-  for (const Value& boundary : boundaries.items) {
-    all.push_back({read_sides(boundary["side"], problem.grid), {}, boundary.location});
+  std::vector<Side> kinds;
+  for (const Value& boundary : root["boundaries"].items) {
+    Patch patch = read_patch(root, boundary, problem.grid);
+    if (patch.sides.empty()) continue;
+    all.push_back(std::move(patch));
+    kinds.push_back(read_side(boundary));
     for (const int side : all.back().sides) {
       if (problem.grid.axes[axis_of(side)].cells() > 1) continue;
       boundary["side"].location.refuse(
@@ -227,45 +85,7 @@ void read_boundaries(const Value& boundaries, Problem& problem) {
     }
   }
   for (const std::size_t n : marking_order(problem.grid, patches_of(all))) {
-    const Side kind = read_side(boundaries.items[n]);
-    for (const int side : all[n].sides) problem.sides[side] = kind;
-  }
-}
-
-std::optional<int> free_side_under(const Point& point, const Problem& problem) {
-  for (int side = 0; side < side_count; ++side) {
-    const Axis& axis = problem.grid.axes[axis_of(side)];
-    const double distance = point[axis_of(side)] - (is_lower(side) ? axis.faces.front() : axis.faces.back());
-    if (problem.sides[side].kind == SideKind::free && std::fabs(distance) <= 1e-9 * axis.length())
-      return side;
-  }
-  return std::nullopt;
-}
-
-// The pressure on a free side is 0, so sources there radiate nothing. An array may end on such a side, but it
-// is an error if all sources lie on one.
-void check_free_sides(const Value& root, Problem& problem) {
-  const auto fault = [&](int side, const char* effect) {
-    return fmt::format(
-        "lies on the free side {}, where the pressure is 0, so it {} nothing; move it into the medium",
-        side_names[side], effect);
-  };
-  std::vector<std::string> silent;
-  for (const Value& source : root["sources"].items) {
-    const Value* const at = source.find("at");
-    if (const auto side =
-            at != nullptr ? free_side_under(read_point(*at, problem.grid), problem) : std::nullopt)
-      silent.push_back(at->location.describe("the source " + fault(*side, "radiates")));
-  }
-  if (!silent.empty() && silent.size() == root["sources"].items.size()) throw InputError(silent.front());
-  if (!silent.empty()) problem.warnings.push_back(silent.front());
-  for (const Value& line : root["receivers"].items) {
-    const Point from = read_point(line["from"], problem.grid);
-    const Point to = read_point(line["to"], problem.grid);
-    const Point middle{std::midpoint(from[0], to[0]), std::midpoint(from[1], to[1]),
-                       std::midpoint(from[2], to[2])};
-    if (const auto side = free_side_under(middle, problem))
-      problem.warnings.push_back(line.location.describe("the line " + fault(*side, "records")));
+    for (const int side : all[n].sides) problem.sides[side] = kinds[n];
   }
 }
 
@@ -279,51 +99,86 @@ void read_numerics(const Value& root, Problem& problem) {
   problem.scheme = time["scheme"].choice<Scheme>();
   problem.lines = root["solver"]["lines"].choice<LineMethod>();
 
+  problem.tolerance = root["tolerance"].number();
+  problem.has_fixed_steps = problem.accepts_any_error = problem.step && problem.scheme != Scheme::automatic;
+  problem.keeps_peak = root["output"]["peak"].flag();
+  problem.is_single = root["precision"].text == "single";
+  if (problem.is_single && problem.scheme == Scheme::adi)
+    root["precision"].location.refuse("the scheme adi has double precision only; leave out one of the two");
+
   const Value& order = root["solver"]["order"];
-  if (order.text != "auto") problem.order = std::stoi(order.text);
-  if (problem.order_used() > 2 && !problem.grid.is_uniform())
-    order.location.refuse(fmt::format("found {}, but the grid is stretched; expected 2 or auto", order.text));
+  if (order.text == "auto") return;
+  problem.order = std::stoi(order.text);
+  if (problem.scheme == Scheme::adi && problem.order != 2)
+    problem.warnings.emplace_back("only the explicit schemes use solver.order; adi is of order 2");
+}
+
+// Attenuation moves a pulse to low frequencies, so the band reaches further down than the sources do.
+void choose_band(const Value& root, Problem& problem) {
+  Spectrum spectrum = spectrum_of_sources(problem);
+  if (problem.speed_frequency == 0) problem.speed_frequency = spectrum.frequency;
+  if (problem.speed_frequency == 0)
+    root["medium"].location.refuse("no source gives the frequency at which Q acts; give `q` a `frequency`");
+  if (spectrum.frequency == 0) spectrum = spectrum_of(Ricker{problem.speed_frequency, 0}, problem.end);
+  const double highest = std::min(1.1 * spectrum.quantile(0.99), 8 * std::numbers::pi * spectrum.frequency);
+  problem.band = {std::clamp(spectrum.quantile(0.01) / 3, highest / 100, highest / 25), highest};
 }
 
 Problem read_problem(const Value& root, Grid grid, const DataSource& data, const Communicator& comm) {
   if (grid.cells() == 1) root["grid"].location.refuse("found one cell; a wave needs two or more");
   Problem problem;
   problem.grid = std::move(grid);
+  problem.grid_location = root["grid"].location;
   problem.speed = *unchanging(root["medium"].find("speed"));
   problem.density = *unchanging(root["medium"].find("density"));
+  problem.quality = read_quality(root["medium"], problem);
   problem.pressure = root["initial"]["pressure"].formula;
   problem.rate = root["initial"]["rate"].formula;
-  for (const Value& entry : root["regions"].items) problem.regions.push_back(read_region(entry));
-  const Tables tables = read_tables(root["sources"], data);
-  for (const Value& entry : root["sources"].items) read_source(entry, tables, problem);
-  read_boundaries(root["boundaries"], problem);
-  check_free_sides(root, problem);
+  for (const Value& entry : root["regions"].items)
+    problem.regions.push_back(read_region(root, entry, data, problem));
+  read_boundaries(root, problem);
+  read_sources(root, data, comm, problem);
   read_numerics(root, problem);
+  if (problem.attenuates() && problem.scheme == Scheme::adi)
+    root["time"]["scheme"].location.refuse("the scheme adi has no attenuation; leave out `scheme`");
+  if (problem.attenuates()) choose_band(root, problem);
+  choose_layers(problem, comm);
   require_accepted_block(PaddedDomain(problem, comm).box(), root["boundaries"].location);
   return problem;
 }
 
-std::vector<Gather> read_receivers(const Value& lines, const Grid& grid) {
-  std::vector<Gather> gathers;
-  gathers.reserve(lines.items.size());
-  for (const Value& line : lines.items) {
-    gathers.push_back({evenly_spaced(read_point(line["from"], grid), read_point(line["to"], grid),
-                                     line["count"].whole_number())});
-  }
-  return gathers;
-}
-
 ModelInput read_input(const Value& root, Grid&& grid, const DataSource& data, const Communicator& comm) {
-  std::vector<Gather> gathers = read_receivers(root["receivers"], grid);
   Problem problem = read_problem(root, std::move(grid), data, comm);
-  std::vector<ResultRequest> results =
-      read_results(root, problem.grid, {field_names.begin(), field_names.end()});
-  return {as_any(std::move(problem)), std::move(results), std::move(gathers)};
+  ModelInput input{.problem = nullptr,
+                   .results = read_results(root, problem.grid, {field_names.begin(), field_names.end()}, {},
+                                           "", static_cast<int>(problem.shots.size())),
+                   .gathers = read_receivers(root, data, problem),
+                   .shots = problem.shots};
+  for (const ResultRequest& result : input.results) {
+    if (!input.shots.empty() && result.points.empty())
+      result.location.refuse("a survey measures only at points; expected probe, profile or crossing");
+  }
+  if (!input.shots.empty() && input.results.empty() && input.gathers.empty() && !problem.keeps_peak)
+    root["shots"].location.refuse("nothing records the shots; give the case `receivers`");
+  if (const Value* every = root["output"].find("every"); every != nullptr && !input.shots.empty())
+    every->location.refuse(
+        "a survey writes no frames of its shots; leave this key out, or run one shot as a source");
+  problem.rays = longest_rays(problem, input.results, input.gathers);
+  input.problem = as_any(std::move(problem));
+  return input;
 }
 
 }  // namespace
 
 // NOLINTNEXTLINE(misc-use-internal-linkage): the registry calls it
-ModelType type() { return {"wave", {{"wave-case", "waves", keys}}, read_input}; }
+ModelType type() {
+  return {"wave",
+          {{.title = "wave-case",
+            .subject = "waves",
+            .keys = keys,
+            .output_keys = output_keys,
+            .output_title = "wave-output"}},
+          read_input};
+}
 
 }  // namespace heptad::wave

@@ -9,6 +9,7 @@ namespace {
 struct Place {
   Index home;
   Point offset;  // from the centre of `home`, the cell that holds the point
+  int most;      // cells along an axis
 };
 
 struct Numbered {
@@ -22,6 +23,7 @@ struct CellLine {
   AxisEnds ends;
   const double* widths;
   Materials materials;
+  In apertures;  // null without obstacles
 
   HEPTAD_KERNEL double inertia(int n) const { return widths[n] * materials.density(home.with(axis, n)); }
 };
@@ -52,19 +54,64 @@ HEPTAD_KERNEL bool overshoots(const InterpolationStencil::Along& along) {
 }
 
 HEPTAD_KERNEL void make_stencil(Count n, const Place* places, Box own, std::array<CellLine, 3> lines,
-                                int most, InterpolationStencil* stencils) {
+                                InterpolationStencil* stencils) {
   InterpolationStencil& stencil = stencils[n];
   if (!own.contains(places[n].home)) return;
-  stencil.density = lines[0].materials.density(places[n].home);
   for (int axis = 0; axis < 3; ++axis) {
     CellLine line = lines[axis];
     line.home = places[n].home;
     InterpolationStencil::Along& along = stencil.axes[axis];
     along = {1, {0}, {1}};
-    for (int count = most; line.ends.cells > 1 && count >= 2; count -= 2) {
+    for (int count = places[n].most; line.ends.cells > 1 && count >= 2; count -= 2) {
       along = interpolation(line, places[n].offset[axis], count);
       if (!overshoots(along)) break;
     }
+  }
+}
+
+HEPTAD_KERNEL void count_walls(Count n, const InterpolationStencil* stencils, Box own,
+                               std::array<CellLine, 3> lines, double* walls) {
+  for (int entry = 0; entry < stencils[n].size(); ++entry) {
+    const Index c = stencils[n][entry].cell;
+    if (!own.contains(c)) continue;
+    walls[n] += truth(lines[0].materials.share(c) == 0);
+    for (const CellLine& line : lines)
+      walls[n] += truth(line.apertures.data != nullptr && line.apertures[c] == 0);
+  }
+}
+
+std::vector<InterpolationStencil> stencils_at(Context& context, const Box& own,
+                                              const std::vector<Place>& places,
+                                              const std::array<CellLine, 3>& lines) {
+  const Buffer<Place> placed(context, places);
+  Buffer<InterpolationStencil> stencils(context, placed.size());
+  for_each<make_stencil>(context, placed.size(), placed.data(), own, lines, stencils.data());
+  std::vector<InterpolationStencil> all = stencils.to_host();
+  std::vector<Numbered> numbered;
+  for (std::size_t n = 0; n < places.size(); ++n) {
+    if (own.contains(places[n].home)) numbered.push_back({n, all[n]});
+  }
+  for (const auto& [n, stencil] : context.comm().allgatherv(numbered)) all[n] = stencil;
+  return all;
+}
+
+// Narrows each stencil that reaches a wall, and returns those that still do at four cells.
+std::vector<std::size_t> narrow_at_walls(Context& context, const Box& own,
+                                         const std::array<CellLine, 3>& lines, std::vector<Place> places,
+                                         std::vector<InterpolationStencil>& stencils) {
+  for (int most = places.front().most;; most -= 2) {
+    const Buffer<InterpolationStencil> copies(context, stencils);
+    Buffer<double> counts(context, copies.size());
+    for_each<count_walls>(context, Tasks{copies.size()}, copies.data(), own, lines, counts.data());
+    std::vector<double> walls = counts.to_host();
+    context.comm().allreduce_sum(walls);
+    std::vector<std::size_t> blocked;
+    for (std::size_t n = 0; n < walls.size(); ++n) {
+      if (walls[n] > 0) blocked.push_back(n);
+    }
+    if (blocked.empty() || most <= 4) return blocked;
+    for (const std::size_t n : blocked) places[n].most = most - 2;
+    stencils = stencils_at(context, own, places, lines);
   }
 }
 
@@ -74,10 +121,11 @@ std::vector<InterpolationStencil> interpolation_stencils(Context& context, const
                                                          const std::vector<Point>& points) {
   if (points.empty()) return {};
   const PaddedDomain& domain = medium.domain();
-  std::vector<Place> places(points.size());
+  std::vector<Place> places(points.size(), {{}, {}, interpolation_width(domain.order())});
   std::array<CellLine, 3> lines{};
   for (int axis = 0; axis < 3; ++axis) {
-    lines[axis] = {{}, axis, domain.ends(axis), medium.spacing(axis).width, medium.in()};
+    lines[axis] = {
+        {}, axis, domain.ends(axis), medium.spacing(axis).width, medium.in(), medium.apertures(axis)};
     const Axis& given = domain.problem().grid.axes[axis];
     for (std::size_t n = 0; n < points.size(); ++n) {
       const int cell = given.cell_at(points[n][axis]);
@@ -85,17 +133,14 @@ std::vector<InterpolationStencil> interpolation_stencils(Context& context, const
       places[n].offset[axis] = points[n][axis] - given.centre(cell);
     }
   }
-  const Buffer<Place> placed(context, places);
-  Buffer<InterpolationStencil> stencils(context, placed.size());
-  for_each<make_stencil>(context, placed.size(), placed.data(), domain.box(), lines,
-                         interpolation_width(domain), stencils.data());
-  std::vector<InterpolationStencil> all = stencils.to_host();
-  std::vector<Numbered> own;
-  for (std::size_t n = 0; n < places.size(); ++n) {
-    if (domain.box().contains(places[n].home)) own.push_back({n, all[n]});
-  }
-  for (const auto& [n, stencil] : context.comm().allgatherv(own)) all[n] = stencil;
-  return all;
+  std::vector<InterpolationStencil> stencils = stencils_at(context, domain.box(), places, lines);
+  if (!domain.problem().has_obstacles()) return stencils;
+  const std::vector<std::size_t> blocked = narrow_at_walls(context, domain.box(), lines, places, stencils);
+  std::vector<Point> at_walls(blocked.size());
+  std::ranges::transform(blocked, at_walls.begin(), [&](std::size_t n) { return points[n]; });
+  const std::vector<InterpolationStencil> fitted = fitted_stencils(context, medium, at_walls);
+  for (std::size_t n = 0; n < blocked.size(); ++n) stencils[blocked[n]] = fitted[n];
+  return stencils;
 }
 
 }  // namespace heptad::wave

@@ -2,86 +2,107 @@
 
 #include <cmath>
 
-#include "solvers/runtime/for_each.hpp"
+#include "discretization/models/wave/layer_design.hpp"
+#include "discretization/models/wave/leap.hpp"
+#include "discretization/models/wave/wave_fields.hpp"
 
 namespace heptad::wave {
 
+template <class Real>
 struct LayerView {
-  const Damping* damping;
-  const double* inv_width;
-  double tau;
-  In stiffness;
-  Out psi;
-  Out chi;
-  Out next_psi;
-  Out next_chi;
+  std::array<Real, ghost_layers> weights;  // of the differences that span 1, 3, 5 and 7 cells
+  Damping<Real> damping;
+  Real inv_width;
+  int outermost;
+  View<const Real> stiffness;
+  View<const Real> conductance;
+  View<Real> psi;
+  View<Real> chi;
+  View<Real> next_psi;
+  View<Real> next_chi;
 };
 
 namespace {
 
-// A layer's reflection coefficient at normal incidence, without discretisation error. It is so small because
-// grazing waves are damped far less.
-constexpr double echo = 1e-10;
-
-void damp_layer(const PaddedDomain& domain, int side, double speed, std::vector<Damping>& damping) {
+void damp_layer(const Medium& medium, int side, double speed, std::vector<double>& sigma) {
+  const PaddedDomain& domain = medium.domain();
   const int axis = axis_of(side);
   const Box layer = domain.layer(side);
-  const int cells = layer.extent(axis);
-  const double deepest = -2 * speed * std::log(echo) / (cells * domain.width(axis, layer.lo[axis]));
+  const LayerProfile profile = profile_of(domain.problem(), side, medium.varies_toward(side));
   const int entrance = is_lower(side) ? layer.hi[axis] : layer.lo[axis];
-  const auto sigma = [&](double at) { return deepest * std::pow(std::fabs(at - entrance) / cells, 3); };
-  for (int n = layer.lo[axis]; n < layer.hi[axis]; ++n) damping[n] = {sigma(n), sigma(n + 0.5), sigma(n + 1)};
+  const auto at = [&](double position) {
+    return profile.damping(std::fabs(position - entrance)) * speed / domain.width(axis, layer.lo[axis]);
+  };
+  for (int n = layer.lo[axis]; n < layer.hi[axis]; ++n) {
+    sigma[n] = at(n);
+    sigma[n + 1] = at(n + 1);
+    sigma[domain.whole().extent(axis) + 1 + n] = at(n + 0.5);
+  }
 }
 
-// Returns a memory variable at the middle of its step.
-HEPTAD_KERNEL double midway(double memory, double value, double sigma_tau) {
-  return (memory + sigma_tau * value) * reciprocal(1 + sigma_tau, 0);
+template <class Real>
+HEPTAD_KERNEL void copy_medium(Index c, View<const float> inertia, double mean_width, In of_medium,
+                               View<Real> stiffness, View<Real> conductance) {
+  stiffness[c] = static_cast<Real>(of_medium[c]);
+  conductance[c] = static_cast<Real>(1 / (mean_width * (inertia.data != nullptr ? inertia[c] : 1)));
 }
 
+template <class Real>
 struct Midway {
-  double psi;
-  double chi;
-  double loss;  // what the memory takes from the divergence
+  Real psi;
+  Real chi;
+  Real loss;  // what the memory takes from the divergence
 };
 
-template <int axis>
-HEPTAD_KERNEL Midway memory_midway(Index c, const LayerView& layer, double lower_flux, double upper_flux) {
-  const Damping& sigma = layer.damping[c[axis]];
-  const double lower = midway(layer.psi[c], lower_flux, sigma.at_lower_face * layer.tau);
-  const double upper = midway(layer.psi[c + unit(axis)], upper_flux, sigma.at_upper_face * layer.tau);
-  const double of_faces = (upper - lower) * layer.inv_width[c[axis]];
-  const double divergence = (upper_flux - lower_flux) * layer.inv_width[c[axis]] - of_faces;
-  const double chi = midway(layer.chi[c], divergence, sigma.at_centre * layer.tau);
-  return {lower, chi, of_faces + chi};
+// Returns the memory variables at the middle of their step.
+template <int axis, class Real>
+HEPTAD_KERNEL Midway<Real> memory_midway(Index c, const LayerView<Real>& layer, Real lower_flux,
+                                         Real upper_flux) {
+  const auto midway = [](Real memory, Real value, Real share) { return memory + share * (value - memory); };
+  const Real lower = midway(layer.psi[c], lower_flux, layer.damping.at_lower_face[c[axis]]);
+  const Real upper = midway(layer.psi[c + unit(axis)], upper_flux, layer.damping.at_lower_face[c[axis] + 1]);
+  const Real chi = midway(layer.chi[c], ((upper_flux - upper) - (lower_flux - lower)) * layer.inv_width,
+                          layer.damping.at_centre[c[axis]]);
+  return {lower, chi, (upper - lower) * layer.inv_width + chi};
 }
 
 // A layer's last upper face is its entrance or a rigid wall, so psi is 0 there.
-template <int axis, class D, class Values>
-HEPTAD_KERNEL double advance_memory(Index c, const LayerView& layer, const D& differences,
-                                    const Values& phi) {
-  const Midway memory = memory_midway<axis>(c, layer, differences.flux(phi, c, axis),
-                                            differences.flux(phi, c + unit(axis), axis));
-  layer.next_psi[c] = 2 * memory.psi - layer.psi[c];
-  layer.next_chi[c] = 2 * memory.chi - layer.chi[c];
+template <int axis, int radius, class Real, class Values>
+HEPTAD_KERNEL Real advance_memory(Index c, const LayerView<Real>& layer, const Values& phi) {
+  const Index e = unit(axis);
+  const Real conductance = layer.conductance[c.with(axis, layer.outermost)];
+  const auto flux = [&](Index face) {
+    return conductance * sum_to<radius>([&](int m) -> Real {
+             return layer.weights[m - 1] * (phi[face + (m - 1) * e] - phi[face - m * e]);
+           });
+  };
+  const Midway<Real> memory = memory_midway<axis>(c, layer, flux(c), flux(c + e));
+  layer.next_psi[c] = flushed(2 * memory.psi - layer.psi[c]);
+  layer.next_chi[c] = flushed(2 * memory.chi - layer.chi[c]);
   return memory.loss;
 }
 
-template <int axis, class D>
-HEPTAD_KERNEL void correct_leap(Index c, LayerView layer, D differences, In now, Out next) {
-  next[c] -=
-      4 * layer.tau * layer.tau * layer.stiffness[c] * advance_memory<axis>(c, layer, differences, now);
+template <int axis, class Real>
+HEPTAD_KERNEL void correct_leap(Index c, LayerView<Real> layer, Real factor, View<const Real> u,
+                                View<Real> next) {
+  const Real before = next[c];
+  const Real rate = factor * layer.stiffness[c.with(axis, layer.outermost)];
+  next[c] = before - rate * advance_memory<axis, ghost_layers>(c, layer, u);
 }
 
 // A sweep treats the old memory variables as a source, added half before it and half after.
 template <int axis>
-HEPTAD_KERNEL void recall(Index c, LayerView layer, Out pressure) {
-  pressure[c] -= layer.tau * layer.stiffness[c] * memory_midway<axis>(c, layer, 0, 0).loss;
+HEPTAD_KERNEL void recall(Index c, LayerView<double> layer, double tau, Out pressure) {
+  pressure[c] -=
+      tau * layer.stiffness[c.with(axis, layer.outermost)] * memory_midway<axis>(c, layer, 0.0, 0.0).loss;
 }
 
 template <int axis>
-HEPTAD_KERNEL void recall_whole_pressure(Index c, LayerView layer, Out pressure) {
-  layer.chi[c] = layer.damping[c[axis]].at_centre * pressure[c] / layer.stiffness[c];
-  recall<axis>(c, layer, pressure);
+HEPTAD_KERNEL void recall_whole_pressure(Index c, LayerView<double> layer, double tau, Out pressure) {
+  const double share = layer.damping.at_centre[c[axis]];
+  const double stiffness = layer.stiffness[c.with(axis, layer.outermost)];
+  layer.chi[c] = stiffness > 0 ? share / (1 - share) * pressure[c] / (tau * stiffness) : 0;
+  recall<axis>(c, layer, tau, pressure);
 }
 
 struct Mean {
@@ -91,82 +112,111 @@ struct Mean {
   HEPTAD_KERNEL double operator[](Index c) const { return 0.5 * (a[c] + b[c]); }
 };
 
-template <int axis, class D>
-HEPTAD_KERNEL void recall_and_advance(Index c, LayerView layer, D differences, Mean phi, Out pressure) {
-  recall<axis>(c, layer, pressure);
-  advance_memory<axis>(c, layer, differences, phi);
+template <int axis>
+HEPTAD_KERNEL void recall_and_advance(Index c, LayerView<double> layer, double tau, Mean phi, Out pressure) {
+  recall<axis>(c, layer, tau, pressure);
+  advance_memory<axis, 1>(c, layer, phi);
 }
 
 }  // namespace
 
-Layers::Layers(Context& context, const Medium& medium, LayerKind kind) : medium_(medium), kind_(kind) {
+template <class Real>
+Layers<Real>::Layers(Context& context, const Medium& medium, LayerKind kind) : medium_(medium), kind_(kind) {
   const PaddedDomain& domain = medium.domain();
   for (const int axis : domain.axes()) {
-    std::vector<Damping> damping(domain.whole().extent(axis));
+    AxisDamping& damping = damping_[axis];
+    damping.sigma.resize(2 * domain.whole().extent(axis) + 1);
+    damping.shares = Buffer<Real>(context, std::ssize(damping.sigma));
     for (const int side : {2 * axis, 2 * axis + 1}) {
       const Box box = domain.layer(side);
       if (box.size() == 0) continue;
-      damp_layer(domain, side, medium.fastest_speed(context, box), damping);
+      damp_layer(medium, side, medium.fastest_speed(context, box), damping.sigma);
       const Box own = overlap(domain.box(), box);
-      const auto memory = [&] { return Memory{Field<>(context, own), Field<>(context, own)}; };
-      layers_.push_back({axis, box, memory(), memory()});
+      const auto memory = [&] {
+        return Memory{Field<Real>(context, domain.batched(own)), Field<Real>(context, domain.batched(own))};
+      };
+      const Box slab = overlap(own, is_lower(side) ? box.first_layer(axis) : box.last_layer(axis));
+      Layer& layer =
+          layers_.emplace_back(Layer{axis, box, {context, slab}, {context, slab}, memory(), memory()});
+      for_each<copy_medium<Real>>(context, slab, medium.coefficients()[axis].inertia,
+                                  domain.problem().grid.axes[axis].mean_width(), medium.stiffness().in(),
+                                  layer.stiffness.out(), layer.conductance.out());
     }
-    damping_[axis] = Buffer<Damping>(context, damping);
   }
 }
 
-LayerView Layers::view(Layer& layer, double tau) const {
-  return {.damping = damping(layer.axis),
-          .inv_width = medium_.spacing(layer.axis).inv_width,
-          .tau = tau,
-          .stiffness = medium_.in().stiffness,
+template <class Real>
+Damping<Real> Layers<Real>::damping(int axis, double tau) {
+  AxisDamping& damping = damping_[axis];
+  if (std::exchange(damping.tau, tau) != tau) {
+    std::vector<Real> shares(damping.sigma.size());
+    std::ranges::transform(damping.sigma, shares.begin(),
+                           [&](double sigma) { return static_cast<Real>(sigma * tau / (1 + sigma * tau)); });
+    damping.shares.upload(shares);
+  }
+  return {damping.shares.data(), damping.shares.data() + medium_.domain().whole().extent(axis) + 1};
+}
+
+template <class Real>
+LayerView<Real> Layers<Real>::view(Layer& layer, double tau) {
+  std::array<Real, ghost_layers> weights{};
+  double sum = 0;
+  for (int m = ghost_layers; m >= 1; --m)
+    weights[m - 1] = static_cast<Real>(sum += central_weight(medium_.domain().order(layer.axis) / 2, m));
+  return {.weights = weights,
+          .damping = damping(layer.axis, tau),
+          .inv_width = static_cast<Real>(1 / medium_.domain().width(layer.axis, layer.whole.lo[layer.axis])),
+          .outermost = layer.stiffness.box().lo[layer.axis],
+          .stiffness = layer.stiffness.in(),
+          .conductance = layer.conductance.in(),
           .psi = layer.now.psi.out(),
           .chi = layer.now.chi.out(),
           .next_psi = layer.other.psi.out(),
           .next_chi = layer.other.chi.out()};
 }
 
-void Layers::correct(Context& context, double dt, const Field<>& now, Field<>& next) {
+template <class Real>
+void Layers<Real>::correct(Context& context, const Box& cells, double dt, double factor, View<const Real> u,
+                           View<Real> next) {
   for (Layer& layer : layers_) {
-    medium_.with_differences([&]<class D>(const D& differences) {
-      with_axis(layer.axis, [&](auto axis) {
-        for_each<correct_leap<decltype(axis)::value, D>>(context, layer.now.psi.box(), view(layer, dt / 2),
-                                                         differences, now.in(), next.out());
-      });
+    with_axis(layer.axis, [&](auto axis) {
+      for_each<correct_leap<decltype(axis)::value, Real>>(context, overlap(layer.now.psi.box(), cells),
+                                                          view(layer, dt / 2), static_cast<Real>(factor), u,
+                                                          next);
     });
     std::swap(layer.now, layer.other);
   }
 }
 
-void Layers::before_sweep(Context& context, int axis, double tau, Field<>& pressure) {
+template <>
+void Layers<double>::before_sweep(Context& context, int axis, double tau, Field<>& pressure) {
   for (Layer& layer : layers_) {
     if (layer.axis != axis) continue;
     with_axis(axis, [&](auto along) {
       constexpr int a = decltype(along)::value;
       const Box& box = layer.now.psi.box();
       kind_ == LayerKind::matched
-          ? for_each<recall<a>>(context, box, view(layer, tau), pressure.out())
-          : for_each<recall_whole_pressure<a>>(context, box, view(layer, tau), pressure.out());
+          ? for_each<recall<a>>(context, box, view(layer, tau), tau, pressure.out())
+          : for_each<recall_whole_pressure<a>>(context, box, view(layer, tau), tau, pressure.out());
     });
   }
 }
 
-void Layers::after_sweep(Context& context, int axis, double tau, const Field<>& from, const Field<>& to,
-                         Field<>& pressure) {
+template <>
+void Layers<double>::after_sweep(Context& context, int axis, double tau, const Field<>& from,
+                                 const Field<>& to, Field<>& pressure) {
   for (Layer& layer : layers_) {
     if (layer.axis != axis) continue;
-    medium_.with_differences_of<1>([&]<class D>(const D& differences) {
-      with_axis(axis, [&](auto along) {
-        for_each<recall_and_advance<decltype(along)::value, D>>(context, layer.now.psi.box(),
-                                                                view(layer, tau), differences,
-                                                                Mean{from.in(), to.in()}, pressure.out());
-      });
+    with_axis(axis, [&](auto along) {
+      for_each<recall_and_advance<decltype(along)::value>>(context, layer.now.psi.box(), view(layer, tau),
+                                                           tau, Mean{from.in(), to.in()}, pressure.out());
     });
     std::swap(layer.now, layer.other);
   }
 }
 
-void Layers::retime(Context& context, int axis, double ratio) {
+template <class Real>
+void Layers<Real>::retime(Context& context, int axis, double ratio) {
   for (Layer& layer : layers_) {
     if (layer.axis != axis) continue;
     spread_apart(context, ratio, layer.other.psi, layer.now.psi);
@@ -174,14 +224,18 @@ void Layers::retime(Context& context, int axis, double ratio) {
   }
 }
 
-void Layers::checkpoint(Context& context, const Archive& archive) {
+template <class Real>
+void Layers<Real>::checkpoint(Context& context, const Archive& archive) {
   for (std::size_t n = 0; n < layers_.size(); ++n) {
     const Archive of_layer = archive.part("layer", n);
-    of_layer.field(context, "psi", layers_[n].whole, layers_[n].now.psi);
-    of_layer.field(context, "chi", layers_[n].whole, layers_[n].now.chi);
-    of_layer.field(context, "psi_before", layers_[n].whole, layers_[n].other.psi);
-    of_layer.field(context, "chi_before", layers_[n].whole, layers_[n].other.chi);
+    checkpoint_field(context, of_layer, "psi", layers_[n].whole, layers_[n].now.psi);
+    checkpoint_field(context, of_layer, "chi", layers_[n].whole, layers_[n].now.chi);
+    checkpoint_field(context, of_layer, "psi_before", layers_[n].whole, layers_[n].other.psi);
+    checkpoint_field(context, of_layer, "chi_before", layers_[n].whole, layers_[n].other.chi);
   }
 }
+
+template class Layers<float>;
+template class Layers<double>;
 
 }  // namespace heptad::wave

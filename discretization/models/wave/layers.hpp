@@ -2,7 +2,8 @@
 // flux grad phi / rho on faces and D = div(F - psi) in cells, the divergence becomes D - chi, where
 //   psi_t = sigma (F - psi),   chi_t = sigma (D - chi).
 // These memory variables follow the trapezoidal rule over 2 tau. A scheme steps without them, and kernels
-// that visit only the layers add their terms.
+// that visit only the layers add their terms. The medium does not vary across a layer, so those kernels read
+// it from the outermost cells alone.
 #pragma once
 
 #include <array>
@@ -13,26 +14,29 @@
 
 namespace heptad::wave {
 
-// The damping rate sigma at one position along an axis. It is 0 outside the layers.
+// sigma tau / (1 + sigma tau) at one position along an axis. It is 0 outside the layers.
+template <class Real>
 struct Damping {
-  double at_lower_face;
-  double at_centre;
-  double at_upper_face;
+  const Real* at_lower_face;
+  const Real* at_centre;
 };
 
 // A sponge damps the whole pressure, not only its axis's part. It reflects oblique waves but adds no energy.
 enum class LayerKind : std::uint8_t { matched, sponge };
 
+template <class Real>
 struct LayerView;
 
+template <class Real>
 class Layers {
  public:
   Layers(Context& context, const Medium& medium, LayerKind kind);
 
-  const Damping* damping(int axis) const { return damping_[axis].data(); }
+  Damping<Real> damping(int axis, double tau);
 
-  // Completes a leapfrog step from the potential `now`.
-  void correct(Context& context, double dt, const Field<>& now, Field<>& next);
+  // Completes next += factor K div(grad u / rho), in an explicit step of dt.
+  void correct(Context& context, const Box& cells, double dt, double factor, View<const Real> u,
+               View<Real> next);
 
   // These bracket a Crank-Nicolson sweep of 2 tau, whose rows divide each derivative by 1 + sigma tau.
   void before_sweep(Context& context, int axis, double tau, Field<>& pressure);
@@ -46,23 +50,37 @@ class Layers {
 
  private:
   struct Memory {
-    Field<> psi;  // on lower faces
-    Field<> chi;
+    Field<Real> psi;  // on lower faces
+    Field<Real> chi;
   };
 
   struct Layer {
     int axis;
     Box whole;
+    Field<Real> stiffness;
+    Field<Real> conductance;  // 1 / (rho width)
     Memory now;
     Memory other;  // receives the next values, and after the swap holds the previous ones
   };
 
-  LayerView view(Layer& layer, double tau) const;
+  struct AxisDamping {
+    std::vector<double> sigma;  // on every lower face and the last upper one, and then at every centre
+    double tau = 0;
+    Buffer<Real> shares;
+  };
+
+  LayerView<Real> view(Layer& layer, double tau);
 
   const Medium& medium_;
   LayerKind kind_;
-  std::array<Buffer<Damping>, 3> damping_;
+  std::array<AxisDamping, 3> damping_;
   std::vector<Layer> layers_;
 };
+
+template <>
+void Layers<double>::before_sweep(Context& context, int axis, double tau, Field<>& pressure);
+template <>
+void Layers<double>::after_sweep(Context& context, int axis, double tau, const Field<>& from,
+                                 const Field<>& to, Field<>& pressure);
 
 }  // namespace heptad::wave

@@ -1,39 +1,23 @@
 #include "discretization/models/wave/plan.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
-#include "discretization/models/wave/differences.hpp"
-#include "discretization/models/wave/problem.hpp"
 #include "discretization/time/schedule.hpp"
 
 namespace heptad::wave {
 namespace {
 
-// Numerical over true phase speed along an axis, at a phase change of `angle` per cell; 0 beyond pi.
-inline double speed_in_space(int order, double angle) {
-  if (angle == 0) return 1;
-  if (angle > std::numbers::pi) return 0;
-  double symbol = 0;
-  for (int m = 1; m <= order / 2; ++m)
-    symbol += 4 * central_weight(order / 2, m) * std::pow(std::sin(m * angle / 2), 2);
-  return std::sqrt(symbol) / angle;
-}
+constexpr double two_pi = 2 * std::numbers::pi;
 
-// Numerical over true phase speed at a phase change of `angle` per step. ADI's is along an axis.
-inline double speed_in_time(Scheme scheme, double angle) {
-  const double half = angle / 2;
-  return (scheme == Scheme::adi ? std::atan(half) : std::asin(std::min(half, 1.0))) / half;
-}
+// A run that is predicted to miss its tolerance by this factor is refused.
+constexpr double far_off = 10;
 
-// The phase change per step that gives a small relative error of speed.
-inline double angle_of_error(Scheme scheme, double error) {
-  return std::sqrt((scheme == Scheme::adi ? 12 : 24) * error);
-}
-
-inline double speed_error(Scheme scheme, int order, int dimensions, double cell_angle, double step_angle) {
+double speed_error(Scheme scheme, int order, int dimensions, double cell_angle, double step_angle) {
   const auto error = [&](double angle) {
     const double speed = speed_in_space(order, angle);
     return speed == 0 ? 1 : std::fabs(speed * speed_in_time(scheme, speed * step_angle) - 1);
@@ -41,101 +25,114 @@ inline double speed_error(Scheme scheme, int order, int dimensions, double cell_
   return std::max(error(cell_angle), error(cell_angle / std::sqrt(std::max(dimensions, 1))));
 }
 
-constexpr double two_pi = 2 * std::numbers::pi;
-
-// A pulse has much energy at twice its dominant frequency, so the warning tests the error of speed there.
-constexpr double band = 2;
-constexpr double tolerable_error = 0.03;
-
-double highest_frequency(const Problem& problem, const StabilityBounds& bounds) {
-  double frequency = bounds.initial_frequency;
-  for (const PointSource& source : problem.point_sources)
-    frequency = std::max(frequency, dominant_frequency(source.wavelet, problem.end));
-  for (const VolumeSource& source : problem.volume_sources)
-    frequency = std::max(frequency, dominant_frequency(source.density, problem.grid, problem.end));
-  return frequency;
-}
-
-// Over the whole run, time stepping may shift the phase by 0.003 rad, which changes a Ricker pulse by 0.6 %
-// of its peak. But its error need not be far below the grid's.
-double accurate_step(const PaddedDomain& domain, const StabilityBounds& bounds, double frequency) {
-  const double omega = two_pi * frequency;
-  const double of_grid = 1 - speed_in_space(domain.order(), omega * bounds.longest_crossing);
-  const double error = std::clamp(std::max(0.003 / (omega * domain.problem().end), of_grid / 4), 1e-5, 1e-3);
-  return angle_of_error(domain.problem().scheme, error) / omega;
-}
+const char* name_of_scheme(Scheme scheme) { return scheme_names[static_cast<std::size_t>(scheme)]; }
 
 double interval_of(const Problem& problem) {
   return std::min(problem.every.value_or(problem.end), problem.end);
 }
 
-double chosen_step(const PaddedDomain& domain, const StabilityBounds& bounds, double frequency) {
-  const Problem& problem = domain.problem();
-  double step = problem.end;
-  if (frequency > 0) step = std::min(step, accurate_step(domain, bounds, frequency));
-  if (problem.scheme == Scheme::leapfrog || frequency == 0)
-    step = std::min(step, 0.9 * bounds.explicit_limit);
-  if (problem.end / step > max_steps) {
-    problem.step_location.refuse(fmt::format(
-        "stability and accuracy ask for a step of {:.3g}, which makes over {:g} steps; check the units", step,
-        max_steps));
-  }
-  return rounded_down(step, 2);
+// A step that is given is divided evenly, so that the history keeps a row at each of its multiples.
+double chosen_step(const Problem& problem, const MediumStatistics& statistics, const ErrorModel& errors,
+                   Scheme scheme) {
+  const bool oscillates = errors.frequency() > 0;
+  const double given = std::min(problem.step.value_or(problem.end), interval_of(problem));
+  double step = given;
+  if (scheme != Scheme::adi || !oscillates)
+    step = std::min(step, (problem.step ? 1 : 0.9) * statistics.explicit_limit);
+  if (oscillates) step = errors.accurate_step(scheme, step);
+  return problem.step || step == given ? given / std::ceil(given / step * (1 - 1e-12))
+                                       : rounded_down(step, 2);
 }
 
-double given_step(const Problem& problem, double asked, const StabilityBounds& bounds) {
-  const double step = std::min(asked, interval_of(problem));
-  if (problem.scheme == Scheme::leapfrog && step > bounds.explicit_limit * (1 + 1e-10)) {
+double fixed_step(const PaddedDomain& domain, const MediumStatistics& statistics) {
+  const Problem& problem = domain.problem();
+  const double step = std::min(problem.step.value(), interval_of(problem));
+  if (problem.scheme != Scheme::adi && step > statistics.explicit_limit * (1 + 1e-10)) {
     problem.step_location.refuse(
-        fmt::format("{} is unstable: the limit of leapfrog of order {} on this grid is {:.4g}; expected a "
-                    "shorter step, none so that one is chosen, or the scheme adi",
-                    asked, problem.order_used(), rounded_down(bounds.explicit_limit, 4)));
+        fmt::format("{} is unstable: the limit of {} of order {} on this grid is {:.4g}; expected a shorter "
+                    "step, or no `scheme`, so that the step is an upper limit",
+                    problem.step.value(), name_of_scheme(problem.scheme), domain.order(),
+                    rounded_down(statistics.explicit_limit, 4)));
   }
   return step;
 }
 
+// A step of Lax and Wendroff's scheme costs two of leapfrog.
+void choose_steps(const PaddedDomain& domain, const MediumStatistics& statistics, const ErrorModel& errors,
+                  Plan& plan) {
+  const Problem& problem = domain.problem();
+  plan.scheme = problem.scheme;
+  if (problem.scheme == Scheme::automatic) {
+    const bool is_leapfrog_cheaper = 2 * chosen_step(problem, statistics, errors, Scheme::leapfrog) >
+                                     1.01 * chosen_step(problem, statistics, errors, Scheme::lax_wendroff);
+    plan.scheme = is_leapfrog_cheaper ? Scheme::leapfrog : Scheme::lax_wendroff;
+  }
+  plan.step = problem.has_fixed_steps ? fixed_step(domain, statistics)
+                                      : chosen_step(problem, statistics, errors, plan.scheme);
+  if (problem.end / plan.step <= max_steps || problem.has_fixed_steps) return;
+  problem.step_location.refuse(fmt::format(
+      "stability and accuracy ask for a step of {:.3g}, which makes over {:g} steps; check the units",
+      plan.step, max_steps));
+}
+
 // If a wave crosses more than one cell of the doubled axis in half a step, the shortest waves along that axis
 // run backward, and a matched layer would amplify them.
-Splitting splitting_of(const PaddedDomain& domain, const StabilityBounds& bounds, double step) {
+Splitting splitting_of(const PaddedDomain& domain, const MediumStatistics& statistics, double step) {
   Splitting splitting{domain.axes()};
   std::ranges::reverse(splitting.axes);
-  const auto& rates = bounds.crossing_rates;
+  const auto& rates = statistics.crossing_rates;
   std::ranges::stable_sort(splitting.axes, [&](int a, int b) { return rates[a] > rates[b] * (1 + 1e-6); });
   if (splitting.axes.size() == 3 && rates[splitting.axes.back()] * step > 2)
     splitting.layers = LayerKind::sponge;
   return splitting;
 }
 
-SolverStats solver_of(const PaddedDomain& domain, Backend backend) {
-  const Problem& problem = domain.problem();
-  const bool split = problem.scheme == Scheme::adi;
-  return {.method = scheme_names[static_cast<std::size_t>(problem.scheme)],
+SolverStats solver_of(const PaddedDomain& domain, Scheme scheme, Backend backend) {
+  return {.method = name_of_scheme(scheme),
           .preconditioner = "none",
-          .lines = split ? method_names(Strang::line_sets(domain), problem.lines, backend) : "",
+          .lines = scheme == Scheme::adi
+                       ? method_names(Strang::line_sets(domain), domain.problem().lines, backend)
+                       : "",
           .order = domain.order()};
 }
 
-double fewest_points(int order) {
-  double points = 2 * band;
-  while (1 - speed_in_space(order, band * two_pi / points) > tolerable_error) points += 1;
-  return points;
+// Finer cells come with shorter steps, which take a quarter of the tolerance.
+std::string remedy_for_grid(const PaddedDomain& domain, const ErrorModel& errors, const Plan& plan) {
+  const Problem& problem = domain.problem();
+  double refinement = 1.05;
+  while (refinement < 1e4 &&
+         errors.estimate(plan.scheme, 1e-6 * plan.step, refinement).of_grid > 0.7 * problem.tolerance)
+    refinement *= 1.05;
+  std::vector<double> cells;
+  for (const int axis : domain.axes())
+    cells.push_back(std::ceil(refinement * problem.grid.axes[axis].cells()));
+  std::string remedy = fmt::format("it needs {:.0f} cells", fmt::join(cells, " x "));
+  if (plan.scheme == Scheme::adi) return remedy + ", or fewer without the scheme adi, which is of order 2";
+  if (problem.order < highest_order) return remedy + ", or fewer with a higher solver.order";
+  const auto is_abrupt = [&](int axis) { return domain.order(axis) < problem.order; };
+  if (std::ranges::any_of(domain.axes(), is_abrupt))
+    remedy += ", or fewer if their widths change more gently";
+  return remedy;
 }
 
-void advise_on_resolution(const PaddedDomain& domain, const Resolution& found,
-                          std::vector<std::string>& advice) {
-  if (const double fewest = fewest_points(domain.order()); found.points_per_wavelength < fewest) {
-    advice.push_back(
-        fmt::format("the wave is under-resolved: {:.3g} points per wavelength at the frequency {:.3g}, where "
-                    "order {} needs {} or more; refine the grid, or lower the frequency",
-                    found.points_per_wavelength, found.frequency, domain.order(), fewest));
+std::string fault_of_accuracy(const PaddedDomain& domain, const ErrorModel& errors, const Plan& plan) {
+  const ErrorEstimate& error = plan.error;
+  const Resolution& found = plan.resolution.value();
+  const double largest = std::max({error.of_grid, error.of_steps, error.of_layers, error.of_attenuation});
+  std::string cause = "Q cannot be held more nearly constant over the sources' band";
+  if (largest == error.of_grid) {
+    cause = fmt::format("the grid has {:.3g} points per wavelength at the dominant frequency {:.3g}, and {}",
+                        found.points_per_wavelength, found.frequency, remedy_for_grid(domain, errors, plan));
+  } else if (largest == error.of_steps) {
+    cause =
+        fmt::format("there are {:.3g} steps per period at the frequency {:.3g}; leave out `scheme` or `step`",
+                    found.steps_per_period, found.frequency);
+  } else if (largest == error.of_layers) {
+    cause = "the absorbing layers are too thin for waves that graze them; leave out their `cells`";
   }
-  const double fewest = std::ceil(band * two_pi / angle_of_error(domain.problem().scheme, tolerable_error));
-  if (found.steps_per_period < fewest) {
-    advice.push_back(fmt::format(
-        "the wave is under-resolved in time: {:.3g} steps per period at the frequency {:.3g}, where "
-        "{} or more are needed; shorten the step",
-        found.steps_per_period, found.frequency, fewest));
-  }
+  return fmt::format(
+      "a trace would be off by about {:.2g} % of its peak, against a `tolerance` of {:g} %: {}",
+      100 * std::min(error.total(), 0.99), 100 * domain.problem().tolerance, cause);
 }
 
 const char* fault_of_timing(const Wavelet& wavelet, double end) {
@@ -152,9 +149,6 @@ const char* fault_of_timing(const Wavelet& wavelet, double end) {
 std::vector<std::string> advice_on(const PaddedDomain& domain, const Plan& plan) {
   const Problem& problem = domain.problem();
   std::vector<std::string> advice = problem.warnings;
-  if (plan.resolution) advise_on_resolution(domain, *plan.resolution, advice);
-  if (problem.scheme == Scheme::adi && problem.order.value_or(2) != 2)
-    advice.emplace_back("only the scheme leapfrog uses solver.order; adi is of order 2");
   if (problem.scheme != Scheme::adi && problem.lines != LineMethod::automatic)
     advice.emplace_back("only the scheme adi uses solver.lines");
   if (problem.scheme == Scheme::adi && plan.splitting.layers == LayerKind::sponge &&
@@ -179,24 +173,35 @@ double rounded_down(double value, int digits) {
   return std::floor(value / unit * (1 + 1e-12)) * unit;
 }
 
-Plan plan_run(const PaddedDomain& domain, const StabilityBounds& bounds, Backend backend) {
+Plan plan_run(Context& context, const Medium& medium) {
+  const PaddedDomain& domain = medium.domain();
   const Problem& problem = domain.problem();
-  const double frequency = highest_frequency(problem, bounds);
-  Plan plan;
-  plan.step =
-      problem.step ? given_step(problem, *problem.step, bounds) : chosen_step(domain, bounds, frequency);
-  plan.explicit_limit = bounds.explicit_limit;
-  if (frequency > 0) {
-    const double cell = frequency * bounds.longest_crossing;
-    const double interval = interval_of(problem);
-    const double step = frequency * interval / std::ceil(interval / plan.step - 1e-9);
+  const MediumStatistics statistics = statistics_of_medium(context, medium);
+  const ErrorModel errors(context, medium, statistics);
+  Plan plan{.explicit_limit = statistics.explicit_limit, .crossing_rates = statistics.crossing_rates};
+  choose_steps(domain, statistics, errors, plan);
+  const double interval = interval_of(problem);
+  const double step = interval / std::ceil(interval / plan.step - 1e-9);
+  if (const double frequency = errors.frequency(); frequency > 0) {
+    const double cell = frequency * statistics.longest_crossing;
     const int dimensions = static_cast<int>(domain.axes().size());
-    plan.resolution = {frequency, 1 / cell, 1 / step,
-                       speed_error(problem.scheme, domain.order(), dimensions, two_pi * cell, two_pi * step)};
+    plan.resolution = {
+        frequency, 1 / cell, 1 / (frequency * step),
+        speed_error(plan.scheme, domain.order(), dimensions, two_pi * cell, two_pi * frequency * step)};
+    plan.error = errors.estimate(plan.scheme, step);
   }
-  plan.splitting = splitting_of(domain, bounds, std::min(plan.step, interval_of(problem)));
-  plan.solver = solver_of(domain, backend);
+  plan.splitting = splitting_of(domain, statistics, step);
+  plan.solver = solver_of(domain, plan.scheme, context.backend());
   plan.warnings = advice_on(domain, plan);
+
+  const double excess = plan.error.total() / problem.tolerance;
+  if (excess <= (problem.accepts_any_error ? far_off : 1)) return plan;
+  const std::string fault = fault_of_accuracy(domain, errors, plan);
+  if (excess > far_off && !problem.accepts_any_error) {
+    plan.refusal = problem.grid_location.describe(fault + "; or raise `tolerance`");
+  } else {
+    plan.warnings.push_back(fault);
+  }
   return plan;
 }
 

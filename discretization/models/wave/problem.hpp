@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "discretization/geometry/regions.hpp"
+#include "discretization/geometry/shape.hpp"
 #include "discretization/models/wave/wavelet.hpp"
 #include "solvers/lines/method.hpp"
 
@@ -18,9 +18,17 @@ namespace heptad::wave {
 inline constexpr int max_sources = 5000;
 inline constexpr int highest_order = 8;
 
+// A lower Q damps a wave within one period, which is no longer a wave.
+inline constexpr double lowest_quality = 5;
+
+enum class SideKind : std::uint8_t { rigid, free, absorbing };
+
+// An obstacle has a wall, and no properties. A later region that sets the speed fills it again.
 struct Region : RegionShape {
   std::optional<Formula> speed{};
   std::optional<Formula> density{};
+  std::optional<Formula> quality{};
+  std::optional<SideKind> wall{};
 };
 
 // s = amplitude wavelet(t) delta(x - at)
@@ -36,16 +44,21 @@ struct VolumeSource {
   double amplitude = 1;
 };
 
-enum class SideKind : std::uint8_t { rigid, free, absorbing };
-
 struct Side {
   SideKind kind = SideKind::rigid;
-  int layer = 0;  // the cells that an absorbing side adds
+  int layer = 0;           // the cells that an absorbing side adds
+  bool is_chosen = false;  // whether the case leaves that number to heptad
 };
 
-enum class Scheme : std::uint8_t { leapfrog, adi };
+// A straight line from a source to a probe or receiver.
+struct Ray {
+  Point from;
+  Point to;
+};
 
-inline constexpr std::array scheme_names{"leapfrog", "adi"};
+enum class Scheme : std::uint8_t { automatic, leapfrog, lax_wendroff, adi };
+
+inline constexpr std::array scheme_names{"auto", "leapfrog", "lax_wendroff", "adi"};
 
 inline constexpr std::array field_names{"pressure", "speed", "density"};
 
@@ -53,9 +66,15 @@ struct Problem {
   Grid grid;
   Formula speed = 1;
   Formula density = 1;
+  std::optional<Formula> quality;   // Q
+  SourceLocation quality_location;  // the last key that gives one
+  double speed_frequency = 0;       // with attenuation, the frequency at which waves have the given speeds
+  Interval band{0, 0};              // the angular frequencies over which Q is constant
   std::vector<Region> regions;
   std::vector<PointSource> point_sources;
   std::vector<VolumeSource> volume_sources;
+  std::vector<Point> shots;            // in a survey, the places that the one point source takes in turn
+  int most_shots_at_once = 1;          // those that a rank has to fire
   std::array<Side, side_count> sides;  // rigid on a periodic axis
   Formula pressure;                    // at t = 0
   Formula rate;                        // dp/dt at t = 0
@@ -65,22 +84,38 @@ struct Problem {
   std::optional<double> every;  // steps are shortened to land on its multiples
   SourceLocation step_location;
   Scheme scheme = Scheme::leapfrog;
-  std::optional<int> order;  // leapfrog's order in space; above 2 only on a uniform grid
+  int order = highest_order;  // in space, for the explicit schemes
   LineMethod lines = LineMethod::automatic;
+  bool is_single = false;  // whether the wave is stored in single precision
+  bool keeps_peak = false;
+
+  double tolerance = 0.01;
+  std::vector<Ray> rays;  // the longest ones, along which the error is predicted
+  SourceLocation grid_location;
+  bool has_fixed_steps = false;  // whether `step` is taken as it is, and is no upper limit
+  bool accepts_any_error = false;
 
   std::vector<std::string> warnings;  // found while the case was read
 
-  bool speed_varies() const {
-    return !speed.is_constant() || std::ranges::any_of(regions, [](const Region& r) { return !!r.speed; });
+  template <class Value>
+  bool any_region_has(std::optional<Value> Region::* property) const {
+    return std::ranges::any_of(regions, [&](const Region& region) { return (region.*property).has_value(); });
   }
-  bool density_varies() const {
-    return !density.is_constant() ||
-           std::ranges::any_of(regions, [](const Region& r) { return !!r.density; });
+  bool has_obstacles() const { return any_region_has(&Region::wall); }
+  bool speed_varies() const { return !speed.is_constant() || any_region_has(&Region::speed); }
+  bool density_varies() const { return !density.is_constant() || any_region_has(&Region::density); }
+  bool shows_speed() const { return !shots.empty() || speed_varies() || has_obstacles(); }
+  bool attenuates() const { return quality || any_region_has(&Region::quality); }
+  bool has_initial_pressure() const { return !pressure.is_constant() || pressure() != 0; }
+  bool has_initial_rate() const { return !rate.is_constant() || rate() != 0; }
+
+  // Whether the medium may jump from one cell to the next.
+  bool has_interfaces() const {
+    return any_region_has(&Region::speed) || any_region_has(&Region::density) || speed.array() != nullptr ||
+           density.array() != nullptr || speed.may_jump() || density.may_jump();
   }
 
-  int order_used() const {
-    return scheme == Scheme::adi ? 2 : order.value_or(grid.is_uniform() ? highest_order : 2);
-  }
+  int order_used() const { return scheme == Scheme::adi ? 2 : order; }
 };
 
 }  // namespace heptad::wave

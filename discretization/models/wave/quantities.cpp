@@ -15,22 +15,22 @@ struct PressureSampler {
   Metric x;
   Index corner;
   Pressure pressure;
+  Materials materials;
 
-  HEPTAD_KERNEL double weight(Index c) const { return x.volume(c); }
+  HEPTAD_KERNEL double weight(Index c) const { return x.volume(c) * materials.share(c + corner); }
   HEPTAD_KERNEL double value(Index c, int /*n*/) const { return pressure[c + corner]; }
 };
 
 struct FieldSampler {
   PressureSampler grid;
-  Materials materials;
   double unit_density;
   std::array<int, max_variables> fields;
 
   HEPTAD_KERNEL double weight(Index c) const { return grid.weight(c); }
   HEPTAD_KERNEL double value(Index c, int n) const {
     if (fields[n] == of_pressure) return grid.value(c, n);
-    return fields[n] == of_speed ? materials.speed(c + grid.corner)
-                                 : unit_density * materials.density(c + grid.corner);
+    return fields[n] == of_speed ? grid.materials.speed(c + grid.corner)
+                                 : unit_density * grid.materials.density(c + grid.corner);
   }
 };
 
@@ -47,20 +47,31 @@ HEPTAD_KERNEL void receive(Count thread, int team_size, const InterpolationStenc
   if (team.member == 0) values[thread / team_size] = value;
 }
 
-// A cell has half the kinetic energy of each of its faces.
+// A cell has half the kinetic energy of each difference that it takes part in. The mean of the potentials at
+// two half steps lacks dt^2 / 12 of its second derivative in time, which the last term restores.
 template <class D>
-HEPTAD_KERNEL Sum energy_of(Index c, D differences, In stiffness, ActiveAxes active_axes, EnergyTerms terms) {
-  const std::array<Spacing, 3>& spacing = differences.spacing;
-  const double kinetic = sum_to<3>([&](int n) {
-    const int axis = n - 1;
-    const Index e = unit(axis);
-    const auto of_face = [&](Index face) {
-      return differences.flux(terms.a[axis], face, axis) * (terms.b[axis][face] - terms.b[axis][face - e]);
-    };
-    return 0.5 * active_axes[axis] * (of_face(c) + of_face(c + e)) * spacing[axis].inv_width[c[axis]];
-  });
-  const double volume = spacing[0].width[c.i] * spacing[1].width[c.j] * spacing[2].width[c.k];
-  return {0.5 * (terms.pressure[c] * terms.pressure[c] / stiffness[c] + kinetic) * volume};
+HEPTAD_KERNEL Sum energy_of(Index c, D differences, In stiffness, double mean_volume, EnergyTerms terms) {
+  const double dt = terms.fourth_order_step;
+  double kinetic = 0;
+  double divergence = 0;
+  double volume = mean_volume;
+  for (int axis = 0; axis < 3; ++axis) {
+    const AnyView& a = terms.a[axis];
+    const AnyView& b = terms.b[axis];
+    volume /= differences.axes[axis].inv_jacobian[c[axis]];
+    if (differences.axes[axis].weights[0] == 0) continue;
+    const auto of_mean = [&](Index other) { return 0.5 * (a[other] - a[c] + b[other] - b[c]); };
+    kinetic += differences.sum_along(c, axis, [&](double coupling, Index other) {
+      return 0.5 * coupling *
+             (dt > 0 ? of_mean(other) * of_mean(other) : (a[other] - a[c]) * (b[other] - b[c]));
+    });
+    if (dt > 0)
+      divergence += differences.sum_along(
+          c, axis, [&](double coupling, Index other) { return coupling * of_mean(other); });
+  }
+  kinetic += dt * dt / 6 * stiffness[c] * divergence * divergence;
+  const double potential = stiffness[c] > 0 ? terms.pressure[c] * terms.pressure[c] / stiffness[c] : 0;
+  return {0.5 * (potential + kinetic) * volume};
 }
 
 struct StoreScaled {
@@ -71,11 +82,12 @@ struct StoreScaled {
 };
 
 PressureSampler pressure_sampler(const WaveModel& model) {
-  return {model.medium().geometry().in(), model.medium().domain().inner().lo, model.pressure()};
+  return {model.medium().geometry().in(), model.medium().domain().inner().lo, model.pressure(),
+          model.medium().in()};
 }
 
 FieldSampler field_sampler(const WaveModel& model, const std::vector<int>& fields) {
-  FieldSampler sampler{pressure_sampler(model), model.medium().in(), model.medium().unit_density(), {}};
+  FieldSampler sampler{pressure_sampler(model), model.medium().unit_density(), {}};
   std::ranges::copy(fields, sampler.fields.begin());
   return sampler;
 }
@@ -95,12 +107,18 @@ class WaveQuantities final : public Quantities {
   }
 
   Measure at_points(int /*field*/, const Requests& requests) override {
-    const auto stencils = std::make_shared<Buffer<InterpolationStencil>>(
-        context_, interpolation_stencils(context_, model_.medium(), points_of(requests)));
-    return [this, stencils](double /*t*/, double* record) {
+    const PaddedDomain& domain = model_.medium().domain();
+    std::vector<InterpolationStencil> all =
+        interpolation_stencils(context_, model_.medium(), points_of(requests));
+    for (auto stencil = all.begin(); const ResultRequest* request : requests) {
+      for (std::size_t n = 0; n < request->points.size(); ++n, ++stencil)
+        *stencil = stencil->in_batch(domain, request->shot);
+    }
+    const auto stencils = std::make_shared<Buffer<InterpolationStencil>>(context_, all);
+    return [this, stencils, own = domain.batched(domain.box())](double /*t*/, double* record) {
       const int team_size = context_.on_gpu() ? 32 : 1;
-      for_each<receive>(context_, team_size * stencils->size(), team_size, stencils->data(),
-                        model_.medium().domain().box(), model_.pressure(), record);
+      for_each<receive>(context_, team_size * stencils->size(), team_size, stencils->data(), own,
+                        model_.pressure(), record);
     };
   }
 
@@ -132,16 +150,24 @@ std::unique_ptr<Quantities> WaveModel::quantities() {
   return std::make_unique<WaveQuantities>(context_, *this);
 }
 
-std::vector<NamedField> WaveModel::fields() const {
+NamedField WaveModel::sampled(int field) const {
   const Box& box = medium_.geometry().box();
   Buffer<double> values(context_, box.size());
+  evaluate_cells(context_, box, field_sampler(*this, {field}), values.data());
+  return {field_names[field], values.to_host()};
+}
+
+std::vector<NamedField> WaveModel::fields() const {
   std::vector<NamedField> fields;
-  for (const int field : {of_pressure, of_speed, of_density}) {
-    if ((field == of_speed && !problem_->speed_varies()) || (field == of_density && !medium_.is_graded()))
-      continue;
-    evaluate_cells(context_, box, field_sampler(*this, {field}), values.data());
-    fields.push_back({field_names[field], values.to_host()});
-  }
+  if (problem_->shots.empty()) fields.push_back(sampled(of_pressure));
+  if (peak_) fields.push_back({"peak_pressure", peak()});
+  return fields;
+}
+
+std::vector<NamedField> WaveModel::constant_fields() const {
+  std::vector<NamedField> fields;
+  if (problem_->shows_speed()) fields.push_back(sampled(of_speed));
+  if (problem_->density_varies()) fields.push_back(sampled(of_density));
   return fields;
 }
 
@@ -149,7 +175,8 @@ void WaveModel::measure_energy(double* energy) const {
   medium_.with_differences([&]<class D>(const D& differences) {
     reduce_then<energy_of<D>>(
         context_, medium_.domain().own_inner(), StoreScaled{energy, 1 / medium_.unit_density()}, differences,
-        medium_.in().stiffness, medium_.domain().active_axes(), stepper_->energy_terms());
+        medium_.stiffness().in(), problem_->grid.volume() / static_cast<double>(problem_->grid.cells()),
+        stepper_->energy_terms());
   });
 }
 

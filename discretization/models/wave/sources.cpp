@@ -8,10 +8,6 @@
 namespace heptad::wave {
 namespace {
 
-bool has_spread_sources(const Problem& problem) {
-  return !problem.volume_sources.empty() || !problem.rate.is_constant() || problem.rate() != 0;
-}
-
 struct AtPoint {
   Program density;
   Point at;
@@ -21,29 +17,51 @@ struct AtPoint {
 
 HEPTAD_KERNEL void integrate(Index c, Metric x, Materials materials, Program density, double amplitude,
                              Interval period, Out spread) {
-  spread[c] += amplitude * materials.stiffness[c] / materials.density(c) *
+  spread[c] += amplitude * materials.speed(c) * materials.speed(c) *
                gauss_integral(AtPoint{density, x.centre(c)}, period.from, period.to);
 }
 
-HEPTAD_KERNEL void add_spread(Index c, double factor, In spread, Out field) {
-  field[c] += factor * spread[c];
+template <class Real>
+HEPTAD_KERNEL void add_spread(Index c, double factor, In spread, In stiffness, View<Real> field) {
+  field[c] += static_cast<Real>(stiffness[c] > 0 ? factor * spread[c] : 0);
 }
 
+template <class Real>
 HEPTAD_KERNEL void add_points(Count n, const Sources::SourceCell* cells, const Sources::SourceWeight* weights,
-                              const double* strengths, Materials materials, double factor, Out field) {
+                              const double* strengths, In stiffness, double factor, View<Real> field) {
   double inflow = 0;
   for (const auto* entry = weights + cells[n].from; entry != weights + cells[n].to; ++entry)
-    inflow += entry->weight * strengths[entry->source] / entry->density;
-  field[cells[n].cell] += factor * materials.stiffness[cells[n].cell] * inflow;
+    inflow += entry->weight * strengths[entry->source];
+  field[cells[n].cell] += static_cast<Real>(factor * stiffness[cells[n].cell] * inflow);
+}
+
+// A batch is always stepped whole, so that a shot's result does not depend on the others. Attenuation lets
+// short waves outrun the given speeds.
+std::optional<Box> origin_of(const PaddedDomain& domain, const std::vector<Point>& points) {
+  const Problem& problem = domain.problem();
+  if (domain.batch_axis() || problem.attenuates() || !problem.volume_sources.empty() ||
+      problem.has_initial_rate() || problem.has_initial_pressure())
+    return std::nullopt;
+  Box origin;
+  for (int a = 0; a < 3; ++a) {
+    const auto [lowest, highest] =
+        std::ranges::minmax(points, {}, [&](const Point& point) { return point[a]; });
+    const Axis& axis = problem.grid.axes[a];
+    origin = origin.with(a, domain.inner().lo[a] + axis.cell_at(lowest[a]),
+                         domain.inner().lo[a] + axis.cell_at(highest[a]) + 1);
+  }
+  return origin;
 }
 
 }  // namespace
 
-Sources::Sources(Context& context, const Medium& medium)
-    : medium_(medium), integrals_(medium.domain().problem().point_sources.size()) {
+Sources::Sources(Context& context, const Medium& medium, Scheme scheme, const std::vector<Point>& shots)
+    : medium_(medium),
+      is_fourth_order_(scheme == Scheme::lax_wendroff),
+      integrals_(medium.domain().problem().point_sources.size()) {
   const Problem& problem = medium.domain().problem();
-  if (!integrals_.empty() && !context.is_dry_run()) spread_points(context);
-  if (!has_spread_sources(problem)) return;
+  if (!integrals_.empty() && !context.is_dry_run()) spread_points(context, shots);
+  if (problem.volume_sources.empty() && !problem.has_initial_rate()) return;
   spread_ = Field<>(context, medium.geometry().box());
   sample(context, medium.geometry(), {problem.grid.box()}, problem.rate, Allowed::finite, spread_.out());
   for (const VolumeSource& source : problem.volume_sources)
@@ -51,21 +69,24 @@ Sources::Sources(Context& context, const Medium& medium)
 }
 
 // The weights are grouped by cell, so that overlapping sources are added in a fixed order.
-void Sources::spread_points(Context& context) {
+void Sources::spread_points(Context& context, const std::vector<Point>& shots) {
   const PaddedDomain& domain = medium_.domain();
   const std::vector<PointSource>& sources = domain.problem().point_sources;
-  std::vector<Point> points(sources.size());
-  std::ranges::transform(sources, points.begin(), &PointSource::at);
+  std::vector<Point> points = shots;
+  if (shots.empty()) std::ranges::transform(sources, std::back_inserter(points), &PointSource::at);
   const std::vector<InterpolationStencil> stencils = interpolation_stencils(context, medium_, points);
+  origin_ = origin_of(domain, points);
+  const std::vector<LocalMedium> local = medium_at(domain.problem(), points, context.comm());
   std::map<std::array<int, 3>, std::vector<SourceWeight>> by_cell;
-  for (int source = 0; source < std::ssize(sources); ++source) {
-    const InterpolationStencil& stencil = stencils[source];
+  for (int point = 0; point < std::ssize(points); ++point) {
+    const int source = shots.empty() ? point : 0;
+    const InterpolationStencil stencil = stencils[point].in_batch(domain, point - source);
+    const double strength = sources[source].amplitude * medium_.unit_density() / local[point].density;
     for (int n = 0; n < stencil.size(); ++n) {
       const auto [c, weight] = stencil[n];
-      if (!domain.box().contains(c)) continue;
-      const double volume = domain.width(0, c.i) * domain.width(1, c.j) * domain.width(2, c.k);
-      by_cell[{c.k, c.j, c.i}].push_back(
-          {source, stencil.density, sources[source].amplitude * weight / volume});
+      if (!domain.batched(domain.box()).contains(c)) continue;
+      const double volume = domain.jacobian(0, c.i) * domain.jacobian(1, c.j) * domain.jacobian(2, c.k);
+      by_cell[{c.k, c.j, c.i}].push_back({source, strength * weight / volume});
     }
   }
 
@@ -81,19 +102,49 @@ void Sources::spread_points(Context& context) {
   strengths_ = Buffer<double>(context, integrals_);
 }
 
-void Sources::advance_to(Context& context, double t) {
+// The pressure is a difference of potentials, and so feels the mean of s over a step, s + dt^2 s'' / 24. A
+// scheme of fourth order needs twice that correction.
+void Sources::advance_to(Context& context, double t, double dt) {
   const PaddedDomain& domain = medium_.domain();
   const Problem& problem = domain.problem();
-  for (std::size_t n = 0; n < integrals_.size(); ++n)
-    integrals_[n] += integral(problem.point_sources[n].wavelet, time_, t);
-  if (!integrals_.empty()) strengths_.upload(integrals_);
+  std::vector<double> strengths(integrals_.size());
+  for (std::size_t n = 0; n < integrals_.size(); ++n) {
+    const Wavelet& wavelet = problem.point_sources[n].wavelet;
+    strengths[n] = integrals_[n] += integral(wavelet, time_, t);
+    if (is_fourth_order_)
+      strengths[n] += (integral(wavelet, t, t + dt) - integral(wavelet, std::max(t - dt, 0.0), t)) / 24;
+  }
+  if (!strengths.empty()) strengths_.upload(strengths);
 
-  const Materials on_grid{domain.on_grid(medium_.in().stiffness), domain.on_grid(medium_.in().densities)};
+  const Materials all = medium_.in();
+  const Materials on_grid{domain.on_grid(all.speeds), domain.on_grid(all.densities),
+                          domain.on_grid(all.shares)};
   for (std::size_t n = 0; n < volume_sources_.size(); ++n) {
     for_each<integrate>(context, spread_.box(), medium_.geometry().in(), on_grid, volume_sources_[n],
                         problem.volume_sources[n].amplitude, Interval{time_, t}, spread_.out());
   }
   time_ = t;
+}
+
+// The grid's shortest waves run somewhat faster than sound, and a front has a tail that falls by a decade in
+// a few cells.
+Box Sources::cells_reached(const Point& crossing_rates) const {
+  constexpr double haste = 1.3;
+  constexpr int tail = 32;
+  const PaddedDomain& domain = medium_.domain();
+  const Box own = domain.batched(domain.box());
+  if (!origin_) return own;
+  Box reached = *origin_;
+  for (int a = 0; a < 3; ++a) {
+    const double all = domain.whole().extent(a);
+    reached = reached.grown(
+        a, static_cast<int>(
+               domain.ends(a).periodic ? all : std::min(haste * crossing_rates[a] * time_ + tail, all)));
+  }
+  reached = overlap(own, reached);
+  if (reached.size() == 0) return reached;
+  return overlap(own, reached.with(0, own.lo.i + (reached.lo.i - own.lo.i) / 4 * 4,
+                                   own.lo.i + divide_up(reached.hi.i - own.lo.i, 4) * 4));
 }
 
 void Sources::checkpoint(Context& context, const Archive& archive) {
@@ -102,11 +153,17 @@ void Sources::checkpoint(Context& context, const Archive& archive) {
   if (!volume_sources_.empty()) archive.field(context, "spread", medium_.geometry().grid().box(), spread_);
 }
 
-void Sources::add(Context& context, double factor, Field<>& field) const {
-  for_each<add_points>(context, cells_.size(), cells_.data(), weights_.data(), strengths_.data(),
-                       medium_.in(), factor, field.out());
-  if (spread_)
-    for_each<add_spread>(context, spread_.box(), factor, spread_.in(), medium_.domain().on_grid(field.out()));
+template <class Real>
+void Sources::add(Context& context, double factor, View<Real> field) const {
+  const In stiffness = medium_.stiffness().in();
+  for_each<add_points<Real>>(context, cells_.size(), cells_.data(), weights_.data(), strengths_.data(),
+                             stiffness, factor, field);
+  if (!spread_) return;
+  for_each<add_spread<Real>>(context, spread_.box(), factor, spread_.in(),
+                             medium_.domain().on_grid(stiffness), medium_.domain().on_grid(field));
 }
+
+template void Sources::add(Context&, double, View<float>) const;
+template void Sources::add(Context&, double, View<double>) const;
 
 }  // namespace heptad::wave

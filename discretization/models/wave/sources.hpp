@@ -12,20 +12,25 @@ namespace heptad::wave {
 
 class Sources {
  public:
-  Sources(Context& context, const Medium& medium);
+  // With `shots`, the problem's point source fires at each, in its own part of the batch.
+  Sources(Context& context, const Medium& medium, Scheme scheme, const std::vector<Point>& shots = {});
 
-  // Times must not decrease. The host does not wait.
-  void advance_to(Context& context, double t);
+  // Advances to the middle of a step of dt. Times must not decrease. The host does not wait.
+  void advance_to(Context& context, double t, double dt);
+
+  // The cells of this rank that a wave may have reached by now, if it crosses so many cells in unit time. The
+  // box begins and ends on multiples of four cells along x.
+  Box cells_reached(const Point& crossing_rates) const;
 
   // field += factor K g
-  void add(Context& context, double factor, Field<>& field) const;
+  template <class Real>
+  void add(Context& context, double factor, View<Real> field) const;
 
   void checkpoint(Context& context, const Archive& archive);
 
   struct SourceWeight {
     int source;
-    double density;  // at the source
-    double weight;   // per volume
+    double weight;  // over the volume, and the density at the source
   };
 
   // A cell, and the range of its entries in `weights_`.
@@ -36,12 +41,14 @@ class Sources {
   };
 
  private:
-  void spread_points(Context& context);
+  void spread_points(Context& context, const std::vector<Point>& shots);
 
   const Medium& medium_;
+  bool is_fourth_order_;
+  std::optional<Box> origin_;  // the cells of all sources, if all else starts at rest
   double time_ = 0;
   std::vector<double> integrals_;  // each point source's wavelet, integrated up to `time_`
-  Buffer<double> strengths_;       // a copy of `integrals_` on the back end
+  Buffer<double> strengths_;       // what the scheme takes for those, on the back end
   Buffer<SourceWeight> weights_;
   Buffer<SourceCell> cells_;
   ProgramStore store_;

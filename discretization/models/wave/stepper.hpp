@@ -1,34 +1,50 @@
-// Both schemes advance a potential phi, and so share sources, layers and one definition of energy:
+// All schemes advance a potential phi, and so share sources, layers and one definition of energy:
 //   phi_t = p,   rho v = -grad phi,   p_t = K (g - div v).
 // Leapfrog then stores only two fields, and an ADI sweep writes only its own cell, so it needs no extra pass.
 #pragma once
 
 #include <array>
+#include <memory>
 
 #include "discretization/models/wave/sources.hpp"
 
 namespace heptad::wave {
 
+// A field of either precision, for measurements.
+struct AnyView {
+  In doubles{};
+  View<const float> floats{};
+
+  static AnyView of(const Field<double>& field) { return {.doubles = field.in()}; }
+  static AnyView of(const Field<float>& field) { return {.floats = field.in()}; }
+
+  HEPTAD_KERNEL double operator[](Index c) const { return floats.data != nullptr ? floats[c] : doubles[c]; }
+};
+
 // The pressure, read from a stored field or as the rate of change of the potential.
 struct Pressure {
-  In now;
-  In before;
+  AnyView now;
+  AnyView before;
   double scale = 1;
   double share_of_before = 0;
 
-  static Pressure stored(const Field<>& field) { return {field.in(), field.in()}; }
-  static Pressure rate(const Field<>& from, const Field<>& to, double dt) {
-    return {to.in(), from.in(), 1 / dt, 1};
+  static Pressure stored(const Field<>& field) { return {AnyView::of(field), AnyView::of(field)}; }
+
+  template <class Real>
+  static Pressure rate(const Field<Real>& from, const Field<Real>& to, double dt) {
+    return {AnyView::of(to), AnyView::of(from), 1 / dt, 1};
   }
 
   HEPTAD_KERNEL double operator[](Index c) const { return scale * (now[c] - share_of_before * before[c]); }
 };
 
-// The energy that a scheme conserves is the integral of  p^2 / 2K + sum over axes of  da db / 2 rho.
+// The energy that leapfrog and ADI conserve is the integral of  p^2 / 2K + sum over axes of  da db / 2 rho.
+// With a `fourth_order_step`, a and b lie that far apart in time, and the potential is interpolated between.
 struct EnergyTerms {
   Pressure pressure;
-  std::array<In, 3> a;
-  std::array<In, 3> b;
+  std::array<AnyView, 3> a;
+  std::array<AnyView, 3> b;
+  double fourth_order_step = 0;
 };
 
 class Stepper {
@@ -47,5 +63,10 @@ class Stepper {
   virtual Pressure pressure() const = 0;
   virtual EnergyTerms energy_terms() const = 0;
 };
+
+// Makes the stepper of leapfrog or of Lax and Wendroff, in the problem's precision. It leaves out the cells
+// that no wave has reached, if none crosses more than `crossing_rates` cells in unit time.
+std::unique_ptr<Stepper> make_explicit_stepper(Context& context, const Medium& medium, Scheme scheme,
+                                               const Point& crossing_rates);
 
 }  // namespace heptad::wave

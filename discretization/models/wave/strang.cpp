@@ -1,23 +1,24 @@
 #include "discretization/models/wave/strang.hpp"
 
+#include "discretization/models/wave/wave_fields.hpp"
 #include "solvers/lines/solve.hpp"
-#include "solvers/runtime/for_each.hpp"
 
 namespace heptad::wave {
 namespace {
 
-// With a uniform density all lines have the same couplings, so only one line's are stored.
+// With a uniform density and no obstacles all lines have the same couplings, so only one line's are stored.
 Box coupled_cells(const PaddedDomain& domain, int axis) {
-  return domain.problem().density_varies()
+  const Problem& problem = domain.problem();
+  return problem.density_varies() || problem.has_obstacles()
              ? domain.box()
-             : box_of(1).with(axis, domain.box().lo[axis], domain.box().hi[axis]);
+             : domain.box().first_layer((axis + 1) % 3).first_layer((axis + 2) % 3);
 }
 
-struct Couplings {
+struct LineCouplings {
   Pair* values;
   std::array<unsigned, 3> strides{};
 
-  Couplings(Pair* data, const Box& box) : values(data) {
+  LineCouplings(Pair* data, const Box& box) : values(data) {
     unsigned stride = 1;
     for (int axis = 0; axis < 3; ++axis) {
       strides[axis] = box.extent(axis) > 1 ? stride : 0;
@@ -38,12 +39,12 @@ struct Couplings {
 };
 
 template <class D>
-HEPTAD_KERNEL void couple(Index c, D differences, int axis, const Damping* damping, double tau,
-                          Couplings couplings) {
-  const Damping sigma = damping[c[axis]];
-  const double own = tau * differences.spacing[axis].inv_width[c[axis]] / (1 + tau * sigma.at_centre);
-  couplings[c] = {own * differences.coupling(c - unit(axis), axis) / (1 + tau * sigma.at_lower_face),
-                  own * differences.coupling(c, axis) / (1 + tau * sigma.at_upper_face)};
+HEPTAD_KERNEL void couple(Index c, D differences, int axis, Damping<double> damping, double tau,
+                          LineCouplings couplings) {
+  const int n = c[axis];
+  const double own = tau * differences.axes[axis].inv_jacobian[n] * (1 - damping.at_centre[n]);
+  couplings[c] = {own * differences.coupling(c - unit(axis), axis) * (1 - damping.at_lower_face[n]),
+                  own * differences.coupling(c, axis) * (1 - damping.at_lower_face[n + 1])};
 }
 
 template <int axis>
@@ -51,7 +52,7 @@ struct PressureLines : Lines<axis> {
   static constexpr bool may_be_distributed = true;
   static constexpr int needs = 2;
 
-  Couplings couplings;
+  LineCouplings couplings;
   AxisEnds ends;
   double tau;
   In stiffness;
@@ -101,7 +102,7 @@ HEPTAD_KERNEL void scale_lead(Index c, Pressure middle, double ratio, Out ahead)
 
 }  // namespace
 
-Sweep::Sweep(Context& context, const Medium& medium, Layers& layers, int axis)
+Sweep::Sweep(Context& context, const Medium& medium, Layers<double>& layers, int axis)
     : medium_(medium),
       layers_(layers),
       axis_(axis),
@@ -111,10 +112,10 @@ Sweep::Sweep(Context& context, const Medium& medium, Layers& layers, int axis)
 
 void Sweep::take(Context& context, LineSolver& solver, double dt, Field<>& pressure, Field<>& spare) {
   const double tau = dt / 2;
-  const Couplings couplings(couplings_.data(), coupled_);
+  const LineCouplings couplings(couplings_.data(), coupled_);
   if (std::exchange(tau_, tau) != tau) {
-    medium_.with_differences_of<1>([&]<class D>(const D& differences) {
-      for_each<couple<D>>(context, coupled_, differences, axis_, layers_.damping(axis_), tau, couplings);
+    medium_.with_differences([&]<class D>(const D& differences) {
+      for_each<couple<D>>(context, coupled_, differences, axis_, layers_.damping(axis_, tau), tau, couplings);
     });
   }
 
@@ -124,13 +125,13 @@ void Sweep::take(Context& context, LineSolver& solver, double dt, Field<>& press
                                                                couplings,
                                                                medium_.domain().ends(axis_),
                                                                tau,
-                                                               medium_.in().stiffness,
+                                                               medium_.stiffness().in(),
                                                                potential_.in().from(-1 * unit(axis_)),
                                                                pressure.out(),
                                                                spare.out()});
   });
   std::swap(potential_, spare);
-  medium_.mirror_along(context, axis_, potential_);
+  medium_.domain().mirror(context, potential_, Parity::of_walls, axis_);
   layers_.after_sweep(context, axis_, tau, spare, potential_, pressure);
 }
 
@@ -152,9 +153,9 @@ std::vector<LineSet> Strang::line_sets(const PaddedDomain& domain) {
 void Strang::step(Context& context, double dt, const Sources& sources) {
   if (dt != dt_) change_step(context, dt);
   sweep(context, doubled, dt / 2);
-  sources.add(context, dt / 2, pressure_);
+  sources.add(context, dt / 2, pressure_.out());
   sweep(context, inner, dt);
-  sources.add(context, dt / 2, pressure_);
+  sources.add(context, dt / 2, pressure_.out());
   sweep(context, doubled, dt / 2);
   sweep(context, outer, dt);
 }
@@ -162,7 +163,7 @@ void Strang::step(Context& context, double dt, const Sources& sources) {
 void Strang::checkpoint(Context& context, const Archive& archive) {
   const auto checkpoint_potential = [&](const std::string& name, int axis, Field<>& potential) {
     archive.field(context, name, medium_.domain().whole(), potential);
-    if (archive.restores()) medium_.mirror_along(context, axis, potential);
+    if (archive.restores()) medium_.domain().mirror(context, potential, Parity::of_walls, axis);
   };
   archive.field(context, "pressure", medium_.domain().whole(), pressure_);
   for (Sweep& along : sweeps_)
@@ -195,8 +196,9 @@ Pressure Strang::pressure() const {
 }
 
 EnergyTerms Strang::energy_terms() const {
-  std::array potentials{spare_.in(), spare_.in(), spare_.in()};  // an axis with no sweep has no weight
-  for (const Sweep& along : sweeps_) potentials[along.axis()] = along.potential().in();
+  std::array<AnyView, 3> potentials;
+  potentials.fill(AnyView::of(spare_));  // an axis with no sweep has no weight
+  for (const Sweep& along : sweeps_) potentials[along.axis()] = AnyView::of(along.potential());
   return {Pressure::stored(pressure_), potentials, potentials};
 }
 

@@ -18,7 +18,7 @@ namespace heptad::wave {
 // It conserves energy exactly, whatever the medium and the step.
 class Sweep {
  public:
-  Sweep(Context& context, const Medium& medium, Layers& layers, int axis);
+  Sweep(Context& context, const Medium& medium, Layers<double>& layers, int axis);
 
   int axis() const { return axis_; }
   const Field<>& potential() const { return potential_; }
@@ -29,7 +29,7 @@ class Sweep {
 
  private:
   const Medium& medium_;
-  Layers& layers_;
+  Layers<double>& layers_;
   int axis_;
   Field<> potential_;
   Box coupled_;             // the cells that have couplings of their own
@@ -63,7 +63,7 @@ class Strang final : public Stepper {
   void change_step(Context& context, double dt);
 
   const Medium& medium_;
-  Layers layers_;
+  Layers<double> layers_;
   LineSolver solver_;
   std::vector<Sweep> sweeps_;  // by role
   Field<> pressure_;           // half a step ahead along the outer axis

@@ -4,9 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <numbers>
-#include <random>
+#include <numeric>
 
 namespace heptad::wave {
 namespace {
@@ -20,7 +19,7 @@ double integral_of(const Ricker& ricker, double from, double to) {
   return primitive(to) - primitive(from);
 }
 
-double integral_of(const Formula& formula, double from, double to, const Point& at = {}) {
+double integral_of(const Formula& formula, double from, double to, const Point& at) {
   const double sum = gauss_integral([&](double t) { return formula(at, t); }, from, to);
   if (!std::isfinite(sum)) formula.location().refuse(fmt::format("is not a finite number near t = {:g}", to));
   return sum;
@@ -65,69 +64,70 @@ double share_before_start_of(const Table& table) {
   return all > 0 ? before / all : 0;
 }
 
-using Integral = std::function<double(double from, double to)>;
+// Kaiser's window leaves an error below 1e-4 up to 0.75 of the Nyquist frequency.
+constexpr int half_window = 12;
 
-constexpr int slices = 8192;
-
-std::vector<double> sliced(const Integral& integral, double end) {
-  std::vector<double> parts(slices);
-  for (int n = 0; n < slices; ++n) parts[n] = integral(end * n / slices, end * (n + 1) / slices);
-  return parts;
+double windowed_sinc(double x) {
+  constexpr double beta = 9;
+  const double window = std::cyl_bessel_i(0, beta * std::sqrt(1 - x * x / (half_window * half_window)));
+  return x == 0 ? window : window * std::sin(pi * x) / (pi * x);
 }
 
-double rms_frequency(const Integral& integral, double end) {
-  // A short pulse in a long run is sliced again, up to where it has died away.
-  std::vector<double> parts = sliced(integral, end);
-  const auto magnitude = [](double part) { return std::fabs(part); };
-  const double peak = magnitude(std::ranges::max(parts, {}, magnitude));
-  if (peak == 0) return 0;
-  while (magnitude(parts.back()) < 1e-6 * peak) parts.pop_back();
-  const double span = end * static_cast<double>(parts.size()) / slices;
-  parts = sliced(integral, span);
-
-  double size = 0;
-  double change = 0;
-  for (int n = 1; n < slices; ++n) {
-    size += std::pow(parts[n] / peak, 2);
-    change += std::pow((parts[n] - parts[n - 1]) / peak, 2);
+// Returns how many parts each interval needs, so that straight lines are within 1e-4 of the peak.
+int parts_needed(const Samples& samples) {
+  const auto& [times, values] = samples;
+  if (times.size() < half_window) return 1;
+  const double interval = (times.back() - times.front()) / static_cast<double>(times.size() - 1);
+  double peak = 0;
+  double curvature = 0;
+  for (std::size_t n = 1; n + 1 < times.size(); ++n) {
+    if (std::fabs(times[n] - times.front() - static_cast<double>(n) * interval) > 0.02 * interval) return 1;
+    peak = std::max(peak, std::fabs(values[n]));
+    curvature = std::max(curvature, std::fabs(values[n - 1] - 2 * values[n] + values[n + 1]));
   }
-  return change > 1e-18 * size && size > 0 ? std::sqrt(change / size) * slices / (2 * pi * span) : 0;
-}
-
-// Searches random cells and times, with the same seed in every run.
-Point strongest_place(const Formula& density, const Grid& grid, double end) {
-  const Box box = grid.box();
-  std::minstd_rand random;
-  Point strongest{};
-  double most = -1;
-  for (int trial = 0; trial < 1 << 17; ++trial) {
-    const Index c = box.cell(random() % box.size());
-    const Point at{grid.axes[0].centre(c.i), grid.axes[1].centre(c.j), grid.axes[2].centre(c.k)};
-    const double size = std::fabs(density(at, end * std::fmod(trial * std::numbers::phi, 1)));
-    if (size > most) std::tie(strongest, most) = std::pair(at, size);
-  }
-  return strongest;
+  const double most = std::max(1.0, 3e7 / static_cast<double>(times.size()));
+  return peak > 0 ? static_cast<int>(std::clamp(std::ceil(std::sqrt(curvature / (8e-4 * peak))), 1.0,
+                                                std::min(most, 64.0)))
+                  : 1;
 }
 
 }  // namespace
 
-double integral(const Wavelet& wavelet, double from, double to) {
-  return std::visit([&](const auto& kind) { return integral_of(kind, from, to); }, wavelet);
+double integral(const Wavelet& wavelet, double from, double to, const Point& at) {
+  if (const auto* formula = std::get_if<Formula>(&wavelet)) return integral_of(*formula, from, to, at);
+  const auto* const ricker = std::get_if<Ricker>(&wavelet);
+  return ricker != nullptr ? integral_of(*ricker, from, to) : integral_of(std::get<Table>(wavelet), from, to);
 }
 
 double share_before_start(const Wavelet& wavelet) {
   return std::visit([](const auto& kind) { return share_before_start_of(kind); }, wavelet);
 }
 
-double dominant_frequency(const Wavelet& wavelet, double end) {
-  if (const auto* ricker = std::get_if<Ricker>(&wavelet)) return ricker->frequency;
-  return rms_frequency([&](double from, double to) { return integral(wavelet, from, to); }, end);
-}
-
-double dominant_frequency(const Formula& density, const Grid& grid, double end) {
-  if (!density.varies_in_time()) return 0;
-  const Point at = strongest_place(density, grid, end);
-  return rms_frequency([&](double from, double to) { return integral_of(density, from, to, at); }, end);
+// Beyond each end the samples continue as their point reflection, which adds neither a jump nor a kink.
+Samples within_their_band(Samples samples) {
+  const int parts = parts_needed(samples);
+  if (parts == 1) return samples;
+  const std::vector<double>& values = samples.values;
+  const Count last = std::ssize(values) - 1;
+  const auto value = [&](Count n) {
+    const Count end = std::clamp<Count>(n, 0, last);
+    return n == end ? values[n] : 2 * values[end] - values[2 * end - n];
+  };
+  Samples dense{uniform_faces({samples.times.front(), samples.times.back()}, static_cast<int>(last * parts)),
+                {}};
+  dense.values.resize(dense.times.size());
+  for (int part = 0; part < parts; ++part) {
+    std::array<double, std::size_t{2} * half_window> weights{};
+    for (int m = 0; m < 2 * half_window; ++m)
+      weights[m] = windowed_sinc(m + 1 - half_window - 1.0 * part / parts);
+    const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
+    for (Count n = 0; n * parts + part <= last * parts; ++n) {
+      for (int m = 0; m < 2 * half_window; ++m)
+        dense.values[n * parts + part] +=
+            weights[m] / sum * value(std::clamp(n + m + 1 - half_window, -last, 2 * last));
+    }
+  }
+  return dense;
 }
 
 }  // namespace heptad::wave

@@ -21,20 +21,19 @@ struct Table {
   double delay = 0;
 };
 
-// The formula may use only t.
+// The formula of a point source may use only t.
 using Wavelet = std::variant<Ricker, Formula, Table>;
 
 // The share of the wavelet's energy that lies before t = 0, where a run starts; 0 for a formula.
 double share_before_start(const Wavelet& wavelet);
 
-// The integral is exact except for a formula, which needs a short interval and must be finite.
-double integral(const Wavelet& wavelet, double from, double to);
+// The integral is exact except for a formula, which needs a short interval and must be finite. A formula is
+// taken at the point.
+double integral(const Wavelet& wavelet, double from, double to, const Point& at = {});
 
-// The peak frequency of a Ricker wavelet, or the RMS frequency of any other up to `end`; 0 if it is constant.
-double dominant_frequency(const Wavelet& wavelet, double end);
-
-// The RMS frequency of a volume source, near the place where it is strongest.
-double dominant_frequency(const Formula& density, const Grid& grid, double end);
+// Returns samples so dense that straight lines follow the band-limited signal. Few or unevenly spaced samples
+// are the corners of a polygon, and stay as they are.
+Samples within_their_band(Samples samples);
 
 // Three-point Gauss-Legendre quadrature.
 template <class Function>

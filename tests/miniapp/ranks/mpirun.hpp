@@ -35,6 +35,10 @@ class RanksTest : public RestartTest {
  protected:
   void SetUp() override {
     RestartTest::SetUp();
+    skip_without_mpi();
+  }
+
+  static void skip_without_mpi() {
     if (!network::is_built()) GTEST_SKIP() << "this build has no MPI";
     static const bool has_mpirun = std::system("command -v mpirun >/dev/null") == 0;
     if (!has_mpirun) GTEST_SKIP() << "mpirun is not installed";

@@ -79,7 +79,7 @@ boundaries:
   far: {side: [x_min, z_max], absorbing: true}
   top: {side: z_min, pressure: 0}
 initial: {pressure: z*cos(2*pi*y)}
-time: {end: 0.5, step: 0.02}
+time: {end: 0.5, step: 0.02, scheme: leapfrog}
 receivers:
   - {from: [0, 0, 0], to: [2, 1, 1], count: 9}
 results:
@@ -198,6 +198,7 @@ inline std::vector<Variant> rank_boundary_cases() {
       {"steady_multigrid", mixed_block},
       {"steady_ilu0", mixed_block, {"solver.preconditioner=ilu0"}},
       {"steady_jacobi", mixed_block, {"solver.preconditioner=jacobi"}},
+      {"steady_cholesky", mixed_block, {"solver.preconditioner=cholesky"}},
       {"mixed_adi", mixed_block, {in_time[0], in_time[1], "time.scheme=adi"}},
       {"curved", curved_block},
       {"cylindrical", heated_disc},
@@ -210,8 +211,14 @@ inline std::vector<Variant> rank_boundary_cases() {
       {"scan", random_scan},
       {"boxed_leapfrog", wave_in_a_box},
       {"boxed_adi", wave_in_a_box, {"time.scheme=adi"}},
+      {"boxed_obstacles",
+       wave_in_a_box,
+       {"time.scheme=lax_wendroff", "boundaries.hole={pressure: 0}",
+        "regions=[{where: z > 0.3 + 0.2*x, density: 20}, {boundary: rock, where: (x - 1.1)^2 + (y - 0.5)^2 + "
+        "(z - 0.45)^2 < 0.07},"
+        " {boundary: hole, x: [0.3, 0.55], z: [0.4, 0.7]}]"}},
       {"blowing", blowing_block},
-      {"drained", drained_ball},
+      {"drained", drained_ball, {"solver.method=pcg"}},
       {"sealed", sealed_half},
       {"blowing_implicit", blowing_block, {"time.diffusion=implicit"}},
   };

@@ -71,7 +71,8 @@ boundaries:
   far: {side: [x_min, y_min], absorbing: true}
   top: {side: y_max, pressure: 0}
 initial: {pressure: cos(pi*y/2), rate: x}
-time: {end: 0.5, step: 0.03}
+tolerance: 1
+time: {end: 0.5, step: 0.03, scheme: leapfrog}
 receivers:
   - {from: [0, 0.5], to: [1, 0.5], count: 4}
   - {from: [0.5, 0], to: [0.5, 1], count: 3}
@@ -156,18 +157,26 @@ inline std::vector<Variant> every_kind_of_state() {
       {"ilu0", switched_plate, {"solver.preconditioner=ilu0"}},
       {"levels", switched_plate, {"solver.triangular=levels", "time.scheme=backward_euler"}},
       {"adi", switched_plate, {"time.scheme=adi"}},
-      {"multigrid", drilled_plate, {"time.scheme=crank_nicolson"}},
-      {"changing_solver", drilled_plate, {"time.tolerance=0.01"}},
+      {"multigrid", drilled_plate, {"time.scheme=crank_nicolson", "solver.method=pcg"}},
+      {"changing_solver", drilled_plate, {"time.tolerance=0.01", "solver.method=pcg"}},
       {"staged_adi", drilled_plate, {"time.scheme=adi", "time.step=0.015"}},
       {"species", two_species},
       {"lod", two_species, {"time.scheme=lod"}},
       {"leapfrog", small_shot},
       {"wave_adi", small_shot, {"time.scheme=adi"}},
+      {"wave_in_rock",
+       small_shot,
+       {"time.scheme=lax_wendroff", "medium.q={value: 20 + 9*x, frequency: 1}",
+        "sources.0={at: [0.3, 0.7], ricker: {frequency: 3}}",
+        "regions.0={y: [0, 0.33], speed: 1.1, density: 9}",
+        "regions.1={boundary: pile, where: (x - 0.6)^2 + (y - 0.5)^2 < 0.03}", "receivers.0.every=0.04",
+        "output.peak=true"}},
+      {"wave_single", small_shot, {"precision=single"}},
       {"wave_adi_3d",
        small_shot,
        {"time.scheme=adi", "grid.z={from: 0, to: 1, cells: 4, periodic: true}", "receivers=[]",
         "sources=[{at: [0.4, 0.7, 0.1], formula: t}]", "results.heard.at=[0.9, 0.9, 0.9]"}},
-      {"obstacle", block_in_a_stream},
+      {"obstacle", block_in_a_stream, {"solver.method=pcg"}},
       {"conjugate", pin_in_a_duct},
       {"channel", driven_channel},
       {"heat_over_time",

@@ -260,8 +260,8 @@ TEST_P(Restart, FromADamagedCheckpointOrALaterFormatIsRefused) {
     scratch.write("out/checkpoint.h5", bytes);
     expect_refusal(plate, {}, "checkpoint.h5 is damaged");
   }
-  ASSERT_TRUE(hdf5::Writer(scratch.path("out/checkpoint.h5"), 5).close());
-  expect_refusal(plate, {}, "has format 5, which needs a newer version");
+  ASSERT_TRUE(hdf5::Writer(scratch.path("out/checkpoint.h5"), 6).close());
+  expect_refusal(plate, {}, "has format 6, which needs a newer version");
 }
 
 TEST_P(Restart, NeverTruncatesAHistoryThatWasEditedButBeginsOneThatIsGone) {
@@ -312,11 +312,13 @@ TEST_P(Restart, CheckpointsDoNotGrowWithTheSteps) {
 // These folders were written on the CPU by the first release of each format, and must never change.
 TEST_P(Restart, FromEveryFormatRestoresTheStoredFieldsExactly) {
   int fields = 0;
-  for (const fs::path& sample :
-       samples_of({"tests/format_1", "tests/format_2", "tests/format_3", "tests/format_4"})) {
+  for (const fs::path& sample : samples_of(
+           {"tests/format_1", "tests/format_2", "tests/format_3", "tests/format_4", "tests/format_5"})) {
     SCOPED_TRACE(sample);
     const SavedState stored = read_checkpoint(sample / "checkpoint.h5");
-    const std::unique_ptr<Model> model = build_model(context(), read_case(sample / "case.yaml"));
+    const Case the_case = read_case(sample / "case.yaml");
+    the_case.problem->resume_from(Archive::restoring(stored).part("model"));
+    const std::unique_ptr<Model> model = build_model(context(), the_case);
     model->transient()->checkpoint(Archive::restoring(stored).part("model"));
     SavedState restored;
     model->transient()->checkpoint(Archive::saving(restored).part("model"));
@@ -347,8 +349,8 @@ TEST_P(Restart, FromEveryFormatRestoresTheStoredFieldsExactly) {
 
 // The first 0.2 of a sample of format 1 had other steps, if it is a flow, and loads that were sampled.
 TEST_P(Restart, FromEveryFormatAgreesWithAnUnbrokenRun) {
-  for (const fs::path& sample :
-       samples_of({"tests/format_1", "tests/format_2", "tests/format_3", "tests/format_4"})) {
+  for (const fs::path& sample : samples_of(
+           {"tests/format_1", "tests/format_2", "tests/format_3", "tests/format_4", "tests/format_5"})) {
     SCOPED_TRACE(sample);
     copy_sample(sample);
     const Arguments words{"run", sample / "case.yaml", "--set", "time.end=0.5", "--out"};
@@ -357,9 +359,8 @@ TEST_P(Restart, FromEveryFormatAgreesWithAnUnbrokenRun) {
     EXPECT_EQ(summary("out")["restarted_at"], 0.2);
     const std::string name = sample.filename();
     const bool is_corrected = sample == "tests/format_2/heat_adi" || name == "flow" || name == "conjugate";
-    if (sample.parent_path() == "tests/format_1"
-            ? name.starts_with("wave") || name == "heat_adi" || name == "heat_direct"
-            : !is_corrected) {
+    if (sample.parent_path() == "tests/format_1" ? name == "heat_adi" || name == "heat_direct"
+                                                 : !is_corrected) {
       expect_same_results_to_rounding("out", "whole");
       continue;
     }
@@ -370,11 +371,14 @@ TEST_P(Restart, FromEveryFormatAgreesWithAnUnbrokenRun) {
     std::map<std::string, double> at_end;
     const nlohmann::json results = summary("out")["results"].flatten();
     for (const auto& [key, value] : results.items()) at_end[key] = difference(key);
-    if (name == "conjugate" || (name == "flow" && sample.parent_path() != "tests/format_3")) {
-      // The outlet or the limiter has changed too, so the bound is the error that halving the cells reveals.
+    if (name.starts_with("wave") || name == "conjugate" ||
+        (name == "flow" && sample.parent_path() != "tests/format_3")) {
+      // The outlet, the limiter or the absorbing layers have changed too, so the bound is the error that
+      // halving the cells reveals.
       const Index cells = read_case(sample / "case.yaml").problem->grid().box().hi;
       ASSERT_THAT(heptad(words, {scratch.path("fine"), "--set", fmt::format("grid.x.cells={}", 2 * cells.i),
-                                 "--set", fmt::format("grid.y.cells={}", 2 * cells.j), "--overwrite"}),
+                                 "--set", fmt::format("grid.y.cells={}", 2 * cells.j), "--overwrite", "--set",
+                                 name.starts_with("wave") ? "time.step=0.015" : "time.end=0.5"}),
                   exits(0));
       for (const auto& [key, found] : at_end) EXPECT_LE(found, difference(key, "fine") + 1e-4) << key;
       continue;
@@ -406,6 +410,14 @@ TEST_P(Restart, FromAnOldFlowKeepsItsAdvectionUnderACaseThatNamesNone) {
   text.erase(text.find(named), named.size());
   EXPECT_THAT(run({"", text.c_str()}, "out", {"--restart", "--set", "time.end=0.3"}),
               exits(0, "goes on with the advection of its checkpoint, central"));
+}
+
+TEST_P(Restart, FromAnOldFlowNeedsNoToleranceInItsCase) {
+  copy_sample("tests/format_4/conjugate");
+  const Arguments words{"run", "tests/format_4/conjugate/case.yaml", "--out", scratch.path("out"),
+                        "--restart"};
+  EXPECT_THAT(heptad(words, {"--set", "solver={tolerance: 1e-6}"}), exits(2, "solver.tolerance was"));
+  EXPECT_THAT(heptad(words, {"--set", "solver={}", "--set", "time.end=0.3"}), exits(0));
 }
 
 TEST_P(Restart, GoesOnOnTheCpu) {

@@ -1,4 +1,5 @@
 // What is left of a run that is killed, or whose disk fails it.
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <vtkNew.h>
 #include <vtkRectilinearGrid.h>
@@ -52,7 +53,8 @@ class Survival : public RestartTest {
   // The shot spends most of its time writing, so that is where most faults strike.
   static constexpr int shot_cells = 120;
   const Variant shot{"", small_shot, {"time.end=12"}};
-  const Variant endless{"", small_shot, {"time={end: 1e6, step: 1/32}", "output={}", "receivers=[]"}};
+  const Variant endless{
+      "", small_shot, {"time={end: 1e6, step: 1/32, scheme: leapfrog}", "output={}", "receivers=[]"}};
 };
 INSTANTIATE_TEST_SUITE_P(On, Survival, each_backend(), backend_label);
 
@@ -209,7 +211,10 @@ TEST_P(Survival, OfASecondRunInTheSameFolder) {
 
 TEST_P(Survival, OfGathersThatNoDiskCouldHold) {
   if (fs::space(scratch.path()).capacity > 100'000'000'000'000) GTEST_SKIP() << "this disk might hold them";
-  const Variant vast{"", small_shot, {"time={end: 2e7, step: 0.02}", "output={}", "receivers.0.count=10000"}};
+  const Variant vast{
+      "",
+      small_shot,
+      {"time={end: 2e7, step: 0.02, scheme: leapfrog}", "output={}", "receivers.0.count=10000"}};
   EXPECT_THAT(run(vast, "out"), exits(4, "receivers: too large for the disk"));
   EXPECT_FALSE(fs::exists(scratch.path("out")));
 }

@@ -47,6 +47,21 @@ struct RandomLayers {
   std::string joints;
 };
 
+TEST_P(WithinCells, LightThatASkinAbsorbsKeepsItsPower) {
+  for (const double depth : {0.2, 0.03, 0.005}) {
+    ASSERT_THAT(run(fmt::format(R"(model: heat
+grid: {{x: {{from: 0, to: 1, cells: 16}}, y: {{from: 0, to: 1, cells: 16}}, z: {{from: 0, to: 1, cells: 16}}}}
+materials: {{glass: {{conductivity: 1}}}}
+regions: [{{source: exp(-z/{0})/{0}}}]
+boundaries: {{back: {{side: z_max, temperature: 0}}}}
+results: {{lost: {{heat_flow: back}}}}
+)",
+                                depth)),
+                exits(0));
+    EXPECT_NEAR(result("lost"), std::expm1(-1 / depth), 1e-4) << depth;
+  }
+}
+
 TEST_P(WithinCells, LayersAcrossTheFlowAreExactHoweverThin) {
   std::mt19937 random(22);
   for (int trial = 0; trial < 24; ++trial) {

@@ -1,4 +1,6 @@
 // Energy stays in a closed box, and leaves through absorbing sides for good.
+#include <fmt/format.h>
+
 #include <random>
 
 #include "tests/discretization/models/wave/problems.hpp"
@@ -33,6 +35,7 @@ class WaveEnergy : public OnEachBackend {
     const int steps =
         static_cast<int>(std::ceil(1 / (times_the_limit * plan_of(context(), problem).explicit_limit)));
     problem.step = 1.0 / steps;
+    problem.has_fixed_steps = true;
     WaveModel model(context(), std::make_shared<Problem>(problem));
 
     march(model, 0, 1, steps);
@@ -65,6 +68,36 @@ TEST_P(WaveEnergy, IsConservedAroundAFastBlockForTenThousandSteps) {
   }
 }
 
+// The shapes cut cells into slivers, and reach the sides.
+TEST_P(WaveEnergy, IsConservedAroundAnyObstacleOrInterfaceAtAlmostTheUsualStep) {
+  std::mt19937 random(24);
+  const auto between = [&](double from, double to) {
+    return std::uniform_real_distribution(from, to)(random);
+  };
+  for (int trial = 0; trial < 24; ++trial) {
+    Problem problem =
+        unit_box(both_schemes[trial % 4 / 3], trial % 3 == 0 ? Index{12, 11, 10} : Index{25, 22, 0});
+    problem.pressure = Formula::parse("sin(1e3*(x + 2)*(y + 3)*(z + 5))");
+    problem.grid.axes[0].periodic = trial % 5 == 0;
+    problem.sides[3].kind = SideKind::free;
+    const double usual = plan_of(context(), problem).explicit_limit;
+    add_region(problem, fmt::format("y < {} + {}*x", between(0.1, 0.4), between(-0.3, 0.3)), between(0.3, 1),
+               std::pow(10, between(-3, 3)));
+    add_region(problem,
+               fmt::format("(x - {})^2 + (y - {})^2 + (z - 0.5)^2 < 0.06", between(0, 1), between(0.3, 1)),
+               {});
+    problem.regions.back().wall = trial % 2 == 0 ? SideKind::rigid : SideKind::free;
+    if (problem.scheme == Scheme::leapfrog) {
+      EXPECT_GT(plan_of(context(), problem).explicit_limit, 0.4 * usual) << trial;
+    }
+    EXPECT_LT(drift(problem, 0.999, 300), 1e-9) << trial;
+    EXPECT_LT(largest_difference(
+                  final_pressure(context(), problem, 300 * plan_of(context(), problem).explicit_limit, 301)),
+              1e3)
+        << trial;
+  }
+}
+
 TEST_P(WaveEnergy, IsThatOfTheInitialPressure) {
   for (const Scheme scheme : both_schemes) {
     Problem problem = unit_box(scheme, {16, 12, 0});
@@ -83,7 +116,7 @@ TEST_P(WaveEnergy, IsConservedInAnyClosedBox) {
   for (int trial = 0; trial < 60; ++trial) {
     const Index cells = Index{pick(10), pick(10), pick(6)}.with(pick(3), 2 + pick(20));
     Problem problem = unit_box(both_schemes[trial % 2], cells, pick(3) == 0 ? 6 : 1);
-    if (problem.grid.is_uniform()) problem.order = 2 + 2 * pick(4);
+    problem.order = 2 + 2 * pick(4);
     for (int axis = 0; axis < 3; ++axis) {
       if (cells[axis] < 2) continue;
       problem.grid.axes[axis].periodic = pick(3) == 0;
@@ -122,6 +155,7 @@ TEST_P(WaveEnergy, SpongesReturnUnderAHundredthAtNormalIncidence) {
   problem.sides[0] = problem.sides[1] = {SideKind::absorbing, 20};
   problem.pressure = Formula::parse("2*exp(-((x - 0.5)/0.08)^2)");
   problem.step = 0.005;
+  problem.has_fixed_steps = true;
   ASSERT_EQ(plan_of(context(), problem).splitting.layers, LayerKind::sponge);
   EXPECT_LT(largest_difference(final_pressure(context(), problem, 1, 200)), 1e-2);
 }
@@ -129,6 +163,7 @@ TEST_P(WaveEnergy, SpongesReturnUnderAHundredthAtNormalIncidence) {
 TEST_P(WaveEnergy, NeverGrowsOnceTheSourceHasEnded) {
   expect_no_late_growth(Scheme::leapfrog, 2, 1);
   expect_no_late_growth(Scheme::leapfrog, 3, 1);
+  expect_no_late_growth(Scheme::lax_wendroff, 2, 1);
   for (const double times_the_limit : {2, 20}) {
     expect_no_late_growth(Scheme::adi, 2, times_the_limit);
     expect_no_late_growth(Scheme::adi, 3, times_the_limit);

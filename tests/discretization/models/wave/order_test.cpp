@@ -12,6 +12,7 @@ using std::numbers::pi;
 // exp(b . r), so that  rho div(grad p / rho) = laplacian(p) - b . grad p.
 Problem manufactured(Scheme scheme, int cells, int dimensions, Formula& exact) {
   Problem problem = unit_box(scheme, cube(cells, dimensions), 2);
+  problem.order = 2;
   const std::string x = "cos(pi*x/2)";
   const std::string y = dimensions > 1 ? "sin(pi*y)" : "1";
   const std::string z = dimensions > 2 ? "cos(2*pi*z + 1)" : "1";
@@ -86,6 +87,36 @@ TEST_P(WaveOrder, LeapfrogHasEachOfItsOrdersInSpaceUpToTheWalls) {
     };
     EXPECT_NEAR(std::log2(error(12) / error(24)), order, 0.15);
   }
+}
+
+// The grid's error is far below that of these steps.
+TEST_P(WaveOrder, LaxWendroffIsOfFourthOrderInTimeWithASourceAndLayers) {
+  Problem problem = unit_box(Scheme::lax_wendroff, {80, 0, 0});
+  absorb_all_round(problem, 30);
+  problem.point_sources.push_back({{0.2, 0.5, 0.5}, Ricker{2, 0.9}});
+  const std::vector<double> exact =
+      at_centres(problem.grid, Formula::parse("(0.45 - x + 0.2)*exp(-(2*pi*(0.45 - x + 0.2))^2)/2"));
+  const auto far_half = [](const std::vector<double>& all) {
+    return std::vector(all.begin() + 30, all.end());
+  };
+  const std::vector<double> finest = far_half(final_pressure(context(), problem, 1.35, 1200));
+  EXPECT_LT(largest_difference(finest, far_half(exact)), 1e-6);
+  const auto error = [&](int steps) {
+    return largest_difference(far_half(final_pressure(context(), problem, 1.35, steps)), finest);
+  };
+  EXPECT_NEAR(std::log2(error(150) / error(300)), 4, 0.15);
+}
+
+// The widths are a smooth periodic function, and the steps are so short that only the error in space is left.
+TEST_P(WaveOrder, ASmoothlyStretchedAxisKeepsAHighOrder) {
+  const auto error = [&](int cells) {
+    Problem problem = unit_box(Scheme::lax_wendroff, {cells, 0, 0});
+    problem.grid.axes[0].periodic = true;
+    for (double& face : problem.grid.axes[0].faces) face += 0.05 * std::sin(2 * pi * face);
+    problem.pressure = Formula::parse("cos(6*pi*x + 1)");
+    return largest_difference(final_pressure(context(), problem, 0.75, 1500));
+  };
+  EXPECT_NEAR(std::log2(error(24) / error(48)), 8, 0.7);
 }
 
 }  // namespace

@@ -63,11 +63,38 @@ TEST_P(Wave, AgreesWithTheCpuAndRepeatsBitForBit) {
         with_every_side(Scheme::leapfrog, {19 * scale + order / 2, 16 * scale + 3, 13 * scale + 1}));
     problems.back().order = order;
   }
+  for (const int variant : {0, 1, 2, 3}) {
+    problems.push_back(
+        with_every_side(Scheme::lax_wendroff, {19 * scale + variant, 16 * scale + 3, 13 * scale + 1}));
+    problems.back().is_single = variant < 2;
+    if (variant > 0) problems.back().density = Formula::parse("2 + sin(811*x + 547*y + 353*z)");
+    if (variant == 3) problems.back().order = 2;
+  }
   Context host(Backend::cpu);
   for (const Problem& problem : problems) {
     const std::vector<double> pressure = final_pressure(context(), problem, 0.003, 3);
     EXPECT_EQ(largest_difference(final_pressure(context(), problem, 0.003, 3), pressure), 0);
-    EXPECT_LT(largest_difference(final_pressure(host, problem, 0.003, 3), pressure), 1e-11);
+    EXPECT_LT(largest_difference(final_pressure(host, problem, 0.003, 3), pressure),
+              problem.is_single ? 1e-5 : 1e-11);
+  }
+}
+
+// An initial pressure too small to matter makes the scheme step every cell. The source starts with a jump.
+TEST_P(Wave, LeavingOutTheCellsAheadOfTheFrontChangesNothing) {
+  const int scale = GetParam() == Backend::cuda ? 8 : 1;
+  for (const Scheme scheme : {Scheme::leapfrog, Scheme::lax_wendroff}) {
+    Problem problem = unit_box(scheme, {320, 20 * scale, 20 * scale});
+    for (const int axis : {1, 2})
+      problem.grid.axes[axis].faces = uniform_faces({0, 0.0625 * scale}, 20 * scale);
+    absorb_all_round(problem, 6);
+    problem.density = Formula::parse("1 + x");
+    problem.point_sources = {{{0.31, 0.03, 0.05}, Formula(1)}};
+    const double end = 250 * 0.99 * plan_of(context(), problem).explicit_limit;
+    const std::vector<double> near = final_pressure(context(), problem, end, 250);
+    EXPECT_EQ(near[319], 0);
+    problem.pressure = 1e-200;
+    EXPECT_LT(largest_difference(near, final_pressure(context(), problem, end, 250)),
+              1e-12 * largest_difference(near));
   }
 }
 
@@ -80,6 +107,7 @@ TEST_P(Wave, TheExplicitLimitIsSharp) {
     EXPECT_LT(largest_difference(final_pressure(context(), problem, 300 * limit, 300)), 10);
     EXPECT_GT(largest_difference(final_pressure(context(), problem, 303 * limit, 300)), 1e6);
     problem.step = 1.01 * limit;
+    problem.has_fixed_steps = true;
     EXPECT_THROW(plan_of(context(), problem), InputError);
   }
 }
@@ -90,6 +118,7 @@ TEST_P(Wave, ThePhaseErrorIsForetold) {
     problem.pressure = Formula::parse("cos(8*pi*x)");
     problem.order = 2;
     problem.step = 1.0 / 160;
+    problem.has_fixed_steps = true;
     // After two and a quarter periods, the pressure is the sine of the phase that is missing.
     const double lag =
         std::asin(final_pressure(context(), problem, 90.0 / 160, 90)[0] / problem.pressure({1.0 / 160}));
@@ -117,6 +146,21 @@ TEST_P(Wave, TheMemoryIsForetold) {
   }
 }
 
+TEST(Wavelet, EvenSamplesAreInterpolatedWithinTheirBandAndCornersStay) {
+  const Formula formula = Formula::parse("(1 - 2*(pi*25*(t - 0.08))^2)*exp(-(pi*25*(t - 0.08))^2)");
+  Samples samples;
+  for (int n = 0; n <= 40; ++n) {
+    samples.times.push_back(n * 0.004);
+    samples.values.push_back(formula({}, n * 0.004));
+  }
+  const Table dense{std::make_shared<Samples>(within_their_band(samples))};
+  for (int n = 0; n < 150; ++n)
+    EXPECT_NEAR(integral(dense, n * 1e-3, n * 1e-3 + 1e-4),
+                integral(Ricker{25, 0.08}, n * 1e-3, n * 1e-3 + 1e-4), 3e-8);
+  samples.times.back() += 0.1;
+  EXPECT_EQ(within_their_band(samples).values, samples.values);
+}
+
 TEST(Wavelet, SamplesAndFormulasAgreeWithTheRickerTheyDescribe) {
   const Formula formula = Formula::parse("(1 - 2*(pi*20*(t - 0.1))^2)*exp(-(pi*20*(t - 0.1))^2)");
   Samples samples;
@@ -126,12 +170,12 @@ TEST(Wavelet, SamplesAndFormulasAgreeWithTheRickerTheyDescribe) {
   }
   for (const Wavelet& wavelet : {Wavelet(formula), Wavelet(Table{std::make_shared<Samples>(samples)})}) {
     EXPECT_NEAR(integral(wavelet, 0.09515, 0.0971), integral(Ricker{20, 0.1}, 0.09515, 0.0971), 1e-7);
-    EXPECT_NEAR(dominant_frequency(wavelet, 50), 20 * std::sqrt(1.25), 0.01);
+    EXPECT_NEAR(spectrum_of(wavelet, 50).frequency, 20 * std::sqrt(1.25), 0.01);
   }
   EXPECT_DOUBLE_EQ(integral(Table{std::make_shared<Samples>(Samples{{1, 3}, {2, 4}}), 7}, 0, 9), 2.5);
   EXPECT_NEAR(share_before_start(Table{std::make_shared<Samples>(samples), -0.08}),
               share_before_start(Ricker{20, 0.02}), 1e-5);
-  EXPECT_EQ(dominant_frequency(Formula(7), 1), 0);
+  EXPECT_EQ(spectrum_of(Formula(7), 1).frequency, 0);
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ sources:
 boundaries:
   far: {side: [x_min, x_max, y_min], absorbing: true}
   top: {side: y_max, pressure: 0}
-time: {end: 0.12, step: 0.001}
+time: {end: 0.12, step: 0.001, scheme: leapfrog}
 results:
   receiver: {probe: pressure, at: [150, 120]}
 )";
@@ -58,16 +58,38 @@ TEST_P(WaveCommand, CheckReportsResolutionAndPhaseError) {
                                             ""));
 }
 
-TEST_P(WaveCommand, AnUnderResolvedWaveGetsAWarningWithItsPointsPerWavelength) {
-  const Arguments coarse{"grid.x={from: 0, to: 1000, cells: 16}", "grid.y={from: 0, to: 1000, cells: 16}",
-                         "sources.0.ricker.frequency=25"};
+TEST_P(WaveCommand, AnUnderResolvedWaveIsRefusedUnlessItsStepsAreFixed) {
+  Arguments coarse{"grid.x={from: 0, to: 1000, cells: 16}", "grid.y={from: 0, to: 1000, cells: 16}",
+                   "sources.0.ricker.frequency=25"};
   EXPECT_THAT(check(coarse), exits(0, "0.96 points per wavelength"));
   EXPECT_THAT(run(coarse), exits(0, "0.96 points per wavelength"));
+  EXPECT_GT(result("error_estimate"), 0.1);
   EXPECT_THAT(check({"time={end: 1, step: 0.01, scheme: adi}"}), exits(0, "5 steps per period"));
+  coarse.emplace_back("time.scheme=auto");
+  EXPECT_THAT(check(coarse), exits(2, "0.96 points per wavelength"));
+  EXPECT_THAT(run(coarse), exits(2, "it needs"));
+}
+
+TEST_P(WaveCommand, TheCellsThatARefusalNamesMeetTheTolerance) {
+  const Reply refusal = check({"time={end: 0.12}", "sources.0.ricker.frequency=70"});
+  ASSERT_THAT(refusal, exits(2, "it needs"));
+  std::istringstream words(refusal.err.substr(refusal.err.find("it needs") + 8));
+  std::array<std::string, 3> cells;
+  words >> cells[0] >> cells[1] >> cells[2];
+  ASSERT_THAT(run({"time={end: 0.12}", "sources.0.ricker.frequency=70", "grid.x.cells=" + cells[0],
+                   "grid.y.cells=" + cells[2]}),
+              testing::FieldsAre(0, testing::_, ""));
+  EXPECT_GT(result("error_estimate"), 0.004);
+}
+
+TEST_P(WaveCommand, AStepIsAnUpperLimitThatKeepsItsRowsUnlessASchemeIsNamed) {
+  ASSERT_THAT(run({"time={end: 0.12, step: 0.02}"}), exits(0));
+  EXPECT_THAT(times_in_history(), testing::IsSupersetOf({0.02, 0.04, 0.1, 0.12}));
+  EXPECT_LT(result("error_estimate"), 0.01);
 }
 
 TEST_P(WaveCommand, TheStepThatIsJudgedIsTheOneTaken) {
-  EXPECT_THAT(check({"time={end: 1, step: 0.5}", "output.every=0.001"}),
+  EXPECT_THAT(check({"time={end: 1, step: 0.5, scheme: leapfrog}", "output.every=0.001"}),
               testing::FieldsAre(0, HasSubstr("50 steps per period"), ""));
   const std::string report = check({}).out;
   const std::size_t limit = report.find("a step of ") + 10;
@@ -98,7 +120,15 @@ TEST_P(WaveCommand, BadInputIsNamed) {
   for (const auto& [assignment, cause] : std::vector<std::pair<std::string, std::string>>{
            {"medium.speed=100 - x", "is -2.5 at x = 102.5"},
            {"medium.density=1 + t", "cannot change"},
-           {"regions.0={x: [0, 1], speed: 2}", "holds the centre of no cell"},
+           {"regions.0={x: [-2, -1], speed: 2}", "holds no volume"},
+           {"regions.0={x: [90, 110], boundary: rock}", "within an obstacle"},
+           {"regions.0={x: [0, 50], boundary: far}", "only sides of the grid absorb"},
+           {"regions.0={x: [0, 50], boundary: rock, speed: 2}", "holds no fluid"},
+           {"regions.0={x: [49, 51], boundary: top}", "between the centres of two cells"},
+           {"boundaries.rok={pressure: 0}", "the key is missing"},
+           {"medium.q=2 + x/9", "expected 5 or more"},
+           {"shots={from: [1, 1], to: [9, 1], count: 2, ricker: {frequency: 9}}", "has `sources` too"},
+           {"receivers.0={from: [900, 0], to: [990, 0], count: 5, relative: true}", "offsets from the shot"},
            {"regions.0={x: [0, 50]}", "sets nothing"},
            {"sources.0.at=[100, 151]", "outside the grid"},
            {"sources.0={ricker: {frequency: 1}}", "sources[0].at: the key is missing"},
@@ -112,7 +142,11 @@ TEST_P(WaveCommand, BadInputIsNamed) {
            {"receivers.0={from: [0, 0], to: [201, 0], count: 5}", "outside the grid"}}) {
     EXPECT_THAT(check({assignment}), exits(2, cause)) << assignment;
   }
-  EXPECT_THAT(check({"solver.order=4", "grid.x.stretch={toward: 0, ratio: 2}"}), exits(2, "stretched"));
+  EXPECT_THAT(check({"precision=single", "time.scheme=adi"}), exits(2, "double precision only"));
+  EXPECT_THAT(check({"medium.q=50", "time.scheme=adi"}), exits(2, "no attenuation"));
+  EXPECT_THAT(
+      check({"output.gathers=[segy]", "receivers.0={from: [0, 9], to: [9, 9], count: 2, every: 1/3000}"}),
+      exits(2, "whole microseconds"));
 }
 
 TEST_P(WaveCommand, ALineOfReceiversGivesAGatherAndItsPicture) {
@@ -167,11 +201,12 @@ TEST_P(WaveCommand, ATabulatedSourceGivesTheReferenceTrace) {
 TEST_P(WaveCommand, TheManualsMarmousiCaseReadsThePublishedValues) {
   const fs::path model = reference("marmousi_vp_1601x401_f32le.bin");
   if (!fs::exists(model)) GTEST_SKIP() << "HEPTAD_REFERENCE holds no " << model.filename();
-  const std::string manual = read_text("docs/wave.md");
-  const std::size_t start = manual.find("model: wave", manual.find("## Marmousi"));
-  ASSERT_THAT(on("run", manual.substr(start, manual.find("```", start) - start).c_str(),
-                 {"medium.speed.file=" + model.string(), "time.end=0.002", "output.formats=[hdf5]"}),
-              exits(0));
+  const std::string manual = read_text("docs/surveys.md");
+  const std::size_t start = manual.find("model: wave", manual.find("## Example"));
+  ASSERT_THAT(
+      on("run", manual.substr(start, manual.find("```", start) - start).c_str(),
+         {"medium.speed.file=" + model.string(), "time.end=0.002", "shots.count=1", "output.formats=[hdf5]"}),
+      exits(0));
   const std::vector<double> speed = dataset("out/fields/frame_000000.h5", "speed");
   EXPECT_NEAR(speed[0], 1500, 1e-3);
   EXPECT_NEAR(speed[200 * 1601 + 800], 2760.7126, 1e-3);
