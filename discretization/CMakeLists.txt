@@ -10,7 +10,7 @@ heptad_add_folder(heptad_discretization time BATCH shared)
 heptad_add_folder(heptad_discretization model BATCH shared KERNELS host_quantities SETUP result_keys)
 heptad_add_folder(heptad_discretization conduction
   KERNELS adi_stepper boundary_conditions error_estimate flows implicit_stepper materials probe quantities
-          reactions sources state sweeps
+          reactions separable_means sources state sweeps
   SETUP fused_adi_stepper input model plan probe_fit species_model splitting uniform_materials
   APART sweeps)
 

@@ -108,7 +108,8 @@ BoundaryConditions::BoundaryConditions(Context& context, const Materials& materi
                       {boundary.input(), places},
                       boundary.profile ? std::optional(Load(*boundary.profile, places)) : std::nullopt,
                       store_.add(context, boundary.input()),
-                      store_.add(context, boundary.profile.value_or(0))});
+                      store_.add(context, boundary.profile.value_or(0)),
+                      {context, problem.grid, boundary.profile.value_or(boundary.input())}});
     conditions_.push_back({boundary.kind,
                            {store_.add(context, outside)},
                            {store_.add(context, boundary.h)},
@@ -236,6 +237,9 @@ std::vector<Condition> BoundaryConditions::hold(Context& context, const Period& 
       condition.support = loads.profile->support(grid);
     }
     condition.cut_fluxes = cut_fluxes_.average(context, label_of(n), condition.flux, period.time());
+    condition.flux_tables =
+        loads.means.tabulate(context, geometry_, loads.profile ? *loads.profile : loads.input, condition.flux,
+                             condition.support, period.time());
     if (!loads.profile) continue;
     const SurfaceView surface{materials_.in(), nullptr, nullptr, period.time()};
     const auto [weight, most_negative] =

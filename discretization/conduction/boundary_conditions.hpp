@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "discretization/conduction/materials.hpp"
+#include "discretization/conduction/separable_means.hpp"
 #include "discretization/conduction/sources.hpp"
 
 namespace heptad::conduction {
@@ -47,6 +48,7 @@ struct Condition {
   double scale = 0;
   const double* cut_fluxes = nullptr;  // its means over the cut walls, if it varies within them
   Box support{};                       // the flux is negligible outside it
+  FactorTables flux_tables{};
 };
 
 // The boundary values over one period. Only the fused ADI stepper needs the sums for each side.
@@ -99,6 +101,8 @@ struct SurfaceView {
 
 HEPTAD_KERNEL double mean_flux(const SurfaceView& surface, const Wall& wall, const Condition& given) {
   if (given.flux.program.array != nullptr) return surface.sample(given.flux, wall.cell, {});
+  if (wall.cut < 0 && given.flux_tables.values != nullptr)
+    return given.flux_tables.mean(wall.cell, wall.side);
   if (wall.cut < 0) return given.flux.mean(surface.materials.x.face_bounds(wall.cell, wall.side), surface.t);
   return given.cut_fluxes != nullptr ? given.cut_fluxes[wall.cut]
                                      : given.flux(surface.cut(wall).centroid, surface.t);
@@ -168,6 +172,7 @@ class BoundaryConditions {
     std::optional<Load> profile;
     Program input_program;
     Program profile_program;
+    SeparableMeans means;  // of the profile if there is one, and else of the input
   };
 
   void sort_by_boundary(Context& context);

@@ -15,8 +15,10 @@ namespace {
 HEPTAD_KERNEL Reduction<2> release_in_cell(Index c, Metric x, View<const Label> labels,
                                            const Sources::Density* densities, double t, Out heat) {
   const Sources::Density& density = densities[labels[c]];
-  heat[c] =
-      density.support.contains(c) ? density.scale * density.value.mean(x.bounds(c), t) * x.volume(c) : 0;
+  double mean = 0;
+  if (density.support.contains(c))
+    mean = density.tables.values != nullptr ? density.tables.mean(c) : density.value.mean(x.bounds(c), t);
+  heat[c] = density.scale * mean * x.volume(c);
   return {heat[c], std::fabs(heat[c])};
 }
 
@@ -84,6 +86,8 @@ Sources::Sources(Context& context, const Body& body, const Problem& problem) : g
   cells_ = RegionCells(context, body, heating, std::ranges::any_of(regions, &Region::has_shaped_load));
   heat_ = Field<>(context, geometry_.box());
   heat_of_shares_ = Buffer<double>(context, std::ssize(cells_.shares()) + 1);
+  for (const Region& region : regions)
+    means_.emplace_back(context, geometry_.grid(), region.profile.value_or(region.source.value_or(0)));
 
   for (std::size_t n = 0; n < regions.size() && !context.is_dry_run(); ++n) {
     const Region& region = regions[n];
@@ -223,13 +227,15 @@ void Sources::evaluate(Context& context, const Period& period) {
   std::vector<Density> densities(densities_.size());
   std::vector<double> powers(densities.size());
   for (auto& [label, load, program, scale, profile, profile_program] : heaters_) {
-    densities[label] = {load.hold_for_integrals(context, program, period, grid), scale, load.support(grid)};
-    powers[label] = densities[label].value.program.constant;
+    Density& density = densities[label];
+    density = {load.hold_for_integrals(context, program, period, grid), scale, load.support(grid)};
+    powers[label] = density.value.program.constant;
     if (profile)
-      densities[label] = {profile->hold_for_integrals(context, profile_program, period, grid), 1,
-                          profile->support(grid)};
-    densities[label].of_shares =
-        cells_.means().average(context, label, densities[label].value, period.time());
+      density = {profile->hold_for_integrals(context, profile_program, period, grid), 1,
+                 profile->support(grid)};
+    density.of_shares = cells_.means().average(context, label, density.value, period.time());
+    density.tables = means_[label - 1].tabulate(context, geometry_, profile ? *profile : load, density.value,
+                                                density.support, period.time());
   }
   auto total = release(context, densities, period.time());
   bool has_profile = false;

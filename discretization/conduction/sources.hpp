@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "discretization/conduction/materials.hpp"
-#include "discretization/time/load.hpp"
+#include "discretization/conduction/separable_means.hpp"
 #include "solvers/base/reduction.hpp"
 
 namespace heptad::conduction {
@@ -45,6 +45,7 @@ class Sources {
     double scale = 0;
     Box support{};                      // the value is negligible outside it
     const double* of_shares = nullptr;  // its means over the shares of cut cells, if it varies within them
+    FactorTables tables{};
   };
 
  private:
@@ -65,6 +66,7 @@ class Sources {
   const Geometry& geometry_;
   ProgramStore store_;
   std::vector<Heater> heaters_;
+  std::vector<SeparableMeans> means_;  // by region: of its profile if it has one, and else of its load
   RegionCells cells_;
   Buffer<Density> densities_;  // by label
   Field<> heat_;

@@ -67,7 +67,7 @@ Code combine(Operation operation, Code first, const Others&... others) {
   return folds ? number(interpret(first.data(), static_cast<int>(first.size()), {})) : first;
 }
 
-int stack_depth(const Code& code) {
+int depth_of_stack(const Code& code) {
   int depth = 0;
   int deepest = 0;
   for (const Instruction& instruction : code) {
@@ -95,7 +95,7 @@ class Parser {
     if (!std::ranges::all_of(code, [](const Instruction& i) { return std::isfinite(i.value); })) {
       tokens_.refuse("a value is not finite; look for a division by zero, an overflow or a negative root");
     }
-    if (stack_depth(code) > max_stack_depth) refuse_nesting(max_stack_depth);
+    if (depth_of_stack(code) > max_stack_depth) refuse_nesting(max_stack_depth);
     return code;
   }
 
@@ -338,6 +338,21 @@ Formula Formula::parse(std::string_view text, const Parameters& parameters, Sour
   return formula;
 }
 
+Formula Formula::of(Operation operation, const std::vector<Formula>& operands) {
+  Formula whole(0, operands.front().location_);
+  whole.code_.clear();
+  for (const Formula& operand : operands) {
+    whole.code_.insert(whole.code_.end(), operand.code_.begin(), operand.code_.end());
+    for (const auto& table : operand.tables_) {
+      if (std::ranges::count(whole.tables_, table) == 0) whole.tables_.push_back(table);
+    }
+  }
+  whole.code_.push_back({operation});
+  return whole.is_constant() ? Formula(whole(), whole.location_) : whole;
+}
+
+int Formula::stack_depth() const { return depth_of_stack(code_); }
+
 Formula Formula::on_given_axes(const Grid& grid) const {
   Formula fixed = *this;
   for (Instruction& instruction : fixed.code_) {
@@ -357,6 +372,13 @@ Formula Formula::term_before(std::size_t end) const {
   term.tables_ = tables_;
   if (term.uses(Operation::variable)) term.fields_ = fields_;
   return term;
+}
+
+std::vector<Formula> Formula::operands() const {
+  std::vector<Formula> terms;
+  for (std::size_t end = code_.size() - 1; end > 0; end -= terms.front().code_.size())
+    terms.insert(terms.begin(), term_before(end));
+  return terms;
 }
 
 std::vector<Formula> Formula::time_terms() const {

@@ -73,6 +73,9 @@ class Formula {
                        const std::vector<std::string>& fields = {}, const Tables& tables = {},
                        const AxisNames& coordinates = axis_names);
 
+  // Applies an operation to formulas that hold no arrays or fields. Constants are folded.
+  static Formula of(Operation operation, const std::vector<Formula>& operands);
+
   double operator()(const Point& at = {}, double t = 0) const {
     const CellArrayView view = array_ ? array_->view() : CellArrayView{};
     return Program{code_.data(), static_cast<int>(code_.size()), 0, &view}(at, t);
@@ -97,6 +100,12 @@ class Formula {
 
   // Returns the largest terms that depend on t alone. Those of exp(-x) * sin(t) + min(t, 1) are two.
   std::vector<Formula> time_terms() const;
+
+  // Returns the operands of the outermost operation.
+  std::vector<Formula> operands() const;
+
+  // The stack that the program needs. A parsed formula never needs more than `max_stack_depth`.
+  int stack_depth() const;
 
   // Returns the argument of each call of the table.
   std::vector<Formula> arguments_of(const Table& table) const;

@@ -199,9 +199,6 @@ HeldProgram Load::hold_for_integrals(Context& context, const Program& program, c
   for (int axis = 0; axis < 3; ++axis) held.quadrature.axes &= grid.axes[axis].given ? 7U : ~(1U << axis);
   // The blocks are fewer than the cells, whose bounds they may spare.
   const int cuts = std::min(static_cast<int>(std::log2(grid.cells())) - 2, 8);
-  Interval span{period.time(), period.time()};
-  for (const QuadratureNode& node : nodes_)
-    span = {std::min(span.from, node.time), std::max(span.to, node.time)};
   held.quadrature.is_smooth = std::ranges::all_of(places_, [&](const Bounds& place) {
     Box cells = grid.box();
     for (int a = 0; a < 3; ++a) {
@@ -209,17 +206,24 @@ HeldProgram Load::hold_for_integrals(Context& context, const Program& program, c
           std::minmax({grid.axes[a].cell_at(place[a].from), grid.axes[a].cell_at(place[a].to)});
       cells = cells.with(a, first, last + 1);
     }
-    return is_smooth_in_cells(formula_, grid, place, cells, span, cuts);
+    return is_smooth_in_cells(formula_, grid, place, cells, times_held(), cuts);
   });
   return held;
 }
 
+Interval Load::times_held() const {
+  Interval span{time_to_check_, time_to_check_};
+  for (const QuadratureNode& node : nodes_)
+    span = {std::min(span.from, node.time), std::max(span.to, node.time)};
+  return span;
+}
+
 Box Load::support(const Grid& grid) const {
   if (formula_.axes() == 0 || nodes_.empty()) return grid.box();
-  const auto [first, last] = std::ranges::minmax(nodes_, {}, &QuadratureNode::time);
+  const Interval times = times_held();
   const auto is_idle = [&](const Box& cells) {
     const Bounds bounds = bounds_within(grid, cells, places_.size() == 1 ? places_[0] : place_in(grid));
-    return enclose(formula_, bounds, {first.time, last.time}).magnitude() <= 1e-13 * peak_;
+    return enclose(formula_, bounds, times).magnitude() <= 1e-13 * peak_;
   };
   Box box = grid.box();
   for (int a = 0; a < 3; ++a) {

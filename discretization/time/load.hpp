@@ -62,6 +62,9 @@ class Load {
   // Of the times that the last `hold` used, the one at which a value is likeliest to be out of range.
   double time_to_check() const { return time_to_check_; }
 
+  // The span of the times that the last `hold` used.
+  Interval times_held() const;
+
   // Returns the cells outside of which the last hold for integrals is negligible, as it is far from a laser's
   // spot.
   Box support(const Grid& grid) const;

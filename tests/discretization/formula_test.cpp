@@ -7,6 +7,7 @@
 #include <random>
 #include <string>
 
+#include "discretization/formula/separation.hpp"
 #include "tests/solvers/io/mutation.hpp"
 
 namespace heptad {
@@ -114,6 +115,26 @@ TEST(Formula, TakesCoordinatesTimeAndParametersInAnyScript) {
 TEST(Formula, FoldsConstantParts) {
   EXPECT_EQ(Formula::parse("sin(pi/2) * (1 + 2) * x").code().size(), 3U);
   EXPECT_TRUE(Formula::parse("if(a > 0, t/a + 1/a, 2)", {{"a", 0}}).is_constant());
+}
+
+TEST(Formula, SeparatesIntoProductsOfTheSameValue) {
+  std::mt19937 random(26);
+  const auto draw = [&] { return std::uniform_real_distribution(-1.0, 1.0)(random); };
+  for (const char* text : {"3*exp(-((x - t)^2 + y^2 + (z - 1)^2)/0.7)", "sin(x)*cos(y*t)/(2 + z)/(3 + x*t)",
+                           "-(x - 2*y)*exp(t - z)", "exp(-x^2/if(x > t, 1, 4) - 3*y^2)*t - exp(y - z)",
+                           "if(abs(x) < 0.7 and y*z, x + y, 0)", "1/exp(x + y)"}) {
+    const Formula formula = Formula::parse(text);
+    const std::vector<Product> terms = separate(formula);
+    for (int trial = 0; trial < 50; ++trial) {
+      const auto [x, y, z, t] = std::array{draw(), draw(), draw(), draw()};
+      double sum = 0;
+      for (const auto& [f, g, h] : terms) sum += f({x, 9, 9}, t) * g({9, y, 9}, t) * h({9, 9, z}, t);
+      EXPECT_NEAR(sum, formula({x, y, z}, t), 1e-13) << text;
+    }
+  }
+  for (const char* text : {"exp(x*y)", "x^2 + y^2 < 1", "1/(x + y)", "(x - y)*(x - y)", "exp(sin(x + y))",
+                           "if(x > 0, y, 1)", "z + exp(-(x^2 + y^2)^2)", "x + y and z"})
+    EXPECT_TRUE(separate(Formula::parse(text)).empty()) << text;
 }
 
 TEST(Formula, NamesTheCauseOfARefusal) {

@@ -189,6 +189,7 @@ results:
               passes_silently());
 }
 
+// `abs` changes no value, but keeps a formula from being separated by axes.
 TEST_P(WithinCells, ASpotOfAnyWidthKeepsItsPowerWhereverItLies) {
   std::mt19937 random(24);
   for (int trial = 0; trial < 12; ++trial) {
@@ -197,6 +198,9 @@ TEST_P(WithinCells, ASpotOfAnyWidthKeepsItsPowerWhereverItLies) {
     const std::string r2 = fmt::format("((x - {})^2 + (y - {})^2)", draw(), draw());
     for (const std::string& load :
          {fmt::format("boundaries.spot={{side: z_max, flux: exp(-{}/{})/(pi*{})}}", r2, w * w, w * w),
+          fmt::format("boundaries.spot={{side: z_max, flux: exp(-abs{}/{})/(pi*{})}}", r2, w * w, w * w),
+          fmt::format("regions=[{{source: exp(-abs({} + (z - 0.11)^2)/{})/(pi*{})^1.5}}]", r2, w * w / 4,
+                      w * w / 4),
           fmt::format("boundaries.spot={{side: z_max, flux: ({} < {})/(pi*{})}}", r2, w * w, w * w),
           fmt::format("regions=[{{source: exp(-({} + (z - 0.11)^2)/{})/(pi*{})^1.5}}]", r2, w * w / 4,
                       w * w / 4)}) {
@@ -281,6 +285,35 @@ regions:
   - {material: heater, where: x^2 + y^2 < 0.04, power: 2*pi}
 boundaries: {cold: {temperature: 0}}
 results: {core: {maximum: temperature, expect: 5 + log(5)/200 + 0.005, within: 0.05}}
+)"),
+              passes_silently());
+}
+
+// The plate is insulated and starts at 0, so the integral of its temperature is the heat that it was given.
+TEST_P(WithinCells, MovingBeamsGiveTheirExactHeat) {
+  const std::string gaussian = "exp(-((x - 0.3 - 0.4*t)^2 + (y - 0.5)^2)/0.02^2)/(pi*0.02^2)";
+  const std::string square = "if(abs(x - 0.5) < 0.013 and abs(y - 0.43) < 0.2, 2*t, 0)";
+  for (const auto& [load, heat] : std::initializer_list<std::pair<std::string, double>>{
+           {"boundaries.laser={side: z_max, flux: " + gaussian + "}", 1},
+           {"boundaries.laser={side: z_max, flux: '" + square + "'}", 0.0104},
+           {"regions=[{source: " + gaussian + "*exp((z - 0.2)/0.001)/0.001}]", 1},
+           {"regions=[{source: '3*" + gaussian + " - " + square + "'}]", 0.2 * (3 - 0.0104)},
+           {"regions=[{source: exp(800 + x - (y + 800))}]", 0.2 * std::expm1(1) * -std::expm1(-1)}}) {
+    ASSERT_THAT(run(plate_case, {load, "boundaries.table={side: z_min, flux: 0}", "initial=0",
+                                 "time={end: 1, step: 0.1, scheme: crank_nicolson}",
+                                 "results={heat: {integral: temperature}}"}),
+                passes_silently());
+    EXPECT_NEAR(result("heat") / heat, 1, 5e-4) << load;
+  }
+}
+
+TEST_P(WithinCells, ASeparableSourceInACylinderIsWeightedByTheRadius) {
+  EXPECT_THAT(run(R"(model: heat
+grid: {r: {from: 0, to: 1, cells: 5}, z: {from: 0, to: 1, cells: 4}}
+materials: {glass: {conductivity: 1}}
+regions: [{source: exp(-r^2/0.01 - z/0.02)/(0.01*0.02*pi)}]
+boundaries: {back: {side: z_max, temperature: 0}}
+results: {lost: {heat_flow: back, expect: -1, within: 1e-4}}
 )"),
               passes_silently());
 }
