@@ -293,7 +293,10 @@ double FlowModel::finish_step() {
       judge_steadiness({change.velocity, change.temperature + conducted_.rate * duration}, duration);
   }
   look_ahead(stats);
-  if (error <= 1) require_sanity(stats);
+  if (error <= 1) {
+    require_sanity(stats);
+    record_layers();
+  }
   return error;
 }
 
@@ -312,6 +315,7 @@ void FlowModel::checkpoint(const Archive& archive) {
     pressure_time_ = time_;
     has_staircase_ = mesh_.body().is_cut_anywhere();
   }
+  if (problem_.conduction) checkpoint_layers(archive.part("layers"));
   // Format 1 has none of the rest. The ranges start anew from its fields, and so does the way to a steady
   // state.
   if (!archive.holds("top_speed")) {

@@ -21,6 +21,15 @@ namespace heptad::flow {
 inline constexpr double small_error = 0.3;
 inline constexpr int steps_per_estimate = 12;
 
+// The heat that has passed a surface, over the fluid's conductivity, and the part of it that passed a thermal
+// layer too thin for the grid. That part weights the layer's thickness in cells, and their width.
+struct LayerRecord {
+  double heat = 0;
+  double unresolved_heat = 0;
+  double cells = 0;
+  double width = 0;
+};
+
 std::shared_ptr<AnyProblem> as_any(Problem problem);
 
 class FlowModel final : public Model, public Transient {
@@ -68,6 +77,8 @@ class FlowModel final : public Model, public Transient {
   FieldSizes scales() const;
   void require_sanity(const FlowStats& stats) const;
   void judge_steadiness(FieldSizes change, double duration);
+  void record_layers();
+  void checkpoint_layers(const Archive& archive);
   bool has_velocity_settled(double share, double until) const;
   bool has_settled(double share, double until) const;
 
@@ -102,6 +113,9 @@ class FlowModel final : public Model, public Transient {
 
   std::array<Approach, 2> approaches_;  // of the velocity and of the temperature
   std::array<Plateau, 2> plateaus_;     // of the rate of change over the range so far, and of the rate itself
+  std::vector<LayerRecord> layer_records_ = std::vector<LayerRecord>(problem_.boundaries.size());
+  double layers_recorded_at_ = 0;
+  bool may_refuse_layers_ = true;  // not in a run from an older format, whose grid cannot change
   ConjugateHeat::Outcome conducted_;
   double eddy_stiffness_ = 0;
   bool has_staircase_ = false;  // whether the fields come from a checkpoint without true shapes

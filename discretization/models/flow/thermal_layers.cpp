@@ -5,25 +5,31 @@
 
 #include <numbers>
 
+#include "discretization/models/flow/cell_values.hpp"
 #include "discretization/models/flow/model.hpp"
 #include "solvers/runtime/reduce.hpp"
 
 namespace heptad::flow {
 namespace {
 
-// From this thickness in cells on, the heat is right to about a tenth.
+// Below this thickness in cells, the heat is off by some percent.
 constexpr double resolved = 1.4;
 
-// Below this thickness the error passes a fifth, and the grid no longer shows how thin the layer is.
-constexpr double thinnest = 0.55;
+// Past each of these limits, the error of the heat passes a tenth on the problems of docs/flow.md.
+constexpr double thinnest = 0.6;
+constexpr double thinnest_in_cut_cells = 1.1;  // where the limiter diffuses, above `high_peclet`
+constexpr double high_peclet = 40;
+constexpr double fastest_approach = 1.5;
+constexpr double strongest_buoyancy = 5;
 
-// In cut cells at a high cell Peclet number, the limiter's diffusion makes thicker layers that wrong.
-constexpr double thinnest_in_cut_cells = 1;
-constexpr double high_peclet = 100;
-
-// The heat over the conductivity, and that weight times each of: the difference across the layer, the fall of
-// temperature across a cell, the cell's width, and whether it is cut.
-using LayerSums = Reduction<5>;
+// The heat over the conductivity, first of the whole surface and then of the part that has a layer. Then that
+// weight times each of:
+// - the difference across the layer, and the fall of temperature across a cell;
+// - the cell's width, and whether it is cut;
+// - the approach, which is the cell Peclet number of the flow toward the wall, in the second cell;
+// - the buoyancy, as the speed g dT h^2 / viscosity that it gives across a cell, over the fluid's speed. The
+//   wall's shear takes the profile as straight, and so errs by an eighth of that speed.
+using LayerSums = Reduction<8>;
 
 struct LayerSampler {
   FlowView flow;
@@ -38,20 +44,34 @@ struct LayerSampler {
   // The flux is positive into the fluid, and the normal points out of it. A gap of two cells has no layer.
   HEPTAD_KERNEL LayerSums at(Index c, const Point& normal, double wall, double flux, double area) const {
     const int axis = axis_of(side_along(normal));
+    const double gradient = std::fabs(flux) / conductivity(c);
+    const double weight = gradient * area;
     double difference = 0;
+    double approach = 0;
+    double speed = 1e-300;
     for (int cells = 1; cells <= ghost_layers; ++cells) {
       const auto steps = [&](int a) {
         return static_cast<int>(std::lround(-cells * normal[a] / std::fabs(normal[axis])));
       };
       const Index far = c + Index{steps(0), steps(1), steps(2)};
-      if (!flow.mesh.is_fluid(flow.mesh.at(far))) return {};
+      if (!flow.mesh.is_fluid(flow.mesh.at(far))) return {weight};
       difference = std::fmax(difference, std::fabs(wall - temperature(far)));
+      const Cell cell{flow, far, 0};
+      const Point u{cell.velocity(0), cell.velocity(1), cell.velocity(2)};
+      if (cells == 1) approach = std::fmax(dot(u, normal), 0);
+      speed = std::fmax(speed, std::sqrt(dot(u, u)));
     }
-    const double gradient = std::fabs(flux) / conductivity(c);
     const double width = flow.mesh.x.width(c, axis);
-    const double weight = gradient * area;
-    return {weight, weight * difference, weight * gradient * width, weight * width,
-            weight * truth(is_cut(c))};
+    const Point along = cross(flow.fluid.buoyancy, normal);
+    const double driven = std::sqrt(dot(along, along)) * difference * width * width / flow.fluid.viscosity;
+    return {weight,
+            weight,
+            weight * difference,
+            weight * gradient * width,
+            weight * width,
+            weight * truth(is_cut(c)),
+            weight * approach * width / flow.diffusivity_at(flow.mesh.at(c)),
+            weight * std::fmin(driven / speed, 4 * strongest_buoyancy)};
   }
 };
 
@@ -146,41 +166,108 @@ bool depends_on_layer(const ResultRequest& result, const FlowModel& model, bool 
   return result.kind != ResultKind::maximum || std::isinf(bounds.to);
 }
 
+enum class Resolution : std::uint8_t { fine, coarse, too_coarse };
+
+struct Layer {
+  Resolution resolution;
+  double cells;  // the thickness
+  double width;  // of the cells across the wall
+};
+
+// No layer is thin where conduction prevails within a cell, or on a wall that passes almost no heat.
+Layer judge_layer(const LayerSums& sums, double peclet_per_width, double temperature_range) {
+  const auto [whole, weight, differences, falls, widths, cut, approach, buoyancy] = sums.value;
+  const double cells = differences / falls;
+  const double width = widths / weight;
+  const double peclet = peclet_per_width * width;
+  const bool is_buoyant = cells < 2 && buoyancy > strongest_buoyancy * whole;
+  if (!(cells < resolved || is_buoyant) || peclet < 2 || falls < 1e-3 * weight * temperature_range)
+    return {Resolution::fine, cells, width};
+  const bool is_too_thin =
+      is_buoyant || approach > fastest_approach * whole ||
+      cells < (peclet > high_peclet && cut > 0.25 * weight ? thinnest_in_cut_cells : thinnest);
+  return {is_too_thin ? Resolution::too_coarse : Resolution::coarse, cells, width};
+}
+
+std::string advice_on(const Layer& layer, const char* verb) {
+  return fmt::format(
+      "the thermal boundary layer {} about {:.1f} cells thick{}, so its heat transfer may be off by {} 10 %; "
+      "it needs "
+      "cells no wider than {:.2g} across the wall, where they are {:.2g}; refine or `stretch` the grid",
+      verb, std::max(layer.cells, 0.5), layer.cells < thinnest ? " or less" : "",
+      layer.resolution == Resolution::too_coarse ? "over" : "up to", 0.5 * layer.width * layer.cells,
+      layer.width);
+}
+
 }  // namespace
 
-// Only advection keeps a layer thin. So none is judged before the fluid has crossed the domain, or where
-// conduction prevails within a cell. Inlets are no walls, and a wall that passes almost no heat has no layer.
+// A layer that has thickened by the end, as behind a fan that has stopped, leaves its error in the
+// temperatures. The layers are therefore judged each time that the fluid could have crossed the domain.
+void FlowModel::record_layers() {
+  const double interval = time_ - layers_recorded_at_;
+  if (!problem_.conduction || problem_.timing.steady || interval * top_speed_ < problem_.shortest_side())
+    return;
+  layers_recorded_at_ = time_;
+  for (int n = 0; n < std::ssize(problem_.boundaries); ++n) {
+    if (mesh_.passes_fluid(n)) continue;
+    const LayerSums sums = measure_layer(context_, *this, n, time_);
+    const Layer layer = judge_layer(sums, top_speed_ / *problem_.diffusivity, scales().temperature);
+    LayerRecord& record = layer_records_[n];
+    const double heat = interval * sums[0];
+    record.heat += heat;
+    if (layer.resolution != Resolution::too_coarse) continue;
+    record.unresolved_heat += heat;
+    record.cells += heat * layer.cells;
+    record.width += heat * layer.width;
+  }
+}
+
+// Only advection keeps a layer thin, so none is judged before the fluid has crossed the domain. Inlets are no
+// walls.
 std::optional<std::string> FlowModel::inaccuracy() {
   if (!problem_.conduction || (!is_steady_ && time_ * top_speed_ < problem_.shortest_side()))
     return std::nullopt;
+  const Interval bounds = temperature_bounds({0, time_});
   std::optional<std::string> refusal;
   for (int n = 0; n < std::ssize(problem_.boundaries); ++n) {
     if (mesh_.passes_fluid(n)) continue;
-    const auto [weight, differences, falls, widths, cut] = measure_layer(context_, *this, n, time_).value;
-    const double cells = differences / falls;
-    const double width = widths / weight;
-    const double peclet = top_speed_ * width / *problem_.diffusivity;
-    if (!(cells < resolved) || peclet < 2 || falls < 1e-3 * weight * scales().temperature) continue;
-    const bool is_too_thin =
-        cells < (peclet > high_peclet && cut > 0.25 * weight ? thinnest_in_cut_cells : thinnest);
-    std::string message = problem_.boundaries[n].location.describe(
-        fmt::format("the thermal boundary layer is about {:.1f} cells thick{} 20 %; it needs cells no wider "
-                    "than {:.2g} across the wall, where they are {:.2g}; refine or `stretch` the grid",
-                    std::max(cells, 0.5),
-                    is_too_thin ? " or less, so its heat transfer may be off by over"
-                                : ", so its heat transfer may be off by up to",
-                    0.5 * width * cells, width));
-    const bool is_given = has_given_heat(*this, n, weight * problem_.capacity * *problem_.diffusivity);
+    const LayerSums sums = measure_layer(context_, *this, n, time_);
+    Layer layer = judge_layer(sums, top_speed_ / *problem_.diffusivity, scales().temperature);
+    const auto [heat, unresolved, cells, width] = layer_records_[n];
+    const bool was_worse = layer.resolution != Resolution::too_coarse && unresolved > heat / 3;
+    if (was_worse) layer = {Resolution::too_coarse, cells / unresolved, width / unresolved};
+    if (layer.resolution == Resolution::fine) continue;
+
+    const bool is_given = has_given_heat(*this, n, sums[1] * problem_.capacity * *problem_.diffusivity);
     const bool matters = std::ranges::any_of(problem_.results, [&](const ResultRequest& result) {
-      return depends_on_layer(result, *this, is_given, temperature_bounds({0, time_}));
+      return depends_on_layer(result, *this, is_given, bounds);
     });
-    if (is_too_thin && matters && !refusal) {
+    std::string message =
+        problem_.boundaries[n].location.describe(advice_on(layer, was_worse ? "was for a time" : "is"));
+    if (layer.resolution == Resolution::too_coarse && matters && may_refuse_layers_ && !refusal) {
       refusal = std::move(message);
     } else {
       warn(std::move(message));
     }
   }
   return refusal;
+}
+
+void FlowModel::checkpoint_layers(const Archive& archive) {
+  if (!archive.holds("recorded_at")) {
+    layers_recorded_at_ = time_;
+    may_refuse_layers_ = false;
+    return;
+  }
+  archive.number("recorded_at", layers_recorded_at_);
+  archive.number("may_refuse", may_refuse_layers_);
+  for (std::size_t n = 0; n < layer_records_.size(); ++n) {
+    const Archive part = archive.part("boundary", n);
+    part.number("heat", layer_records_[n].heat);
+    part.number("unresolved_heat", layer_records_[n].unresolved_heat);
+    part.number("cells", layer_records_[n].cells);
+    part.number("width", layer_records_[n].width);
+  }
 }
 
 }  // namespace heptad::flow

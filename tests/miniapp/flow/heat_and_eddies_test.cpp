@@ -111,8 +111,10 @@ TEST_P(FlowHeat, QuickFormsOfTheConductingCavityAndTheHeatSinkAreMet) {
   ASSERT_LE(run_file("cases/flow/conducting_cavity.yaml", {"parameters.n=24", "time={steady: 1e-3}"}).status,
             1);
   EXPECT_NEAR(result("heat") / 3.7294, 1, 0.025);
+  // Pins that are two cells across give no junction temperature, but the air still carries off the power.
   EXPECT_THAT(run_file("cases/flow/heat_sink.yaml", {"parameters.cell=0.002", "time.steady=3e-3"}),
-              exits(0, "aluminium: the thermal boundary layer"));
+              exits(3, "aluminium: the thermal boundary layer"));
+  EXPECT_NEAR((result("exit") - 25) * 1.18 * 1005 * 0.15 * 0.044 * 0.031 / 1.5, 1, 1e-3);
 }
 
 constexpr const char* water =
@@ -150,13 +152,13 @@ results: {exit: {mean: temperature, boundary: out, weight: flow, expect: 20 + 10
 TEST_P(FlowHeat, ASealedBoxFindsTheLevelThatItsFilmNeeds) {
   EXPECT_THAT(
       run(R"(model: flow
-grid: {x: {from: 0, to: 0.02, cells: 12}, y: {from: 0, to: 0.02, cells: 12}}
+grid: {x: {from: 0, to: 0.02, cells: 16, stretch: {toward: [0, 0.02], ratio: 4}}, y: {from: 0, to: 0.02, cells: 12}}
 boundaries: {heater: {side: x_min, power: 1}, cool: {side: x_max, convection: {h: 10, ambient: 20}}}
 time: steady
 results: {surface: {mean: temperature, boundary: cool, expect: 25, within: 1e-3}}
 )",
           {water, "fluid.gravity=[0, -9.81]", "fluid.expansion=2e-4", "fluid.reference_temperature=20"}),
-      exits(0, "heater: the thermal boundary layer"));
+      passes_silently());
   EXPECT_LT(summary()["time"], 8400);
 }
 
@@ -239,6 +241,51 @@ results: {heat: {heat_flow: plate}}
   EXPECT_NEAR(result("heat") / 0.0027616, 1, 0.03);
 }
 
+// De Vahl Davis's cavity at Ra 1e6 has a Nusselt number of 8.825. Buoyancy makes the layer of velocity as
+// thin as that of temperature.
+TEST_P(FlowHeat, ABuoyantLayerIsRefusedWhereItsHeatIsOverATenthOff) {
+  for (const int cells : {16, 24, 32, 40}) {
+    const std::string axis = fmt::format("{{from: 0, to: 1, cells: {}}}", cells);
+    const int status =
+        run_file("cases/flow/heated_cavity_1e6.yaml", {"grid.x=" + axis, "grid.y=" + axis, "time.steady=1e-2",
+                                                       "results={nusselt: {heat_flow: hot}}"})
+            .status;
+    EXPECT_EQ(status, std::fabs(result("nusselt") / 8.825 - 1) > 0.1 ? 3 : 0) << cells;
+  }
+}
+
+// A square bar in water at Re 40 gives off 0.1159 on 64 cells a side. Its front meets the stream head-on.
+TEST_P(FlowHeat, ALayerUnderAStagnationPointIsRefusedWhereItsHeatIsOverATenthOff) {
+  for (const int cells : {10, 14, 20}) {
+    const int status =
+        run(rod_in_a_stream, {"regions=[{boundary: rod, x: [-0.5, 0.5], y: [-0.5, 0.5]}]",
+                              fmt::format("grid.x={{from: -1.5, to: 2.5, cells: {}}}", 4 * cells),
+                              fmt::format("grid.y={{from: -1.5, to: 1.5, cells: {}}}", 3 * cells)})
+            .status;
+    EXPECT_EQ(status, std::fabs(result("heat") / 0.1159 - 1) > 0.1 ? 3 : 0) << cells;
+  }
+}
+
+TEST_P(FlowHeat, ALayerThatWasTooThinWhileAFanRanIsRefusedAfterARestartToo) {
+  const std::string duct = R"(model: flow
+grid: {x: {from: 0, to: 2, cells: 12}, y: {from: 0, to: 1, cells: 6}}
+fluid: {viscosity: 0.01, diffusivity: 1e-3}
+boundaries:
+  inlet: {side: x_min, velocity: [8*(t < 20), 0], temperature: 0}
+  outlet: {side: x_max, outflow: true}
+  plate: {side: y_min, temperature: 1}
+initial: {temperature: 0}
+time: {end: 100}
+results: {heat: {heat_flow: plate, over_time: integral}}
+output: {formats: [], checkpoints: true}
+)";
+  scratch.write("duct.yaml", duct);
+  const Arguments words{"run", scratch.path("duct.yaml"), "--out", scratch.path("out")};
+  const std::string refusal = "boundaries.plate: the thermal boundary layer was for a time about 0.";
+  EXPECT_THAT(heptad(words), exits(3, refusal));
+  EXPECT_THAT(heptad(words, {"--restart", "--set", "time.end=110"}), exits(3, refusal));
+}
+
 // A rod in water at Re 40 gives off 0.1063, by central differences on 48 and 64 cells a diameter. Upwind
 // values in the cut cells would give a fifth more.
 TEST_P(FlowHeat, AThinLayerOnACurvedWallKeepsItsHeatOrIsRefused) {
@@ -299,7 +346,7 @@ results: {error: {integral: (temperature - 1 - exp(-0.6)*sin(x - 1)*cos(y - 0.5)
 TEST_P(FlowHeat, AClosedTankKeepsItsHeat) {
   ASSERT_THAT(run(R"(model: flow
 grid: {x: {from: 0, to: 1, cells: 20}, y: {from: 0, to: 1, cells: 20}}
-fluid: {density: 4, specific_heat: 0.5, dynamic_viscosity: 0.01, conductivity: 0.002}
+fluid: {density: 4, specific_heat: 0.5, dynamic_viscosity: 0.01, conductivity: 0.01}
 materials: {iron: {conductivity: 1, density: 2, specific_heat: 3}}
 regions: [{material: iron, x: [0.4, 0.6], y: [0.5, 0.7], power: 5*(0.1 < t < 0.3)}]
 boundaries: {lid: {side: y_max, velocity: [1, 0]}}
@@ -308,7 +355,7 @@ time: {end: 3}
 solver: {tolerance: 1e-11}
 results: {fluid: {integral: 2*(temperature - 300)}, iron: {integral: 6*(temperature - 300), material: iron}}
 )"),
-              exits(0, "iron: the thermal boundary layer"));
+              passes_silently());
   EXPECT_NEAR(result("fluid") + result("iron"), 1, 1e-4);
   EXPECT_GT(result("fluid"), 0.1);
 }

@@ -84,7 +84,7 @@ output: {every: 0.2}
 
 inline constexpr const char* block_in_a_stream = R"yaml(model: flow
 grid: {x: {from: 0, to: 3, cells: 15}, y: {from: 0, to: 2, cells: 10}}
-fluid: {viscosity: 0.02, diffusivity: 0.03, buoyancy: [0, 1], advection: bounded}
+fluid: {viscosity: 0.05, diffusivity: 0.08, buoyancy: [0, 1], advection: bounded}
 regions:
   - {boundary: block, x: [0.8, 1.2], y: [0.6, 1.2]}
 boundaries:
@@ -118,7 +118,7 @@ output: {every: 0.2}
 
 inline constexpr const char* pin_in_a_duct = R"yaml(model: flow
 grid: {x: {from: 0, to: 3, cells: 18}, y: {from: 0, to: 2, cells: 12}}
-fluid: {density: 2, dynamic_viscosity: 0.02, conductivity: 0.06, specific_heat: 3, gravity: [0, -10], expansion: 0.1,
+fluid: {density: 2, dynamic_viscosity: 0.02, conductivity: 1.5, specific_heat: 3, gravity: [0, -10], expansion: 0.1,
         reference_temperature: 20, turbulence: smagorinsky}
 materials: {steel: {conductivity: 5, density: 4, specific_heat: 2}}
 regions:

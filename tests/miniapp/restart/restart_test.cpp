@@ -347,6 +347,15 @@ TEST_P(Restart, FromEveryFormatRestoresTheStoredFieldsExactly) {
   EXPECT_GT(fields, 20);
 }
 
+TEST_P(Restart, AFlowOfFormatOneGoesOnThoughItsThermalLayerIsTooThin) {
+  const fs::path sample = "tests/format_1/flow";
+  const Arguments words{"run", sample / "case.yaml", "--out", scratch.path("out"), "--set"};
+  EXPECT_THAT(heptad(words, {"time.end=2"}), exits(3, "over 10 %"));
+  copy_sample(sample);
+  EXPECT_THAT(heptad(words, {"time.end=2", "--restart"}), exits(0, "over 10 %"));
+  EXPECT_THAT(heptad(words, {"time.end=3", "--restart"}), exits(0, "over 10 %"));
+}
+
 // The first 0.2 of a sample of format 1 had other steps, if it is a flow, and loads that were sampled.
 TEST_P(Restart, FromEveryFormatAgreesWithAnUnbrokenRun) {
   for (const fs::path& sample : samples_of(
