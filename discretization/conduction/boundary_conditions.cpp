@@ -106,7 +106,8 @@ BoundaryConditions::BoundaryConditions(Context& context, const Materials& materi
                        boundary.kind == BoundaryKind::temperature ? LoadRole::wall_value : LoadRole::ambient},
                       {boundary.h, places, LoadRole::coefficient},
                       {boundary.input(), places},
-                      boundary.profile ? std::optional(Load(*boundary.profile, places)) : std::nullopt,
+                      boundary.profile ? std::optional(Load(*boundary.profile, places, LoadRole::coefficient))
+                                       : std::nullopt,
                       store_.add(context, boundary.input()),
                       store_.add(context, boundary.profile.value_or(0)),
                       {context, problem.grid, boundary.profile.value_or(boundary.input())}});

@@ -101,9 +101,12 @@ struct SurfaceView {
 
 HEPTAD_KERNEL double mean_flux(const SurfaceView& surface, const Wall& wall, const Condition& given) {
   if (given.flux.program.array != nullptr) return surface.sample(given.flux, wall.cell, {});
-  if (wall.cut < 0 && given.flux_tables.values != nullptr)
-    return given.flux_tables.mean(wall.cell, wall.side);
-  if (wall.cut < 0) return given.flux.mean(surface.materials.x.face_bounds(wall.cell, wall.side), surface.t);
+  if (wall.cut < 0) {
+    const double mean = given.flux_tables.mean(wall.cell, wall.side);
+    return std::isnan(mean)
+               ? given.flux.mean(surface.materials.x.face_bounds(wall.cell, wall.side), surface.t)
+               : mean;
+  }
   return given.cut_fluxes != nullptr ? given.cut_fluxes[wall.cut]
                                      : given.flux(surface.cut(wall).centroid, surface.t);
 }

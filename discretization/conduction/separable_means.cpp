@@ -57,7 +57,8 @@ FactorTables SeparableMeans::tabulate(Context& context, const Geometry& geometry
   FactorTables tables{nullptr, support, terms() * std::max(held.count, 1)};
   if (factors_.empty() || tables.size() > most_tabulated || !std::ranges::all_of(factors_, is_bounded))
     return {};
-  if (values_.size() < tables.size()) values_ = Buffer<double>(context, tables.size());
+  if (values_.size() < tables.size())
+    values_ = Buffer<double>(context, std::min(2 * tables.size(), most_tabulated));
   tables.values = values_.data();
   for_each<integrate_factor>(context, Tasks{tables.size()}, tables, geometry.in(), programs_.data(), held, t,
                              values_.data());

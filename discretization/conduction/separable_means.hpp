@@ -17,8 +17,10 @@ struct FactorTables {
   HEPTAD_KERNEL Count places(int axis) const { return 2 * Count{cells.extent(axis)} + 1; }
   HEPTAD_KERNEL Count size() const { return (places(0) + places(1) + places(2)) * row_length; }
 
-  // The mean over a cell, or over its face on a side.
+  // The mean over a cell, or over its face on a side. If it is no number, the formula must be integrated
+  // there.
   HEPTAD_KERNEL double mean(Index c, int side = no_side) const {
+    if (values == nullptr) return interval::no_value;
     if (!cells.contains(c)) return 0;
     const auto row = [&](int axis, Count places_before) {
       const int within = side != no_side && axis_of(side) == axis ? 2 * end_of(side) : 1;

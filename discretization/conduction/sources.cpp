@@ -15,9 +15,8 @@ namespace {
 HEPTAD_KERNEL Reduction<2> release_in_cell(Index c, Metric x, View<const Label> labels,
                                            const Sources::Density* densities, double t, Out heat) {
   const Sources::Density& density = densities[labels[c]];
-  double mean = 0;
-  if (density.support.contains(c))
-    mean = density.tables.values != nullptr ? density.tables.mean(c) : density.value.mean(x.bounds(c), t);
+  double mean = density.support.contains(c) ? density.tables.mean(c) : 0;
+  if (std::isnan(mean)) mean = density.value.mean(x.bounds(c), t);
   heat[c] = density.scale * mean * x.volume(c);
   return {heat[c], std::fabs(heat[c])};
 }
@@ -100,12 +99,13 @@ Sources::Sources(Context& context, const Body& body, const Problem& problem) : g
     }
     const std::vector<Bounds> places{
         place_in(geometry_.grid(), region.is_outside ? Bounds{} : region.bounds)};
-    heaters_.push_back({label_of(n),
-                        {*heating[n], places},
-                        store_.add(context, *heating[n]),
-                        region.power ? 1 / volume : 1,
-                        region.profile ? std::optional(Load(*region.profile, places)) : std::nullopt,
-                        store_.add(context, region.profile.value_or(0))});
+    heaters_.push_back(
+        {label_of(n),
+         {*heating[n], places},
+         store_.add(context, *heating[n]),
+         region.power ? 1 / volume : 1,
+         region.profile ? std::optional(Load(*region.profile, places, LoadRole::coefficient)) : std::nullopt,
+         store_.add(context, region.profile.value_or(0))});
   }
   densities_ = Buffer<Density>(context, cells_.of_the_rest() + 1);
   if (body.is_cut_anywhere() && problem.materials.size() > 1) route_around_barriers(context, body, problem);

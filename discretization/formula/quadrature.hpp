@@ -50,6 +50,15 @@ HEPTAD_KERNEL GaussRule gauss_rule(const Program& f, const Bounds& box, double t
   return {sum / weights, values.length()};
 }
 
+// The mean of a formula that is smooth in the box. Two points do not suffice on the crest of a spot about as
+// wide as the box, where the mean lies well below the value at the middle.
+HEPTAD_KERNEL double mean_of_smooth(const Program& f, const Bounds& box, double t, AxisSet axes,
+                                    bool is_radial, double at_middle) {
+  const double mean = gauss_rule(f, box, t, axes, 2, is_radial).mean;
+  return std::fabs(mean - at_middle) > 0.05 * std::fabs(mean) ? gauss_rule(f, box, t, axes, 3, is_radial).mean
+                                                              : mean;
+}
+
 struct AdaptiveSum {
   double mean = 0;
   double gross = 0;    // the mean magnitude
@@ -72,15 +81,16 @@ struct AdaptiveSum {
     const bool is_faint = bounds.width() <= 1e-7 * rule.peak;
     auto [mean, spread] = gauss_rule(f, box, t, rule.axes, is_faint ? 1 : 2, rule.is_radial);
     sum.largest = std::fmax(sum.largest, share * std::fabs(mean));
-    bool is_resolved = is_faint || (bounds.is_smooth() && walk.level() == 0) ||
-                       share * bounds.width() <=
-                           (bounds.switches > 0 ? for_jumps : 1e-4) * (scale > 0 ? scale : sum.largest);
-    // Where the points have seen most of the range, a finer rule shows their error.
+    bool is_resolved = is_faint || share * bounds.width() <= (bounds.switches > 0 ? for_jumps : 1e-4) *
+                                                                 (scale > 0 ? scale : sum.largest);
+    // Where the points have seen most of the range, a finer rule shows their error. Along one axis it is
+    // always heeded, since the errors of the factors of a product add up.
     if (!is_resolved && bounds.switches == 0 && (bounds.is_smooth() || bounds.width() <= 4 * spread)) {
       const double coarse = mean;
       mean = gauss_rule(f, box, t, rule.axes, 3, rule.is_radial).mean;
-      is_resolved =
-          bounds.is_smooth() || std::fabs(mean - coarse) <= 3e-3 * std::fabs(mean) + 1e-6 * rule.peak;
+      const double size = std::fmax(std::fabs(mean), bounds.is_smooth() ? spread : 0);
+      is_resolved = (bounds.is_smooth() && count_axes(rule.axes) > 1) ||
+                    std::fabs(mean - coarse) <= 3e-3 * size + 1e-6 * rule.peak;
     }
     if (!std::isfinite(mean)) return {mean};
     if (!is_resolved && walk.level() < deepest && parts < most_parts) {
@@ -140,17 +150,16 @@ struct HeldProgram {
   // time.
   [[gnu::noinline]] HEPTAD_KERNEL double mean_by_quadrature(const Bounds& box, double t) const {
     const AxisSet axes = quadrature.axes & axes_with_length(box);
-    if (count == 0) {
-      return quadrature.is_smooth ? detail::gauss_rule(program, box, t, axes, 2, quadrature.is_radial).mean
-                                  : mean_over(program, box, t, quadrature);
-    }
-    double sum = 0;
     if (quadrature.is_smooth || enclosure(box, t).is_smooth()) {
-      for (int n = 0; n < count; ++n) sum += nodes[n].weight * nodes[n].time;
-      const double when = std::clamp(sum, nodes[0].time, nodes[count - 1].time);
-      return (*this)(middle_of(box), t) - program(middle_of(box), when) +
-             detail::gauss_rule(program, box, when, axes, 2, quadrature.is_radial).mean;
+      double when = count == 0 ? t : 0;
+      for (int n = 0; n < count; ++n) when += nodes[n].weight * nodes[n].time;
+      if (count > 0) when = std::clamp(when, nodes[0].time, nodes[count - 1].time);
+      const double at_middle = program(middle_of(box), when);
+      return (count == 0 ? 0 : (*this)(middle_of(box), t) - at_middle) +
+             detail::mean_of_smooth(program, box, when, axes, quadrature.is_radial, at_middle);
     }
+    if (count == 0) return mean_over(program, box, t, quadrature);
+    double sum = 0;
     for (int n = 0; n < count; ++n)
       sum += nodes[n].weight * mean_over(program, box, nodes[n].time, quadrature);
     return sum;

@@ -35,17 +35,29 @@ Products times(Products a, Products b) {
   return a;
 }
 
-// For a function that takes a product to the product of its values.
-template <class Function>
-Products of_each_factor(Products products, Function function) {
+Products reciprocal_of(Products products) {
   if (products.size() != 1) return {};
-  for (Formula& factor : products[0]) factor = is_number(factor, 1) ? factor : function(factor);
+  for (Formula& factor : products[0]) factor = Formula::of(Operation::divide, {1, factor});
   return products;
 }
 
-Products where_true(const Formula& condition) {
-  return of_each_factor(separate(condition),
-                        [](const Formula& factor) { return Formula::of(Operation::not_equal, {factor, 0}); });
+// Each factor is chosen on its own, since it may have no value where the condition fails.
+Products only_where(const Formula& condition, Products products) {
+  const Products holds = separate(condition);
+  if (holds.size() != 1) return {};
+  for (Product& term : products) {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (!is_number(holds[0][axis], 1))
+        term[axis] = Formula::of(Operation::select, {holds[0][axis], term[axis], 0});
+    }
+  }
+  return products;
+}
+
+Products plus(Products a, const Products& b) {
+  if (a.empty() || b.empty()) return {};
+  a.insert(a.end(), b.begin(), b.end());
+  return a;
 }
 
 Products exponential_of(const Products& exponent) {
@@ -67,29 +79,25 @@ std::vector<Product> separate(const Formula& formula) {
   if (formula.code().size() > longest_to_separate) return {};
   const std::vector<Formula> a = formula.operands();
   const Products minus_one{{-1, 1, 1}};
-  switch (const Operation operation = formula.code().back().operation) {
+  switch (formula.code().back().operation) {
     case Operation::negate:
       return times(separate(a[0]), minus_one);
     case Operation::add:
-    case Operation::subtract: {
-      Products sum = separate(a[0]);
-      const Products more = operation == Operation::add ? separate(a[1]) : times(separate(a[1]), minus_one);
-      if (sum.empty() || more.empty()) return {};
-      sum.insert(sum.end(), more.begin(), more.end());
-      return sum;
-    }
+      return plus(separate(a[0]), separate(a[1]));
+    case Operation::subtract:
+      return plus(separate(a[0]), times(separate(a[1]), minus_one));
     case Operation::multiply:
       return times(separate(a[0]), separate(a[1]));
     case Operation::divide:
-      return times(separate(a[0]), of_each_factor(separate(a[1]), [](const Formula& factor) {
-                     return Formula::of(Operation::divide, {1, factor});
-                   }));
+      return times(separate(a[0]), reciprocal_of(separate(a[1])));
     case Operation::exp:
       return exponential_of(separate(a[0]));
     case Operation::logical_and:
-      return times(where_true(a[0]), where_true(a[1]));
+      return only_where(a[0], only_where(a[1], {{1, 1, 1}}));
     case Operation::select:
-      return is_number(a[2], 0) ? times(where_true(a[0]), separate(a[1])) : Products{};
+      if (is_number(a[2], 0)) return only_where(a[0], separate(a[1]));
+      return plus(only_where(a[0], separate(a[1])),
+                  only_where(Formula::of(Operation::logical_not, {a[0]}), separate(a[2])));
     default:
       return {};
   }

@@ -11,7 +11,7 @@ namespace heptad {
 using Product = std::array<Formula, 3>;
 
 // Returns the formula as a sum of a few products, or none if its terms do not separate. A factor may overflow
-// where the formula does not, as in exp(x - y).
+// where the formula does not, as in exp(x - y), or have no value where another factor is 0.
 std::vector<Product> separate(const Formula& formula);
 
 }  // namespace heptad

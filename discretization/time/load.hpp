@@ -26,7 +26,7 @@ struct Period {
 enum class LoadRole : std::uint8_t {
   input,        // a source or a flux
   ambient,      // a fully implicit step takes a smooth one at its end, where it takes the field
-  coefficient,  // a rate or a film coefficient, which must not turn negative
+  coefficient,  // a rate, a film coefficient or a profile, which must not turn negative
   sampled,      // an explicit scheme only samples it, so steps must be short beside a travelling pulse
   wall_value,   // the cells at a wall follow it closely, and would ring if a smooth one were averaged
 };

@@ -120,9 +120,10 @@ TEST(Formula, FoldsConstantParts) {
 TEST(Formula, SeparatesIntoProductsOfTheSameValue) {
   std::mt19937 random(26);
   const auto draw = [&] { return std::uniform_real_distribution(-1.0, 1.0)(random); };
-  for (const char* text : {"3*exp(-((x - t)^2 + y^2 + (z - 1)^2)/0.7)", "sin(x)*cos(y*t)/(2 + z)/(3 + x*t)",
-                           "-(x - 2*y)*exp(t - z)", "exp(-x^2/if(x > t, 1, 4) - 3*y^2)*t - exp(y - z)",
-                           "if(abs(x) < 0.7 and y*z, x + y, 0)", "1/exp(x + y)"}) {
+  for (const char* text :
+       {"3*exp(-((x - t)^2 + y^2 + (z - 1)^2)/0.7)", "sin(x)*cos(y*t)/(2 + z)/(3 + x*t)",
+        "-(x - 2*y)*exp(t - z)", "exp(-x^2/if(x > t, 1, 4) - 3*y^2)*t - exp(y - z)",
+        "if(abs(x) < 0.7 and y*z, x + y, 0)", "1/exp(x + y)", "if(x > t, sqrt(x - t)*y, z)"}) {
     const Formula formula = Formula::parse(text);
     const std::vector<Product> terms = separate(formula);
     for (int trial = 0; trial < 50; ++trial) {
@@ -133,7 +134,7 @@ TEST(Formula, SeparatesIntoProductsOfTheSameValue) {
     }
   }
   for (const char* text : {"exp(x*y)", "x^2 + y^2 < 1", "1/(x + y)", "(x - y)*(x - y)", "exp(sin(x + y))",
-                           "if(x > 0, y, 1)", "z + exp(-(x^2 + y^2)^2)", "x + y and z"})
+                           "if(x > y, y, 1)", "z + exp(-(x^2 + y^2)^2)", "x + y and z"})
     EXPECT_TRUE(separate(Formula::parse(text)).empty()) << text;
 }
 

@@ -289,6 +289,26 @@ results: {core: {maximum: temperature, expect: 5 + log(5)/200 + 0.005, within: 0
               passes_silently());
 }
 
+TEST_P(WithinCells, ASpotAboutAsWideAsItsCellKeepsItsPower) {
+  const std::string cube = R"(model: heat
+grid: {x: {from: -5.5, to: 5.5, cells: 11}, y: {from: -5.5, to: 5.5, cells: 11}, z: {from: -5.5, to: 5.5, cells: 11}}
+materials: {glass: {conductivity: 1}}
+boundaries: {table: {side: z_min, temperature: 0}}
+results: {out: {heat_flow: table}}
+)";
+  for (const double w : {0.45, 0.51, 0.6, 0.72, 0.88, 1.1}) {
+    for (const auto& [square, power] : {std::pair{"x^2", 121 * std::sqrt(std::numbers::pi) * w},
+                                        {"(x^2 + y^2)", 11 * std::numbers::pi * w * w},
+                                        {"abs(x^2 + y^2)", 11 * std::numbers::pi * w * w},
+                                        {"(x^2 + y^2 + z^2)", std::pow(std::numbers::pi * w * w, 1.5)},
+                                        {"abs(x^2 + y^2 + z^2)", std::pow(std::numbers::pi * w * w, 1.5)}}) {
+      ASSERT_THAT(run(cube, {fmt::format("regions=[{{source: exp(-{}/{})}}]", square, w * w)}),
+                  passes_silently());
+      EXPECT_NEAR(result("out") / power, -1, 3e-3) << square << ' ' << w;
+    }
+  }
+}
+
 // The plate is insulated and starts at 0, so the integral of its temperature is the heat that it was given.
 TEST_P(WithinCells, MovingBeamsGiveTheirExactHeat) {
   const std::string gaussian = "exp(-((x - 0.3 - 0.4*t)^2 + (y - 0.5)^2)/0.02^2)/(pi*0.02^2)";
@@ -298,6 +318,9 @@ TEST_P(WithinCells, MovingBeamsGiveTheirExactHeat) {
            {"boundaries.laser={side: z_max, flux: '" + square + "'}", 0.0104},
            {"regions=[{source: " + gaussian + "*exp((z - 0.2)/0.001)/0.001}]", 1},
            {"regions=[{source: '3*" + gaussian + " - " + square + "'}]", 0.2 * (3 - 0.0104)},
+           {"regions=[{source: 'if(x > 0.5, sqrt(x - 0.5)*y, 0)'}]", 0.2 * std::sqrt(0.125) / 3},
+           {"regions=[{source: 'if(t < 0.5, x*(y*sqrt(0.5 - t)), 0)'}]", 0.1 * std::sqrt(0.125) / 3},
+           {"regions=[{source: 'if(x > 0.3 + 0.4*t, 3*" + gaussian + ", " + gaussian + ")'}]", 0.4},
            {"regions=[{source: exp(800 + x - (y + 800))}]", 0.2 * std::expm1(1) * -std::expm1(-1)}}) {
     ASSERT_THAT(run(plate_case, {load, "boundaries.table={side: z_min, flux: 0}", "initial=0",
                                  "time={end: 1, step: 0.1, scheme: crank_nicolson}",
@@ -322,11 +345,12 @@ TEST_P(WithinCells, AProfileSpreadsExactlyItsPowerAsItMoves) {
   const std::string profile = "power: 20*t, profile: exp(-((x - 0.2 - 0.5*t)^2 + y^2)/0.03^2)";
   for (const std::string& load :
        {"boundaries.laser={side: z_max, " + profile + "}", "regions=[{z: [0.17, 0.2], " + profile + "}]"}) {
-    ASSERT_THAT(run(plate_case, {load, "boundaries.table={side: z_min, flux: 0}", "initial=0",
-                                 "time={end: 1, step: 0.1, scheme: crank_nicolson}",
-                                 "results={heat: {integral: temperature}}"}),
-                passes_silently());
-    EXPECT_NEAR(result("heat"), 10, 1e-6) << load;
+    for (const char* time : {"time={end: 1}", "time={end: 1, step: 0.1, scheme: crank_nicolson}"}) {
+      ASSERT_THAT(run(plate_case, {load, "boundaries.table={side: z_min, flux: 0}", "initial=0", time,
+                                   "results={heat: {integral: temperature}}"}),
+                  passes_silently());
+      EXPECT_NEAR(result("heat"), 10, 1e-6) << load << time;
+    }
   }
   EXPECT_NEAR(balance_of("regions", "regions[0]")["volume"], 0.03, 1e-12);
   EXPECT_NEAR(balance_of("regions", "regions[0]")["power"], 20, 1e-9);
