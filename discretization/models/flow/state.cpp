@@ -137,12 +137,12 @@ void State::fill_temperature_ghosts(Context& context) {
 }
 
 // Two layers of ghosts serve the temperature's limiter, and the pressure's extrapolation to curved walls.
-void State::fill_ghosts(Context& context) {
+void State::fill_ghosts(Context& context, int velocity_layers) {
   std::array<HaloField<double>, max_halo_fields> fields{
       {{mesh_.layout().view(pressure()), mesh_.body().is_cut_anywhere() ? ghost_layers : 1}}};
   std::size_t count = 1;
   for (const int q : solved_)
-    fields[count++] = {mesh_.layout().view(values(q)), q == of_temperature ? ghost_layers : 1};
+    fields[count++] = {mesh_.layout().view(values(q)), q == of_temperature ? ghost_layers : velocity_layers};
   fill_halo<double>(context, mesh_.partition(), std::span(fields).first(count), halo_rule());
 }
 

@@ -102,7 +102,7 @@ class State {
   void advance() { std::swap(now_, next_); }
 
   // Fill the halos of periodic axes and between ranks: all, or only the faces that a divergence reads.
-  void fill_ghosts(Context& context);
+  void fill_ghosts(Context& context, int velocity_layers = 1);
   void fill_last_faces(Context& context);
   void fill_temperature_ghosts(Context& context);
   HaloRule halo_rule() const;

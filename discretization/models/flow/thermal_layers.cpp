@@ -21,6 +21,7 @@ constexpr double thinnest_in_cut_cells = 1.1;  // where the limiter diffuses, ab
 constexpr double high_peclet = 40;
 constexpr double fastest_approach = 1.5;
 constexpr double strongest_buoyancy = 5;
+constexpr double steepest_onset = 0.55;
 
 // The heat over the conductivity, first of the whole surface and then of the part that has a layer. Then that
 // weight times each of:
@@ -28,8 +29,10 @@ constexpr double strongest_buoyancy = 5;
 // - the cell's width, and whether it is cut;
 // - the approach, which is the cell Peclet number of the flow toward the wall, in the second cell;
 // - the buoyancy, as the speed g dT h^2 / viscosity that it gives across a cell, over the fluid's speed. The
-//   wall's shear takes the profile as straight, and so errs by an eighth of that speed.
-using LayerSums = Reduction<8>;
+//   wall's shear takes the profile as straight, and so errs by an eighth of that speed;
+// - the onset, which is the share of the first cell's excess temperature that it has gained since the cell
+//   upstream. It is 1 on a heater that is one cell long.
+using LayerSums = Reduction<9>;
 
 struct LayerSampler {
   FlowView flow;
@@ -41,37 +44,55 @@ struct LayerSampler {
     return flow.fluid.capacity * flow.diffusivity_at(flow.mesh.at(c));
   }
 
+  HEPTAD_KERNEL Point velocity(Index c) const {
+    const CellOf<false> cell{flow, c, 0};
+    return {cell.velocity(0), cell.velocity(1), cell.velocity(2)};
+  }
+
+  // How much the fluid has warmed since the cell before it, along a wall that is normal to the axis.
+  HEPTAD_KERNEL double rise_along_wall(Index c, int axis) const {
+    Point u = velocity(c);
+    u[axis] = 0;
+    const int onward = side_along(u);
+    const Index before = c - outward(onward);
+    const bool is_open = flow.mesh.is_free(flow.mesh.at(is_lower(onward) ? before : c), axis_of(onward));
+    return is_open && axis_of(onward) != axis && !is_cut(c) ? temperature(c) - temperature(before) : 0;
+  }
+
   // The flux is positive into the fluid, and the normal points out of it. A gap of two cells has no layer.
   HEPTAD_KERNEL LayerSums at(Index c, const Point& normal, double wall, double flux, double area) const {
     const int axis = axis_of(side_along(normal));
-    const double gradient = std::fabs(flux) / conductivity(c);
-    const double weight = gradient * area;
-    double difference = 0;
-    double approach = 0;
-    double speed = 1e-300;
-    for (int cells = 1; cells <= ghost_layers; ++cells) {
+    const auto inward = [&](int cells) {
       const auto steps = [&](int a) {
         return static_cast<int>(std::lround(-cells * normal[a] / std::fabs(normal[axis])));
       };
-      const Index far = c + Index{steps(0), steps(1), steps(2)};
-      if (!flow.mesh.is_fluid(flow.mesh.at(far))) return {weight};
-      difference = std::fmax(difference, std::fabs(wall - temperature(far)));
-      const Cell cell{flow, far, 0};
-      const Point u{cell.velocity(0), cell.velocity(1), cell.velocity(2)};
-      if (cells == 1) approach = std::fmax(dot(u, normal), 0);
-      speed = std::fmax(speed, std::sqrt(dot(u, u)));
-    }
+      return c + Index{steps(0), steps(1), steps(2)};
+    };
+    const Index second = inward(1);
+    const Index third = inward(ghost_layers);
+    const double gradient = std::fabs(flux) / conductivity(c);
+    const double weight = gradient * area;
+    if (!flow.mesh.is_fluid(flow.mesh.at(second)) || !flow.mesh.is_fluid(flow.mesh.at(third)))
+      return {weight};
+
+    const double difference =
+        std::fmax(std::fabs(wall - temperature(second)), std::fabs(wall - temperature(third)));
     const double width = flow.mesh.x.width(c, axis);
+    const Point u = velocity(second);
+    const double approach = std::fmax(dot(u, normal), 0) * width / flow.diffusivity_at(flow.mesh.at(c));
     const Point along = cross(flow.fluid.buoyancy, normal);
-    const double driven = std::sqrt(dot(along, along)) * difference * width * width / flow.fluid.viscosity;
+    const double buoyancy = std::sqrt(dot(along, along) / (dot(u, u) + 1e-300)) * difference * width * width /
+                            flow.fluid.viscosity;
+    const double onset = rise_along_wall(c, axis) / (temperature(c) - temperature(third));
     return {weight,
             weight,
             weight * difference,
             weight * gradient * width,
             weight * width,
             weight * truth(is_cut(c)),
-            weight * approach * width / flow.diffusivity_at(flow.mesh.at(c)),
-            weight * std::fmin(driven / speed, 4 * strongest_buoyancy)};
+            weight * approach,
+            weight * std::fmin(buoyancy, 4 * strongest_buoyancy),
+            weight * std::fmin(std::fmax(onset, 0), 1)};
   }
 };
 
@@ -166,7 +187,8 @@ bool depends_on_layer(const ResultRequest& result, const FlowModel& model, bool 
   return result.kind != ResultKind::maximum || std::isinf(bounds.to);
 }
 
-enum class Resolution : std::uint8_t { fine, coarse, too_coarse };
+// The error of the heat may pass a tenth in the last two.
+enum class Resolution : std::uint8_t { fine, coarse, too_short, too_thin };
 
 struct Layer {
   Resolution resolution;
@@ -174,28 +196,33 @@ struct Layer {
   double width;  // of the cells across the wall
 };
 
-// No layer is thin where conduction prevails within a cell, or on a wall that passes almost no heat.
+// No layer is thin where conduction prevails within a cell, or on a wall that passes almost no heat. The
+// buoyancy and the onset mean little unless the third cell lies near the edge of the layer.
 Layer judge_layer(const LayerSums& sums, double peclet_per_width, double temperature_range) {
-  const auto [whole, weight, differences, falls, widths, cut, approach, buoyancy] = sums.value;
+  const auto [whole, weight, differences, falls, widths, cut, approach, buoyancy, onset] = sums.value;
   const double cells = differences / falls;
   const double width = widths / weight;
   const double peclet = peclet_per_width * width;
-  const bool is_buoyant = cells < 2 && buoyancy > strongest_buoyancy * whole;
-  if (!(cells < resolved || is_buoyant) || peclet < 2 || falls < 1e-3 * weight * temperature_range)
+  if (!(cells < 2.2) || peclet < 2 || falls < 1e-3 * weight * temperature_range)
     return {Resolution::fine, cells, width};
-  const bool is_too_thin =
-      is_buoyant || approach > fastest_approach * whole ||
-      cells < (peclet > high_peclet && cut > 0.25 * weight ? thinnest_in_cut_cells : thinnest);
-  return {is_too_thin ? Resolution::too_coarse : Resolution::coarse, cells, width};
+  if (cells < (peclet > high_peclet && cut > 0.25 * weight ? thinnest_in_cut_cells : thinnest) ||
+      (cells < resolved && approach > fastest_approach * whole) || buoyancy > strongest_buoyancy * whole)
+    return {Resolution::too_thin, cells, width};
+  if (onset > steepest_onset * whole) return {Resolution::too_short, cells, width};
+  return {cells < resolved ? Resolution::coarse : Resolution::fine, cells, width};
 }
 
 std::string advice_on(const Layer& layer, const char* verb) {
+  if (layer.resolution == Resolution::too_short)
+    return "the thermal boundary layer is only a few cells long, so its heat transfer may be off by over 10 "
+           "%; it "
+           "needs three times as many cells along the wall";
   return fmt::format(
       "the thermal boundary layer {} about {:.1f} cells thick{}, so its heat transfer may be off by {} 10 %; "
       "it needs "
       "cells no wider than {:.2g} across the wall, where they are {:.2g}; refine or `stretch` the grid",
       verb, std::max(layer.cells, 0.5), layer.cells < thinnest ? " or less" : "",
-      layer.resolution == Resolution::too_coarse ? "over" : "up to", 0.5 * layer.width * layer.cells,
+      layer.resolution == Resolution::too_thin ? "over" : "about", 0.45 * layer.width * layer.cells,
       layer.width);
 }
 
@@ -208,6 +235,7 @@ void FlowModel::record_layers() {
   if (!problem_.conduction || problem_.timing.steady || interval * top_speed_ < problem_.shortest_side())
     return;
   layers_recorded_at_ = time_;
+  state_.fill_ghosts(context_, ghost_layers);
   for (int n = 0; n < std::ssize(problem_.boundaries); ++n) {
     if (mesh_.passes_fluid(n)) continue;
     const LayerSums sums = measure_layer(context_, *this, n, time_);
@@ -215,7 +243,7 @@ void FlowModel::record_layers() {
     LayerRecord& record = layer_records_[n];
     const double heat = interval * sums[0];
     record.heat += heat;
-    if (layer.resolution != Resolution::too_coarse) continue;
+    if (layer.resolution != Resolution::too_thin) continue;
     record.unresolved_heat += heat;
     record.cells += heat * layer.cells;
     record.width += heat * layer.width;
@@ -227,6 +255,7 @@ void FlowModel::record_layers() {
 std::optional<std::string> FlowModel::inaccuracy() {
   if (!problem_.conduction || (!is_steady_ && time_ * top_speed_ < problem_.shortest_side()))
     return std::nullopt;
+  state_.fill_ghosts(context_, ghost_layers);
   const Interval bounds = temperature_bounds({0, time_});
   std::optional<std::string> refusal;
   for (int n = 0; n < std::ssize(problem_.boundaries); ++n) {
@@ -234,8 +263,8 @@ std::optional<std::string> FlowModel::inaccuracy() {
     const LayerSums sums = measure_layer(context_, *this, n, time_);
     Layer layer = judge_layer(sums, top_speed_ / *problem_.diffusivity, scales().temperature);
     const auto [heat, unresolved, cells, width] = layer_records_[n];
-    const bool was_worse = layer.resolution != Resolution::too_coarse && unresolved > heat / 3;
-    if (was_worse) layer = {Resolution::too_coarse, cells / unresolved, width / unresolved};
+    const bool was_worse = layer.resolution < Resolution::too_short && unresolved > heat / 3;
+    if (was_worse) layer = {Resolution::too_thin, cells / unresolved, width / unresolved};
     if (layer.resolution == Resolution::fine) continue;
 
     const bool is_given = has_given_heat(*this, n, sums[1] * problem_.capacity * *problem_.diffusivity);
@@ -244,7 +273,7 @@ std::optional<std::string> FlowModel::inaccuracy() {
     });
     std::string message =
         problem_.boundaries[n].location.describe(advice_on(layer, was_worse ? "was for a time" : "is"));
-    if (layer.resolution == Resolution::too_coarse && matters && may_refuse_layers_ && !refusal) {
+    if (layer.resolution >= Resolution::too_short && matters && may_refuse_layers_ && !refusal) {
       refusal = std::move(message);
     } else {
       warn(std::move(message));

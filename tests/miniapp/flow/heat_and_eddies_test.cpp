@@ -266,6 +266,25 @@ TEST_P(FlowHeat, ALayerUnderAStagnationPointIsRefusedWhereItsHeatIsOverATenthOff
   }
 }
 
+// The strip gives off 0.02025 on 24 cells along it, with the cells across stretched toward it.
+TEST_P(FlowHeat, AHeaterThatIsTooShortForItsCellsIsRefused) {
+  for (const int cells : {1, 2, 4}) {
+    const int status = run(R"(model: flow
+grid: {x: {from: 0, to: 1.25, cells: 10}, y: {from: 0, to: 1, cells: 32}}
+fluid: {viscosity: 0.02, diffusivity: 0.01}
+boundaries:
+  inlet: {side: x_min, velocity: [6*y*(1 - y), 0], temperature: 0}
+  outlet: {side: x_max, pressure: 0}
+  strip: {side: y_min, x: [0.5, 0.625], temperature: 1}
+time: {steady: 1e-3}
+results: {heat: {heat_flow: strip}}
+)",
+                           {fmt::format("grid.x.cells={}", 10 * cells)})
+                           .status;
+    EXPECT_EQ(status, std::fabs(result("heat") / 0.02025 - 1) > 0.1 ? 3 : 0) << cells;
+  }
+}
+
 TEST_P(FlowHeat, ALayerThatWasTooThinWhileAFanRanIsRefusedAfterARestartToo) {
   const std::string duct = R"(model: flow
 grid: {x: {from: 0, to: 2, cells: 12}, y: {from: 0, to: 1, cells: 6}}

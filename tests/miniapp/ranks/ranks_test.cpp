@@ -53,6 +53,23 @@ TEST_P(OnRanks, BlocksThatMeetAtCornersAgree) {
   EXPECT_THAT(summary("out")["communication"]["blocks"], testing::ElementsAre(2, 2, 2));
 }
 
+// The bar's top lies one cell below the ranks' boundary, so its thermal layer reaches into the other rank.
+TEST_P(OnRanks, AThinThermalLayerIsRefusedAlike) {
+  const Variant bar{"bar", R"yaml(model: flow
+grid: {x: {from: 0, to: 1, cells: 12}, y: {from: 0, to: 2, cells: 24}}
+fluid: {viscosity: 0.02, diffusivity: 0.012}
+regions: [{boundary: bar, x: [0.25, 0.75], y: [0.5, 11/12]}]
+boundaries:
+  inlet: {side: y_max, velocity: [0, -1], temperature: 0}
+  outlet: {side: y_min, pressure: 0}
+  bar: {temperature: 1}
+time: {steady: 1e-3}
+results: {heat: {heat_flow: bar}}
+)yaml"};
+  EXPECT_THAT(run(bar, "one"), exits(3, "the thermal boundary layer"));
+  EXPECT_THAT(run_on(2, bar, "out"), exits(3, "the thermal boundary layer"));
+}
+
 TEST_P(OnRanks, MultigridKeepsItsIterationsWithinTwo) {
   constexpr const char* large = R"yaml(model: heat
 grid: {x: {from: 0, to: 1, cells: 75}, y: {from: 0, to: 1, cells: 70}, z: {from: 0, to: 1, cells: 67}}
