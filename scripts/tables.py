@@ -24,9 +24,9 @@ END = "<!-- end -->\n"
 
 # The rows of the benchmarks that the README repeats.
 HEADLINES = {
-    "ilu.apply.95": "One ILU0 application, 95^3 grid",
     "ilu.short_solve.95": "Set-up and 10 iterations of ILU0-PCG, 95^3",
     "ilu.csr_short_solve.95": "The same matrix as plain CSR",
+    "ilu.apply.95": "One ILU0 application, 95^3 grid",
     "ilu.iteration.256": "One ILU0-PCG iteration, 256^3",
     "lines.contiguous.256x65536": "65,536 tridiagonal lines of 256 rows",
     "lines.contiguous.300x90000": "90,000 lines of 300 rows",
