@@ -6,7 +6,7 @@
 namespace heptad::conduction {
 namespace {
 
-// Tables stay too small to count in a run's memory.
+// Larger tables would add much to a run's memory.
 constexpr Count most_tabulated = 1 << 20;
 
 // Three factors below this magnitude cannot overflow, and leave nothing of note to one that underflows.
