@@ -59,6 +59,12 @@ HEPTAD_KERNEL double mean_of_smooth(const Program& f, const Bounds& box, double 
                                                               : mean;
 }
 
+HEPTAD_KERNEL double share_of(const Bounds& part, const Bounds& whole, const Quadrature& rule) {
+  double share = rule.is_radial ? part[0].middle() / whole[0].middle() : 1;
+  for (int a = 0; a < 3; ++a) share *= has_bit(rule.axes, a) ? part[a].length() / whole[a].length() : 1;
+  return share;
+}
+
 struct AdaptiveSum {
   double mean = 0;
   double gross = 0;    // the mean magnitude
@@ -75,8 +81,7 @@ struct AdaptiveSum {
   BoxWalk walk(whole, rule.axes);
   for (int parts = 0;; ++parts) {
     const Bounds box = walk.box();
-    double share = rule.is_radial ? box[0].middle() / whole[0].middle() : 1;
-    for (int a = 0; a < 3; ++a) share *= has_bit(rule.axes, a) ? box[a].length() / whole[a].length() : 1;
+    const double share = share_of(box, whole, rule);
     const Enclosure bounds = enclose(f, box, {t, t});
     const bool is_faint = bounds.width() <= 1e-7 * rule.peak;
     auto [mean, spread] = gauss_rule(f, box, t, rule.axes, is_faint ? 1 : 2, rule.is_radial);

@@ -317,10 +317,10 @@ TEST_P(WithinCells, MovingBeamsGiveTheirExactHeat) {
            {"boundaries.laser={side: z_max, flux: " + gaussian + "}", 1},
            {"boundaries.laser={side: z_max, flux: '" + square + "'}", 0.0104},
            {"regions=[{source: " + gaussian + "*exp((z - 0.2)/0.001)/0.001}]", 1},
-           {"regions=[{source: '3*" + gaussian + " - " + square + "'}]", 0.2 * (3 - 0.0104)},
+           {fmt::format("regions=[{{source: '3*{} - {}'}}]", gaussian, square), 0.2 * (3 - 0.0104)},
            {"regions=[{source: 'if(x > 0.5, sqrt(x - 0.5)*y, 0)'}]", 0.2 * std::sqrt(0.125) / 3},
            {"regions=[{source: 'if(t < 0.5, x*(y*sqrt(0.5 - t)), 0)'}]", 0.1 * std::sqrt(0.125) / 3},
-           {"regions=[{source: 'if(x > 0.3 + 0.4*t, 3*" + gaussian + ", " + gaussian + ")'}]", 0.4},
+           {fmt::format("regions=[{{source: 'if(x > 0.3 + 0.4*t, 3*{0}, {0})'}}]", gaussian), 0.4},
            {"regions=[{source: exp(800 + x - (y + 800))}]", 0.2 * std::expm1(1) * -std::expm1(-1)}}) {
     ASSERT_THAT(run(plate_case, {load, "boundaries.table={side: z_min, flux: 0}", "initial=0",
                                  "time={end: 1, step: 0.1, scheme: crank_nicolson}",
