@@ -21,9 +21,14 @@ Product times(const Product& a, const Product& b) {
   return {times(a[0], b[0]), times(a[1], b[1]), times(a[2], b[2])};
 }
 
+// A formula of time alone goes with x.
+int sole_axis_of(const Formula& formula) {
+  return formula.axes() == 0 ? 0 : std::countr_zero(formula.axes());
+}
+
 Product along_its_axis(const Formula& formula) {
   Product product{1, 1, 1};
-  product[formula.axes() == 0 ? 0 : std::countr_zero(formula.axes())] = formula;
+  product[sole_axis_of(formula)] = formula;
   return product;
 }
 
@@ -65,7 +70,7 @@ Products exponential_of(const Products& exponent) {
   for (const auto& [x, y, z] : exponent) {
     const Formula term = times(times(x, y), z);
     if (count_axes(term.axes()) > 1) return {};
-    Formula& sum = sums[term.axes() == 0 ? 0 : std::countr_zero(term.axes())];
+    Formula& sum = sums[sole_axis_of(term)];
     sum = is_number(sum, 0) ? term : Formula::of(Operation::add, {sum, term});
   }
   for (Formula& sum : sums) sum = Formula::of(Operation::exp, {sum});

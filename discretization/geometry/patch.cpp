@@ -87,8 +87,7 @@ void check_overlaps(const Grid& grid, const Patches& boundaries, std::vector<Cov
 
 Box patch_cells(const Grid& grid, Bounds bounds, int side) {
   const int axis = axis_of(side);
-  const auto& faces = grid.axes[axis].faces;
-  const double position = is_lower(side) ? faces.front() : faces.back();
+  const double position = grid.plane_of(side);
   const double slack = 1e-9 * grid.axes[axis].length();
   const bool reached = bounds[axis].from <= position + slack && position - slack <= bounds[axis].to;
   bounds[axis] = {};
@@ -99,10 +98,9 @@ Box patch_cells(const Grid& grid, Bounds bounds, int side) {
 void refuse_untouched(const Grid& grid, const Bounds& bounds, int side, const SourceLocation& location) {
   const int normal = axis_of(side);
   if (patch_cells(grid, bounds, side).extent(normal) == 0) {
-    const auto& faces = grid.axes[normal].faces;
     location.refuse(fmt::format(
         "the patch touches no face: {} lies at {} = {:g}, outside its range; leave that range out",
-        grid.side_name(side), grid.names()[normal], is_lower(side) ? faces.front() : faces.back()));
+        grid.side_name(side), grid.names()[normal], grid.plane_of(side)));
   }
   std::vector<std::string> spans;
   for (int axis = 0; axis < 3; ++axis) {

@@ -126,6 +126,12 @@ struct Grid {
   // Moves a point that misses the grid by rounding onto it. Returns nothing for one that lies outside.
   std::optional<Point> point_within(Point point) const;
 
+  // The coordinate of a side along its axis.
+  double plane_of(int side) const {
+    const std::vector<double>& faces = axes[axis_of(side)].faces;
+    return is_lower(side) ? faces.front() : faces.back();
+  }
+
   Box box() const { return box_of(axes[0].cells(), axes[1].cells(), axes[2].cells()); }
   Count cells() const { return box().size(); }
   double volume() const {

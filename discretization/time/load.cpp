@@ -39,8 +39,7 @@ Bounds place_in(const Grid& grid, const Bounds& bounds, std::optional<int> side)
     const Axis& axis = grid.axes[a];
     place[a] = {std::max(bounds[a].from, axis.faces.front()), std::min(bounds[a].to, axis.faces.back())};
     if (axis.cells() == 1) place[a] = {axis.centre(0), axis.centre(0)};
-    if (side && a == axis_of(*side))
-      place[a].from = place[a].to = is_lower(*side) ? axis.faces.front() : axis.faces.back();
+    if (side && a == axis_of(*side)) place[a].from = place[a].to = grid.plane_of(*side);
   }
   return place;
 }

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "solvers/base/errors.hpp"
+#include "solvers/runtime/exchange.hpp"
 #include "solvers/runtime/for_each.hpp"
 #include "solvers/runtime/sorter.hpp"
 
@@ -74,8 +75,6 @@ HEPTAD_KERNEL void write_entries(Count n, StencilRows rows, const int* starts, i
   }
 }
 
-HEPTAD_KERNEL void copy_cell(Index c, In from, Out to) { to[c] = from[c]; }
-
 }  // namespace
 
 Csr csr_of(Context& context, const Stencil& stencil) {
@@ -98,7 +97,7 @@ void copy_values(Context& context, const Stencil& stencil, Csr& matrix) {
 }
 
 void copy_cells(Context& context, const Box& box, In from, Out to) {
-  for_each<copy_cell>(context, box, from, to);
+  for_each<detail::copy_value<In, Out>>(context, box, from, to);
 }
 
 }  // namespace heptad

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solvers/runtime/exchange.hpp"
 #include "solvers/runtime/reduce.hpp"
 
 namespace heptad {
@@ -29,8 +30,6 @@ HEPTAD_KERNEL void combine_solutions(Count n, Weights a, std::array<const double
   for (int i = 0; i < kept; ++i) value += a[i] * x[i][n];
   sum[n] = value;
 }
-
-HEPTAD_KERNEL void copy_solution(Index c, In from, Out to) { to[c] = from[c]; }
 
 // Solves by symmetric elimination. A solution that the newer ones span to rounding gets the weight 0.
 Weights weights_for(const std::vector<double>& energies, Weights a) {
@@ -83,7 +82,7 @@ void EarlierSolutions::remember(Context& context, const Field<>& x) {
   const auto timed = context.timers().time(Phase::solve);
   std::ranges::rotate(solutions_, solutions_.end() - 1);
   std::copy_backward(energies_.begin(), energies_.end() - (count + 1), energies_.end());
-  for_each<copy_solution>(context, x.box(), x.in(), solutions_[0].out());
+  for_each<detail::copy_value<In, Out>>(context, x.box(), x.in(), solutions_[0].out());
   matrix_.project_on_range(context, solutions_[0].data());
 }
 

@@ -15,6 +15,9 @@ namespace {
 // Below this thickness in cells, the heat is off by some percent.
 constexpr double resolved = 1.4;
 
+// In a thicker layer the third cell lies far from its edge, and the buoyancy and the onset mean little.
+constexpr double thickest_judged = 2.2;
+
 // Past each of these limits, the error of the heat passes a tenth on the problems of docs/flow.md.
 constexpr double thinnest = 0.6;
 constexpr double thinnest_in_cut_cells = 1.1;  // where the limiter diffuses, above `high_peclet`
@@ -196,14 +199,13 @@ struct Layer {
   double width;  // of the cells across the wall
 };
 
-// No layer is thin where conduction prevails within a cell, or on a wall that passes almost no heat. The
-// buoyancy and the onset mean little unless the third cell lies near the edge of the layer.
+// No layer is thin where conduction prevails within a cell, or on a wall that passes almost no heat.
 Layer judge_layer(const LayerSums& sums, double peclet_per_width, double temperature_range) {
   const auto [whole, weight, differences, falls, widths, cut, approach, buoyancy, onset] = sums.value;
   const double cells = differences / falls;
   const double width = widths / weight;
   const double peclet = peclet_per_width * width;
-  if (!(cells < 2.2) || peclet < 2 || falls < 1e-3 * weight * temperature_range)
+  if (!(cells < thickest_judged) || peclet < 2 || falls < 1e-3 * weight * temperature_range)
     return {Resolution::fine, cells, width};
   if (cells < (peclet > high_peclet && cut > 0.25 * weight ? thinnest_in_cut_cells : thinnest) ||
       (cells < resolved && approach > fastest_approach * whole) || buoyancy > strongest_buoyancy * whole)
@@ -214,13 +216,12 @@ Layer judge_layer(const LayerSums& sums, double peclet_per_width, double tempera
 
 std::string advice_on(const Layer& layer, const char* verb) {
   if (layer.resolution == Resolution::too_short)
-    return "the thermal boundary layer is only a few cells long, so its heat transfer may be off by over 10 "
-           "%; it "
-           "needs three times as many cells along the wall";
+    return "the thermal boundary layer is only a few cells long, so its heat transfer may be off by over "
+           "10 %; it needs three times as many cells along the wall";
   return fmt::format(
       "the thermal boundary layer {} about {:.1f} cells thick{}, so its heat transfer may be off by {} 10 %; "
-      "it needs "
-      "cells no wider than {:.2g} across the wall, where they are {:.2g}; refine or `stretch` the grid",
+      "it needs cells no wider than {:.2g} across the wall, where they are {:.2g}; refine or `stretch` the "
+      "grid",
       verb, std::max(layer.cells, 0.5), layer.cells < thinnest ? " or less" : "",
       layer.resolution == Resolution::too_thin ? "over" : "about", 0.45 * layer.width * layer.cells,
       layer.width);

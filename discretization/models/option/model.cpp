@@ -45,10 +45,10 @@ class OptionProblem final : public ProblemOf<Problem> {
                                 : AxisLabels{{"spot1", "spot2", "spot3"}};
   }
 
-  // Meshes are allocated during the solve, so this is an estimate. Without a given grid, refinement keeps
-  // within limits of its own.
   FrameValues frame_values() const override { return {static_cast<int>(field_names.size())}; }
 
+  // Meshes are allocated during the solve, so this is an estimate. Without a given grid, refinement keeps
+  // within limits of its own.
   MemoryUse memory(const Context& /*context*/, bool /*keeps_fields*/) const override {
     const Problem& problem = *data_;
     MemoryUse use{.frame = field_names.size() * grid().cells() * sizeof(double)};

@@ -25,23 +25,16 @@ bool is_open(const Problem& problem, int axis) {
          problem.sides[2 * axis + 1].kind == SideKind::absorbing;
 }
 
-double plane_of(const Grid& grid, int side) {
-  const std::vector<double>& faces = grid.axes[axis_of(side)].faces;
-  return is_lower(side) ? faces.front() : faces.back();
-}
-
 // The ray's length along a side, and the sum of the distances of its ends from that side.
 std::pair<double, double> beside(const Grid& grid, const Ray& ray, int side) {
   const int axis = axis_of(side);
   Point way = ray.to - ray.from;
   way[axis] = 0;
-  return {length_of(way), std::fabs(ray.from[axis] + ray.to[axis] - 2 * plane_of(grid, side))};
+  return {length_of(way), std::fabs(ray.from[axis] + ray.to[axis] - 2 * grid.plane_of(side))};
 }
 
 bool is_at_a_free_wall(const Problem& problem, const Point& point, const Communicator& comm) {
-  if (std::ranges::none_of(problem.regions,
-                           [](const Region& region) { return region.wall == SideKind::free; }))
-    return false;
+  if (!problem.has_free_obstacle()) return false;
   std::vector<Point> around(side_count, point);
   for (int side = 0; side < side_count; ++side) {
     const Axis& axis = problem.grid.axes[axis_of(side)];
@@ -125,13 +118,12 @@ Path ErrorModel::direct_path(const Ray& ray, const Communicator& comm) const {
 
 // A wave runs along the worst axis for the whole run, or across the grid if nothing sends it back.
 Path ErrorModel::longest_path() const {
-  const auto is_free = [](const Side& side) { return side.kind == SideKind::free; };
   Path path{problem_.end,
             {},
             statistics_.mean_crossings,
             statistics_.mean_loss,
             1,
-            spectrum_.is_of_a_source && std::ranges::any_of(problem_.sides, is_free),
+            spectrum_.is_of_a_source && problem_.has_free_side(),
             0};
   const std::vector<int>& axes = medium_.domain().axes();
   const auto error_along = [&](int a) {
@@ -192,7 +184,6 @@ double ErrorModel::mean_over_band(const Path& path, const Error& error) const {
 }
 
 // A wave's amplitude falls as its group speed rises, whose error is order + 1 times that of its phase speed.
-//
 double ErrorModel::error_of_grid(const Path& path, double refinement) const {
   const PaddedDomain& domain = medium_.domain();
   return mean_over_band(path, [&](double omega) {

@@ -81,7 +81,7 @@ void read_source(const Value& source, const Tables& tables, Problem& problem) {
 std::optional<int> free_side_under(const Point& point, const Problem& problem) {
   for (int side = 0; side < side_count; ++side) {
     const Axis& axis = problem.grid.axes[axis_of(side)];
-    const double distance = point[axis_of(side)] - (is_lower(side) ? axis.faces.front() : axis.faces.back());
+    const double distance = point[axis_of(side)] - problem.grid.plane_of(side);
     if (problem.sides[side].kind == SideKind::free && std::fabs(distance) <= 1e-9 * axis.length())
       return side;
   }
@@ -268,10 +268,8 @@ std::vector<Gather> read_receivers(const Value& root, const DataSource& data, Pr
 
 std::vector<Ray> longest_rays(const Problem& problem, const std::vector<ResultRequest>& results,
                               const std::vector<Gather>& gathers) {
-  std::vector<Point> sources = problem.shots;
-  std::ranges::transform(problem.point_sources, std::back_inserter(sources), &PointSource::at);
   std::vector<Ray> rays;
-  for (const Point& source : outermost(sources)) {
+  for (const Point& source : outermost(problem.source_points())) {
     std::vector<Point> ends;
     for (const ResultRequest& result : results) std::ranges::copy(result.points, std::back_inserter(ends));
     for (const Gather& gather : gathers)

@@ -65,13 +65,8 @@ bool may_drift(const Problem& problem) {
   const auto is_ricker = [](const PointSource& source) {
     return std::holds_alternative<Ricker>(source.wavelet);
   };
-  const bool has_surface = std::ranges::count(problem.sides, SideKind::free, &Side::kind) > 0 ||
-                           std::ranges::any_of(problem.regions, [](const Region& region) {
-                             return region.wall == SideKind::free;
-                           });
-  return !has_surface &&
-         (!std::ranges::all_of(problem.point_sources, is_ricker) || !problem.volume_sources.empty() ||
-          problem.has_initial_rate() || problem.has_initial_pressure());
+  return !problem.has_free_side() && !problem.has_free_obstacle() &&
+         !(problem.has_only_point_sources() && std::ranges::all_of(problem.point_sources, is_ricker));
 }
 
 template <class Real>

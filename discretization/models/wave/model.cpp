@@ -78,7 +78,6 @@ class WaveProblem final : public ProblemOf<Problem> {
  public:
   using ProblemOf::ProblemOf;
 
-  // Each field passes through a buffer on its way to a frame.
   FrameValues frame_values() const override {
     return {(data_->shots.empty() ? 1 : 0) + (data_->keeps_peak ? 1 : 0),
             (data_->shows_speed() ? 1 : 0) + (data_->density_varies() ? 1 : 0)};
@@ -99,6 +98,7 @@ class WaveProblem final : public ProblemOf<Problem> {
                     3e-9 * grid().dimensions(), 25e-6};
   }
 
+  // Each field passes through a buffer on its way to a frame.
   MemoryUse memory(const Context& context, bool /*keeps_fields*/) const override {
     MemoryUse use = count_memory(context);
     use.model += grid().partition(context.comm()).own().size() * sizeof(double);

@@ -109,6 +109,21 @@ struct Problem {
   bool has_initial_pressure() const { return !pressure.is_constant() || pressure() != 0; }
   bool has_initial_rate() const { return !rate.is_constant() || rate() != 0; }
 
+  bool has_only_point_sources() const {
+    return volume_sources.empty() && !has_initial_pressure() && !has_initial_rate();
+  }
+  bool has_free_side() const { return std::ranges::count(sides, SideKind::free, &Side::kind) > 0; }
+  bool has_free_obstacle() const {
+    return std::ranges::any_of(regions, [](const Region& region) { return region.wall == SideKind::free; });
+  }
+
+  // The places of all shots and point sources.
+  std::vector<Point> source_points() const {
+    std::vector<Point> points = shots;
+    for (const PointSource& source : point_sources) points.push_back(source.at);
+    return points;
+  }
+
   // Whether the medium may jump from one cell to the next.
   bool has_interfaces() const {
     return any_region_has(&Region::speed) || any_region_has(&Region::density) || speed.array() != nullptr ||

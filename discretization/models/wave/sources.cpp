@@ -39,9 +39,7 @@ HEPTAD_KERNEL void add_points(Count n, const Sources::SourceCell* cells, const S
 // short waves outrun the given speeds.
 std::optional<Box> origin_of(const PaddedDomain& domain, const std::vector<Point>& points) {
   const Problem& problem = domain.problem();
-  if (domain.batch_axis() || problem.attenuates() || !problem.volume_sources.empty() ||
-      problem.has_initial_rate() || problem.has_initial_pressure())
-    return std::nullopt;
+  if (domain.batch_axis() || problem.attenuates() || !problem.has_only_point_sources()) return std::nullopt;
   Box origin;
   for (int a = 0; a < 3; ++a) {
     const auto [lowest, highest] =

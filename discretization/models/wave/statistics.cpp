@@ -101,13 +101,10 @@ HEPTAD_KERNEL Sum wall_area(Index c, CellSurvey cells, std::array<In, 3> apertur
 Interval impedances_in_reach(const Medium& medium, const Communicator& comm) {
   constexpr double factor = 200;
   const Problem& problem = medium.domain().problem();
-  if (!problem.density_varies() || problem.point_sources.empty() || !problem.volume_sources.empty() ||
-      problem.has_initial_pressure() || problem.has_initial_rate())
+  if (!problem.density_varies() || problem.point_sources.empty() || !problem.has_only_point_sources())
     return {0, std::numeric_limits<double>::infinity()};
-  std::vector<Point> points = problem.shots;
-  std::ranges::transform(problem.point_sources, std::back_inserter(points), &PointSource::at);
   Interval found{std::numeric_limits<double>::infinity(), 0};
-  for (const LocalMedium& local : medium_at(problem, points, comm))
+  for (const LocalMedium& local : medium_at(problem, problem.source_points(), comm))
     found = {std::min(found.from, local.speed * local.density / factor),
              std::max(found.to, local.speed * local.density * factor)};
   return found;
