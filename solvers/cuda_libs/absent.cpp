@@ -18,7 +18,7 @@ std::unique_ptr<IncompleteFactor> make_cusparse_factor(Context& /*context*/, con
   refuse();
 }
 std::unique_ptr<Product> make_cusparse_product(Context& /*context*/, const Csr& /*matrix*/) { refuse(); }
-std::unique_ptr<Transform> make_cufft_transform(Context& /*context*/, Box /*box*/) { refuse(); }
+std::unique_ptr<Transform> make_cufft_transform(Context& /*context*/, const Layout& /*layout*/) { refuse(); }
 Multiplier make_cublas_multiplier(Context& /*context*/) { refuse(); }
 std::function<void(double*)> make_cublas_substitution(Context& /*context*/, int /*size*/,
                                                       const double* /*by_columns*/) {

@@ -30,13 +30,34 @@ void check(cufftResult status) {
     throw MachineError(fmt::format("cuFFT failed with status {}", static_cast<int>(status)));
 }
 
+// A flat layout has strides of 0, which cuFFT does not take.
+struct Strides {
+  std::array<int, 2> stored;
+  int of_planes;
+
+  explicit Strides(const Layout& layout)
+      : stored{layout.box().extent(1),
+               static_cast<int>(std::max<Count>(layout.row(), layout.box().extent(0)))},
+        of_planes(
+            static_cast<int>(std::max(layout.plane(), layout.box().extent(2) == 1 ? layout.size() : 0))) {}
+};
+
+// In two dimensions, rows start on lines of the cache, since the columns are transformed in bundles.
+Layout spectrum_of(const Box& box) {
+  const int bundle = box.extent(1) > 1 ? 8 : 1;
+  return Layout::plain(box.with(0, 0, divide_up(box.extent(0) / 2 + 1, bundle) * bundle));
+}
+
 class Plan {
  public:
-  Plan(const Context& context, Box box, cufftType type) {
-    std::array extents{box.extent(1), box.extent(0)};
-    const int rank = box.extent(1) == 1 ? 1 : 2;
-    check(
-        cufft().plan(&handle_, rank, &extents[2 - rank], nullptr, 1, 0, nullptr, 1, 0, type, box.extent(2)));
+  Plan(const Context& context, const Layout& from, const Layout& to, cufftType type) {
+    const Box& real = (type == CUFFT_D2Z ? from : to).box();
+    std::array extents{real.extent(1), real.extent(0)};
+    const int first = real.extent(1) == 1 ? 1 : 0;
+    Strides in(from);
+    Strides out(to);
+    check(cufft().plan(&handle_, 2 - first, &extents[first], &in.stored[first], 1, in.of_planes,
+                       &out.stored[first], 1, out.of_planes, type, real.extent(2)));
     check(cufft().set_stream(handle_, context.stream()));
   }
   ~Plan() { cufft().destroy(handle_); }
@@ -51,13 +72,17 @@ class Plan {
 
 class CufftTransform final : public Transform {
  public:
-  CufftTransform(const Context& context, Box box)
-      : box_(box), forward_(context, box, CUFFT_D2Z), backward_(context, box, CUFFT_Z2D) {}
+  CufftTransform(const Context& context, const Layout& layout)
+      : spectrum_(spectrum_of(layout.box())),
+        forward_(context, layout, spectrum_, CUFFT_D2Z),
+        backward_(context, spectrum_, layout, CUFFT_Z2D) {}
 
-  Count spectrum_size() const override { return box_.with(0, 0, box_.extent(0) / 2 + 1).size(); }
+  Count spectrum_size() const override { return spectrum_.size(); }
 
-  void forward(double* values, Complex* spectrum) override {
-    check(cufft().forward(forward_.handle(), values, reinterpret_cast<cufftDoubleComplex*>(spectrum)));
+  // cuFFT declares no input const, but leaves that of this transform alone.
+  void forward(const double* values, Complex* spectrum) override {
+    check(cufft().forward(forward_.handle(), const_cast<double*>(values),
+                          reinterpret_cast<cufftDoubleComplex*>(spectrum)));
   }
 
   void backward(Complex* spectrum, double* values) override {
@@ -65,15 +90,15 @@ class CufftTransform final : public Transform {
   }
 
  private:
-  Box box_;
+  Layout spectrum_;
   Plan forward_;
   Plan backward_;
 };
 
 }  // namespace
 
-std::unique_ptr<Transform> make_cufft_transform(Context& context, Box box) {
-  return std::make_unique<CufftTransform>(context, box);
+std::unique_ptr<Transform> make_cufft_transform(Context& context, const Layout& layout) {
+  return std::make_unique<CufftTransform>(context, layout);
 }
 
 }  // namespace heptad

@@ -17,7 +17,7 @@ HEPTAD_KERNEL void times_conjugate(Count n, double scale, const Complex* symbol,
 }  // namespace
 
 Circulant::Circulant(Context& context, Box box, std::span<const double> weights)
-    : transform_(context.on_gpu() ? make_cufft_transform(context, box) : make_cpu_transform(box)),
+    : transform_(make_transform(context, Layout::plain(box))),
       values_(context, Layout::plain(box)),
       spectrum_(context, transform_->spectrum_size()),
       symbol_(context, transform_->spectrum_size()) {

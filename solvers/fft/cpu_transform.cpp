@@ -12,30 +12,33 @@ using MakeLines = std::unique_ptr<LineFft> (*)(LineFft::Shape);
 
 class CpuTransform final : public Transform {
  public:
-  CpuTransform(Box box, MakeLines make_lines)
-      : box_(box),
-        length_(box.extent(0)),
-        pitch_(divide_up(length_ / 2 + 1, bundle) * bundle),
-        lines_(make_lines({length_, box.extent(1), pitch_})) {}
+  CpuTransform(const Layout& layout, MakeLines make_lines)
+      : box_(layout.box()),
+        layout_(layout),
+        pitch_(divide_up(box_.extent(0) / 2 + 1, bundle) * bundle),
+        lines_(make_lines({box_.extent(0), box_.extent(1), pitch_})) {}
 
   Count spectrum_size() const override { return rows() * pitch_; }
 
-  void forward(double* values, Complex* spectrum) override {
+  void forward(const double* values, Complex* spectrum) override {
     in_parallel(rows(),
-                [&](Count row) { lines_->forward_row(values + row * length_, spectrum + row * pitch_); });
+                [&](Count row) { lines_->forward_row(values + start_of(row), spectrum + row * pitch_); });
     transform_columns(Direction::forward, spectrum);
   }
 
   void backward(Complex* spectrum, double* values) override {
     transform_columns(Direction::backward, spectrum);
     in_parallel(rows(),
-                [&](Count row) { lines_->backward_row(spectrum + row * pitch_, values + row * length_); });
+                [&](Count row) { lines_->backward_row(spectrum + row * pitch_, values + start_of(row)); });
   }
 
  private:
   static constexpr int bundle = LineFft::bundle;
 
   Count rows() const { return box_.first_layer(0).size(); }
+  Count start_of(Count row) const {
+    return row % box_.extent(1) * layout_.row() + row / box_.extent(1) * layout_.plane();
+  }
 
   template <class Work>
   void in_parallel(Count count, Work work) const {
@@ -53,7 +56,7 @@ class CpuTransform final : public Transform {
   }
 
   Box box_;
-  int length_;
+  Layout layout_;
   int pitch_;
   std::unique_ptr<LineFft> lines_;
 };
@@ -74,10 +77,12 @@ std::unique_ptr<LineFft> make_fastest_lines(LineFft::Shape shape) {
 
 }  // namespace
 
-std::unique_ptr<Transform> make_cpu_transform(Box box, MakeLines make_lines) {
-  return std::make_unique<CpuTransform>(box, make_lines);
+std::unique_ptr<Transform> make_cpu_transform(const Layout& layout, MakeLines make_lines) {
+  return std::make_unique<CpuTransform>(layout, make_lines);
 }
 
-std::unique_ptr<Transform> make_cpu_transform(Box box) { return make_cpu_transform(box, make_fastest_lines); }
+std::unique_ptr<Transform> make_cpu_transform(const Layout& layout) {
+  return make_cpu_transform(layout, make_fastest_lines);
+}
 
 }  // namespace heptad

@@ -27,8 +27,9 @@ class Fftw final : public LineFft {
     columns_backward_.reset(plan_columns(FFTW_BACKWARD));
   }
 
-  void forward_row(double* values, Complex* spectrum) const override {
-    fftw_execute_dft_r2c(rows_forward_.get(), values, as_fftw(spectrum));
+  // FFTW declares no input const, but leaves that of this transform alone.
+  void forward_row(const double* values, Complex* spectrum) const override {
+    fftw_execute_dft_r2c(rows_forward_.get(), const_cast<double*>(values), as_fftw(spectrum));
   }
   void backward_row(Complex* spectrum, double* values) const override {
     fftw_execute_dft_c2r(rows_backward_.get(), as_fftw(spectrum), values);

@@ -26,7 +26,7 @@ class KissFft final : public LineFft {
  public:
   explicit KissFft(Shape shape) : shape_(shape) {}
 
-  void forward_row(double* values, Complex* spectrum) const override {
+  void forward_row(const double* values, Complex* spectrum) const override {
     own_fft().fwd(as_standard(spectrum), values, shape_.length);
   }
   void backward_row(Complex* spectrum, double* values) const override {

@@ -26,14 +26,14 @@ class LineFft {
   virtual ~LineFft() = default;
 
   // No transform scales its result. A backward transform may overwrite the spectrum.
-  virtual void forward_row(double* values, Complex* spectrum) const = 0;
+  virtual void forward_row(const double* values, Complex* spectrum) const = 0;
   virtual void backward_row(Complex* spectrum, double* values) const = 0;
   virtual void transform_bundle(Direction direction, Complex* first) const = 0;
 };
 
 std::unique_ptr<LineFft> make_kiss_fft(LineFft::Shape shape);
 
-std::unique_ptr<Transform> make_cpu_transform(Box box,
+std::unique_ptr<Transform> make_cpu_transform(const Layout& layout,
                                               std::unique_ptr<LineFft> (*make_lines)(LineFft::Shape));
 
 }  // namespace heptad

@@ -1,5 +1,6 @@
 #include "solvers/lines/factors.hpp"
 
+#include <cmath>
 #include <vector>
 
 namespace heptad {
@@ -28,6 +29,18 @@ double cut_open(std::vector<Row<>>& rows, bool periodic) {
   }
   first.lower = last.upper = 0;
   return weight;
+}
+
+// Returns the least power of two such that the product of that many consecutive shares is always negligible.
+int reach_of(std::vector<double> shares) {
+  constexpr double negligible = 0x1p-64;
+  const auto matters = [](double share) { return !(std::fabs(share) < negligible); };
+  int reach = 1;
+  for (; std::ranges::any_of(shares, matters); reach *= 2) {
+    for (int n = 0; n + reach < std::ssize(shares); ++n) shares[n] *= shares[n + reach];
+    shares.resize(std::max<Count>(std::ssize(shares) - reach, 0));
+  }
+  return reach;
 }
 
 }  // namespace
@@ -72,6 +85,14 @@ void FactoredBands::factor(const LinePlan& plan, std::span<const Row<>> rows) {
   const double ends = coupling[place(0)] + weight_ * coupling[place(length - 1)];
   const double scale = inverse_of_pivot(1 + ends, Row<>{ends, 1, 0, 0});
   for (double& value : coupling) value *= scale;
+
+  std::vector<double> of_before;
+  std::vector<double> of_after;
+  for (int first = 0; first < stored; first += chunk_rows) {
+    of_before.push_back(up[place(first + chunk_rows - 1)].share_of_before);
+    of_after.push_back(share_of_after[place(first)]);
+  }
+  reach_ = std::min(std::max(reach_of(of_before), reach_of(of_after)), plan.chunks - 1);
 
   down_.upload(down);
   up_.upload(up);

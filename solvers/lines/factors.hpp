@@ -29,6 +29,7 @@ struct Factors {
   const double* share_of_after;
   const double* coupling;
   double weight;
+  int reach;  // a value that is carried through this many chunks has decayed far below rounding
 };
 
 class FactoredBands {
@@ -39,7 +40,9 @@ class FactoredBands {
   // The right-hand sides of the rows are not used.
   void factor(const LinePlan& plan, std::span<const Row<>> rows);
 
-  Factors in() const { return {down_.data(), up_.data(), share_of_after_.data(), coupling_.data(), weight_}; }
+  Factors in() const {
+    return {down_.data(), up_.data(), share_of_after_.data(), coupling_.data(), weight_, reach_};
+  }
 
  private:
   Buffer<Factors::Down> down_;
@@ -47,6 +50,7 @@ class FactoredBands {
   Buffer<double> share_of_after_;
   Buffer<double> coupling_;
   double weight_ = 0;
+  int reach_ = 0;
 };
 
 }  // namespace heptad

@@ -63,7 +63,6 @@ void share_among_blocks(LinePlan& plan) {
   const LineSet& set = plan.set;
   plan.kernel = kernel_for(set, plan.method);
   const bool is_short = plan.kernel == Kernel::short_chunks;
-  plan.starts_early = is_short && device::largest_cluster() > 1;
   const KernelSize kernel = kernel_of(plan);
   plan.rows = kernel.rows;
 

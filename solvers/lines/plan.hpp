@@ -76,12 +76,11 @@ struct LinePlan {
   LineMethod method;  // never `automatic`
   Backend backend;
   Kernel kernel = Kernel::levels;
-  bool starts_early = false;  // the kernel may launch while the previous one still runs
-  int rows = 1;               // rows per chunk
-  int chunks = 1;             // chunks per piece; the last ones may be padding
-  int pieces = 1;             // pieces per line
-  int width = 1;              // lines that a GPU's block or a CPU thread takes at once
-  int workers = 1;            // CPU threads
+  int rows = 1;     // rows per chunk
+  int chunks = 1;   // chunks per piece; the last ones may be padding
+  int pieces = 1;   // pieces per line
+  int width = 1;    // lines that a GPU's block or a CPU thread takes at once
+  int workers = 1;  // CPU threads
 
   HEPTAD_KERNEL int piece_rows() const { return rows * chunks; }
 

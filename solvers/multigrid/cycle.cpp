@@ -167,10 +167,9 @@ void Cycle::take_all(Context& context, float* spare) {
              next.pass == Pass::gather || levels_[next.level].box.size() > small_level;
     });
     if (context.on_gpu() && end != step) {
-      take_small_steps<small_level_threads><<<1, small_level_threads, 0, context.stream()>>>(
-          stored_levels_.data(), stored_steps_.data() + (step - steps_.begin()),
-          static_cast<int>(end - step));
-      device::check_launch();
+      launch_kernel(context, take_small_steps<small_level_threads>, {1, small_level_threads},
+                    stored_levels_.data(), stored_steps_.data() + (step - steps_.begin()),
+                    static_cast<int>(end - step));
       step = end;
       continue;
     }

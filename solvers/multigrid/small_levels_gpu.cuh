@@ -2,6 +2,7 @@
 #pragma once
 
 #include "solvers/multigrid/steps.hpp"
+#include "solvers/runtime/launch.cuh"
 
 namespace heptad::multigrid {
 
@@ -16,6 +17,7 @@ __device__ void for_each_in_block(Box box, const Arguments&... arguments) {
 template <int threads>
 __global__ void __launch_bounds__(threads)
     take_small_steps(const Level* __restrict__ levels, const Step* __restrict__ steps, int count) {
+  follow_last_kernel();
   for (int n = 0; n < count; ++n) {
     const Step step = steps[n];
     const Level& level = levels[step.level];

@@ -93,15 +93,25 @@ std::size_t available_host_bytes(int processes) {
   return bytes;
 }
 
+void ReleaseMapped::operator()(void* memory) const {
+  backend == Backend::cuda ? device::release_mapped(memory) : release_on_host(memory);
+}
+
+MappedMemory allocate_mapped(Backend backend, std::size_t bytes) {
+  return {backend == Backend::cuda ? device::allocate_mapped(bytes) : allocate_on_host(bytes, 0), {backend}};
+}
+
 Context::Context(Backend backend, Communicator comm, std::optional<device::Stream> borrowed)
     : backend_(backend),
       comm_(std::move(comm)),
       own_stream_(on_gpu() && !borrowed ? device::create_stream(comm_.number_on_node()) : nullptr),
       stream_(on_gpu() ? borrowed.value_or(own_stream_.get()) : nullptr),
+      overlaps_kernels_(on_gpu() && device::largest_cluster() > 1),
       single_to_double_ratio_(on_gpu() ? static_cast<int>(comm_.largest(device::single_to_double_ratio()))
                                        : 1),
       timers_(stream()),
-      scratch_(allocate(scratch_bytes)) {}
+      scratch_(allocate(scratch_bytes)),
+      mapped_scratch_(allocate_mapped(backend, mapped_scratch_bytes)) {}
 
 Context::Context(const Context& real, DryRun /*tag*/)
     : backend_(real.backend_),
@@ -109,11 +119,11 @@ Context::Context(const Context& real, DryRun /*tag*/)
       comm_(real.comm_),
       single_to_double_ratio_(real.single_to_double_ratio_),
       timers_(nullptr),
-      scratch_(allocate(scratch_bytes)) {}
+      scratch_(allocate(scratch_bytes)),
+      mapped_scratch_(allocate_mapped(Backend::cpu, mapped_scratch_bytes)) {}
 
 Context::~Context() {
   release_message_buffer();
-  if (staging_ != nullptr) device::release_mapped(staging_);
   release(scratch_, scratch_bytes);
 }
 
@@ -121,7 +131,7 @@ void* Context::message_buffer(std::size_t bytes) {
   if (bytes <= message_bytes_) return message_buffer_;
   synchronize();
   release_message_buffer();
-  if (on_gpu() && !network::takes_device_memory()) pinned_ = device::allocate_mapped(bytes);
+  if (on_gpu() && !network::takes_device_memory()) pinned_ = allocate_mapped(backend_, bytes);
   message_buffer_ = allocate(bytes);
   message_bytes_ = bytes;
   return message_buffer_;
@@ -129,7 +139,7 @@ void* Context::message_buffer(std::size_t bytes) {
 
 void Context::release_message_buffer() noexcept {
   if (message_bytes_ > 0) release(message_buffer_, std::exchange(message_bytes_, 0));
-  if (pinned_ != nullptr) device::release_mapped(std::exchange(pinned_, nullptr));
+  pinned_.reset();
 }
 
 void Context::exchange(std::vector<network::Message> out, std::vector<network::Message> in) {
@@ -142,7 +152,7 @@ void Context::exchange(std::vector<network::Message> out, std::vector<network::M
     if (pinned_ == nullptr || messages.empty()) return Staging();
     Staging all{messages.front().data};
     for (network::Message& message : messages) {
-      message.data = static_cast<char*>(pinned_) +
+      message.data = static_cast<char*>(pinned_.get()) +
                      (static_cast<char*>(message.data) - static_cast<char*>(message_buffer_));
       all.bytes += message.bytes;
     }
@@ -215,13 +225,11 @@ void Context::download_rows(void* to, std::size_t rows, std::size_t row_bytes,
       end = std::min(rows, first + std::max<std::size_t>(most_staged / row_bytes, 1));
       while (end > first + 1 && extent(first, end) > most_staged) end -= (end - first + 7) / 8;
       if (extent(first, end) > staging_bytes_) {
-        if (staging_ != nullptr) device::release_mapped(std::exchange(staging_, nullptr));
-        staging_bytes_ = 0;
-        staging_ = device::allocate_mapped(std::bit_ceil(extent(first, end)));
+        staging_ = allocate_mapped(backend_, std::bit_ceil(extent(first, end)));
         staging_bytes_ = std::bit_ceil(extent(first, end));
       }
-      download(staging_, origin, extent(first, end));
-      on_host = static_cast<const char*>(staging_);
+      download(staging_.get(), origin, extent(first, end));
+      on_host = static_cast<const char*>(staging_.get());
     }
 #pragma omp parallel for schedule(static) if ((end - first) * row_bytes > huge_page_bytes)
     for (std::size_t n = first; n < end; ++n)

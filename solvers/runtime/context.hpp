@@ -53,6 +53,15 @@ std::vector<To> converted(const std::vector<From>& from) {
   return to;
 }
 
+struct ReleaseMapped {
+  Backend backend;
+  void operator()(void* memory) const;
+};
+
+// Host memory that kernels can write. It starts unset.
+using MappedMemory = std::unique_ptr<void, ReleaseMapped>;
+MappedMemory allocate_mapped(Backend backend, std::size_t bytes);
+
 class Context {
  public:
   // GPUs go round-robin to the ranks of a node. Given a `borrowed` stream, which remains the caller's, the
@@ -71,6 +80,7 @@ class Context {
   bool on_gpu() const { return backend_ == Backend::cuda; }
   bool is_dry_run() const { return is_dry_run_; }
   device::Stream stream() const { return stream_; }
+  bool overlaps_kernels() const { return overlaps_kernels_; }  // see launch.cuh
   bool owns_stream() const { return own_stream_ != nullptr; }
   Timers& timers() { return timers_; }
   const Communicator& comm() const { return comm_; }
@@ -100,6 +110,10 @@ class Context {
   static constexpr std::size_t scratch_bytes = std::size_t{1} << 17;
   void* scratch() const { return scratch_; }  // for the partial results of reductions
 
+  // Kernels write a small result here, and the host reads it without a copy once it has waited for them.
+  static constexpr std::size_t mapped_scratch_bytes = 256;
+  void* mapped_scratch() const { return mapped_scratch_.get(); }
+
   // Returns back-end memory for messages, which is valid until the next call.
   void* message_buffer(std::size_t bytes);
   // The messages of each direction must be contiguous in the message buffer. On a GPU they are staged through
@@ -121,16 +135,18 @@ class Context {
   Communicator comm_;
   std::unique_ptr<CUstream_st, DestroyStream> own_stream_;
   device::Stream stream_ = nullptr;
+  bool overlaps_kernels_ = false;
   int single_to_double_ratio_;
   Timers timers_;
   std::size_t bytes_ = 0;
   std::size_t peak_bytes_ = 0;
   std::size_t allocations_ = 0;
   void* scratch_;
-  void* pinned_ = nullptr;  // the host's staging copy of the message buffer
+  MappedMemory mapped_scratch_;
+  MappedMemory pinned_;  // the host's staging copy of the message buffer
   void* message_buffer_ = nullptr;
   std::size_t message_bytes_ = 0;
-  void* staging_ = nullptr;  // pinned memory through which rows are downloaded
+  MappedMemory staging_;  // pinned memory through which rows are downloaded
   std::size_t staging_bytes_ = 0;
 };
 

@@ -59,10 +59,21 @@ class Layout {
     return layout;
   }
 
+  // The same storage, with the roles of y and z swapped.
+  Layout exchanged() const {
+    Layout layout = *this;
+    std::swap(layout.box_.lo.j, layout.box_.lo.k);
+    std::swap(layout.box_.hi.j, layout.box_.hi.k);
+    std::swap(layout.row_, layout.plane_);
+    return layout;
+  }
+
   const Box& box() const { return box_; }
 
   // The number of values stored, ghosts and padding included.
   Count size() const { return size_; }
+  Count row() const { return row_; }
+  Count plane() const { return plane_; }
 
   template <class T>
   View<T> view(T* data) const {

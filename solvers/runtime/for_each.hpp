@@ -11,6 +11,10 @@
     "add this source with heptad_add_folder as KERNELS, or its kernels would read device memory on the host"
 #endif
 
+#ifdef __CUDACC__
+#include "solvers/runtime/launch.cuh"
+#endif
+
 namespace heptad {
 namespace detail {
 
@@ -25,6 +29,7 @@ template <auto kernel, class Run, class... Arguments>
 #ifdef __CUDACC__
 template <auto kernel, class Domain, class... Arguments>
 __global__ void __launch_bounds__(block_threads) for_each_thread(Domain points, Arguments... arguments) {
+  follow_last_kernel();
   const Count n = Count{blockIdx.x} * block_threads + threadIdx.x;
   if (n < domain::size(points)) kernel(domain::point(points, n), arguments...);
 }
@@ -39,10 +44,8 @@ void for_each(Context& context, Domain points, Arguments... arguments) {
 #ifdef __CUDACC__
   if (context.on_gpu()) {
     const auto blocks = static_cast<unsigned>(divide_up<Count>(size, detail::block_threads));
-    detail::for_each_thread<kernel>
-        <<<blocks, detail::block_threads, 0, context.stream()>>>(points, arguments...);
-    device::check_launch();
-    return;
+    return launch_kernel(context, detail::for_each_thread<kernel, Domain, Arguments...>,
+                         {blocks, detail::block_threads}, points, arguments...);
   }
 #endif
   if constexpr (std::is_same_v<Domain, Tasks>) {

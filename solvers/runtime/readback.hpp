@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
 #include <span>
 #include <stdexcept>
 
@@ -16,8 +15,11 @@ class Readback {
  public:
   // Up to `depth` records of `size` values may be begun and not yet taken.
   Readback(Context& context, std::size_t size, std::size_t depth)
-      : context_(context), size_(size), depth_(depth), values_(allocate(), Release{context.on_gpu()}) {
-    std::fill_n(values_.get(), size * depth, T{});
+      : context_(context),
+        size_(size),
+        depth_(depth),
+        values_(allocate_mapped(context.backend(), size * depth * sizeof(T))) {
+    std::fill_n(record(0), size * depth, T{});
   }
 
   // Returns a new record, which only kernels may write. They must be queued before the next `take`.
@@ -36,22 +38,12 @@ class Readback {
   }
 
  private:
-  struct Release {
-    bool mapped;
-    void operator()(T* values) const { mapped ? device::release_mapped(values) : delete[] values; }
-  };
-
-  T* allocate() const {
-    const std::size_t count = size_ * depth_;
-    return context_.on_gpu() ? static_cast<T*>(device::allocate_mapped(count * sizeof(T))) : new T[count];
-  }
-
-  T* record(std::size_t n) { return values_.get() + n % depth_ * size_; }
+  T* record(std::size_t n) { return static_cast<T*>(values_.get()) + n % depth_ * size_; }
 
   Context& context_;
   std::size_t size_;
   std::size_t depth_;
-  std::unique_ptr<T, Release> values_;
+  MappedMemory values_;
   std::size_t begun_ = 0;
   std::size_t written_ = 0;
   std::size_t taken_ = 0;

@@ -20,7 +20,6 @@ inline constexpr int max_partials = 1024;
 template <class T>
 struct ReductionScratch {
   unsigned arrivals;
-  T total;
   std::array<T, max_partials> partials;
 };
 
@@ -28,6 +27,12 @@ template <class T>
 ReductionScratch<T>* scratch_of(Context& context) {
   static_assert(sizeof(ReductionScratch<T>) <= Context::scratch_bytes);
   return static_cast<ReductionScratch<T>*>(context.scratch());
+}
+
+template <class T>
+T* own_total_of(Context& context) {
+  static_assert(sizeof(T) <= Context::mapped_scratch_bytes);
+  return static_cast<T*>(context.mapped_scratch());
 }
 
 template <auto kernel, class Domain, class... Arguments>
@@ -75,6 +80,7 @@ __global__ void __launch_bounds__(block_threads)
     reduce_threads(Domain points, ReductionScratch<T>* scratch, Finish finish, Arguments... arguments) {
   constexpr int warps = block_threads / warp_lanes;
   __shared__ T of_warp[warps];
+  follow_last_kernel();
   T partial = T::empty();
   const Count stride = Count{gridDim.x} * block_threads;
   for (Count n = Count{blockIdx.x} * block_threads + threadIdx.x; n < domain::size(points); n += stride) {
@@ -122,11 +128,15 @@ HEPTAD_KERNEL void finish_with(Count /*n*/, Finish finish, T total) {
   finish(total);
 }
 
-// Copies the local result to the host, then combines the results of all ranks.
+template <class T>
+T await_own_total(Context& context) {
+  context.synchronize();
+  return context.is_dry_run() ? T::empty() : *own_total_of<T>(context);
+}
+
 template <class T>
 T total_of_ranks(Context& context) {
-  T own = T::empty();
-  context.download(&own, &scratch_of<T>(context)->total, sizeof(T));
+  const T own = await_own_total<T>(context);
   if (!context.comm().is_parallel()) return own;
   T total = T::empty();
   for (const T& of_rank : context.comm().all(own)) total.add(of_rank);
@@ -145,10 +155,8 @@ void reduce_own(Context& context, Domain points, Finish finish, Arguments... arg
     constexpr auto threads = reduce_threads<kernel, T, Domain, Finish, Arguments...>;
     // Blocks beyond those that can be resident at once would run last, on a mostly idle GPU.
     static const int resident = resident_blocks(threads);
-    threads<<<std::min(parts_of(block_threads), resident), block_threads, 0, context.stream()>>>(
-        points, scratch, finish, arguments...);
-    device::check_launch();
-    return;
+    const auto blocks = static_cast<unsigned>(std::min(parts_of(block_threads), resident));
+    return launch_kernel(context, threads, {blocks, block_threads}, points, scratch, finish, arguments...);
   }
 #endif
   const int parts = parts_of(domain::threaded_size);
@@ -169,7 +177,7 @@ void reduce_own(Context& context, Domain points, Finish finish, Arguments... arg
 template <auto kernel, class Domain, class Finish, class... Arguments>
 void reduce_then(Context& context, Domain points, Finish finish, Arguments... arguments) {
   using T = detail::ReductionOf<kernel, Domain, Arguments...>;
-  T* const own = context.comm().is_parallel() ? &detail::scratch_of<T>(context)->total : nullptr;
+  T* const own = context.comm().is_parallel() ? detail::own_total_of<T>(context) : nullptr;
   detail::reduce_own<kernel, T>(context, points, detail::FinishIfAlone<T, Finish>{finish, own}, arguments...);
   if (own != nullptr)
     for_each<detail::finish_with<T, Finish>>(context, Count{1}, finish, detail::total_of_ranks<T>(context));
@@ -185,7 +193,7 @@ void reduce_into(Context& context, Domain points, T* total, Arguments... argumen
 template <auto kernel, class Domain, class... Arguments>
 auto reduce(Context& context, Domain points, Arguments... arguments) {
   using T = detail::ReductionOf<kernel, Domain, Arguments...>;
-  detail::reduce_own<kernel, T>(context, points, detail::Store<T>{&detail::scratch_of<T>(context)->total},
+  detail::reduce_own<kernel, T>(context, points, detail::Store<T>{detail::own_total_of<T>(context)},
                                 arguments...);
   return detail::total_of_ranks<T>(context);
 }
@@ -194,11 +202,9 @@ auto reduce(Context& context, Domain points, Arguments... arguments) {
 template <auto kernel, class Domain, class... Arguments>
 auto reduce_apart(Context& context, Domain points, Arguments... arguments) {
   using T = detail::ReductionOf<kernel, Domain, Arguments...>;
-  T* const stored = &detail::scratch_of<T>(context)->total;
-  detail::reduce_own<kernel, T>(context, points, detail::Store<T>{stored}, arguments...);
-  T total{};
-  context.download(&total, stored, sizeof(T));
-  return total;
+  detail::reduce_own<kernel, T>(context, points, detail::Store<T>{detail::own_total_of<T>(context)},
+                                arguments...);
+  return detail::await_own_total<T>(context);
 }
 
 }  // namespace heptad

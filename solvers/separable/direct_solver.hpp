@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 
+#include "solvers/fft/transform.hpp"
 #include "solvers/krylov/iteration.hpp"
 #include "solvers/krylov/preconditioner.hpp"
 #include "solvers/lines/line_solver.hpp"
@@ -43,21 +44,31 @@ class DirectSolver final : public Preconditioner {
   struct Across {
     int axis = 0;
     AxisStencil stencil;
-    std::unique_ptr<ModeTransform> transform;  // null for an axis of one cell
+    std::unique_ptr<ModeTransform> transform;  // null for an axis of one cell, or if `planes_` serves
     Buffer<double> eigenvalues;
   };
 
-  void prepare_across(Context& context, Across& across, int axis, const AxisStencil& stencil) const;
+  void adopt(Across& across, int axis, const AxisStencil& stencil);
+  bool suits_planes(const Context& context) const;
+  void prepare_planes(Context& context);
+  void prepare_axes(Context& context);
   void solve_lines(Context& context, In from, Out to);
+  void solve_by_planes(Context& context, In r, Out z);
 
   const Stencil& matrix_;
   bool insist_;
+  bool is_prepared_ = false;  // whether the transforms and the lines are those of `across_`
   int line_axis_ = 0;
   std::array<Across, 2> across_;
   Buffer<Layer> layers_;
   Layer whole_;  // sums over all layers, except that `lower` is the maximum
   std::optional<LineSolver> lines_;
   Field<> between_;
+
+  // One two-dimensional FFT of each plane may replace both transforms. The real and the imaginary part of a
+  // frequency then each have a line.
+  std::unique_ptr<Transform> planes_;
+  Buffer<Complex> spectrum_;
 };
 
 // Refinement is the iteration of a direct solver: e = M^-1 r in one step. If the true residual is too large,

@@ -117,7 +117,7 @@ class FourierTransform final : public ModeTransform {
     const int n = stencil.size();
     const Ends ends = stencil.ends();
     const Box lines = box_of(n, 1, static_cast<int>(box.size() / n));
-    fft_ = context.on_gpu() ? make_cufft_transform(context, lines) : make_cpu_transform(lines);
+    fft_ = make_transform(context, Layout::plain(lines));
     spectrum_ = Buffer<Complex>(context, fft_->spectrum_size());
     std::vector<Complex> turns;
     for (int m = 0; m <= n / 2; ++m) {

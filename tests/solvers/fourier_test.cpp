@@ -45,7 +45,7 @@ TEST(KissFft, GivesTheSumsOfTheDefinitionAndComesBack) {
   for (const Box box : {box_of(16, 6, 2), box_of(10, 1, 3), box_of(21, 5)}) {
     std::vector<double> values(box.size());
     std::ranges::generate(values, [&] { return std::uniform_real_distribution(-1.0, 1.0)(random); });
-    const auto fft = make_cpu_transform(box, make_kiss_fft);
+    const auto fft = make_cpu_transform(Layout::plain(box), make_kiss_fft);
     std::vector<Complex> spectrum(fft->spectrum_size());
     fft->forward(values.data(), spectrum.data());
 

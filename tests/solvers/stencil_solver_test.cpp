@@ -265,6 +265,17 @@ TEST_P(Stencils, TheDirectMethodTransformsLongAxesOfEitherParity) {
   }
 }
 
+TEST_P(Stencils, TheDirectMethodTransformsPeriodicPlanesAtOnce) {
+  const auto layered = [](Index c, int axis) { return 1 + axis + 50.0 * (c.k % 3); };
+  for (const auto& [n, m] : {std::pair(192, 225), std::pair(225, 200)}) {
+    expect_direct({.box = box_of(n, m), .periodic = {true, true, false}, .capacity = 0.1});
+    expect_direct(
+        {.box = box_of(n, m, 5), .k = layered, .stretch = {1, 1, 3}, .periodic = {true, true, false}});
+    expect_direct(
+        {.box = box_of(n, 6, m), .stretch = {1, 3, 1}, .walls = {}, .periodic = {true, false, true}});
+  }
+}
+
 TEST_P(Stencils, CholeskySolvesSeededProblemsAtOnceEvenIfSingular) {
   std::mt19937 random(5);
   const auto one_of = [&](auto... choices) { return std::array{choices...}[random() % sizeof...(choices)]; };

@@ -1,6 +1,7 @@
 #include "discretization/models/flow/staggered_grid.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace heptad::flow {
 namespace {
@@ -95,7 +96,7 @@ StaggeredGrid::StaggeredGrid(Context& context, const Problem& problem)
 }
 
 void StaggeredGrid::trace_walls(Context& context, const Problem& problem) {
-  flags_on_host_.resize(layout().size());
+  flags_on_host_ = host_vector<Flags>(layout().size());
   const std::size_t bytes = flags_on_host_.size() * sizeof(Flags);
   HaloRule rule{.corners = true};
   if (grid().axes[0].cells() == 1) rule.mirrors[0] = {1, 1};
@@ -111,13 +112,18 @@ void StaggeredGrid::measure_fluid(Context& context) {
   volume_of_fluid_cells_ = grid().volume();
   if (body_.plan().regions.empty() && !body_.is_cut_anywhere()) return;
   const Metric x = geometry_.on_host();
-  std::vector<float> shares(fluid_shares_.size());
-  std::vector<double> volume{0};
-  visit_cells(box(), [&](Index c) {
-    if (!shares.empty()) shares[view_.at(c)] = static_cast<float>(body_.solid_share(c));
-    volume[0] += (flags_of(c) & mostly_solid) == 0 ? x.volume(c) : 0;
+  std::vector<float> shares = host_vector<float>(fluid_shares_.size());
+  std::vector<double> of_blocks(count_row_blocks(box()));
+  visit_rows_in_blocks(box(), [&](Index c, int block) {
+    double of_row = 0;
+    for (; c.i < box().hi.i; ++c.i) {
+      if (!shares.empty()) shares[view_.at(c)] = static_cast<float>(body_.solid_share(c));
+      of_row += (flags_of(c) & mostly_solid) == 0 ? x.volume(c) : 0;
+    }
+    of_blocks[block] += of_row;
   });
   if (!shares.empty()) fluid_shares_.upload(shares);
+  std::vector<double> volume{std::accumulate(of_blocks.begin(), of_blocks.end(), 0.0)};
   context.comm().allreduce_sum(volume);
   volume_of_fluid_cells_ = volume[0];
 }

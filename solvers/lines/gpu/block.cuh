@@ -7,6 +7,7 @@
 #include <cuda_pipeline_primitives.h>
 
 #include "solvers/lines/pieces.hpp"
+#include "solvers/runtime/launch.cuh"
 #include "solvers/runtime/warp_reduction.cuh"
 
 namespace heptad::gpu_lines {
@@ -23,14 +24,6 @@ template <class L>
 constexpr KernelSize size_for(Kernel kernel) {
   const Bands tridiagonal = L::constant_bands ? Bands::constant : Bands::three;
   return size_of(kernel, is_number<typename L::Coefficient> ? tridiagonal : Bands::five, L::axis);
-}
-
-// A kernel that `starts_early` waits here for the results of the previous kernel.
-__device__ inline void follow_last_kernel() {
-#if __CUDA_ARCH__ >= 900
-  cudaTriggerProgrammaticLaunchCompletion();
-  cudaGridDependencySynchronize();
-#endif
 }
 
 // Registers cannot be indexed, so `pick` and `put` test every element against a one-bit mask.
@@ -229,19 +222,12 @@ void launch(Context& context, void (*kernel)(L, LineJob, More...), std::size_t b
   if (bytes > given_unasked)
     cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes));
 
-  std::array<cudaLaunchAttribute, 2> hopper{};
-  hopper[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  hopper[0].val.programmaticStreamSerializationAllowed = plan.starts_early ? 1 : 0;
-  hopper[1].id = cudaLaunchAttributeClusterDimension;
-  hopper[1].val.clusterDim = {static_cast<unsigned>(plan.pieces), 1, 1};
-  const cudaLaunchConfig_t shape{.gridDim = static_cast<unsigned>(plan.bundles()),
-                                 .blockDim = dim3(plan.width, plan.chunks),
-                                 .dynamicSmemBytes = bytes,
-                                 .stream = context.stream(),
-                                 .attrs = hopper.data(),
-                                 .numAttrs = plan.in_clusters() ? 2U : 1U};
-  cudaLaunchKernelEx(&shape, kernel, lines, job, more...);
-  device::check_launch();
+  const LaunchShape shape{.blocks = static_cast<unsigned>(plan.bundles()),
+                          .threads = dim3(plan.width, plan.chunks),
+                          .shared_bytes = bytes,
+                          .blocks_of_a_cluster = plan.in_clusters() ? static_cast<unsigned>(plan.pieces) : 1,
+                          .starts_early = plan.kernel == Kernel::short_chunks};
+  launch_kernel(context, kernel, shape, lines, job, more...);
 }
 
 }  // namespace heptad::gpu_lines

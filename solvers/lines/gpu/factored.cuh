@@ -1,6 +1,6 @@
 // `thomas_pcr` on a GPU for constant bands, where only right-hand sides take registers. Each thread runs the
 // recurrence through its chunk from a zero start. The values carried between chunks obey a recurrence too, on
-// which PCR is a prefix scan.
+// which PCR is a prefix scan. The scan ends early where the diagonal dominates.
 #pragma once
 
 #include "solvers/lines/gpu/block.cuh"
@@ -15,7 +15,8 @@ struct alignas(16) Handover {
 
 // Returns the value carried into this chunk from the previous chunk (direction 1) or the next one (-1).
 template <int direction>
-__device__ double handed(const LinePlan& plan, Handover own) {
+__device__ double handed(const LineJob& job, Handover own) {
+  const LinePlan& plan = job.plan;
   const int upstream = direction > 0 ? chunk() : plan.chunks - 1 - chunk();
   const int threads = plan.width * plan.chunks;
   // Each direction has two arrays of its own, and uses them in turn.
@@ -24,7 +25,7 @@ __device__ double handed(const LinePlan& plan, Handover own) {
   for (int distance = 1;; distance *= 2) {
     *now = own;
     __syncthreads();
-    if (distance >= plan.chunks - 1) return upstream > 0 ? now[-direction * plan.width].value : 0;
+    if (distance >= job.factors.reach) return upstream > 0 ? now[-direction * plan.width].value : 0;
     if (upstream >= distance) {
       const Handover other = now[-direction * distance * plan.width];
       own = {own.value + own.share * other.value, own.share * other.share};
@@ -65,7 +66,7 @@ __global__ void __launch_bounds__(size_for<L>(kernel).threads, size_for<L>(kerne
     const Factors::Down down = factors.down[at(n)];
     x[n] = carried = down.inverse * x[n] - down.a * carried;
   }
-  const double before = handed<1>(plan, {carried, factors.up[at(rows - 1)].share_of_before});
+  const double before = handed<1>(job, {carried, factors.up[at(rows - 1)].share_of_before});
 
   carried = 0;
 #pragma unroll
@@ -73,7 +74,7 @@ __global__ void __launch_bounds__(size_for<L>(kernel).threads, size_for<L>(kerne
     const Factors::Up up = factors.up[at(n)];
     x[n] = carried = x[n] + up.share_of_before * before - up.c * carried;
   }
-  const double after = handed<-1>(plan, {carried, factors.share_of_after[at(0)]});
+  const double after = handed<-1>(job, {carried, factors.share_of_after[at(0)]});
 #pragma unroll
   for (int n = 0; n < rows; ++n) x[n] += factors.share_of_after[at(n)] * after;
 
