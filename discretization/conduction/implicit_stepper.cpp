@@ -54,9 +54,11 @@ HEPTAD_KERNEL void settle(Count n, SurfaceView surface, Conductances g, In row_s
   x[c] = settled[n] = row_sum[c] > 2 * g.total(c) ? rhs[c] / (row_sum[c] + g.total(c)) : 0;
 }
 
-HEPTAD_KERNEL void add_settled(Count n, NetworkView network, const double* settled, Out x) {
-  x[network.wall_cells[n].cell] += settled[n];
+HEPTAD_KERNEL void add_settled_cell(Count n, NetworkView network, double sign, const double* settled, Out x) {
+  x[network.wall_cells[n].cell] += sign * settled[n];
 }
+
+HEPTAD_KERNEL Sum square_of(Index c, In values) { return {values[c] * values[c]}; }
 
 HEPTAD_KERNEL void withdraw_stored(Index c, double shift, In capacity, In x, Out r) {
   r[c] -= shift * capacity[c] * x[c];
@@ -172,11 +174,17 @@ void ImplicitStepper::settle_held_cells(Context& context, const Step& step) {
   system_.matrix.residual(context, system_.rhs.data(), system_.x.data(), system_.rhs.data());
 }
 
-SolveReport ImplicitStepper::solve_for_the_rest(Context& context, const StoppingRule& rule) {
-  const SolveReport report = system_.solver().solve(context, system_.rhs, system_.x, rule);
+void ImplicitStepper::add_settled(Context& context, double sign) {
   if (settled_.size() > 0)
-    for_each<add_settled>(context, settled_.size() - 1, state_.materials.in().network, settled_.data(),
-                          system_.x.out());
+    for_each<add_settled_cell>(context, settled_.size() - 1, state_.materials.in().network, sign,
+                               settled_.data(), system_.x.out());
+}
+
+SolveReport ImplicitStepper::solve_for_the_rest(Context& context, const StoppingRule& rule,
+                                                std::optional<Guess> guess) {
+  if (guess) add_settled(context, -1);
+  const SolveReport report = system_.solver().solve(context, system_.rhs, system_.x, rule, guess);
+  add_settled(context, 1);
   return report;
 }
 
@@ -198,7 +206,9 @@ SolveReport ImplicitStepper::solve(Context& context, const Step& step) {
   const double needed = first.residual * rule.tolerance * all.gross / std::fabs(all.net);
   if (!(first.residual > std::max(1000 * needed, 1e-15))) return first;
 
-  SolveReport second = solve_for_the_rest(context, {std::max(needed, 1e-16), rule.max_iterations});
+  const double norm = std::sqrt(reduce<square_of>(context, system_.rhs.box(), system_.rhs.in())[0]);
+  SolveReport second = solve_for_the_rest(context, {std::max(needed, 1e-16), rule.max_iterations},
+                                          Guess{.norm_of_b = norm, .resumes = true});
   if (!(second.residual <= first.residual)) second = solve_for_the_rest(context, rule);
   return {SolveStatus::converged, first.iterations + second.iterations, second.residual};
 }

@@ -39,7 +39,8 @@ class ImplicitStepper final : public Stepper {
   bool rounding_hides_wall_flows(Context& context, const Step& step) const;
   std::optional<std::string> judge(const SolveReport& solve);
   void settle_held_cells(Context& context, const Step& step);
-  SolveReport solve_for_the_rest(Context& context, const StoppingRule& rule);
+  void add_settled(Context& context, double sign);
+  SolveReport solve_for_the_rest(Context& context, const StoppingRule& rule, std::optional<Guess> guess = {});
   SolveReport solve(Context& context, const Step& step);
   void sum_flows(Context& context, const Step& step, In rise, Sum* sums) const;
   void update(Context& context, const Step& step);

@@ -15,6 +15,7 @@ struct KrylovScalars {
   double residual_squared = 0;
   double target_squared = 0;
   double ceiling_squared = 0;  // above this residual, rounding has swamped the right-hand side
+  double scale = 1;            // brings the first residual to 1, for work in single precision
   int iterations_allowed = 0;
   int iterations = 0;
   double rho = 0;
@@ -75,8 +76,8 @@ class KrylovIteration {
   virtual bool become_robust() { return false; }
 
   // `strengthen` is called if a solve is slow. It returns whether it has switched to a costlier
-  // preconditioner, and the iteration then restarts. Each solve begins with the cheaper one, so none depends
-  // on those before.
+  // preconditioner, and the iteration then restarts. Each solve begins with the cheaper one, unless it
+  // resumes the last, so that none depends on those before.
   virtual void begin_solve() {}
   virtual bool strengthen(Context& /*context*/) { return false; }
 

@@ -13,6 +13,7 @@ namespace heptad {
 namespace {
 
 constexpr double epsilon = std::numeric_limits<double>::epsilon();
+constexpr double unknown = std::numeric_limits<double>::infinity();
 
 // Squares of numbers up to this binary exponent neither overflow nor underflow.
 constexpr int safe_exponent = 200;
@@ -26,6 +27,16 @@ HEPTAD_KERNEL Reduction<1, 1> begin_at_zero(Count n, const double* b, double* x,
 
 HEPTAD_KERNEL void shift_exponent(Count n, int shift, double* x) { x[n] = std::ldexp(x[n], shift); }
 
+// Unlike copies, these kernels start early and need no staging.
+HEPTAD_KERNEL void set_scalars(Count /*n*/, KrylovScalars from, KrylovScalars* to) { *to = from; }
+HEPTAD_KERNEL void copy_scalars(Count /*n*/, const KrylovScalars* from, KrylovScalars* to) { *to = *from; }
+
+KrylovScalars fetch(Context& context, const KrylovScalars* scalars) {
+  for_each<copy_scalars>(context, Count{1}, scalars, context.mapped_scratch<KrylovScalars>());
+  context.synchronize();
+  return *context.mapped_scratch<KrylovScalars>();
+}
+
 // Returns most of the iterations still needed at the rate so far, but no more than have been done.
 int iterations_to_queue(const KrylovScalars& start, const KrylovScalars& now) {
   // A residual of exactly 0 has no rate.
@@ -37,13 +48,22 @@ int iterations_to_queue(const KrylovScalars& start, const KrylovScalars& now) {
 }
 
 // The rate of convergence is reviewed after this many iterations, and whenever they have doubled.
-constexpr int first_review = 16;
+constexpr int first_review = 8;
 
-// Whether the rate since the last review leaves more iterations to go than the first review waits for.
+// Whether the rate since the last review leaves enough iterations to repay a costlier preconditioner.
 bool is_slow(const KrylovScalars& before, const KrylovScalars& now) {
+  constexpr int many = 16;
   const double gained = std::log(before.residual_squared / now.residual_squared);
   const double missing = std::log(now.residual_squared / now.target_squared);
-  return missing * (now.iterations - before.iterations) > gained * first_review;
+  return missing * (now.iterations - before.iterations) > gained * many;
+}
+
+// The iteration's own residual differs from the true one by rounding alone. After an iteration or two from a
+// good guess, the size of that rounding is known, and a loose tolerance lies far above it.
+bool needs_no_check(ResidualNorms first, const KrylovScalars& end, int iterations, double norm_of_b) {
+  const double residual = std::sqrt(end.residual_squared);
+  return iterations <= 2 && end.residual_squared <= end.target_squared && first.residual < 0.1 * norm_of_b &&
+         1e6 * epsilon * first.terms < residual;
 }
 
 }  // namespace
@@ -59,7 +79,7 @@ KrylovScalars Krylov::iterate(Context& context, const KrylovScalars& start, int 
   constexpr int longest_queue = 128;
   // A solve is likely to be as long as the last, unless that was so short that one iteration more matters.
   const int expected_iterations = iterations_before == 0 && last_iterations_ > 2 ? last_iterations_ : 1;
-  scalars_.upload({&start, 1});
+  for_each<set_scalars>(context, Count{1}, start, scalars_.data());
   iteration_.start(context, scalars_.data());
   KrylovScalars now = start;
   const bool runs_ahead = context.on_gpu() && !context.comm().is_parallel();
@@ -70,7 +90,7 @@ KrylovScalars Krylov::iterate(Context& context, const KrylovScalars& start, int 
                 ? std::min({queue, longest_queue, std::min(now.iterations_allowed, review) - now.iterations})
                 : 1;
     for (int n = 0; n < queue; ++n) iteration_.iterate(context, scalars_.data());
-    now = scalars_.front_to_host();
+    now = fetch(context, scalars_.data());
     history_.add({iterations_before + now.iterations, std::sqrt(now.residual_squared) / norm_of_b});
     if (now.iterations < review || !now.running()) continue;
     now.needs_restart = is_slow(std::exchange(reviewed, now), now) && iteration_.strengthen(context);
@@ -93,10 +113,10 @@ SolveReport Krylov::solve_once(Context& context, double* b, double* x, const Sto
                                std::optional<Guess> guess) {
   const Count n = matrix_.size();
   history_.clear();
-  iteration_.begin_solve();
+  if (!guess || !guess->resumes) iteration_.begin_solve();
   if (guess && std::abs(std::logb(guess->norm_of_b)) <= safe_exponent) {
-    const double norm = matrix_.residual(context, b, x, iteration_.residual()).residual;
-    if (norm < guess->norm_of_b) return refine(context, b, guess->norm_of_b, norm, x, rule);
+    const ResidualNorms first = matrix_.residual(context, b, x, iteration_.residual());
+    if (first.residual < guess->norm_of_b) return refine(context, b, guess->norm_of_b, first, x, rule);
   }
   const auto [squares, largest] = reduce<begin_at_zero>(context, n, b, x, iteration_.residual()).value;
   if (std::isnan(squares) || std::isinf(largest)) return {SolveStatus::broke_down, 0, 1};
@@ -105,19 +125,20 @@ SolveReport Krylov::solve_once(Context& context, double* b, double* x, const Sto
   // Squares of a long-decayed field would underflow, so b is scaled by a power of two, which is exact.
   const int exponent = std::ilogb(largest);
   if (std::abs(exponent) <= safe_exponent)
-    return refine(context, b, std::sqrt(squares), std::sqrt(squares), x, rule);
+    return refine(context, b, std::sqrt(squares), {std::sqrt(squares), unknown}, x, rule);
   for_each<shift_exponent>(context, n, -exponent, b);
   const double norm = std::sqrt(reduce<begin_at_zero>(context, n, b, x, iteration_.residual())[0]);
-  const SolveReport report = refine(context, b, norm, norm, x, rule);
+  const SolveReport report = refine(context, b, norm, {norm, unknown}, x, rule);
   for_each<shift_exponent>(context, n, exponent, b);
   for_each<shift_exponent>(context, n, exponent, x);
   return report;
 }
 
-// `norm` is that of the residual of x, which the iteration already holds.
-SolveReport Krylov::refine(Context& context, const double* b, double norm_of_b, double norm, double* x,
-                           const StoppingRule& rule) {
+// `first` measures the residual of x, which the iteration already holds.
+SolveReport Krylov::refine(Context& context, const double* b, double norm_of_b, ResidualNorms first,
+                           double* x, const StoppingRule& rule) {
   double* const r = iteration_.residual();
+  double norm = first.residual;
   double least = norm;
   int fruitless = 0;  // consecutive restarts without progress
   double target = std::max(rule.tolerance, epsilon) * norm_of_b;
@@ -127,10 +148,14 @@ SolveReport Krylov::refine(Context& context, const double* b, double norm_of_b, 
     const KrylovScalars start{.residual_squared = norm * norm,
                               .target_squared = target * target,
                               .ceiling_squared = std::pow(norm / epsilon, 2),
+                              .scale = 1 / norm,
                               .iterations_allowed = rule.max_iterations - iterations};
     const KrylovScalars end = iterate(context, start, iterations, norm_of_b);
     last_iterations_ = iterations += end.iterations;
     iteration_.add_correction(context, x);
+
+    if (needs_no_check(first, end, iterations, norm_of_b))
+      return {SolveStatus::converged, iterations, std::sqrt(end.residual_squared) / norm_of_b};
 
     const ResidualNorms now = matrix_.residual(context, b, x, r);
     const double relative = now.residual / norm_of_b;

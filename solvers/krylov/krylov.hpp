@@ -31,6 +31,7 @@ struct [[nodiscard]] SolveReport {
 // Says that x holds a guess. Whoever made it has passed over b, and so spares the solver that.
 struct Guess {
   double norm_of_b;
+  bool resumes = false;  // x is the last solve's result, which is to be refined
 };
 
 std::string stall_warning(const SolveReport& report, const StoppingRule& rule);
@@ -51,7 +52,7 @@ class Krylov {
  private:
   SolveReport solve_once(Context& context, double* b, double* x, const StoppingRule& rule,
                          std::optional<Guess> guess = {});
-  SolveReport refine(Context& context, const double* b, double norm_of_b, double norm, double* x,
+  SolveReport refine(Context& context, const double* b, double norm_of_b, ResidualNorms first, double* x,
                      const StoppingRule& rule);
   KrylovScalars iterate(Context& context, const KrylovScalars& start, int iterations_before,
                         double norm_of_b);

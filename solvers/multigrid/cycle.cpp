@@ -45,7 +45,10 @@ class Schedule {
     }
     const std::size_t sweeps = depth(level) < 2 || by_lines(level) ? 2 : 3;
     while (steps.size() < 2 * sweeps) sweep(Pass::relax, 0, is_last(level) ? 1 : over_relaxation);
-    if (has_inclusions_[level]) steps.insert(steps.begin() + 2, {Pass::inclusions, level});
+    if (has_inclusions_[level]) {
+      steps.insert(steps.begin() + 2, {Pass::inclusions, level});
+      steps.push_back({Pass::inclusions, level});
+    }
     return steps;
   }
 
@@ -108,12 +111,13 @@ struct StoredResidual {
 }  // namespace
 
 Cycle::Cycle(Context& context, const Hierarchy& hierarchy, const std::vector<Flags>& lines,
-             std::vector<Inclusions> inclusions)
-    : levels_(hierarchy.levels()),
+             SoftenedLevels levels)
+    : levels_(std::move(levels.levels)),
+      coefficients_(std::move(levels.coefficients)),
       partitions_(hierarchy.partitions()),
       lines_(lines),
       smoothers_(levels_.size()),
-      inclusions_(std::move(inclusions)),
+      inclusions_(std::move(levels.inclusions)),
       steps_(Schedule(levels_, lines, levels_with(inclusions_, levels_.size(), context.comm())).steps()),
       stored_levels_(context, levels_),
       stored_steps_(context, steps_) {

@@ -50,12 +50,11 @@ HEPTAD_KERNEL void copy_in(Index pair, const Level& level, double scale, In r) {
 
 HEPTAD_KERNEL void copy_out(Index c, const Level& level, Out z) { z[c] = level.z[level.at(c)]; }
 
-HEPTAD_KERNEL void choose_scale(Count /*n*/, const KrylovScalars* scalars, double* scale) {
-  *scale = 1 / std::sqrt(scalars->residual_squared);
-}
-
-HEPTAD_KERNEL void enter_scaled(Index pair, const Level& level, const double* scale, In r) {
-  copy_in(pair, level, *scale, r);
+HEPTAD_KERNEL void begin_pair(Index pair, const Level& level, const KrylovScalars* scalars, In r, Out e,
+                              View<float> p) {
+  copy_in(pair, level, scalars->scale, r);
+  store(e, pair, 0.0, 0.0);
+  store(p, pair, 0.0F, 0.0F);
 }
 
 HEPTAD_KERNEL Sum product(Index pair, const Level& level) {
@@ -66,8 +65,7 @@ HEPTAD_KERNEL Sum product(Index pair, const Level& level) {
 
 struct SetRho {
   KrylovScalars* scalars;
-  const double* scale;
-  HEPTAD_KERNEL void operator()(Sum total) const { scalars->set_rho(total[0] / *scale); }
+  HEPTAD_KERNEL void operator()(Sum total) const { scalars->set_rho(total[0] / scalars->scale); }
 };
 
 HEPTAD_KERNEL void update_direction(Index pair, const Level& level, const KrylovScalars* scalars,
@@ -94,9 +92,9 @@ struct Vectors {
 };
 
 // The ghost that ends an odd row keeps a residual of 0.
-HEPTAD_KERNEL Sum update_iterate(Index pair, const Level& level, const KrylovScalars* scalars,
-                                 const double* scale, Vectors v) {
+HEPTAD_KERNEL Sum update_iterate(Index pair, const Level& level, const KrylovScalars* scalars, Vectors v) {
   const double alpha = scalars->alpha;
+  const double scale = scalars->scale;
   const Both<float> p = load(v.p, pair);
   const Both<double> q = load(v.q, pair);
   const Both<double> e = load(v.e, pair);
@@ -106,8 +104,8 @@ HEPTAD_KERNEL Sum update_iterate(Index pair, const Level& level, const KrylovSca
   const double odd = r.odd - (member(pair, 1).i < level.box.hi.i ? change : 0);
   store(v.e, pair, e.even + alpha * p.even, e.odd + alpha * p.odd);
   store(v.r, pair, even, odd);
-  level.r[level.place(pair, 0).own] = narrowed(*scale * even);
-  level.r[level.place(pair, 1).own] = narrowed(*scale * odd);
+  level.r[level.place(pair, 0).own] = narrowed(scale * even);
+  level.r[level.place(pair, 1).own] = narrowed(scale * odd);
   return {even * even + odd * odd};
 }
 
@@ -152,10 +150,9 @@ bool Multigrid::find_inclusions(Context& context) {
   if (comm.any(multigrid::Inclusions::bytes_per_cell * finest().box.size() * comm.count_on_node() >
                context.available_bytes()))
     return false;
-  std::vector<multigrid::Inclusions> inclusions;
-  for (const Level& level : levels()) inclusions.emplace_back(context, level);
-  if (comm.any(inclusions.front().cell_count() > 0))
-    cycle_with_inclusions_.emplace(context, *hierarchy_, lines(), std::move(inclusions));
+  multigrid::SoftenedLevels softened = hierarchy_->soften_inclusions(context);
+  if (comm.any(softened.inclusions.front().cell_count() > 0))
+    cycle_with_inclusions_.emplace(context, *hierarchy_, lines(), std::move(softened));
   return cycle_with_inclusions_.has_value();
 }
 
@@ -171,29 +168,25 @@ MultigridCg::MultigridCg(Context& context, const Stencil& matrix, Multigrid& mul
       e_(context, matrix.layout()),
       r_(context, matrix.layout()),
       q_(context, matrix.layout()),
-      p_(context, matrix.layout()),
-      scale_(context, 1) {}
+      p_(context, matrix.layout()) {}
 
 void MultigridCg::start(Context& context, KrylovScalars* scalars) {
   const Level& level = multigrid_.finest();
-  e_.clear();
-  p_.clear();
-  for_each<choose_scale>(context, Count{1}, scalars, scale_.data());
-  for_each<enter_scaled>(context, level.pairs(), level, scale_.data(), r_.in().from(level.first));
+  for_each<begin_pair>(context, level.pairs(), level, scalars, r_.in().from(level.first),
+                       e_.out().from(level.first), p_.out().from(level.first));
 }
 
 void MultigridCg::iterate(Context& context, KrylovScalars* scalars) {
   const Level& level = multigrid_.finest();
   const FaceCoefficients& faces = matrix_.faces();
   multigrid_.cycle(context, reinterpret_cast<float*>(q_.data()), relaxes_inclusions_);
-  reduce_then<product>(context, level.pairs(), SetRho{scalars, scale_.data()}, level);
+  reduce_then<product>(context, level.pairs(), SetRho{scalars}, level);
   for_each<update_direction>(context, level.pairs(), level, scalars, p_.out().from(level.first));
   fill_halo(context, faces.partition(), p_.out());
   reduce_then<multiply>(context, faces.box(), Then<&KrylovScalars::set_curvature>{scalars},
                         matrix_.row_sum().in(), faces.in(), p_.in(), q_.out());
   reduce_then<update_iterate>(context, level.pairs(), Then<&KrylovScalars::end_iteration>{scalars}, level,
-                              scalars, scale_.data(),
-                              Vectors{p_.in(), q_.in(), e_.out(), r_.out()}.from(level.first));
+                              scalars, Vectors{p_.in(), q_.in(), e_.out(), r_.out()}.from(level.first));
 }
 
 bool MultigridCg::strengthen(Context& context) {

@@ -66,7 +66,6 @@ class MultigridCg final : public KrylovIteration {
   Field<> r_;
   Field<> q_;
   Field<float> p_;
-  Buffer<double> scale_;  // the factor applied to the cycle's right-hand side
   bool relaxes_inclusions_ = false;
 };
 

@@ -111,8 +111,11 @@ class Context {
   void* scratch() const { return scratch_; }  // for the partial results of reductions
 
   // Kernels write a small result here, and the host reads it without a copy once it has waited for them.
-  static constexpr std::size_t mapped_scratch_bytes = 256;
-  void* mapped_scratch() const { return mapped_scratch_.get(); }
+  template <class T>
+  T* mapped_scratch() const {
+    static_assert(sizeof(T) <= mapped_scratch_bytes);
+    return static_cast<T*>(mapped_scratch_.get());
+  }
 
   // Returns back-end memory for messages, which is valid until the next call.
   void* message_buffer(std::size_t bytes);
@@ -126,6 +129,8 @@ class Context {
   };
 
   struct DryRun {};
+
+  static constexpr std::size_t mapped_scratch_bytes = 256;
 
   Context(const Context& real, DryRun /*tag*/);
   void release_message_buffer() noexcept;

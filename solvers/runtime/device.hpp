@@ -52,7 +52,7 @@ void copy(Stream stream, void* to, const void* from, std::size_t bytes);
 Event create_event();
 void destroy(Event event) noexcept;
 void record(Stream stream, Event event);
-double seconds_between(Event start, Event stop);  // waits for `stop`
+double seconds_between(Event start, Event stop);  // both must have happened
 
 // Returns the kernels that `queue` would put on the stream as a graph, without running them.
 Graph capture(Stream stream, const std::function<void()>& queue);

@@ -133,7 +133,6 @@ void record(Stream stream, Event event) { check(cudaEventRecord(event, stream));
 
 double seconds_between(Event start, Event stop) {
   float milliseconds = 0;
-  check(cudaEventSynchronize(stop));
   check(cudaEventElapsedTime(&milliseconds, start, stop));
   return 1e-3 * milliseconds;
 }

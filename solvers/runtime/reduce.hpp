@@ -29,12 +29,6 @@ ReductionScratch<T>* scratch_of(Context& context) {
   return static_cast<ReductionScratch<T>*>(context.scratch());
 }
 
-template <class T>
-T* own_total_of(Context& context) {
-  static_assert(sizeof(T) <= Context::mapped_scratch_bytes);
-  return static_cast<T*>(context.mapped_scratch());
-}
-
 template <auto kernel, class Domain, class... Arguments>
 using ReductionOf = decltype(kernel(domain::point(Domain{}, 0), std::declval<Arguments>()...));
 
@@ -131,7 +125,7 @@ HEPTAD_KERNEL void finish_with(Count /*n*/, Finish finish, T total) {
 template <class T>
 T await_own_total(Context& context) {
   context.synchronize();
-  return context.is_dry_run() ? T::empty() : *own_total_of<T>(context);
+  return context.is_dry_run() ? T::empty() : *context.mapped_scratch<T>();
 }
 
 template <class T>
@@ -177,7 +171,7 @@ void reduce_own(Context& context, Domain points, Finish finish, Arguments... arg
 template <auto kernel, class Domain, class Finish, class... Arguments>
 void reduce_then(Context& context, Domain points, Finish finish, Arguments... arguments) {
   using T = detail::ReductionOf<kernel, Domain, Arguments...>;
-  T* const own = context.comm().is_parallel() ? detail::own_total_of<T>(context) : nullptr;
+  T* const own = context.comm().is_parallel() ? context.mapped_scratch<T>() : nullptr;
   detail::reduce_own<kernel, T>(context, points, detail::FinishIfAlone<T, Finish>{finish, own}, arguments...);
   if (own != nullptr)
     for_each<detail::finish_with<T, Finish>>(context, Count{1}, finish, detail::total_of_ranks<T>(context));
@@ -193,8 +187,7 @@ void reduce_into(Context& context, Domain points, T* total, Arguments... argumen
 template <auto kernel, class Domain, class... Arguments>
 auto reduce(Context& context, Domain points, Arguments... arguments) {
   using T = detail::ReductionOf<kernel, Domain, Arguments...>;
-  detail::reduce_own<kernel, T>(context, points, detail::Store<T>{detail::own_total_of<T>(context)},
-                                arguments...);
+  detail::reduce_own<kernel, T>(context, points, detail::Store<T>{context.mapped_scratch<T>()}, arguments...);
   return detail::total_of_ranks<T>(context);
 }
 
@@ -202,8 +195,7 @@ auto reduce(Context& context, Domain points, Arguments... arguments) {
 template <auto kernel, class Domain, class... Arguments>
 auto reduce_apart(Context& context, Domain points, Arguments... arguments) {
   using T = detail::ReductionOf<kernel, Domain, Arguments...>;
-  detail::reduce_own<kernel, T>(context, points, detail::Store<T>{detail::own_total_of<T>(context)},
-                                arguments...);
+  detail::reduce_own<kernel, T>(context, points, detail::Store<T>{context.mapped_scratch<T>()}, arguments...);
   return detail::await_own_total<T>(context);
 }
 

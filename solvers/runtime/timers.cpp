@@ -60,6 +60,7 @@ void Timers::switch_to(std::optional<Phase> phase) {
 
 void Timers::collect() {
   if (used_ < 2) return;
+  device::synchronize(stream_);
   for (std::size_t n = 0; n + 1 < used_; ++n) {
     if (const auto phase = marks_[n].begins) {
       add(*phase, device::seconds_between(marks_[n].event, marks_[n + 1].event));

@@ -60,7 +60,6 @@ EarlierSolutions::EarlierSolutions(Context& context, const Stencil& matrix)
 
 // Returns the norm of b.
 double EarlierSolutions::guess(Context& context, const Field<>& b, Field<>& x) {
-  const auto timed = context.timers().time(Phase::solve);
   std::array<In, count> views{};
   std::array<const double*, count> stored{};
   for (int i = 0; i < count; ++i) {
@@ -79,7 +78,6 @@ double EarlierSolutions::guess(Context& context, const Field<>& b, Field<>& x) {
 
 // The next guess finds the energies of the new solution.
 void EarlierSolutions::remember(Context& context, const Field<>& x) {
-  const auto timed = context.timers().time(Phase::solve);
   std::ranges::rotate(solutions_, solutions_.end() - 1);
   std::copy_backward(energies_.begin(), energies_.end() - (count + 1), energies_.end());
   for_each<detail::copy_value<In, Out>>(context, x.box(), x.in(), solutions_[0].out());
@@ -88,6 +86,7 @@ void EarlierSolutions::remember(Context& context, const Field<>& x) {
 
 SolveReport EarlierSolutions::solve(Context& context, StencilSolver& solver, Field<>& b, Field<>& x,
                                     const StoppingRule& rule) {
+  const auto timed = context.timers().time(Phase::solve);
   const SolveReport report = solver.solve(context, b, x, rule, Guess{guess(context, b, x)});
   if (report.succeeded() && report.iterations > 0) remember(context, x);
   return report;

@@ -2,6 +2,8 @@
 // solids lie: one through its centre along each axis, and four beside that just within its faces.
 #include <fmt/format.h>
 
+#include <bitset>
+
 #include "discretization/models/flow/staggered_grid.hpp"
 
 namespace heptad::flow {
@@ -12,6 +14,8 @@ constexpr double on_the_wall = 1e-5;
 
 // A wall counts as lying at least this share of a cell from a free face.
 constexpr double nearest_wall = 0.01;
+
+using Sides = std::bitset<side_count>;
 
 // A stretch of a line within a solid. Its ends count in widths of the cell, from the middle.
 struct Blockage {
@@ -133,6 +137,22 @@ void for_each_row(const Box& box, Use use) {
   for (Count row = 0; row < rows.size(); ++row) use(rows.cell(static_cast<unsigned>(row)), row);
 }
 
+// Concatenates the cells and links of the rows.
+WallLists joined(const std::vector<WallLists>& rows) {
+  WallLists all;
+  std::vector<std::size_t> starts{0};
+  for (const WallLists& row : rows) {
+    for (const auto [first, count] : row.links_of_cells)
+      all.links_of_cells.push_back({first + static_cast<int>(starts.back()), count});
+    all.cells.insert(all.cells.end(), row.cells.begin(), row.cells.end());
+    starts.push_back(starts.back() + row.links.size());
+  }
+  all.links = host_vector<Link>(starts.back());
+  for (std::size_t n = 0; n < rows.size(); ++n)
+    std::ranges::copy(rows[n].links, all.links.data() + starts[n]);
+  return all;
+}
+
 class WallFinder {
  public:
   WallFinder(Context& context, const Problem& problem, const Body& body, View<Flags> flags)
@@ -143,15 +163,19 @@ class WallFinder {
         x_(body.geometry().on_host()),
         lines_(context, body, problem.boundaries),
         flags_(flags),
-        holds_an_obstacle_(problem.obstacles.empty() ? 0 : own_.first_layer(0).size()) {
+        is_near_an_obstacle_(own_.first_layer(0).size()) {
     if (problem.obstacles.empty()) return;
+    std::vector<char> holds_an_obstacle(is_near_an_obstacle_.size());
     const auto is_fluid = [&](std::optional<Index> c) {
       return !c || (!body.is_cut(*c) && body.is_active(*c));
     };
     for_each_row(own_, [&](Index c, Count row) {
       bool is_clear = is_fluid(body.neighbour(c, 0)) && is_fluid(body.neighbour(c.with(0, own_.hi.i - 1), 1));
       for (; c.i < own_.hi.i && is_clear; ++c.i) is_clear = is_fluid(c);
-      holds_an_obstacle_[row] = is_clear ? 0 : 1;
+      holds_an_obstacle[row] = is_clear ? 0 : 1;
+    });
+    for_each_row(own_, [&](Index c, Count row) {
+      is_near_an_obstacle_[row] = lies_near(c, holds_an_obstacle) ? 1 : 0;
     });
   }
 
@@ -196,20 +220,18 @@ class WallFinder {
   WallLists list_walls() {
     std::vector<WallLists> rows(own_.first_layer(0).size());
     visit_own([&](Index c, Count row) {
-      if ((flags_[c] & inactive) == 0 && may_have_links(c)) add_links(c, rows[row]);
+      if ((flags_[c] & inactive) == 0) add_links(c, sides_with_links(c, row), rows[row]);
     });
-    WallLists all;
-    for (const WallLists& row : rows) {
-      for (const auto [first, count] : row.links_of_cells)
-        all.links_of_cells.push_back({first + static_cast<int>(all.links.size()), count});
-      all.cells.insert(all.cells.end(), row.cells.begin(), row.cells.end());
-      all.links.insert(all.links.end(), row.links.begin(), row.links.end());
-    }
+    WallLists all = joined(rows);
     body_.visit_facets([&](std::span<const Facet> facets) { add_pieces(facets, all); });
-    for (const Index c : all.cells) {
-      flags_[c] |= has_links;
-      for (int side = 0; side < side_count; ++side) add_port(c, side, all);
-    }
+    for (const Index c : all.cells) flags_[c] |= has_links;
+    // A port changes only the pieces of its own cell.
+    for_each_row(own_, [&](Index /*first*/, Count row) {
+      for (const Index c : rows[row].cells) {
+        for (int side = 0; side < side_count; ++side) add_port(c, side, all.pieces, rows[row].ports);
+      }
+    });
+    for (const WallLists& row : rows) all.ports.insert(all.ports.end(), row.ports.begin(), row.ports.end());
     return all;
   }
 
@@ -224,14 +246,15 @@ class WallFinder {
   }
 
   // An obstacle changes flags and links up to two rows away. Rows beyond this rank's block may hold one.
-  bool is_near_an_obstacle(Index row) const {
-    if (problem_.obstacles.empty()) return false;
+  bool lies_near(Index row, const std::vector<char>& holds_an_obstacle) const {
     Box around{row, row + Index{1, 1, 1}};
     for (const int a : {1, 2}) around = varies(a) ? around.grown(a, 2) : around;
     bool is_near = false;
     visit_cells(around, [&](Index other) {
+      const std::optional<Index> cell = in_grid(other);
       is_near =
-          is_near || !own_.contains(other) || holds_an_obstacle_[own_.first_layer(0).number(other)] != 0;
+          is_near ||
+          (cell && (!own_.contains(*cell) || holds_an_obstacle[own_.first_layer(0).number(*cell)] != 0));
     });
     return is_near;
   }
@@ -243,7 +266,7 @@ class WallFinder {
       return varies(a) && !grid_.axes[a].periodic && (c[a] == 0 || c[a] == grid_.axes[a].cells() - 1);
     };
     for_each_row(own_, [&](Index c, Count row) {
-      const bool is_whole = is_near_an_obstacle(c) || is_at_an_end(c, 1) || is_at_an_end(c, 2);
+      const bool is_whole = is_near_an_obstacle_[row] != 0 || is_at_an_end(c, 1) || is_at_an_end(c, 2);
       for (; c.i < own_.hi.i; c.i += is_whole ? 1 : std::max(own_.extent(0) - 1, 1)) use(c, row);
     });
   }
@@ -305,6 +328,15 @@ class WallFinder {
     return may;
   }
 
+  // Away from obstacles, links lead only to the sides of the grid.
+  Sides sides_with_links(Index c, Count row) const {
+    const bool may_meet_an_obstacle = is_near_an_obstacle_[row] != 0 && may_have_links(c);
+    Sides sides;
+    for (int side = 0; side < side_count; ++side)
+      sides[side] = varies(axis_of(side)) && (may_meet_an_obstacle || !body_.neighbour(c, side));
+    return sides;
+  }
+
   // The link from the centre of a face of the cell, toward a side along the face. `stored` is the cell's
   // index in the flags. If only the next face's other half is solid, the wall lies at that face.
   std::optional<Link> link_along(Index c, Index stored, int face, int side) const {
@@ -346,14 +378,14 @@ class WallFinder {
                 hit->distance == 1 && !body_.neighbour(c, face ^ 1)};
   }
 
-  void add_links_of(Index own, int a, Half half, std::vector<Link>& links) const {
+  void add_links_of(Index own, int a, Half half, Sides sides, std::vector<Link>& links) const {
     const bool is_behind = half == Half::behind && varies(a);
     if (half == Half::behind && is_closed(own, 2 * a)) return;
     const Index c = is_behind ? *body_.neighbour(own, 2 * a) : own;
     const Index stored = is_behind ? own - unit(a) : own;
     const int face = 2 * a + (half == Half::lower ? 0 : 1);
     for (int side = 0; side < side_count; ++side) {
-      if (!varies(axis_of(side)) || side == face) continue;
+      if (!sides[side] || side == face) continue;
       std::optional<Link> link =
           axis_of(side) == a ? link_across(c, stored, face, !is_behind) : link_along(c, stored, face, side);
       if (!link) continue;
@@ -362,10 +394,12 @@ class WallFinder {
     }
   }
 
-  void add_links(Index c, WallLists& lists) const {
+  void add_links(Index c, Sides sides, WallLists& lists) const {
+    if (sides.none()) return;
     const auto first = static_cast<int>(lists.links.size());
     for (int a = 0; a < problem_.components(); ++a) {
-      for (const Half half : {Half::behind, Half::lower, Half::upper}) add_links_of(c, a, half, lists.links);
+      for (const Half half : {Half::behind, Half::lower, Half::upper})
+        add_links_of(c, a, half, sides, lists.links);
     }
     if (std::ssize(lists.links) == first) return;
     lists.cells.push_back(c);
@@ -422,34 +456,33 @@ class WallFinder {
 
   // The pieces of one face are successive. The largest that moves names the port, unless an opening has most
   // of the face.
-  void share_side(Port& port, WallLists& lists) const {
+  void share_side(Port& port, std::span<SurfacePiece> pieces) const {
     const auto order = [&](const SurfacePiece& piece) { return own_.number(piece.cell); };
     const bool is_open = motion_of(port.boundary) == Motion::open;
     const int axis = axis_of(port.side);
     double largest = 0;
     if (!is_open && solid_at(port.cell, port.side)) port.boundary = unnamed();
-    for (const SurfacePiece& piece :
-         std::ranges::equal_range(lists.pieces, own_.number(port.cell), {}, order)) {
+    for (const SurfacePiece& piece : std::ranges::equal_range(pieces, own_.number(port.cell), {}, order)) {
       if (piece.normal != normal_of(port.side) || piece.centroid[axis] != port.at[axis]) continue;
-      if (port.pieces.count++ == 0) port.pieces.first = static_cast<int>(&piece - lists.pieces.data());
+      if (port.pieces.count++ == 0) port.pieces.first = static_cast<int>(&piece - pieces.data());
       if (is_open || !problem_.boundaries[piece.boundary].moves() || piece.area <= largest) continue;
       std::tie(largest, port.boundary, port.at) = std::tuple(piece.area, piece.boundary, piece.centroid);
     }
-    open_in_part(port, std::span(lists.pieces).subspan(port.pieces.first, port.pieces.count));
+    open_in_part(port, pieces.subspan(port.pieces.first, port.pieces.count));
   }
 
-  void add_port(Index c, int side, WallLists& lists) const {
+  void add_port(Index c, int side, std::span<SurfacePiece> pieces, std::vector<Port>& ports) const {
     if (!varies(axis_of(side)) || !is_closed(c, side)) return;
     Port port{c,    closer_of(c, side).value_or(unnamed()),
               side, (flags_[c + outward(side)] & inactive) == 0,
               {},   x_.face_centre(c, side)};
-    if (!body_.neighbour(c, side)) share_side(port, lists);
+    if (!body_.neighbour(c, side)) share_side(port, pieces);
     if (port.boundary == unnamed()) return;
     const Boundary& boundary = problem_.boundaries[port.boundary];
     if (boundary.motion == Motion::open && port.is_inner) return;  // one face cannot open into two cells
     if (boundary.moves() || boundary.motion == Motion::open ||
         (boundary.passes_heat() && !problem_.needs_conduction))
-      lists.ports.push_back(port);
+      ports.push_back(port);
   }
 
   const Problem& problem_;
@@ -459,7 +492,7 @@ class WallFinder {
   Metric x_;
   CellLines lines_;
   View<Flags> flags_;
-  std::vector<char> holds_an_obstacle_;  // for each row along x
+  std::vector<char> is_near_an_obstacle_;  // for each row along x
 };
 
 }  // namespace

@@ -184,6 +184,7 @@ bool Projection::find_enclosures(Context& context) {
   std::vector<std::pair<Index, double>> pins;
   for (const auto& [first, sums] : parts) {
     if (sums[1] > 0) continue;
+    has_closed_parts_ = true;
     if (sums[0] >= std::min(cells, fewest_cells_of_a_part)) ++enclosures_;
     if (problem_.has_openings() && mesh_.box().contains(first))
       pins.emplace_back(first, x.volume(first) / std::pow(largest_width(mesh_.geometry(), first), 2));
@@ -260,7 +261,7 @@ void Projection::project(Context& context, const Stage& stage, State& state) {
 
   state.fill_last_faces(context);
   for_each<set_inflow>(context, mesh_.box(), mesh, flow.q, system_.rhs.out());
-  if (per_time == 0 && !problem_.obstacles.empty()) require_balanced_parts(context);
+  if (per_time == 0 && has_closed_parts_) require_balanced_parts(context);
   const Count ports = problem_.has_openings() ? flow.walls.port_count : 0;
   for_each<hold_openings>(context, ports, flow, stage, system_.rhs.out());
   // The first stage of a run finds the whole pressure, and not just its change.

@@ -41,6 +41,7 @@ class Projection {
   StencilSystem system_;  // its right-hand side is the inflow of each cell, and its solution is phi
   std::optional<EarlierSolutions> earlier_;
   SolverStats stats_;
+  bool has_closed_parts_ = false;  // among obstacles, whether some fluid reaches no opening
   Count enclosures_ = 0;
   int unchecked_solves_left_ = 0;
   Field<> phi_of_unit_force_;
