@@ -3,6 +3,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <ctime>
 #include <iostream>
 
@@ -18,6 +19,9 @@ int main(int argc, char** argv) try {
   // With these ignored, a file size limit or a closed pipe fails a write instead of killing the process.
   std::signal(SIGXFSZ, SIG_IGN);
   std::signal(SIGPIPE, SIG_IGN);
+
+  // A run has one stream, and setting up the default of eight work queues takes 0.08 s.
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
 
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   const heptad::Launch launch = heptad::Launch::from_environment();

@@ -11,22 +11,27 @@ namespace heptad::gpu_sweep {
 inline constexpr int from_u = 0;
 inline constexpr int from_v = 2 * warp_lanes;
 inline constexpr int outgoing = 3 * warp_lanes;
-inline constexpr int message_buffer_size = outgoing + Tiling::edge_width;
-inline constexpr int nowhere = -1;
+inline constexpr int unread = outgoing + Tiling::edge_width;  // spares a lane with no successor a branch
+inline constexpr int message_buffer_size = unread + 2;
 
-// The buffers span two chunks, so that edges are exchanged for one while the other is computed.
+// A poll takes longer than a chunk's steps, so several warps receive the chunks in turn.
+inline constexpr int receivers = 2;
+
+// The buffers span the chunk that is computed, one for each receiver, and the one that is being sent.
+inline constexpr int buffered_steps = (receivers + 2) * Tiling::chunk;
+
 template <class Value>
 struct MessageBuffers {
-  Value by_step[2 * Tiling::chunk][message_buffer_size];
+  Value by_step[buffered_steps][message_buffer_size];
 
-  __device__ Value* at(unsigned step) { return by_step[step % (2 * Tiling::chunk)]; }
+  __device__ Value* at(unsigned step) { return by_step[step % buffered_steps]; }
 };
 
 // A lane writes its messages at these offsets in the next step's buffer.
 struct Addresses {
-  int first_u = nowhere;
-  int second_u = nowhere;
-  int v = nowhere;
+  int first_u = unread;
+  int second_u = unread;
+  int v = unread;
 
   __device__ explicit Addresses(const Tiling& t) {
     const int lane_u = lane() % t.lanes_u;
@@ -43,6 +48,7 @@ struct Addresses {
     } else if (t.tiles_v > 1) {
       v = outgoing + t.edge_count_u() + lane_u;
     }
+    asm("" : "+r"(first_u), "+r"(second_u), "+r"(v));  // otherwise every step computes them anew
   }
 };
 

@@ -138,7 +138,7 @@ void sweep_on_cpu(const SweepView& space, Rule rule) {
   }
   auto total = Rule::Sums::empty();
   for (int tile = 0; tile < tiles; ++tile) total.add(partials[tile]);
-  rule.finish(total);
+  if constexpr (takes_total<Rule>) rule.finish(total);
 }
 
 template <class Rule>

@@ -1,6 +1,6 @@
 // A GPU sweep is one launch with a block per tile. Blocks draw tiles in dependency order from a counter, so
 // any tile that a block waits for is already running. The critical path sets the time, so the warp that
-// computes never waits for memory: a second warp loads its inputs, and a third receives its edges.
+// computes never waits for memory: other warps load its inputs, and receive and send its edges.
 #pragma once
 
 #include <cuda_pipeline.h>
@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "solvers/ilu/gpu_messages.cuh"
+#include "solvers/runtime/launch.cuh"
 
 namespace heptad {
 namespace gpu_sweep {
@@ -29,11 +30,14 @@ class Streams {
       : rule_(rule), ring_(ring), depth_(depth), steps_left_(t.steps) {
     const Count pair = Count{tile} * t.steps * warp_lanes + lane();
     position_ = Rule::backward ? t.slots().size() / 2 - 1 - pair : pair;
+    for (int n = 0; n < Rule::output_count; ++n)
+      out_[n] = reinterpret_cast<double2*>(rule.out[n]) + position_;
   }
 
   __device__ void next_chunk() {
     position_ += Tiling::chunk * pitch;
     steps_left_ -= Tiling::chunk;
+    for (double2*& out : out_) out += Tiling::chunk * pitch;
     place_ = place_ + 1 < depth_ ? place_ + 1 : 0;
   }
 
@@ -63,7 +67,7 @@ class Streams {
   __device__ void write(int offset, const typename Rule::Outcome& first,
                         const typename Rule::Outcome& second) const {
     for (int n = 0; n < Rule::output_count; ++n) {
-      (reinterpret_cast<double2*>(rule_.out[n]) + position_)[offset * pitch] =
+      out_[n][offset * pitch] =
           Rule::backward ? double2{second.out[n], first.out[n]} : double2{first.out[n], second.out[n]};
     }
   }
@@ -75,41 +79,44 @@ class Streams {
   int place_ = 0;
   int steps_left_;
   Count position_;
+  double2* out_[Rule::output_count];
 };
 
-enum Role : std::uint8_t { stepper, loader, receiver, role_count };
+enum Role : std::uint8_t { stepper, loader, sender, first_receiver };
 
-inline constexpr int block_threads = role_count * warp_lanes;
+inline constexpr int block_threads = (first_receiver + receivers) * warp_lanes;
 
-// Each of the three warps calls this from its own loop.
-__device__ inline void begin_chunk() { __barrier_sync(0); }
+// The stepper meets the loader and the chunk's receiver before a chunk, and the sender after it.
+__device__ inline void begin_chunk(unsigned start) {
+  __barrier_sync_count(2 + start / Tiling::chunk % receivers, 3 * warp_lanes);
+}
+__device__ inline void end_chunk() { __barrier_sync_count(1, 2 * warp_lanes); }
 
 template <class Rule>
 __device__ auto take_steps(const Rule& rule, const Tiling& t, Streams<Rule> streams,
-                           const Edge<typename Rule::Value>& edge,
                            MessageBuffers<typename Rule::Value>& buffers) {
   const Addresses to(t);
   typename Rule::Value along[2] = {};
   auto sums = Rule::Sums::empty();
   for (int start = 0; start < t.steps; start += Tiling::chunk) {
-    begin_chunk();
-    auto inputs = streams.read(0);
+    begin_chunk(start);
+    auto inputs_after = streams.read(0);
 #pragma unroll
     for (int offset = 0; offset < Tiling::chunk; ++offset) {
       const bool last = offset + 1 == Tiling::chunk;
       const auto* const now = buffers.at(start) + offset * message_buffer_size + lane();
       auto* const next =
           last ? buffers.at(start + Tiling::chunk) : buffers.at(start) + (offset + 1) * message_buffer_size;
-      const auto first = rule.cell(inputs.first, {along[0], now[from_u], now[from_v]});
-      const auto second = rule.cell(inputs.second, {along[1], now[from_u + warp_lanes], first.to.v});
-      if (!last) inputs = streams.read(offset + 1);
-      if (to.first_u != nowhere) {
-        next[to.first_u] = first.to.u;
-        next[to.second_u] = second.to.u;
-      }
-      if (to.v != nowhere) next[to.v] = second.to.v;
+      const typename Rule::Value from[]{now[from_u], now[from_u + warp_lanes], now[from_v]};
+      const auto inputs = inputs_after;
+      if (!last) inputs_after = streams.read(offset + 1);
+      const auto first = rule.cell(inputs.first, {along[0], from[0], from[2]});
+      const auto second = rule.cell(inputs.second, {along[1], from[1], first.to.v});
+      next[to.first_u] = first.to.u;
+      next[to.second_u] = second.to.u;
+      next[to.v] = second.to.v;
       __syncwarp();
-      if (last) edge.send(start, buffers);
+      if (last) end_chunk();
       streams.write(offset, first, second);
       along[0] = first.to.along;
       along[1] = second.to.along;
@@ -129,54 +136,69 @@ __device__ void load_inputs(const Tiling& t, Streams<Rule> streams, int depth) {
   }
   for (int start = 0; start < t.steps; start += Tiling::chunk) {
     __pipeline_wait_prior(depth - 2);
-    begin_chunk();
+    begin_chunk(start);
     streams.stage();
     streams.next_chunk();
   }
 }
 
 template <class Value>
-__device__ void receive_edges(const Tiling& t, Edge<Value> edge, MessageBuffers<Value>& buffers) {
-  constexpr int lead = 4 * Tiling::chunk;
-  edge.request(0);
-  for (int start = Tiling::chunk; start < lead; start += Tiling::chunk) edge.prefetch(start);
-  for (int start = 0; start < t.steps; start += Tiling::chunk) {
+__device__ void receive_edges(const Tiling& t, Edge<Value> edge, MessageBuffers<Value>& buffers, int first) {
+  constexpr int stride = receivers * Tiling::chunk;
+  constexpr int lead = 4 * stride;
+  edge.request(first);
+  for (int start = first + stride; start < first + lead; start += stride) edge.prefetch(start);
+  for (int start = first; start < t.steps; start += stride) {
     edge.receive(start, buffers);
-    edge.request(start + Tiling::chunk);
+    edge.request(start + stride);
     edge.prefetch(start + lead);
-    begin_chunk();
+    begin_chunk(start);
   }
 }
 
+template <class Value>
+__device__ void send_edges(const Tiling& t, const Edge<Value>& edge, MessageBuffers<Value>& buffers) {
+  for (int start = 0; start < t.steps; start += Tiling::chunk) {
+    end_chunk();
+    edge.send(start, buffers);
+  }
+}
+
+// Without the bound of one block, the compiler saves registers at the cost of the stepper's latency.
 template <class Rule>
-__global__ void __launch_bounds__(block_threads) sweep_tiles(SweepView space, Rule rule, int depth) {
+__global__ void __launch_bounds__(block_threads, 1) sweep_tiles(SweepView space, Rule rule, int depth) {
   using Value = typename Rule::Value;
   extern __shared__ double2 ring[];
   __shared__ MessageBuffers<Value> buffers;
   __shared__ int tile;
-  if (!rule.begin()) return;
 
+  // The sweep before has drawn all its tiles by the time that it lets this one start.
   if (threadIdx.x == 0) tile = space.order[atomicInc(&space.counters[0], gridDim.x - 1)];
   for (auto& buffer : buffers.by_step) {
     for (unsigned n = threadIdx.x; n < message_buffer_size; n += block_threads) buffer[n] = {};
   }
   __syncthreads();
+  follow_last_kernel();
+  if (!rule.begin()) return;
 
   const Tiling& t = space.tiling;
   const Streams<Rule> streams(rule, t, tile, reinterpret_cast<typename Streams<Rule>::Chunk*>(ring), depth);
   const Edge<Value> edge(space, tile);
-  const unsigned role = __shfl_sync(whole_warp, threadIdx.x / warp_lanes, 0);
+  const int role = __shfl_sync(whole_warp, threadIdx.x / warp_lanes, 0);
   if (role == loader) return load_inputs(t, streams, depth);
-  if (role == receiver) return receive_edges(t, edge, buffers);
-  const auto sums = take_steps(rule, t, streams, edge, buffers);
-  finish_across_blocks(sums, tile, reinterpret_cast<typename Rule::Sums*>(space.partials), &space.counters[1],
-                       [&](const typename Rule::Sums& total) { rule.finish(total); });
+  if (role == sender) return send_edges(t, edge, buffers);
+  if (role != stepper) return receive_edges(t, edge, buffers, (role - first_receiver) * Tiling::chunk);
+  [[maybe_unused]] const auto sums = take_steps(rule, t, streams, buffers);
+  if constexpr (takes_total<Rule>) {
+    finish_across_blocks(sums, tile, reinterpret_cast<typename Rule::Sums*>(space.partials),
+                         &space.counters[1], [&](const typename Rule::Sums& total) { rule.finish(total); });
+  }
 }
 
-// Returns the number of chunks in the ring. Under load, about six hide the memory's latency.
+// Returns the number of chunks in the ring. Under load, about 24 steps hide the memory's latency.
 template <class Rule>
 int reserve_ring() {
-  constexpr int deepest = 8;
+  constexpr int deepest = 32 / Tiling::chunk;
   constexpr int chunk_bytes = sizeof(typename Streams<Rule>::Chunk);
   constexpr int buffer_bytes = sizeof(MessageBuffers<typename Rule::Value>) + 1024;
   const int depth =
@@ -191,9 +213,9 @@ template <class Rule>
 void sweep_on_gpu(Context& context, const SweepView& space, const Rule& rule) {
   static const int depth = gpu_sweep::reserve_ring<Rule>();
   const std::size_t bytes = depth * sizeof(typename gpu_sweep::Streams<Rule>::Chunk);
-  gpu_sweep::sweep_tiles<<<space.tiling.tiles(), gpu_sweep::block_threads, bytes, context.stream()>>>(
-      space, rule, depth);
-  device::check_launch();
+  launch_kernel(context, gpu_sweep::sweep_tiles<Rule>,
+                {static_cast<unsigned>(space.tiling.tiles()), gpu_sweep::block_threads, bytes}, space, rule,
+                depth);
 }
 
 }  // namespace heptad

@@ -3,6 +3,8 @@
 // each back end supplies the order. A rule derives from SweepRule and adds
 //
 //   Outcome cell(const Inputs&, const Messages&) const;
+//
+// and, if it needs the total of its sums, `void finish(const Sums&) const`.
 #pragma once
 
 #include <array>
@@ -54,7 +56,9 @@ struct SweepRule {
 
   // Loads the rule's scalars from the back end's memory. Returning false skips the sweep.
   HEPTAD_KERNEL bool begin() { return true; }
-  HEPTAD_KERNEL void finish(const Sums& /*total*/) const {}
 };
+
+template <class Rule>
+concept takes_total = requires(const Rule& rule, const typename Rule::Sums& total) { rule.finish(total); };
 
 }  // namespace heptad

@@ -21,7 +21,7 @@ namespace heptad {
 
 struct Tiling {
   // Tiles exchange edges once per chunk of this many steps. `steps` is a multiple of it.
-  static constexpr int chunk = 4;
+  static constexpr int chunk = 2;
 
   // A tile sends at most this many messages in one step.
   static constexpr int edge_width = 16;
