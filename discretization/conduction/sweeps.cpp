@@ -148,7 +148,7 @@ struct Sweep : Lines<axis, typename Coefficients::Equation> {
     at<axis>(last ? fields.temperature : fields.x, c) = value;
   }
 
-  void prefetch_row(Index c) const {
+  HEPTAD_KERNEL void prefetch_row(Index c) const {
     prefetch(axis == 0 ? old()[c + unit(2)] : fields.x[c]);
     if constexpr (Coefficients::is_stored) {
       prefetch(materials.capacities[c]);

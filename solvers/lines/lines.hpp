@@ -39,9 +39,13 @@ HEPTAD_KERNEL T& at(const View<T>& view, Index c) {
 #endif
 }
 
-inline void prefetch(const double& value) {
+HEPTAD_KERNEL void prefetch(const double& value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(&value));
+#else
   __builtin_prefetch(&value, 0, 2);
   asm volatile("");  // otherwise GCC drops calls to a function that only prefetches
+#endif
 }
 
 template <int along, class EquationType = Row<>, class CoefficientType = double>
@@ -65,8 +69,9 @@ struct Lines {
   HEPTAD_KERNEL static void apply_boundary(Index /*c*/, Equation& /*row*/) {}
   HEPTAD_KERNEL static bool is_interior(Index /*c*/) { return true; }
 
-  // On the CPU, these call `prefetch` on the memory that the cell's row, or its result, touches first.
-  static void prefetch_row(Index /*c*/) {}
+  // These call `prefetch` on the memory that the cell's row, or its result, touches first. A GPU calls only
+  // the first, and only for constant bands.
+  HEPTAD_KERNEL static void prefetch_row(Index /*c*/) {}
   static void prefetch_result(Index /*c*/) {}
 
   // Turns the solution into the value to store, which may be of any type that `store` takes.

@@ -61,7 +61,7 @@ constexpr KernelSize size_of(Kernel kernel, Bands bands, int axis) {
   if (kernel == Kernel::levels) return {2, 512, 1};
   if (bands == Bands::five) return {4, 512, 1};
   if (kernel == Kernel::short_chunks) return {4, 512, 1};
-  if (bands == Bands::constant) return axis == 0 ? KernelSize{8, 512, 2} : KernelSize{16, 256, 3};
+  if (bands == Bands::constant) return {8, 512, 2};
   return axis == 0 ? KernelSize{8, 512, 1} : KernelSize{16, 256, 2};
 }
 

@@ -35,7 +35,7 @@ struct ConstantLines : Lines<axis, double> {
   HEPTAD_KERNEL double row(Index c) const { return at<axis>(rhs, c); }
   HEPTAD_KERNEL void store(Index c, double value) const { at<axis>(x, c) = value; }
 
-  void prefetch_row(Index c) const { prefetch(rhs[c]); }
+  HEPTAD_KERNEL void prefetch_row(Index c) const { prefetch(rhs[c]); }
   void prefetch_result(Index c) const { prefetch(x[c]); }
 };
 

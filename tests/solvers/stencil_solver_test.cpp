@@ -141,7 +141,7 @@ TEST_P(Stencils, MultigridCopesWithJumpsAndInactiveCells) {
 // Without the relaxation of inclusions, these take 175 to 217 iterations.
 TEST_P(Stencils, MultigridCopesWithRandomInclusions) {
   const Box box = box_of(40, 38, 36);
-  for (const std::pair<double, int>& limit : {std::pair{0.1, 40}, {0.2, 55}, {0.28, 90}}) {
+  for (const std::pair<double, int>& limit : {std::pair{0.1, 26}, {0.2, 38}, {0.28, 70}}) {
     const double share = limit.first;
     std::mt19937_64 random(2);
     const std::vector<double> draws = random_values(box.size(), 0, 1, random);

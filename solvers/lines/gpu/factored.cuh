@@ -47,6 +47,22 @@ __device__ void close_ring(const LineJob& job, double (&x)[rows]) {
   for (int n = 0; n < rows; ++n) x[n] -= job.factors.coupling[n * job.plan.chunks + chunk()] * amount;
 }
 
+// Interleaved lines are read in short pieces of many rows, which memory serves slowly. So the blocks of one
+// sheet of lines prefetch the next sheet in whole rows, `rows` adjacent cells a thread.
+template <int rows, class L>
+__device__ void prefetch_next_sheet(const L& lines, const NumberedPlan& plan) {
+  const Box& box = plan.set.box;
+  const Index start = plan.start<L::axis>(blockIdx.x * plan.width);
+  const unsigned position = ((start.i - box.lo.i) * plan.chunks + thread()) * rows;
+  const Index c = start.with(0, box.lo.i + plan.side_by_side.remainder(position)) +
+                  plan.side_by_side.quotient(position) * unit(L::axis) + unit(3 - L::axis);
+  if (!box.contains(c)) return;
+  lines.prefetch_row(c);
+  if constexpr (L::needs > 0) {
+    for (int n = 0; n < L::needs; ++n) prefetch(lines.need(c, n));
+  }
+}
+
 template <class L, Kernel kernel>
 __global__ void __launch_bounds__(size_for<L>(kernel).threads, size_for<L>(kernel).blocks)
     solve_factored(const __grid_constant__ L lines, const __grid_constant__ LineJob job) {
@@ -57,6 +73,7 @@ __global__ void __launch_bounds__(size_for<L>(kernel).threads, size_for<L>(kerne
 
   double x[rows];
   follow_last_kernel();
+  if constexpr (L::axis != 0 && kernel == Kernel::chunks) prefetch_next_sheet<rows>(lines, job.plan);
   request_needs<rows>(lines, job.plan);
   load<rows>(lines, job.plan, 0, x);
 
