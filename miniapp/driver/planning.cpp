@@ -53,7 +53,7 @@ int useful_threads(const Case& the_case, int most) {
 }
 
 bool is_sooner_on_cpu(const Case& the_case, int most_threads) {
-  constexpr double start_of_cuda = 0.3;
+  constexpr double start_of_cuda = 0.23;
   const std::optional<Workload> work = workload_of(the_case);
   if (!work) return false;
   const double speed_up = std::pow(useful_threads(the_case, most_threads), 0.6);

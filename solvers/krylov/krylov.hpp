@@ -1,5 +1,6 @@
 // Solves A x = b by a Krylov iteration. The iteration's residual drifts from the true one, so it only
-// proposes a stop: b - A x decides, and the iteration restarts from that residual if necessary.
+// proposes a stop: b - A x decides, and the iteration restarts from that residual if necessary. The one
+// exception is an iteration or two from a good guess, after which the drift is known to be negligible.
 #pragma once
 
 #include <cstdint>

@@ -111,13 +111,12 @@ struct StoredResidual {
 }  // namespace
 
 Cycle::Cycle(Context& context, const Hierarchy& hierarchy, const std::vector<Flags>& lines,
-             SoftenedLevels levels)
-    : levels_(std::move(levels.levels)),
-      coefficients_(std::move(levels.coefficients)),
+             std::vector<Inclusions> inclusions)
+    : levels_(hierarchy.levels()),
       partitions_(hierarchy.partitions()),
       lines_(lines),
       smoothers_(levels_.size()),
-      inclusions_(std::move(levels.inclusions)),
+      inclusions_(std::move(inclusions)),
       steps_(Schedule(levels_, lines, levels_with(inclusions_, levels_.size(), context.comm())).steps()),
       stored_levels_(context, levels_),
       stored_steps_(context, steps_) {

@@ -27,10 +27,10 @@ class LineSmoother {
 
 class Cycle {
  public:
-  // Each level is smoothed by lines along its flagged axes, or else cell by cell.
-  Cycle(Context& context, const Hierarchy& hierarchy, const std::vector<Flags>& lines)
-      : Cycle(context, hierarchy, lines, {hierarchy.levels(), {}, {}}) {}
-  Cycle(Context& context, const Hierarchy& hierarchy, const std::vector<Flags>& lines, SoftenedLevels levels);
+  // Each level is smoothed by lines along its flagged axes, or else cell by cell. `inclusions` is
+  // empty, or has those of each level.
+  Cycle(Context& context, const Hierarchy& hierarchy, const std::vector<Flags>& lines,
+        std::vector<Inclusions> inclusions = {});
 
   const std::vector<Flags>& lines() const { return lines_; }
 
@@ -42,7 +42,6 @@ class Cycle {
   void take(Context& context, const Step& step, float* spare);
 
   std::vector<Level> levels_;
-  std::vector<Buffer<Packed>> coefficients_;  // of levels that are not the hierarchy's
   std::vector<Partition> partitions_;
   std::vector<Flags> lines_;
   std::vector<std::optional<LineSmoother>> smoothers_;

@@ -146,9 +146,6 @@ HEPTAD_KERNEL Reduction<4> count_strong(Index sample, Level fine, Level coarse, 
   return counts;
 }
 
-// Each array starts on a GPU cache line, and at a different offset in its page than the previous one.
-Count storage_of(const Level& level) { return (level.size / 32 | 1) * 32 + 64; }
-
 }  // namespace
 
 // A coupling scales as the conductivity over the square of the width.
@@ -204,6 +201,8 @@ Hierarchy::Hierarchy(Context& context, const Stencil& matrix, std::vector<Coarse
   const std::vector<int> maps = list_levels();
   counts_ = Buffer<Reduction<4>>(context, std::ssize(levels_));
 
+  // Each array starts on a GPU cache line, and at a different offset in its page than the previous one.
+  const auto storage_of = [](const Level& level) { return (level.size / 32 | 1) * 32 + 64; };
   Count total = 0;
   for (const Level& level : levels_) total += 2 * storage_of(level);
   coefficients_ = Buffer<Packed>(context, total);
@@ -241,33 +240,12 @@ void Hierarchy::assemble(Context& context) {
                            matrix_.faces().in());
   for_each<copy_matrix>(context, levels_[0].pairs(), levels_[0], largest_.data(), matrix_.row_sum().in(),
                         matrix_.faces().in());
-  for (std::size_t n = 1; n < levels_.size(); ++n) merge(context, n, levels_[n - 1], levels_[n]);
+  for (std::size_t n = 1; n < levels_.size(); ++n) merge(context, n);
 }
 
-SoftenedLevels Hierarchy::soften_inclusions(Context& context) const {
-  const auto with_own_coefficients = [&](Level level, Buffer<Packed>& storage) {
-    storage = Buffer<Packed>(context, 2 * storage_of(level));
-    level.x_and_row_sum = storage.data();
-    level.y_and_z = storage.data() + storage_of(level);
-    return level;
-  };
-  SoftenedLevels found{{levels_[0]}, std::vector<Inclusions>(levels_.size()), {}};
-  for (std::size_t n = 1; n < levels_.size(); ++n) {
-    Level& fine = found.levels.back();
-    Buffer<Packed> scratch;
-    const Level softened = with_own_coefficients(fine, scratch);
-    const Level coarse = with_own_coefficients(levels_[n], found.coefficients.emplace_back());
-    fill_ghost_coefficients(context, partitions_[n - 1], fine);
-    context.copy(scratch.data(), fine.x_and_row_sum, scratch.size() * sizeof(Packed));
-    if (!is_gathered(fine, coarse)) found.inclusions[n - 1] = Inclusions(context, fine, softened);
-    fine.shares = found.inclusions[n - 1].shares();
-    merge(context, n, softened, coarse);
-    found.levels.push_back(coarse);
-  }
-  return found;
-}
-
-void Hierarchy::merge(Context& context, std::size_t n, const Level& fine, const Level& coarse) const {
+void Hierarchy::merge(Context& context, std::size_t n) {
+  const Level& fine = levels_[n - 1];
+  const Level& coarse = levels_[n];
   if (is_gathered(fine, coarse)) {
     gather(context, partitions_[n - 1], fine, fine.x_and_row_sum, coarse, coarse.x_and_row_sum);
     gather(context, partitions_[n - 1], fine, fine.y_and_z, coarse, coarse.y_and_z);

@@ -12,20 +12,12 @@
 
 #include "solvers/base/reduction.hpp"
 #include "solvers/multigrid/coarsening.hpp"
-#include "solvers/multigrid/inclusions.hpp"
+#include "solvers/multigrid/level.hpp"
 
 namespace heptad::multigrid {
 
 // Returns the cell widths, with each axis scaled so that the medium is isotropic on average.
 Widths isotropic_widths(Context& context, const Stencil& matrix);
-
-// Levels that share a hierarchy's vectors and finest coefficients, but whose coarse coefficients are merged
-// from softened inclusions.
-struct SoftenedLevels {
-  std::vector<Level> levels;
-  std::vector<Inclusions> inclusions;
-  std::vector<Buffer<Packed>> coefficients;
-};
 
 class Hierarchy {
  public:
@@ -40,14 +32,12 @@ class Hierarchy {
   // Computes the coefficients of all levels. The matrix is scaled to fit the range of floats.
   void assemble(Context& context);
 
-  SoftenedLevels soften_inclusions(Context& context) const;
-
   // Flags the axes of each level that need line smoothing, being far stronger than those it coarsens.
   std::vector<Flags> strong_axes(Context& context);
 
  private:
   std::vector<int> list_levels();
-  void merge(Context& context, std::size_t n, const Level& fine, const Level& coarse) const;
+  void merge(Context& context, std::size_t n);
 
   const Stencil& matrix_;
   std::vector<Coarsening> plan_;

@@ -121,43 +121,6 @@ HEPTAD_KERNEL void sum_terms(Count n, const int* starts, const float* terms, flo
   sums[n] = static_cast<float>(sum);
 }
 
-// Returns the conductances of a cell's lower faces within its inclusion, and 0 for the others.
-HEPTAD_KERNEL std::array<float, 3> inner_faces(Index c, const Level& level, const int* roots) {
-  std::array<float, 3> lower = level.couplings(level.place(c)).lower;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (c[axis] == 0 || roots[level.box.number(c - unit(axis))] != roots[level.box.number(c)])
-      lower[axis] = 0;
-  }
-  return lower;
-}
-
-HEPTAD_KERNEL void store_resistance(Count m, const Level& level, const int* cells, const int* roots,
-                                    float* terms) {
-  float resistance = 0;
-  for (const float g : inner_faces(level.box.cell(cells[m]), level, roots)) resistance += g > 0 ? 1 / g : 0;
-  terms[m] = resistance;
-}
-
-HEPTAD_KERNEL void take_all(Count n, float* shares) { shares[n] = 1; }
-
-struct Members {
-  const int* cells;
-  const int* owners;
-  const int* roots;
-};
-
-HEPTAD_KERNEL void soften(Count m, const Level& level, const Level& softened, Members members,
-                          const float* leakage, const float* resistance, float* shares) {
-  const int n = members.owners[m];
-  const float share = std::min(0.25F * leakage[n] * resistance[n], 1.0F);
-  const Index c = level.box.cell(members.cells[m]);
-  Couplings g = level.couplings(level.place(c));
-  const std::array<float, 3> inner = inner_faces(c, level, members.roots);
-  for (int axis = 0; axis < 3; ++axis) g.lower[axis] *= inner[axis] > 0 ? share : 1;
-  softened.set(level.at(c), g.lower, g.row_sum);
-  shares[level.at(c)] = share;
-}
-
 HEPTAD_KERNEL void store_member_residual(Count m, const Level& level, const int* cells, float* terms) {
   const Place p = level.place(level.box.cell(cells[m]));
   terms[m] = level.residual(p, level.couplings(p));
@@ -180,7 +143,7 @@ int total_of_flags(Context& context, Buffer<int>& flags) {
 
 }  // namespace
 
-Inclusions::Inclusions(Context& context, const Level& level, const Level& softened) {
+Inclusions::Inclusions(Context& context, const Level& level) {
   const Count size = level.box.size();
   const int limit = static_cast<int>(std::min<Count>(largest_inclusion, size / 4));
   Buffer<int> roots(context, size);
@@ -211,14 +174,6 @@ Inclusions::Inclusions(Context& context, const Level& level, const Level& soften
   sums_ = Buffer<float>(context, inclusions);
   for_each<store_leak>(context, Count{count}, level, cells_.data(), roots.data(), terms_.data());
   for_each<sum_terms>(context, Count{inclusions}, starts_.data(), terms_.data(), leakage_.data());
-
-  shares_ = Buffer<float>(context, level.size);
-  for_each<take_all>(context, level.size, shares_.data());
-  for_each<store_resistance>(context, Count{count}, level, cells_.data(), roots.data(), terms_.data());
-  for_each<sum_terms>(context, Count{inclusions}, starts_.data(), terms_.data(), sums_.data());
-  for_each<soften>(context, Count{count}, level, softened,
-                   Members{cells_.data(), owners_.data(), roots.data()}, leakage_.data(), sums_.data(),
-                   shares_.data());
 }
 
 void Inclusions::relax(Context& context, const Level& level) {

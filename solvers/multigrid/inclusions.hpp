@@ -2,13 +2,6 @@
 // surroundings. Point smoothing hardly moves its mean, and the coarse grids do not follow its shape. So each
 // inclusion I is also relaxed as one unknown:
 //   z(I) += (sum of the residuals in I) / (sum of the conductances that leave I, and of its row sums).
-//
-// Inclusions that lie apart would still touch on the coarse grids, and short-circuit them. So the next level
-// is merged from softened inclusions, whose inner conductances are scaled by
-//   s = min(1, (the denominator above) (sum of the inner resistances) / 4).
-// The true gradient inside is s times the softened one, so its cells take that share of the coarse
-// correction, and the relaxation above then restores its level.
-//
 // An inclusion ends at the edge of a rank's block, and at a periodic side.
 #pragma once
 
@@ -19,16 +12,13 @@ namespace heptad::multigrid {
 class Inclusions {
  public:
   // The most memory while they are found.
-  static constexpr std::size_t bytes_per_cell = 64;
+  static constexpr std::size_t bytes_per_cell = 48;
 
   Inclusions() = default;
-  // Scales the inner conductances of `softened`, a copy of the level with coefficients of its own.
-  Inclusions(Context& context, const Level& level, const Level& softened);
+  Inclusions(Context& context, const Level& level);
 
   // The number of cells in this rank's inclusions.
   Count cell_count() const { return cells_.size(); }
-
-  const float* shares() const { return shares_.data(); }
 
   void relax(Context& context, const Level& level);
 
@@ -39,7 +29,6 @@ class Inclusions {
   Buffer<float> terms_;    // a term of its inclusion's sum, for each of these
   Buffer<float> leakage_;  // the denominator above, for each inclusion
   Buffer<float> sums_;     // the numerator
-  Buffer<float> shares_;   // s for each cell, in the level's layout
 };
 
 }  // namespace heptad::multigrid

@@ -93,7 +93,6 @@ struct Level : RedBlackLayout {
   Packed* y_and_z = nullptr;
   float* r = nullptr;
   float* z = nullptr;
-  const float* shares = nullptr;  // of the coarse correction that each cell takes; null if all take it whole
 
   // Along each axis, these map a cell to its coarse parent and to its first fine child.
   std::array<const int*, 3> parents{};
@@ -124,8 +123,6 @@ struct Level : RedBlackLayout {
     const float own = z[p.own];
     return r[p.own] - g.row_sum * own + (inflow(p, g, 0, own) + inflow(p, g, 1, own) + inflow(p, g, 2, own));
   }
-
-  HEPTAD_KERNEL float share(Place p) const { return shares != nullptr ? shares[p.own] : 1; }
 
   HEPTAD_KERNEL Index parent(Index c) const { return {parents[0][c.i], parents[1][c.j], parents[2][c.k]}; }
 

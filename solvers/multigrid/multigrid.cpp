@@ -150,9 +150,10 @@ bool Multigrid::find_inclusions(Context& context) {
   if (comm.any(multigrid::Inclusions::bytes_per_cell * finest().box.size() * comm.count_on_node() >
                context.available_bytes()))
     return false;
-  multigrid::SoftenedLevels softened = hierarchy_->soften_inclusions(context);
-  if (comm.any(softened.inclusions.front().cell_count() > 0))
-    cycle_with_inclusions_.emplace(context, *hierarchy_, lines(), std::move(softened));
+  std::vector<multigrid::Inclusions> inclusions;
+  for (const Level& level : levels()) inclusions.emplace_back(context, level);
+  if (comm.any(inclusions.front().cell_count() > 0))
+    cycle_with_inclusions_.emplace(context, *hierarchy_, lines(), std::move(inclusions));
   return cycle_with_inclusions_.has_value();
 }
 

@@ -68,15 +68,14 @@ HEPTAD_KERNEL void restrict_residual(Index c, const Level& fine, const Level& co
 
 struct FreshResidual {
   HEPTAD_KERNEL float operator()(const Level& level, Place p) const {
-    return level.share(p) * level.residual(p, level.couplings(p));
+    return level.residual(p, level.couplings(p));
   }
 };
 
 HEPTAD_KERNEL void correct(Index pair, const Level& fine, const Level& coarse) {
   for (int odd = 0; odd < 2; ++odd) {
     const Index c = pair.with(0, std::min(2 * pair.i + odd, fine.box.hi.i - 1));
-    const Place p = fine.place(pair, odd);
-    fine.z[p.own] += fine.share(p) * coarse.z[coarse.at(fine.parent(c))];
+    fine.z[fine.place(pair, odd).own] += coarse.z[coarse.at(fine.parent(c))];
   }
 }
 

@@ -18,7 +18,7 @@ using Stream = CUstream_st*;
 using Event = CUevent_st*;
 using Graph = CUgraphExec_st*;
 
-// Whether a GPU's driver is loaded. Unlike the functions below, this does not start CUDA, which takes 0.25 s.
+// Whether a GPU's driver is loaded. Unlike the functions below, this does not start CUDA, which takes 0.2 s.
 bool seems_present();
 
 // GPUs go round-robin to the ranks of a node, so these functions take a rank's number on its node.

@@ -86,10 +86,14 @@ class Stencils : public OnEachBackend {
     const SolveReport report = solver.solve(context(), problem.b, problem.x, {tolerance});
 
     const std::vector<double> x = problem.x.to_host();
+    return {report, solver.choice(), x, residual_of(given, x)};
+  }
+
+  static double residual_of(const RandomStencil& given, const std::vector<double>& x) {
     std::vector<double> r(x.size());
     given.csr().multiply(x, r);
     std::ranges::transform(given.b, r, r.begin(), std::minus{});
-    return {report, solver.choice(), x, std::sqrt(dot(r, r) / dot(given.b, given.b))};
+    return std::sqrt(dot(r, r) / dot(given.b, given.b));
   }
 
   void expect_multigrid_within(int iterations, const Conduction& conduction, double tolerance = 1e-8) {
@@ -141,13 +145,43 @@ TEST_P(Stencils, MultigridCopesWithJumpsAndInactiveCells) {
 // Without the relaxation of inclusions, these take 175 to 217 iterations.
 TEST_P(Stencils, MultigridCopesWithRandomInclusions) {
   const Box box = box_of(40, 38, 36);
-  for (const std::pair<double, int>& limit : {std::pair{0.1, 26}, {0.2, 38}, {0.28, 70}}) {
+  for (const std::pair<double, int>& limit : {std::pair{0.1, 33}, {0.2, 50}, {0.28, 78}}) {
     const double share = limit.first;
     std::mt19937_64 random(2);
     const std::vector<double> draws = random_values(box.size(), 0, 1, random);
     expect_multigrid_within(
         limit.second, {box, [&](Index c, int /*axis*/) { return draws[box.number(c)] < share ? 1e4 : 1; }});
   }
+}
+
+TEST_P(Stencils, AResumedSolveKeepsWhatItHasGained) {
+  std::mt19937_64 random(4);
+  const Box box = box_of(36, 34, 32);
+  const std::vector<double> draws = random_values(box.size(), 0, 1, random);
+  const RandomStencil given =
+      Conduction{box, [&](Index c, int /*axis*/) { return draws[box.number(c)] < 0.2 ? 1e4 : 1; }}.stencil();
+  StencilProblem problem(context(), given);
+  StencilSolver solver(problem.matrix, by_multigrid);
+  solver.factor(context());
+  const int at_once = solver.solve(context(), problem.b, problem.x, {1e-9}).iterations;
+  const int first = solver.solve(context(), problem.b, problem.x, {1e-7}).iterations;
+  const Guess last{.norm_of_b = std::sqrt(dot(given.b, given.b)), .resumes = true};
+  const SolveReport second = solver.solve(context(), problem.b, problem.x, {1e-9}, last);
+  EXPECT_LE(residual_of(given, problem.x.to_host()), 1e-9);
+  EXPECT_LT(first + second.iterations, 1.2 * at_once);
+}
+
+// Such a solve reports the iteration's own residual.
+TEST_P(Stencils, OneIterationFromAGuessReportsItsResidualToSixDigits) {
+  const RandomStencil given(box_of(23, 18, 11), 8);
+  StencilProblem problem(context(), given);
+  StencilSolver solver(problem.matrix, by_multigrid);
+  solver.factor(context());
+  const double before = solver.solve(context(), problem.b, problem.x, {1e-2}).residual;
+  const Guess last{std::sqrt(dot(given.b, given.b))};
+  const SolveReport report = solver.solve(context(), problem.b, problem.x, {0.9 * before}, last);
+  EXPECT_EQ(report.iterations, 1);
+  EXPECT_NEAR(residual_of(given, problem.x.to_host()) / report.residual, 1, 1e-6);
 }
 
 // Each right-hand side combines four fixed ones at random, with a new part of 1e-7 of their size.
