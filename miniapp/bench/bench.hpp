@@ -23,6 +23,7 @@ struct BenchRequest {
   int iterations = 10;                // the length of a short solve
   bool sweep = false;
   bool dense = false;
+  bool has_gpu = false;  // for whole runs, which are other processes
 };
 
 // One row of the report's first table.
@@ -57,8 +58,9 @@ inline BenchTable::Cell cell_of(std::optional<double> value) {
 struct BenchReport {
   std::vector<BenchRow> rows;
   std::vector<BenchTable> tables;
-  std::string svg;                  // the picture of the first suite that has one
-  std::vector<std::string> faults;  // results that were wrong
+  std::string svg;                    // the picture of the first suite that has one
+  std::vector<std::string> faults;    // results that were wrong
+  std::optional<std::string> device;  // if the work ran on another than the context's
 
   void judge(const std::string& name, double error, double allowed = 1e-10);
   void add(const BenchRow& row, double allowed = 1e-10) {

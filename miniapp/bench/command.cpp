@@ -95,19 +95,22 @@ ExitStatus bench_command(const BenchOptions& options, Console& console) {
 
   const OptionalPath page = options.folder ? OptionalPath(page_in(*options.folder)) : std::nullopt;
 
-  Context context(choose_backend(options.backend, console));
+  // Whole runs must start CUDA as a user's do, and it starts faster while another process holds the GPU.
+  const bool times_other_processes = options.suite == "runs";
+  request.has_gpu = options.backend ? options.backend == Backend::cuda : device::seems_present();
+  Context context(times_other_processes ? Backend::cpu : choose_backend(options.backend, console));
   BenchReport report;
   for (const Suite& suite : suites) {
     if (options.suite != suite.name && (options.suite != every_suite || !suite.is_in_all)) continue;
     console.show_status(fmt::format("timing {}", suite.name));
     suite.run(context, request, report);
   }
-  console.print((options.json ? report_json : report_text)(context.device_name(), report));
+  const std::string device = report.device.value_or(context.device_name());
+  console.print((options.json ? report_json : report_text)(device, report));
   for (const std::string& fault : report.faults) console.error(fault);
   if (options.svg) write_text(*options.svg, report.svg);
-  if (page) write_text(*page, report_html(context.device_name(), report));
-  if (!page && options.suite == every_suite)
-    write_default_page(report_html(context.device_name(), report), console);
+  if (page) write_text(*page, report_html(device, report));
+  if (!page && options.suite == every_suite) write_default_page(report_html(device, report), console);
   return report.faults.empty() ? ExitStatus::done : ExitStatus::numerics_failed;
 }
 

@@ -248,7 +248,7 @@ class RunFolder {
 };
 
 // Once the CPU has taken three times as long as the GPU, it is spared the larger sizes.
-BenchTable sweep_back_ends(const Context& context, const RunFolder& folder, int largest) {
+BenchTable sweep_back_ends(bool has_gpu, const RunFolder& folder, int largest) {
   BenchTable table{"back_ends",
                    "Seconds of a whole run on each back end",
                    {{"model", "model"},
@@ -268,7 +268,7 @@ BenchTable sweep_back_ends(const Context& context, const RunFolder& folder, int 
         return is_wanted ? std::optional(folder.time(text, n, backend)) : std::nullopt;
       };
       const std::optional<double> cpu = time_if(!has_cpu_lost, "cpu");
-      const std::optional<double> cuda = time_if(context.on_gpu(), "cuda");
+      const std::optional<double> cuda = time_if(has_gpu, "cuda");
       const double chosen = folder.time(text, n, "auto");
       has_cpu_lost = !cpu || (cuda && *cpu > 3 * *cuda);
       table.rows.push_back({model, std::pow(n, 3), folder.summary()["steps"].get<double>(), cell_of(cpu),
@@ -281,11 +281,12 @@ BenchTable sweep_back_ends(const Context& context, const RunFolder& folder, int 
 
 }  // namespace
 
-void bench_runs(Context& context, const BenchRequest& request, BenchReport& report) {
+void bench_runs(Context& /*context*/, const BenchRequest& request, BenchReport& report) {
   const RunFolder folder;
   if (request.sweep) {
     report.tables.push_back(
-        sweep_back_ends(context, folder, request.grid.value_or(context.on_gpu() ? 215 : 68)));
+        sweep_back_ends(request.has_gpu, folder, request.grid.value_or(request.has_gpu ? 215 : 68)));
+    report.device = folder.summary()["device"].get<std::string>();
     return;
   }
   BenchTable phases{"phases", "Seconds in each phase", {{"name", "row"}, {"backend", "back end"}}};
@@ -293,7 +294,7 @@ void bench_runs(Context& context, const BenchRequest& request, BenchReport& repo
   const auto add = [&](const char* name, const std::string& text, int n, auto error_of, double allowed) {
     BenchRow row;
     row.name = fmt::format("run.{}.{}", name, n);
-    row.ms = 1e3 * folder.time(text, n, context.on_gpu() ? "auto" : "cpu");
+    row.ms = 1e3 * folder.time(text, n, request.has_gpu ? "auto" : "cpu");
     const nlohmann::json summary = folder.summary();
     row.error = error_of(summary);
     report.add(row, allowed);
@@ -302,7 +303,7 @@ void bench_runs(Context& context, const BenchRequest& request, BenchReport& repo
       phases.rows.back().emplace_back(summary["timings"][phase].get<double>());
   };
   const auto side = [&](int on_gpu, int on_cpu) {
-    return request.grid.value_or(context.on_gpu() ? on_gpu : on_cpu);
+    return request.grid.value_or(request.has_gpu ? on_gpu : on_cpu);
   };
   add("heat_frames", sink_with_frames, side(384, 192), imbalance_of, 1e-6);
   add("wall_year", wall_through_a_year, side(60, 60), imbalance_of, 1e-6);
@@ -318,6 +319,7 @@ void bench_runs(Context& context, const BenchRequest& request, BenchReport& repo
   add("scan_without_fields", std::string(scan_of_spheres) + "output: {formats: []}\n", voxels, error_of_scan,
       4.0 / voxels);
   report.tables.push_back(phases);
+  report.device = folder.summary()["device"].get<std::string>();
 }
 
 }  // namespace heptad

@@ -46,8 +46,8 @@ HEPTAD_KERNEL Terms momentum_along(Index c, Count n, const FlowView& flow, const
 }
 
 template <int number>
-HEPTAD_KERNEL double change_by(Terms terms, const Stage& stage, double before) {
-  return stage.gamma_dt * terms.n + (number > 0 ? stage.zeta_dt * before : 0) + stage.alpha_dt() * terms.m;
+HEPTAD_KERNEL double change_by(Terms terms, const Stage& stage, const double* before) {
+  return stage.gamma_dt * terms.n + (number > 0 ? stage.zeta_dt * *before : 0) + stage.alpha_dt() * terms.m;
 }
 
 template <int a, int axes, bool buoyant>
@@ -68,10 +68,10 @@ struct Outcome {
 };
 
 template <int a, int axes, bool buoyant, int number>
-HEPTAD_KERNEL Outcome momentum_of(Index c, const FlowView& flow, const Stage& stage, double before) {
+HEPTAD_KERNEL Outcome momentum_of(Index c, const FlowView& flow, const Stage& stage, const StageOutput& to) {
   const Count n = flow.mesh.at(c);
   const Terms terms = momentum_terms<a, axes, buoyant>(c, n, flow, stage);
-  const double next = stage.kept() * flow.q[a][n] + change_by<number>(terms, stage, before);
+  const double next = stage.kept() * flow.q[a][n] + change_by<number>(terms, stage, to.terms[a] + n);
   return {flow.mesh.is_free(n, a) ? next : 0, terms.n};
 }
 
@@ -84,17 +84,12 @@ HEPTAD_KERNEL void store(const StageOutput& to, int q, Count n, Outcome outcome)
 // All loads come before any store, so that a GPU loads each value once.
 template <int axes, bool buoyant, int number>
 HEPTAD_KERNEL void move_momentum(Index c, FlowView flow, Stage stage, StageOutput to) {
-  const Count n = flow.mesh.at(c);
-  const auto before = [&](int a) { return number > 0 && a < axes ? to.terms[a][n] : 0; };
-  const double of_u = before(0);
-  const double of_v = before(1);
-  [[maybe_unused]] const double of_w = before(2);
-  const Outcome u = momentum_of<0, axes, buoyant, number>(c, flow, stage, of_u);
-  const Outcome v = momentum_of<1, axes, buoyant, number>(c, flow, stage, of_v);
+  const Outcome u = momentum_of<0, axes, buoyant, number>(c, flow, stage, to);
+  const Outcome v = momentum_of<1, axes, buoyant, number>(c, flow, stage, to);
   if constexpr (axes == 3)
-    store<number>(to, 2, n, momentum_of<2, axes, buoyant, number>(c, flow, stage, of_w));
-  store<number>(to, 0, n, u);
-  store<number>(to, 1, n, v);
+    store<number>(to, 2, flow.mesh.at(c), momentum_of<2, axes, buoyant, number>(c, flow, stage, to));
+  store<number>(to, 0, flow.mesh.at(c), u);
+  store<number>(to, 1, flow.mesh.at(c), v);
 }
 
 // The rise from the upwind cell to the face, by van Albada's limiter. A limiter with kinks would chatter, and
@@ -142,10 +137,9 @@ HEPTAD_KERNEL Terms heat_along(Index c, Count n, const FlowView& flow, const Sta
 template <bool bounded, int number>
 HEPTAD_KERNEL void move_heat(Index c, FlowView flow, Stage stage, StageOutput to) {
   const Count n = flow.mesh.at(c);
-  const double before = number > 0 ? to.terms[of_temperature][n] : 0;
   const Terms terms = heat_along<0, bounded>(c, n, flow, stage) + heat_along<1, bounded>(c, n, flow, stage) +
                       heat_along<2, bounded>(c, n, flow, stage);
-  const double change = change_by<number>(terms, stage, before);
+  const double change = change_by<number>(terms, stage, to.terms[of_temperature] + n);
   store<number>(to, of_temperature, n, {stage.kept() * flow.q[of_temperature][n] + change, terms.n});
 }
 
