@@ -20,7 +20,7 @@ HEPTAD_KERNEL Reduction<4, 3> evaluate_wall(Count n, SurfaceView surface, Exchan
   const double fault = std::isfinite(conductance + outside + inflow) ? -infinity : -static_cast<double>(n);
   const BoundaryKind kind = surface.conditions[wall.boundary].kind;
   if (!surface.is_surface(wall)) return {0, 0, 0, 0, -infinity, -infinity, fault};
-  if (kind == BoundaryKind::flux || kind == BoundaryKind::power)
+  if ((kind == BoundaryKind::flux || kind == BoundaryKind::power) && conductance == 0)
     return {0, 0, inflow, std::fabs(inflow), -infinity, -infinity, fault};
   return {conductance, conductance * outside, inflow, std::fabs(inflow), outside, -outside, fault};
 }
@@ -104,7 +104,7 @@ BoundaryConditions::BoundaryConditions(Context& context, const Materials& materi
     const Formula outside = boundary.has_outside() ? boundary.value : Formula();
     loads_.push_back({{outside, places,
                        boundary.kind == BoundaryKind::temperature ? LoadRole::wall_value : LoadRole::ambient},
-                      {boundary.h, places, LoadRole::coefficient},
+                      {boundary.h.with_fields_at(problem.first_guess), places, LoadRole::coefficient},
                       {boundary.input(), places},
                       boundary.profile ? std::optional(Load(*boundary.profile, places, LoadRole::coefficient))
                                        : std::nullopt,
@@ -115,9 +115,29 @@ BoundaryConditions::BoundaryConditions(Context& context, const Materials& materi
                            {store_.add(context, outside)},
                            {store_.add(context, boundary.h)},
                            boundary.h_is_resistance});
+    if (boundary.is_nonlinear()) add_nonlinear_terms(context, boundary, places);
   }
   conditions_.emplace_back();
   sort_by_boundary(context);
+}
+
+void BoundaryConditions::add_nonlinear_terms(Context& context, const Boundary& boundary,
+                                             const std::vector<Bounds>& places) {
+  const Problem& problem = materials_.problem();
+  Condition& condition = conditions_.back();
+  const auto add = [&](const Formula& formula) {
+    loads_.back().sampled.emplace_back(formula.with_fields_at(problem.first_guess), places);
+    return store_.add(context, formula);
+  };
+  condition.h_is_of_temperature = boundary.h.uses_fields();
+  condition.input_factor = add(boundary.input_factor);
+  condition.input_rest = add(boundary.input_rest);
+  if (!boundary.radiation) return;
+  condition.radiates = true;
+  condition.absolute_zero = *problem.absolute_zero;
+  condition.emissivity = add(boundary.radiation->emissivity);
+  condition.surroundings = {store_.add(context, boundary.radiation->ambient)};
+  loads_.back().surroundings.emplace(boundary.radiation->ambient, places, LoadRole::wall_value);
 }
 
 void BoundaryConditions::sort_by_boundary(Context& context) {
@@ -158,6 +178,8 @@ void BoundaryConditions::add_loads(Forcing& forcing) {
   for (Loads& loads : loads_) {
     for (Load* load : {&loads.outside, &loads.h, &loads.input}) forcing.add(*load);
     if (loads.profile) forcing.add(*loads.profile);
+    if (loads.surroundings) forcing.add(*loads.surroundings);
+    for (Load& load : loads.sampled) forcing.add(load);
   }
 }
 
@@ -168,7 +190,10 @@ bool BoundaryConditions::conductance_varies_in_time() const {
 
 bool BoundaryConditions::varies_in_time() const {
   return conductance_varies_in_time() || std::ranges::any_of(boundaries_, [](const Boundary& b) {
-           return b.value.varies_in_time() || b.added.varies_in_time() ||
+           return b.value.varies_in_time() || b.added.varies_in_time() || b.input_factor.varies_in_time() ||
+                  b.input_rest.varies_in_time() ||
+                  (b.radiation &&
+                   (b.radiation->emissivity.varies_in_time() || b.radiation->ambient.varies_in_time())) ||
                   (b.profile && b.profile->varies_in_time());
          });
 }
@@ -197,10 +222,19 @@ void BoundaryConditions::evaluate(Context& context, const Period& period, Bounda
   faces.time = period.time();
   if (boundaries_.empty() || context.is_dry_run()) return;
   faces.conditions.upload(hold(context, period));
+  sum_walls(context, faces);
+}
+
+void BoundaryConditions::linearise(Context& context, BoundaryFaces& faces) const {
+  if (!boundaries_.empty() && !context.is_dry_run() && in(faces).is_nonlinear()) sum_walls(context, faces);
+}
+
+void BoundaryConditions::sum_walls(Context& context, BoundaryFaces& faces) const {
   const SurfaceView surface = in(faces);
   const auto own =
       reduce_apart<evaluate_wall>(context, materials_.wall_count(), surface, faces.exchanges.data());
-  if (own[6] > -infinity) refuse_wall(materials_.network().walls[static_cast<std::size_t>(-own[6])]);
+  if (own[6] > -infinity && !surface.is_nonlinear())
+    refuse_wall(materials_.network().walls[static_cast<std::size_t>(-own[6])]);
   auto total = Reduction<4, 3>::empty();
   for (const auto& of_rank : context.comm().all(own)) total.add(of_rank);
   faces.conductance = total[0];
@@ -224,13 +258,15 @@ std::vector<Condition> BoundaryConditions::hold(Context& context, const Period& 
     Loads& loads = loads_[n];
     Condition& condition = held[n];
     condition.outside = loads.outside.hold(context, condition.outside.program, period);
-    condition.h = loads.h.hold(context, condition.h.program, period);
+    if (!condition.h_is_of_temperature) condition.h = loads.h.hold(context, condition.h.program, period);
+    if (loads.surroundings)
+      condition.surroundings = loads.surroundings->hold(context, condition.surroundings.program, period);
     // The mean of h may hide a negative value.
     if (!boundary.h.varies_in_space())
       checked_value(grid, boundary.h, Allowed::not_negative, middle_of(loads.h.places().front()),
                     loads.h.time_to_check());
     condition.flux = loads.input.hold_for_integrals(context, loads.input_program, period, grid);
-    condition.scale = boundary.has_power() ? 1 / materials_.body().area_of(n) : 1;
+    condition.rest_scale = condition.scale = boundary.has_power() ? 1 / materials_.body().area_of(n) : 1;
     condition.support = loads.input.support(grid);
     const double power = condition.flux.program.constant;
     if (loads.profile) {

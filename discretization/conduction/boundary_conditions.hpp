@@ -1,7 +1,8 @@
 // The conditions on the walls, which lie on the sides of the grid and around voids. Every wall passes into
 // its cell
 //   heat = G (outside - T) + inflow,
-// where G is the conductance from the node to the wall and of any convective film, in series.
+// where G is the conductance from the node to the wall and of any convective film, in series. A nonlinear
+// wall is linearised about the temperature of its surface.
 #pragma once
 
 #include <array>
@@ -11,6 +12,7 @@
 #include "discretization/conduction/materials.hpp"
 #include "discretization/conduction/separable_means.hpp"
 #include "discretization/conduction/sources.hpp"
+#include "discretization/formula/derivative.hpp"
 
 namespace heptad::conduction {
 
@@ -49,6 +51,16 @@ struct Condition {
   const double* cut_fluxes = nullptr;  // its means over the cut walls, if it varies within them
   Box support{};                       // the flux is negligible outside it
   FactorTables flux_tables{};
+
+  // These may depend on the temperature of the surface, and so may `h`.
+  Program input_factor{.constant = 1};
+  Program input_rest{};  // it is multiplied by `rest_scale`
+  double rest_scale = 1;
+  Program emissivity{};
+  HeldProgram surroundings{};
+  double absolute_zero = 0;
+  bool h_is_of_temperature = false;
+  bool radiates = false;
 };
 
 // The boundary values over one period. Only the fused ADI stepper needs the sums for each side.
@@ -87,11 +99,24 @@ struct SurfaceView {
     return wall.cut < 0 ? materials.x.face_area(wall.cell, wall.side) : cut(wall).area;
   }
 
-  // The resistance per unit area from the node to the wall. It is negative if the node lies beyond the wall.
-  HEPTAD_KERNEL double resistance(const Wall& wall) const {
-    return wall.cut < 0 ? materials.resistance(wall.cell, axis_of(wall.side), t)
-                        : materials.resistance(cut(wall).resistors, cut(wall).normal, t);
+  HEPTAD_KERNEL bool is_nonlinear() const { return materials.temperature.data != nullptr; }
+
+  HEPTAD_KERNEL Point centre(const Wall& wall) const {
+    return wall.cut < 0 ? materials.x.face_centre(wall.cell, wall.side) : cut(wall).centroid;
   }
+
+  // The resistance per unit area from the node to the wall, for the span between their temperatures. It is
+  // negative if the node lies beyond the wall.
+  HEPTAD_KERNEL double resistance(const Wall& wall, Interval span) const {
+    if (wall.cut >= 0) return materials.resistance(cut(wall).resistors, cut(wall).normal, t, {span});
+    const Index c = wall.cell;
+    const int axis = axis_of(wall.side);
+    return 0.5 * materials.x.width(c, axis) /
+           materials.conductivity(materials.material(c), axis, materials.x.centre(c), t, span);
+  }
+
+  // The same at the present temperatures.
+  HEPTAD_KERNEL double resistance(const Wall& wall) const;
 
   // Evaluates a formula at a point of a cell's surface. An array gives the value of the cell itself.
   HEPTAD_KERNEL double sample(const HeldProgram& given, Index c, const Point& at) const {
@@ -111,19 +136,103 @@ HEPTAD_KERNEL double mean_flux(const SurfaceView& surface, const Wall& wall, con
                                      : given.flux(surface.cut(wall).centroid, surface.t);
 }
 
+// The heat per unit time that a flux or a power brings to the wall, before any factor of the temperature.
+HEPTAD_KERNEL double input_to(const SurfaceView& surface, const Wall& wall) {
+  const Condition& given = surface.conditions[wall.boundary];
+  return given.scale == 0 || !given.support.contains(wall.cell)
+             ? 0
+             : surface.area(wall) * given.scale * mean_flux(surface, wall, given);
+}
+
+HEPTAD_KERNEL double outside_of(const SurfaceView& surface, const Wall& wall) {
+  return surface.sample(surface.conditions[wall.boundary].outside, wall.cell,
+                        wall.cut < 0 ? surface.centre(wall) : surface.cut(wall).foot);
+}
+
+// The flux into a surface from its film and from radiation. A value out of range gives no number.
+HEPTAD_KERNEL Dual film_flux(const SurfaceView& surface, const Wall& wall, double outside,
+                             double temperature) {
+  constexpr double stefan_boltzmann = 5.670374419e-8;
+  const Condition& given = surface.conditions[wall.boundary];
+  if (given.kind != BoundaryKind::convection) return {};
+  const Point at = surface.centre(wall);
+  Dual h = given.h_is_of_temperature ? differentiate(given.h.program, at, surface.t, &temperature)
+                                     : Dual{surface.sample(given.h, wall.cell, at)};
+  if (!(h.value >= 0)) return {std::nan("")};
+  if (given.h_is_resistance) h = {1 / (h.value + 1e-15), -h.slope / std::pow(h.value + 1e-15, 2)};
+  const Dual flux = h * Dual{outside - temperature, -1};
+  if (!given.radiates) return flux;
+  const Dual emissivity = differentiate(
+      given.emissivity, given.emissivity.array != nullptr ? surface.materials.x.centre(wall.cell) : at,
+      surface.t, &temperature);
+  if (!(emissivity.value >= 0 && emissivity.value <= 1)) return {std::nan("")};
+  const double ambient = surface.sample(given.surroundings, wall.cell, at);
+  const double far = ambient - given.absolute_zero;
+  const double own = std::max(temperature - given.absolute_zero, 0.0);
+  if (far < 0) return {std::nan("")};
+  const double difference = (far * far + own * own) * (far + own) * (ambient - temperature);
+  return flux + emissivity * Dual{stefan_boltzmann * difference, -4 * stefan_boltzmann * own * own * own};
+}
+
+struct WallBalance {
+  Exchange exchange;
+  double resistance;
+};
+
+// Finds the surface temperature at which conduction carries off what arrives, by Newton's method within a
+// bracket. A flux that rises with the temperature is lagged, since a conductance must not be negative.
+[[gnu::noinline]] HEPTAD_KERNEL WallBalance balance_wall(const SurfaceView& surface, const Wall& wall) {
+  const Condition& given = surface.conditions[wall.boundary];
+  const double own = surface.materials.temperature_at(wall.cell);
+  const double outside = outside_of(surface, wall);
+  if (given.kind == BoundaryKind::temperature) {
+    const double check = surface.materials.conducts_at(wall.cell, surface.t, outside) ? 0 : std::nan("");
+    return {{}, check + surface.resistance(wall, {own, outside})};
+  }
+  const double area = surface.area(wall);
+  const Dual input{input_to(surface, wall) / area};
+  Interval bracket;
+  double value = own;
+  for (int tries = 0; tries < 200; ++tries) {
+    const Dual supplied =
+        input * differentiate(given.input_factor, surface.centre(wall), surface.t, &value) +
+        Dual{given.rest_scale} * differentiate(given.input_rest, surface.centre(wall), surface.t, &value);
+    const Dual flux = supplied + film_flux(surface, wall, outside, value);
+    const double resistance = surface.resistance(wall, {own, value});
+    const double h = std::max(-flux.slope, 0.0);
+    const double share = std::fmin(1 / std::fmax(1 + h * resistance, 0.0), 4.0);
+    const double conducted = share * (flux.value + h * (value - own));
+    const double next = own + resistance * conducted;
+    const double close = 1e-12 * (std::fabs(own) + std::fabs(value)) + 1e-300;
+    if (std::fabs(next - value) <= close || (bracket.length() <= close && !std::isnan(next))) {
+      const double inflow = h > 0 ? share * supplied.value : conducted;
+      return {{area * h * share, h > 0 ? own + (conducted - inflow) / (h * share) : own, area * inflow},
+              resistance};
+    }
+    if (std::isnan(next) && (value == own || bracket.length() <= close)) break;
+    // Beyond the range of a formula, the solution can only lie on the cell's side.
+    const bool is_too_high = std::isnan(next) ? value > own : next < value;
+    (is_too_high ? bracket.to : bracket.from) = value;
+    value = next > bracket.from && next < bracket.to ? next : bracket.middle();
+  }
+  return {{std::nan(""), own, 0}, std::nan("")};
+}
+
+HEPTAD_KERNEL double SurfaceView::resistance(const Wall& wall) const {
+  return is_nonlinear() ? balance_wall(*this, wall).resistance : resistance(wall, {0, 0});
+}
+
 // A negative film coefficient gives no number.
 [[gnu::noinline]] HEPTAD_KERNEL Exchange exchange_at(const SurfaceView& surface, const Wall& wall) {
   const Condition& given = surface.conditions[wall.boundary];
+  if (surface.is_nonlinear() && given.kind != BoundaryKind::temperature && surface.is_surface(wall))
+    return balance_wall(surface, wall).exchange;
   const double area = surface.area(wall);
-  const Point centre =
-      wall.cut < 0 ? surface.materials.x.face_centre(wall.cell, wall.side) : surface.cut(wall).centroid;
-  const double input = given.scale == 0 || !given.support.contains(wall.cell)
-                           ? 0
-                           : area * given.scale * mean_flux(surface, wall, given);
+  const Point centre = surface.centre(wall);
+  const double input = input_to(surface, wall);
   if (given.kind == BoundaryKind::flux || given.kind == BoundaryKind::power) return {0, 0, input};
 
-  const double outside =
-      surface.sample(given.outside, wall.cell, wall.cut < 0 ? centre : surface.cut(wall).foot);
+  const double outside = outside_of(surface, wall);
   const double resistance = surface.resistance(wall);
   if (!surface.is_surface(wall))
     return {0, 0, area / resistance * (surface.sample(given.outside, wall.cell, centre) - outside)};
@@ -167,6 +276,9 @@ class BoundaryConditions {
   BoundaryFaces make_faces(Context& context);
   void evaluate(Context& context, const Period& period, BoundaryFaces& faces);
 
+  // Brings nonlinear walls up to the present temperature. A value out of range leaves no number.
+  void linearise(Context& context, BoundaryFaces& faces) const;
+
  private:
   struct Loads {
     Load outside;
@@ -175,9 +287,13 @@ class BoundaryConditions {
     std::optional<Load> profile;
     Program input_program;
     Program profile_program;
-    SeparableMeans means;  // of the profile if there is one, and else of the input
+    SeparableMeans means;         // of the profile if there is one, and else of the input
+    std::vector<Load> sampled{};  // what depends on the temperature, frozen, for the steps to follow
+    std::optional<Load> surroundings{};
   };
 
+  void add_nonlinear_terms(Context& context, const Boundary& boundary, const std::vector<Bounds>& places);
+  void sum_walls(Context& context, BoundaryFaces& faces) const;
   void sort_by_boundary(Context& context);
   std::vector<Condition> hold(Context& context, const Period& period);
   [[noreturn]] void refuse_wall(const Wall& wall) const;

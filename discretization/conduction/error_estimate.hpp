@@ -29,9 +29,12 @@ class ErrorEstimator {
   ErrorEstimator(Context& context, const Problem& problem, State& state, Stepper& stepper);
 
   // For TR-BDF2, call `start_embedded` with the data at the step's start, and `add_stage` after each stage.
-  void start_embedded(const Step& start, double dt);
-  void add_stage(int stage);
-  double embedded_error(const Step& last_stage);
+  // A nonlinear stage gives the heat that it has absorbed. Its solver filters the estimate, between
+  // `pose_embedded` and `embedded_error`.
+  void start_embedded(const Step& start);
+  void add_stage(int stage, double shift, In absorbed);
+  void pose_embedded();
+  double embedded_error(const std::optional<Step>& linear_stage);
 
   // `keep_start` copies the temperature. `return_to_start` goes back to that copy, and keeps the temperature
   // that it leaves, from which `distance_from_coarse` then measures.

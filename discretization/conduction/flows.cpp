@@ -14,7 +14,7 @@ HEPTAD_KERNEL void add_reactions(Index c, ReactionView reactions, In temperature
   heat[c] += reactions.net(c, temperature[c]);
 }
 
-HEPTAD_KERNEL void add_carried(Index c, In carried, Out heat) { heat[c] += carried[c]; }
+HEPTAD_KERNEL void add_gain(Index c, In gain, Out heat) { heat[c] += gain[c]; }
 
 HEPTAD_KERNEL void add_loss(Index c, ReactionView reactions, Out row_sum) { row_sum[c] += reactions.loss(c); }
 
@@ -66,7 +66,8 @@ void set_to_heat_within(Context& context, const State& state, const FaceCoeffici
   } else {
     for_each<conduct<false>>(context, box, faces.in(), state.temperature.in(), source.in(), heat);
   }
-  if (state.carried) for_each<add_carried>(context, box, state.carried.in(), heat);
+  if (const Field<>& gain = state.nonlinear_sources.gain()) for_each<add_gain>(context, box, gain.in(), heat);
+  if (state.carried) for_each<add_gain>(context, box, state.carried.in(), heat);
   if (state.reactions.in().exists())
     for_each<add_reactions>(context, box, state.reactions.in(), state.temperature.in(), heat);
 }
@@ -88,6 +89,11 @@ void add_wall_heat(Context& context, const State& state, const BoundaryFaces& wa
 
 void sum_wall_heat(Context& context, const Step& step, int axis, In temperature, In rise, Sum* sum) {
   reduce_into<heat_after>(context, cells_of(step.surface()), sum, axis, step.surface(), temperature, rise);
+}
+
+double wall_heat_after(Context& context, const Step& step, In temperature, In rise) {
+  return reduce<heat_after>(context, cells_of(step.surface()), all_axes, step.surface(), temperature,
+                            rise)[0];
 }
 
 void add_boundary_flow(Context& context, const State& state, const SurfaceView& surface, int boundary,

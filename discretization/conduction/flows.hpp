@@ -20,6 +20,7 @@ void add_wall_heat(Context& context, const State& state, const BoundaryFaces& wa
 
 // Sums the heat that enters at `temperature + rise` through those walls.
 void sum_wall_heat(Context& context, const Step& step, int axis, In temperature, In rise, Sum* sum);
+double wall_heat_after(Context& context, const Step& step, In temperature, In rise);
 
 // Adds `weight` times a boundary's heat flow to `sum` on the back end. If `is_first`, the sum starts from 0.
 // If a `rise` is given, the flow is that at the temperature plus the rise.

@@ -89,7 +89,8 @@ ImplicitStepper::ImplicitStepper(Context& context, const Problem& problem, const
     return wall.cut >= 0 && wall.boundary < problem.boundaries.size() &&
            problem.boundaries[wall.boundary].kind == BoundaryKind::temperature;
   };
-  if (!context.is_dry_run() && context.comm().any(std::ranges::any_of(network.walls, is_held)))
+  if (!context.is_dry_run() && !problem.is_nonlinear() &&
+      context.comm().any(std::ranges::any_of(network.walls, is_held)))
     settled_ = Buffer<double>(context, std::ssize(network.wall_cells) + 1);
 }
 
@@ -143,8 +144,21 @@ void ImplicitStepper::assemble_heat_in(Context& context, const Step& step, Field
 
 void ImplicitStepper::factor(Context& context, const Step& step) {
   assemble_matrix(context, step);
+  refactor(context);
+}
+
+void ImplicitStepper::refactor(Context& context) {
   if (problem_.tolerance) system_.solver().reconsider(context);
   system_.factor(context);
+}
+
+SolveReport ImplicitStepper::solve_system(Context& context, double tolerance) {
+  const StoppingRule rule{tolerance, problem_.stopping.max_iterations};
+  const SolveReport report = system_.solver().solve(context, system_.rhs, system_.x, rule);
+  assembled_ = true;
+  // Only the last solve of a nonlinear iteration is exact, so the largest residual would say nothing.
+  if (report.succeeded()) system_.record({report.status, report.iterations, 0}, rule, stats_);
+  return report;
 }
 
 void ImplicitStepper::solve_roughly(Context& context, const Step& step, Field<>& rhs, Field<>& x) {
@@ -275,6 +289,8 @@ StepOutcome ImplicitStepper::finish() {
 void ImplicitStepper::checkpoint(Context& context, const Archive& archive) {
   system_.checkpoint(context, archive, stats_);
   archive.number("stall_reported", stall_reported_);
+  if (problem_.is_nonlinear() && !archive.is_snapshot())
+    archive.number("nonlinear_iterations", stats_.nonlinear_iterations);
 }
 
 std::optional<std::string> ImplicitStepper::judge(const SolveReport& solve) {

@@ -26,6 +26,13 @@ class ImplicitStepper final : public Stepper {
   const SolverStats& report() const override { return stats_; }
   std::optional<LinearSystem> last_system(Context& context) const override;
 
+  // A nonlinear solve sets the matrix and the right-hand side itself. A failed solve only shows in the
+  // report.
+  StencilSystem& system() { return system_; }
+  SolverStats& stats() { return stats_; }
+  void refactor(Context& context);
+  SolveReport solve_system(Context& context, double tolerance);
+
   // The members below serve error estimates.
   In capacity() const { return capacity_.in(); }
   In last_solution() const { return system_.x.in(); }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "discretization/conduction/nonlinear_input.hpp"
+
 namespace heptad::conduction {
 
 using namespace input;
@@ -19,7 +21,7 @@ std::optional<Formula> optional_formula(const Value& record, std::string_view ke
 // A power is a total, so it cannot vary in space. Sampled cell by cell, such a formula would give its mean.
 void require_uniform_power(const Value& entry, std::string_view instead) {
   const Value* const power = entry.find("power");
-  if (power == nullptr || !power->formula.varies_in_space()) return;
+  if (power == nullptr || !power->formula.with_fields_at(0).varies_in_space()) return;
   power->location.refuse(
       fmt::format("the value varies with position, but a power is a total; expected a number or a formula of "
                   "t, with a `profile` to spread it, or else {}",
@@ -41,13 +43,14 @@ void read_convection(const Value& convection, Boundary& boundary) {
 // A film may have a flux or a power beside it.
 void require_a_condition(const Value& root, const Value& entry) {
   const bool is_heat = root["model"].text != "diffusion";
-  const Words keys = is_heat ? Words{"temperature", "flux", "power", "convection"}
+  const Words keys = is_heat ? Words{"temperature", "flux", "power", "convection", "radiation"}
                              : Words{"concentration", "flux", "transfer"};
   if (root["model"].text != "flow" &&
       std::ranges::none_of(keys, [&](std::string_view key) { return entry.find(key) != nullptr; }))
     entry.location.refuse("a key is missing; expected " + listing(keys));
-  require_at_most_one(entry, {keys.begin(), keys.end() - 1});
-  require_at_most_one(entry, {keys.front(), keys.back()});
+  const auto films = keys.end() - (is_heat ? 2 : 1);
+  require_at_most_one(entry, {keys.begin(), films});
+  for (auto film = films; film != keys.end(); ++film) require_at_most_one(entry, {keys.front(), *film});
 }
 
 // A boundary on an axis that the grid leaves out still needs the conductivity along that axis.
@@ -71,7 +74,7 @@ Material read_material(const Value& entry, const Problem& problem, bool needs_ca
     return Formula(1, location);
   };
   return {entry.name, read_conductivity(entry["conductivity"], problem), for_capacity("density"),
-          for_capacity("specific_heat")};
+          for_capacity("specific_heat"), read_melting(entry)};
 }
 
 Contact read_contact(const Value& root, const Value& entry, const std::vector<Contact>& before) {
@@ -89,14 +92,16 @@ Contact read_contact(const Value& root, const Value& entry, const std::vector<Co
 }  // namespace
 
 Type material_type() {
-  return record("material",
-                {
-                    required("conductivity", one_or_list(formula(positive)),
-                             "A list is orthotropic: `[kx, ky, kz]`, or one for each axis of the grid."),
-                    optional("density", formula(positive), "Mass per volume. A transient case needs it."),
-                    optional("specific_heat", formula(positive),
-                             "Heat per mass and degree. A transient case needs it."),
-                });
+  return record(
+      "material",
+      {
+          required("conductivity", one_or_list(thermal_formula(positive)),
+                   "A list is orthotropic: `[kx, ky, kz]`, or one for each axis of the grid."),
+          optional("density", thermal_formula(positive), "Mass per volume. A transient case needs it."),
+          optional("specific_heat", thermal_formula(positive),
+                   "Heat per mass and degree. A transient case needs it."),
+          optional("melting", melting_type(), "Latent heat, which adds the field `liquid_fraction`."),
+      });
 }
 
 Key profile_key() {
@@ -108,8 +113,8 @@ Key profile_key() {
 Type convection_type() {
   return record("convection",
                 {
-                    alternative("h", formula(not_negative), "The heat transfer coefficient."),
-                    alternative("resistance", formula(not_negative),
+                    alternative("h", thermal_formula(not_negative), "The heat transfer coefficient."),
+                    alternative("resistance", thermal_formula(not_negative),
                                 "The surface resistance 1/h. At 0 the surface has the ambient temperature."),
                     required("ambient", formula(), "The temperature of the surroundings."),
                 });
@@ -118,7 +123,7 @@ Type convection_type() {
 Type contact_type() {
   return record("contact", {
                                required("between", list(name(), {2, 2}), "The names of the two materials."),
-                               required("resistance", formula(not_negative),
+                               required("resistance", thermal_formula(not_negative),
                                         "The jump of temperature across the contact, per unit of heat flux."),
                            });
 }
@@ -172,6 +177,7 @@ Boundary read_boundary(const Value& root, const Value& entry, const Grid& grid) 
   for (const char* key : {"convection", "transfer"}) {
     if (const Value* film = entry.find(key)) read_convection(*film, boundary);
   }
+  if (const Value* radiation = entry.find("radiation")) read_radiation(*radiation, boundary);
   for (const auto& [key, kind] : {std::pair{"temperature", BoundaryKind::temperature},
                                   {"concentration", BoundaryKind::temperature},
                                   {"flux", BoundaryKind::flux},
@@ -191,6 +197,7 @@ Boundary read_boundary(const Value& root, const Value& entry, const Grid& grid) 
     }
   }
   boundary.profile = optional_formula(entry, "profile");
+  split_input(boundary);
   return boundary;
 }
 
@@ -205,6 +212,7 @@ Region read_region(const Value& entry, const Grid& grid, const DataSource& data)
   region.uptake = optional_formula(entry, "uptake");
   require_at_most_one(entry, {"source", "power"});
   require_uniform_power(entry, "`source`, which is per volume");
+  split_heating(region);
 
   Words set{"boundary", "material", "initial", "source", "power", "supply", "uptake"};
   std::erase_if(set, [&](std::string_view key) { return entry.find(key) == nullptr; });

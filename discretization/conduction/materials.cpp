@@ -92,10 +92,14 @@ Buffer<T> buffer_of(Context& context, const std::vector<T>& values) {
 
 }  // namespace
 
-Materials::Materials(Context& context, const Geometry& geometry, const Problem& problem)
-    : geometry_(geometry), problem_(problem), body_(context, geometry, plan_of(problem)) {
+Materials::Materials(Context& context, const Geometry& geometry, const Problem& problem, In temperature)
+    : geometry_(geometry),
+      problem_(problem),
+      body_(context, geometry, plan_of(problem)),
+      temperature_(problem.is_nonlinear() && !problem.is_species ? temperature : In{}) {
   const auto add = [&](const Formula& property) {
-    if (property.varies_in_time()) varying_.push_back({property, {place_in(problem.grid)}});
+    if (property.varies_in_time())
+      varying_.push_back({property.with_fields_at(problem.first_guess), {place_in(problem.grid)}});
     return store_.add(context, property);
   };
   if (!context.is_dry_run()) {
@@ -106,12 +110,24 @@ Materials::Materials(Context& context, const Geometry& geometry, const Problem& 
   upload_network(context);
   for (const Material& material : problem.materials) {
     MaterialPrograms& programs = programs_.emplace_back();
-    for (int axis = 0; axis < 3; ++axis) programs.conductivity[axis] = add(material.conductivity[axis]);
+    for (int axis = 0; axis < 3; ++axis) {
+      const Formula& k = material.conductivity[axis];
+      const bool is_repeated =
+          axis > 0 && k.uses_fields() && k.location().key == material.conductivity[0].location().key;
+      programs.conductivity[axis] = is_repeated ? programs.conductivity[0] : add(k);
+      programs.conducts_by_temperature |= k.uses_fields();
+      programs.conducts_by_position |= k.axes() != 0 || k.array() != nullptr;
+    }
+    programs.melting = material.melting;
+    programs.typical_temperature = material.typical_temperature;
+    conducts_by_temperature_ |= programs.conducts_by_temperature;
+    stores_by_temperature_ |= material.density.uses_fields() || material.specific_heat.uses_fields();
     programs.density = add(material.density);
     programs.specific_heat = add(material.specific_heat);
   }
   table_ = Buffer<MaterialPrograms>(context, programs_);
   place_contacts(context);
+  find_breaks(context);
   check(context, 0);
 }
 
@@ -168,7 +184,9 @@ void Materials::upload_network(Context& context) {
 void Materials::place_contacts(Context& context) {
   for (const auto& [pair, resistance, location] : problem_.contacts) {
     contacts_.push_back({{label_of(pair[0]), label_of(pair[1])}, store_.add(context, resistance)});
-    if (resistance.varies_in_time()) varying_.push_back({resistance, {place_in(problem_.grid)}});
+    if (resistance.varies_in_time())
+      varying_.push_back({resistance.with_fields_at(problem_.first_guess), {place_in(problem_.grid)}});
+    conducts_by_temperature_ |= resistance.uses_fields();
     const auto is_it = [&](const Resistor& resistor) {
       return contacts_.back().joins(resistor.material, resistor.other);
     };
@@ -178,6 +196,20 @@ void Materials::place_contacts(Context& context) {
       warnings_.push_back(location.describe("these materials share no face, so the contact has no effect"));
   }
   if (!contacts_.empty()) contact_table_ = Buffer<ContactProgram>(context, contacts_);
+}
+
+void Materials::find_breaks(Context& context) {
+  std::vector<double> breaks;
+  for (const Material& material : problem_.materials) {
+    for (const Formula& k : material.conductivity) add_breaks(k, breaks);
+    for (const Formula* property : {&material.density, &material.specific_heat})
+      add_breaks(*property, breaks);
+    if (material.melting.latent_heat > 0)
+      breaks.insert(breaks.end(), {material.melting.from, material.melting.to});
+  }
+  std::ranges::sort(breaks);
+  breaks.erase(std::ranges::unique(breaks).begin(), breaks.end());
+  breaks_ = buffer_of(context, breaks);
 }
 
 MaterialsView Materials::in() const {
@@ -193,7 +225,11 @@ MaterialsView Materials::in() const {
           problem_.face_mean,
           {positions_.in(), cut_cells_.data(), parts_.data(), paths_.data(), resistors_.data(),
            wall_cells_.data(), walls_.data(), cut_walls_.data(), static_cast<int>(wall_cells_.size())},
-          problem_.least_capacity};
+          problem_.least_capacity,
+          temperature_,
+          {breaks_.data(), static_cast<int>(breaks_.size())},
+          stores_by_temperature_,
+          temperature_.data != nullptr && problem_.melts()};
 }
 
 void Materials::add_loads(Forcing& forcing) {
@@ -204,6 +240,7 @@ void Materials::check(Context& context, double t) const {
   for (std::size_t n = 0; n < programs_.size(); ++n) {
     const Material& material = problem_.materials[n];
     const auto require_positive = [&](const Formula& formula, const Program& program) {
+      if (formula.uses_fields()) return;
       require(context, geometry_, {geometry_.box(), body_.labels().in(), label_of(n)}, formula, program,
               Allowed::positive, t);
       if (formula.is_constant() || (t > 0 && !formula.varies_in_time())) return;
@@ -219,7 +256,7 @@ void Materials::check(Context& context, double t) const {
   }
   for (std::size_t n = 0; n < contacts_.size(); ++n) {
     const Formula& resistance = problem_.contacts[n].resistance;
-    if (resistance.is_constant()) continue;
+    if (resistance.is_constant() || resistance.uses_fields()) continue;
     for (const Resistor& resistor : network_.resistors) {
       if (contacts_[n].joins(resistor.material, resistor.other))
         checked_value(problem_.grid, resistance, Allowed::not_negative, resistor.at, t);

@@ -2,6 +2,8 @@
 //   G = A / (d1 / k1 + R + d2 / k2),
 // where d is the distance from centre to face and R any contact resistance. The arithmetic mean replaces both
 // k by (k1 + k2) / 2. A void has no conductance and no capacity. network.hpp treats cut cells.
+// A conductivity that depends on the temperature is averaged over the temperatures that the half cell spans,
+// which is Kirchhoff's transformation: the flux is then continuous even where k jumps.
 #pragma once
 
 #include <array>
@@ -10,6 +12,7 @@
 
 #include "discretization/conduction/network.hpp"
 #include "discretization/time/load.hpp"
+#include "solvers/base/reduction.hpp"
 #include "solvers/matrix/stencil.hpp"
 
 namespace heptad::conduction {
@@ -18,6 +21,51 @@ struct MaterialPrograms {
   std::array<Program, 3> conductivity;
   Program density;
   Program specific_heat;
+  Melting melting;
+  double typical_temperature;
+  bool conducts_by_temperature;
+  bool conducts_by_position;
+};
+
+// The sorted temperatures between which every property is smooth.
+struct Breaks {
+  const double* values;
+  int count;
+
+  // Returns the first break beyond `from` on the way to `to`, or else `to`.
+  HEPTAD_KERNEL double next(double from, double to) const {
+    const bool rises = to > from;
+    int below = -1;
+    for (int beyond = count; beyond - below > 1;) {
+      const int middle = (below + beyond) / 2;
+      (values[middle] < from || (rises && values[middle] == from) ? below : beyond) = middle;
+    }
+    if (rises) return below + 1 < count ? std::min(values[below + 1], to) : to;
+    return below >= 0 && from > to ? std::max(values[below], to) : to;
+  }
+
+  // Calls use(middle, signed length) for each piece of the way.
+  template <class Use>
+  HEPTAD_KERNEL void visit_pieces(double from, double to, Use use) const {
+    for (bool has_arrived = false; !has_arrived;) {
+      const double end = next(from, to);
+      use(0.5 * (from + end), end - from);
+      has_arrived = end == to || std::isnan(end);
+      from = end;
+    }
+  }
+};
+
+// The temperatures at the two ends of a path of heat, and the materials there.
+struct PathEnds {
+  Interval temperatures{0, 0};
+  Label near = no_label;
+  Label far = no_label;
+
+  HEPTAD_KERNEL Interval within(Label material) const {
+    if (near == far || (material != near && material != far)) return temperatures;
+    return {material == near ? temperatures.from : temperatures.to, temperatures.middle()};
+  }
 };
 
 struct ContactProgram {
@@ -41,6 +89,10 @@ struct MaterialsView {
   FaceMean face_mean;
   NetworkView network;
   double least_capacity;
+  In temperature;  // without data unless the problem is one of nonlinear heat
+  Breaks breaks;
+  bool stores_by_temperature;  // whether any density or specific heat depends on it
+  bool melts;
 
   // Returns the storage index of a cell in or next to this rank's block: a ghost, across a periodic end.
   HEPTAD_KERNEL Index stored(Index c) const {
@@ -62,39 +114,73 @@ struct MaterialsView {
     return periodic[axis] ? c.with(axis, next < 0 ? cells[axis] - 1 : 0) : c;
   }
 
+  HEPTAD_KERNEL double temperature_at(Index c) const {
+    return temperature.data != nullptr ? temperature[stored(c)] : 0;
+  }
+
+  HEPTAD_KERNEL PathEnds ends_of(Index c, int side) const {
+    if (temperature.data == nullptr) return {};
+    const Index other = beyond(c, side);
+    return {{temperature_at(c), temperature_at(other)}, label(c), label(other)};
+  }
+
+  // The mean over a span of temperatures. It is no number unless the conductivity is positive.
+  HEPTAD_KERNEL double conductivity(const MaterialPrograms& of, int axis, const Point& at, double t,
+                                    Interval span) const {
+    if (!of.conducts_by_temperature) return of.conductivity[axis](at, t);
+    double mean = 0;
+    breaks.visit_pieces(span.from, span.to, [&](double middle, double length) {
+      const double k = of.conductivity[axis](at, t, &middle);
+      mean += (k > 0 ? k : std::nan("")) * (length == span.length() ? 1 : length / span.length());
+    });
+    return mean;
+  }
+
   HEPTAD_KERNEL double conductivity(Index c, int axis, double t) const {
-    return material(c).conductivity[axis](x.centre(c), t);
+    const double own = temperature_at(c);
+    return material(c).conductivity[axis](x.centre(c), t, &own);
   }
 
-  // The resistance per unit area from the centre to a face.
-  HEPTAD_KERNEL double resistance(Index c, int axis, double t) const {
-    return 0.5 * x.width(c, axis) / conductivity(c, axis, t);
+  // Whether the cell's conductivity is positive at that temperature.
+  HEPTAD_KERNEL bool conducts_at(Index c, double t, double value) const {
+    const MaterialPrograms& own = material(c);
+    for (int axis = 0; axis < 3 && own.conducts_by_temperature; ++axis) {
+      const bool is_repeated = axis > 0 && own.conductivity[axis].code == own.conductivity[0].code;
+      if (!is_repeated && !(own.conductivity[axis](x.centre(c), t, &value) > 0)) return false;
+    }
+    return true;
   }
 
-  HEPTAD_KERNEL double contact_resistance(Label near, Label far, const Point& at, double t) const {
+  // A negative resistance gives no number.
+  HEPTAD_KERNEL double contact_resistance(Label near, Label far, const Point& at, double t,
+                                          const PathEnds& ends) const {
     for (int n = 0; n < contact_count && far != near; ++n) {
-      if (contacts[n].joins(near, far)) return contacts[n].resistance(at, t);
+      if (!contacts[n].joins(near, far)) continue;
+      const double middle = ends.temperatures.middle();
+      const double value = contacts[n].resistance(at, t, &middle);
+      return value >= 0 ? value : std::nan("");
     }
     return 0;
   }
   HEPTAD_KERNEL double contact_resistance(Index c, int side, double t) const {
-    return contact_count == 0
-               ? 0
-               : contact_resistance(label(c), label(beyond(c, side)), x.face_centre(c, side), t);
+    return contact_count == 0 ? 0
+                              : contact_resistance(label(c), label(beyond(c, side)), x.face_centre(c, side),
+                                                   t, ends_of(c, side));
   }
 
   // The resistance per unit area of resistors in series along a unit vector.
-  [[gnu::noinline]] HEPTAD_KERNEL double resistance(Subrange resistors, const Point& direction,
-                                                    double t) const {
+  [[gnu::noinline]] HEPTAD_KERNEL double resistance(Subrange resistors, const Point& direction, double t,
+                                                    const PathEnds& ends) const {
     double sum = 0;
     for (int n = resistors.first; n < resistors.end(); ++n) {
       const auto& [at, length, material, other] = network.resistors[n];
       double k = 0;
       for (int a = 0; a < 3 && other == no_label; ++a) {
         if (direction[a] != 0)
-          k += direction[a] * direction[a] * materials[material - 1].conductivity[a](at, t);
+          k += direction[a] * direction[a] *
+               conductivity(materials[material - 1], a, at, t, ends.within(material));
       }
-      sum += other == no_label ? length / k : length * contact_resistance(material, other, at, t);
+      sum += other == no_label ? length / k : length * contact_resistance(material, other, at, t, ends);
     }
     return sum;
   }
@@ -106,15 +192,20 @@ struct MaterialsView {
     const auto& [area, paths] = cut->faces[side];
     double conductance = area > 0 && paths.count == 0 ? area / regular_resistance(c, side, t) : 0;
     for (int n = paths.first; n < paths.end(); ++n)
-      conductance += network.paths[n].area / resistance(network.paths[n].resistors, normal_of(side), t);
+      conductance += network.paths[n].area /
+                     resistance(network.paths[n].resistors, normal_of(side), t, ends_of(c, side));
     return x.face_area(c, side) / conductance;
   }
 
   HEPTAD_KERNEL double regular_resistance(Index c, int side, double t) const {
     const int axis = axis_of(side);
     const Index other = beyond(c, side);
-    const double k = conductivity(c, axis, t);
-    const double other_k = conductivity(other, axis, t);
+    const PathEnds ends = ends_of(c, side);
+    const double k = conductivity(material(c), axis, x.centre(c), t, ends.within(ends.near));
+    const double other_k =
+        label(other) == label(c) && !material(c).conducts_by_position
+            ? k
+            : conductivity(material(other), axis, x.centre(other), t, ends.within(ends.far));
     const double halves = face_mean == FaceMean::harmonic
                               ? 0.5 * x.width(c, axis) / k + 0.5 * x.width(other, axis) / other_k
                               : (x.width(c, axis) + x.width(other, axis)) / (k + other_k);
@@ -154,29 +245,41 @@ struct MaterialsView {
     return sum;
   }
 
-  HEPTAD_KERNEL double capacity(Index c, double t) const {
-    if (!is_solid(c)) return 0;
-    return std::fmax(true_capacity(c, t), (labels[c] & cut_bit) != 0 ? least_capacity * x.volume(c) : 0);
+  // Calls use(material, centroid, volume) for each part of a solid cell.
+  template <class Use>
+  HEPTAD_KERNEL void visit_parts(Index c, Use use) const {
+    const Subrange own = parts(c);
+    if (own.count == 0) use(materials[without_cut_bit(labels[c]) - 1], x.centre(c), volume(c));
+    for (int n = own.first; n < own.end(); ++n)
+      use(materials[network.parts[n].material - 1], network.parts[n].centroid, network.parts[n].volume);
   }
 
-  HEPTAD_KERNEL double true_capacity(Index c, double t) const {
-    const Subrange own = parts(c);
-    if (own.count == 0)
-      return material(c).density(x.centre(c), t) * material(c).specific_heat(x.centre(c), t) * volume(c);
+  // The heat capacity without any latent heat. It is no number unless the properties are positive.
+  HEPTAD_KERNEL double capacity(Index c, double t) const { return capacity(c, t, temperature_at(c)); }
+  HEPTAD_KERNEL double capacity(Index c, double t, double value) const {
+    if (!is_solid(c)) return 0;
     double sum = 0;
-    for (int n = own.first; n < own.end(); ++n) {
-      const MaterialPart& part = network.parts[n];
-      sum += materials[part.material - 1].density(part.centroid, t) *
-             materials[part.material - 1].specific_heat(part.centroid, t) * part.volume;
-    }
-    return sum;
+    visit_parts(c, [&](const MaterialPrograms& part, const Point& at, double size) {
+      const double density = part.density(at, t, &value);
+      const double specific_heat = part.specific_heat(at, t, &value);
+      sum += density > 0 && specific_heat > 0 ? density * specific_heat * size : std::nan("");
+    });
+    return std::max(sum, (labels[c] & cut_bit) != 0 ? least_capacity * x.volume(c) : 0);
+  }
+
+  HEPTAD_KERNEL double liquid_fraction(Index c) const {
+    Reduction<2> sums{};
+    visit_parts(c, [&](const MaterialPrograms& part, const Point& /*at*/, double size) {
+      sums.add({size * part.melting.liquid_fraction(temperature_at(c)), size});
+    });
+    return sums[0] / sums[1];
   }
 };
 
 class Materials {
  public:
   // The constructor refuses a cell without a material.
-  Materials(Context& context, const Geometry& geometry, const Problem& problem);
+  Materials(Context& context, const Geometry& geometry, const Problem& problem, In temperature);
 
   const Problem& problem() const { return problem_; }
   const Body& body() const { return body_; }
@@ -184,10 +287,12 @@ class Materials {
   Count wall_count() const { return walls_.size(); }
   MaterialsView in() const;
   bool varies_in_time() const { return !varying_.empty(); }
+  bool conducts_by_temperature() const { return conducts_by_temperature_; }
   void add_loads(Forcing& forcing);
   const std::vector<std::string>& warnings() const { return warnings_; }
 
-  // Refuses a property that is out of range at that time.
+  // Refuses a property that is out of range at that time. One that depends on the temperature is left to the
+  // solve.
   void check(Context& context, double t) const;
 
   void assemble_faces(Context& context, double t, FaceCoefficients& faces) const;
@@ -200,6 +305,7 @@ class Materials {
   void require_materials();
   void upload_network(Context& context);
   void place_contacts(Context& context);
+  void find_breaks(Context& context);
 
   const Geometry& geometry_;
   const Problem& problem_;
@@ -220,6 +326,10 @@ class Materials {
   std::vector<ContactProgram> contacts_;
   Buffer<ContactProgram> contact_table_;
   std::vector<Load> varying_;  // the properties that vary in time
+  In temperature_;
+  Buffer<double> breaks_;
+  bool conducts_by_temperature_ = false;
+  bool stores_by_temperature_ = false;
 };
 
 }  // namespace heptad::conduction

@@ -64,15 +64,38 @@ ConductionModel::ConductionModel(Context& context, std::shared_ptr<const Problem
   state_->materials.add_loads(forcing_);
   state_->sources.add_loads(forcing_);
   state_->reactions.add_loads(forcing_);
+  state_->nonlinear_sources.add_loads(forcing_);
   if (problem_.scheme && state_->walls.varies_in_time()) walls_held_ = state_->walls.make_faces(context);
   const int solves_ahead = 2 * ConductionModel::limit().queue_depth;  // a step has up to two
   stepper_ = make_stepper(context, problem_, *state_, solves_ahead);
   if (problem_.tolerance || problem_.is_split()) estimator_.emplace(context, problem_, *state_, *stepper_);
   assemble_materials(0);
+  if (problem_.is_nonlinear() && !problem_.is_species) lead({this});
+}
+
+void ConductionModel::lead(std::vector<ConductionModel*> coupled) {
+  coupled_ = std::move(coupled);
+  std::vector<NonlinearSolver::Unknown> unknowns;
+  for (ConductionModel* model : coupled_) {
+    unknowns.push_back(
+        {*model->state_, dynamic_cast<ImplicitStepper&>(*model->stepper_), model->stage_, model->range_});
+    if (model == this) continue;
+    forcing_.add(model->forcing_);
+    wall_signals_.insert(wall_signals_.end(), model->wall_signals_.begin(), model->wall_signals_.end());
+  }
+  nonlinear_.emplace(context_, unknowns);
 }
 
 void ConductionModel::solve() {
   const auto timed = context_.timers().time(Phase::solve);
+  if (nonlinear_) {
+    for (ConductionModel* model : coupled_)
+      model->stage_.emplace(Step{*model->state_, model->state_->walls_now});
+    solve_nonlinear(0, true);
+    state_->walls.linearise(context_, state_->walls_now);
+    for (ConductionModel* model : coupled_) model->finish_solves();
+    return;
+  }
   const double initial_mean = state_->is_pure_neumann() ? state_->mean_temperature(context_) : 0;
   // Starting from 0 would make the first residual, and so the accuracy, depend on the temperature scale.
   if (!state_->is_pure_neumann() && !problem_.gives_initial()) {
@@ -123,9 +146,16 @@ void ConductionModel::head_for(double horizon, bool is_end) {
 
 void ConductionModel::enqueue_step(double t, double dt) {
   if (t == 0) require_resolved_wall_flows(context_, problem_, *state_, dt);
-  has_tracked_in_step_ = false;
+  for (ConductionModel* model : coupled_) model->has_tracked_in_step_ = false;
+  failure_.clear();
   if (problem_.tolerance) {
-    error_ = take_estimated_step(t, dt);
+    try {
+      take_estimated_step(t, dt);
+    } catch (const Unsolved& unsolved) {
+      failure_ = unsolved.what();
+      for (ConductionModel* model : coupled_) model->queued_ = {};
+      error_ = std::numeric_limits<double>::infinity();
+    }
   } else if (problem_.scheme == Scheme::tr_bdf2) {
     take_tr_bdf2_step(t, dt);
   } else {
@@ -157,10 +187,10 @@ void ConductionModel::take_fixed_step(double t, double dt) {
     take_theta_step(t, dt / 2, 1, {0, 0.5});
   }
   if (checks) estimator_->keep_start();
-  const Step step = is_damped ? take_theta_step(t + dt / 2, dt / 2, 1, {0.5, 1})
-                              : take_theta_step(t, dt, 1.0 / problem_.order());
+  is_damped ? take_theta_step(t + dt / 2, dt / 2, 1, {0.5, 1})
+            : take_theta_step(t, dt, 1.0 / problem_.order());
   if (ends_frame) range_ = joined(range_, state_->temperature_range(context_));
-  if (checks) require_small_splitting_error(step);
+  if (checks) require_small_splitting_error(*stage_);
 }
 
 void ConductionModel::require_small_splitting_error(const Step& step) {
@@ -196,18 +226,28 @@ double ConductionModel::relative_splitting_error(const Step& step) {
   return relative;
 }
 
-// The tolerance refers to the range of the whole run, of which a run that is warming up has seen only a part.
-double ConductionModel::take_estimated_step(double t, double dt) {
-  const bool was_positive = problem_.is_species && state_->temperature_range(context_).from >= 0;
-  double error = 0;
-  double splitting = 0;
-  if (problem_.scheme == Scheme::tr_bdf2) {
-    error = estimator_->embedded_error(take_tr_bdf2_step(t, dt));
-  } else {
-    const Step last = take_doubled_step(t, dt);
-    error = estimator_->distance_from_coarse() / ((1 << problem_.order()) - 1);
-    if (problem_.is_split()) splitting = relative_splitting_error(last);
+void ConductionModel::take_estimated_step(double t, double dt) {
+  const bool was_positive =
+      problem_.is_species && std::ranges::all_of(coupled_, [&](const ConductionModel* model) {
+        return model->state_->temperature_range(context_).from >= 0 &&
+               (model == this || model->state_->keeps_sign());
+      });
+  problem_.scheme == Scheme::tr_bdf2 ? take_tr_bdf2_step(t, dt) : take_doubled_step(t, dt);
+  if (nonlinear_ && problem_.scheme == Scheme::tr_bdf2) {
+    for (ConductionModel* model : coupled_) model->estimator_->pose_embedded();
+    if (!nonlinear_->solve_linear(1e-3).succeeded())
+      throw Unsolved(fmt::format(
+          "at t = {:g} the linear solver fails; look for values that double precision cannot hold", t));
   }
+  for (ConductionModel* model : coupled_) model->error_ = model->judge_step(t + dt, was_positive);
+}
+
+// The tolerance refers to the range of the whole run, of which a run that is warming up has seen only a part.
+double ConductionModel::judge_step(double end, bool was_positive) {
+  double error = problem_.scheme == Scheme::tr_bdf2
+                     ? estimator_->embedded_error(problem_.is_nonlinear() ? std::nullopt : stage_)
+                     : estimator_->distance_from_coarse() / ((1 << problem_.order()) - 1);
+  const double splitting = problem_.is_split() ? relative_splitting_error(*stage_) : 0;
   Interval now = state_->temperature_range(context_);
   if (now.from < 0 && was_positive && state_->keeps_sign()) {
     state_->clip_negative_values(context_);
@@ -219,33 +259,39 @@ double ConductionModel::take_estimated_step(double t, double dt) {
     return error / (tolerance_of_a_step(*problem_.tolerance, problem_.order()) *
                     size_of(joined(range_, previewed_range_)));
   };
-  if (relative() > 1 && size_of(range_) > 1.25 * range_before) preview_range(t + dt);
+  if (relative() > 1 && size_of(range_) > 1.25 * range_before) preview_range(end);
   return std::max(relative(), splitting);
 }
 
-// Takes the step whole, discards it, and takes it in two halves. Returns the second.
-Step ConductionModel::take_doubled_step(double t, double dt) {
+// Takes the step whole, discards it, and takes it in two halves.
+void ConductionModel::take_doubled_step(double t, double dt) {
   const double theta = 1.0 / problem_.order();
-  const double time_of_walls = state_->walls_now.time;
-  const EnergyBalance energy = energy_;
-  estimator_->keep_start();
+  std::vector<double> times_of_walls;
+  for (ConductionModel* model : coupled_) {
+    times_of_walls.push_back(model->state_->walls_now.time);
+    model->estimator_->keep_start();
+  }
   take_theta_step(t, dt, theta);
-  finish_solves();
-  energy_ = energy;
-  has_tracked_in_step_ = false;
-  estimator_->return_to_start();
-  move_walls_to(time_of_walls);
+  for (std::size_t n = 0; ConductionModel * model : coupled_) {
+    const EnergyBalance energy = model->energy_;
+    model->finish_solves();
+    model->energy_ = energy;
+    model->has_tracked_in_step_ = false;
+    model->estimator_->return_to_start();
+    model->move_walls_to(times_of_walls[n++]);
+  }
 
   take_theta_step(t, dt / 2, theta, {0, 0.5});
-  estimator_->keep_start();
-  return take_theta_step(t + dt / 2, dt / 2, theta, {0.5, 1});
+  for (ConductionModel* model : coupled_) model->estimator_->keep_start();
+  take_theta_step(t + dt / 2, dt / 2, theta, {0.5, 1});
 }
 
 // One backward Euler step with the mean loads gives a weighted mean of the temperatures to come. It is tried
-// once for each output time. With materials that vary in time, it would be no such mean.
+// once for each output time. With materials that vary in time, or a nonlinear problem, it would be no such
+// mean.
 void ConductionModel::preview_range(double t) {
   if (previewed_until_ >= horizon_ || !(t < horizon_) || std::isinf(horizon_) ||
-      state_->materials.varies_in_time())
+      state_->materials.varies_in_time() || problem_.is_nonlinear())
     return;
   previewed_until_ = horizon_;
   last_shift_.reset();
@@ -253,38 +299,74 @@ void ConductionModel::preview_range(double t) {
                             estimator_->preview({*state_, hold_data({{t, horizon_}}), 1 / (horizon_ - t)}));
 }
 
-Step ConductionModel::take_theta_step(double t, double dt, double theta, Interval share) {
-  return take_stage(period_of({t, t + dt}, theta), theta, dt, share);
+void ConductionModel::take_theta_step(double t, double dt, double theta, Interval share) {
+  take_stage(period_of({t, t + dt}, theta), theta, dt, share);
 }
 
 // The first stage takes whatever of each load's mean the second, at the step's end, leaves over.
-Step ConductionModel::take_tr_bdf2_step(double t, double dt) {
+void ConductionModel::take_tr_bdf2_step(double t, double dt) {
   constexpr double d = tr_bdf2_diagonal;
   Period first = period_of({t, t + dt}, d);
   first.is_first_stage = true;
-  if (estimator_)
-    estimator_->start_embedded({*state_, hold_data(Period::at(first.inner.from)), 1 / (d * dt)}, dt);
+  const auto add_to_estimate = [&](int stage) {
+    for (std::size_t n = 0; n < coupled_.size() && estimator_; ++n)
+      coupled_[n]->estimator_->add_stage(stage, 1 / (d * dt), nonlinear_ ? nonlinear_->absorbed(n) : In{});
+  };
+  if (estimator_) {
+    for (ConductionModel* model : coupled_)
+      model->stage_.emplace(
+          Step{*model->state_, model->hold_data(Period::at(first.inner.from)), 1 / (d * dt)});
+    if (nonlinear_) nonlinear_->linearise();
+    for (ConductionModel* model : coupled_) model->estimator_->start_embedded(*model->stage_);
+  }
   take_stage(first, d / (1 - d), (1 - d) * dt, {0, 1 - d});
-  if (estimator_) estimator_->add_stage(0);
-  const Step last = take_stage(Period::at(first.inner.to), 1, d * dt, {1 - d, 1});
-  if (estimator_) estimator_->add_stage(1);
-  return last;
+  add_to_estimate(0);
+  take_stage(Period::at(first.inner.to), 1, d * dt, {1 - d, 1});
+  add_to_estimate(1);
 }
 
-Step ConductionModel::take_stage(const Period& period, double theta, double duration, Interval share) {
-  const BoundaryFaces& walls = hold_data(period);
+void ConductionModel::take_stage(const Period& period, double theta, double duration, Interval share) {
+  for (ConductionModel* model : coupled_)
+    model->stage_.emplace(Step{*model->state_, model->hold_data(period), 1 / (theta * duration), theta,
+                               duration, period.whole.to});
+  if (nonlinear_) return solve_nonlinear_stage(period, share);
   const auto timed = context_.timers().time(Phase::solve);
-  Step step{*state_, walls, 1 / (theta * duration), theta, duration, period.whole.to};
+  Step& step = *stage_;
   // The two stages of TR-BDF2 differ by rounding.
   if (last_shift_ && std::fabs(step.shift / *last_shift_ - 1) < 1e-15 && period.is_instant())
     step.shift = *last_shift_;
   const bool ends_step = share.to == 1;
-  add_tracked_flows(walls, (share.to - share.from) * (1 - theta));
+  add_tracked_flows(step.walls, share.length() * (1 - theta));
   begin_solve(step, ends_step);
   if (!period.is_first_stage && !period.is_instant()) move_walls_to(period.inner.to);
   if (ends_step) stepper_->resolve_wall_flows(context_, {*state_, state_->walls_now, step.shift});
-  add_tracked_flows(walls, (share.to - share.from) * theta);
-  return step;
+  add_tracked_flows(step.walls, share.length() * theta);
+}
+
+// The first stage of TR-BDF2 hands its extrapolation on as heat, since its temperature could lie beyond the
+// range of a property.
+void ConductionModel::solve_nonlinear_stage(const Period& period, Interval share) {
+  const bool is_second_stage = problem_.scheme == Scheme::tr_bdf2 && !period.is_first_stage;
+  solve_nonlinear(is_second_stage ? 1 / tr_bdf2_diagonal - 2 : 0, share.to == 1);
+  for (ConductionModel* model : coupled_) model->add_tracked_flows(model->stage_->walls, share.length());
+  if (period.is_first_stage) return;
+  if (stage_->theta < 1) nonlinear_->extrapolate(1 / stage_->theta - 1);
+  for (std::size_t n = 0; ConductionModel * model : coupled_) {
+    model->queued_.back().outcome = nonlinear_->outcome(n++);
+    if (!period.is_instant()) model->move_walls_to(period.inner.to);
+    model->state_->walls.linearise(context_, model->state_->walls_now);
+  }
+}
+
+// Chosen steps need the iteration only to stay well below their own error.
+void ConductionModel::solve_nonlinear(double owed, bool ends_step) {
+  const double tolerance = problem_.tolerance
+                               ? 0.03 * tolerance_of_a_step(*problem_.tolerance, problem_.order())
+                               : 10 * problem_.stopping.tolerance;
+  nonlinear_->solve({std::max(tolerance, 1e-10), problem_.tolerance.has_value(), owed});
+  for (std::size_t n = 0; ConductionModel * model : coupled_)
+    model->queued_.push({stage_->duration, stage_->end, model->state_->sources.supply().net, ends_step,
+                         nonlinear_->outcome(n++)});
 }
 
 void ConductionModel::assemble_materials(double t) {
@@ -298,7 +380,7 @@ void ConductionModel::move_walls_to(double t) {
   state_->walls.evaluate(context_, Period::at(t), state_->walls_now);
 }
 
-const BoundaryFaces& ConductionModel::hold_data(const Period& period) {
+BoundaryFaces& ConductionModel::hold_data(const Period& period) {
   if (forcing_.loads.empty()) return state_->walls_now;
   const auto timed = context_.timers().time(Phase::assembly);
   if (state_->materials.varies_in_time()) {
@@ -307,6 +389,7 @@ const BoundaryFaces& ConductionModel::hold_data(const Period& period) {
   }
   if (state_->sources.varies_in_time()) state_->sources.evaluate(context_, period);
   if (state_->reactions.varies_in_time()) state_->reactions.evaluate(context_, period);
+  state_->nonlinear_sources.hold(context_, period);
   if (!walls_held_) return state_->walls_now;
   BoundaryFaces& walls = period.is_instant() ? state_->walls_now : *walls_held_;
   state_->walls.evaluate(context_, period, walls);
@@ -325,7 +408,7 @@ void ConductionModel::begin_solve(Step step, bool ends_step) {
 void ConductionModel::finish_solves() {
   const QueuedSolve solve = queued_.front();
   queued_.pop();
-  const StepOutcome outcome = stepper_->finish();
+  const StepOutcome outcome = solve.outcome ? *solve.outcome : stepper_->finish();
   energy_.stored += outcome.stored;
   energy_.from_sources += solve.duration * (solve.from_sources + outcome.reacted);
   energy_.through_boundaries += solve.duration * outcome.wall_heat;
@@ -341,7 +424,7 @@ void ConductionModel::finish_solves() {
 }
 
 double ConductionModel::finish_step() {
-  finish_solves();
+  if (!queued_.empty()) finish_solves();
   return error_;
 }
 
@@ -373,7 +456,9 @@ void ConductionModel::checkpoint(const Archive& archive) {
 
   double t = state_->walls_now.time;
   archive.number("time_of_walls", t);
-  if (archive.restores()) move_walls_to(t);
+  if (!archive.restores()) return;
+  move_walls_to(t);
+  state_->walls.linearise(context_, state_->walls_now);
 }
 
 std::optional<LinearSystem> ConductionModel::last_system() const {

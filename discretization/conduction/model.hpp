@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "discretization/conduction/error_estimate.hpp"
+#include "discretization/conduction/nonlinear_solver.hpp"
 #include "discretization/conduction/output.hpp"
 #include "discretization/model/model.hpp"
 
@@ -26,11 +27,8 @@ class ConductionModel final : public Model, public Transient {
   void head_for(double horizon, bool is_end) override;
   void checkpoint(const Archive& archive) override;
   std::unique_ptr<Quantities> quantities() override;
-  std::vector<NamedField> fields() const override {
-    std::vector<NamedField> solved;
-    solved.push_back(solved_field_of(context_, *state_));
-    return solved;
-  }
+  std::string failure() const override { return failure_; }
+  std::vector<NamedField> fields() const override { return solved_fields_of(context_, *state_); }
   std::vector<NamedField> constant_fields() const override { return shape_fields_of(*state_); }
   std::optional<SurfaceMesh> surface() const override { return surface_of(context_, *state_); }
   std::optional<Balance> balance(double t) override { return balance_of(context_, *state_, t); }
@@ -41,6 +39,10 @@ class ConductionModel final : public Model, public Transient {
   const Problem& problem() const { return problem_; }
   const State& state() const { return *state_; }
   State& state() { return *state_; }
+
+  // Makes this model solve and step those models too, which must include itself, in one nonlinear iteration.
+  // Each must still finish its own steps.
+  void lead(std::vector<ConductionModel*> coupled);
 
   // Returns an address at which each later step leaves its mean flow through the boundary, weighted by theta.
   // For an unsplit scheme, its integral over time agrees with the energy stored, even after an abrupt start.
@@ -53,29 +55,34 @@ class ConductionModel final : public Model, public Transient {
     double end;
     double from_sources;  // heat per unit time
     bool ends_step;
+    std::optional<StepOutcome> outcome{};  // that of a nonlinear solve
   };
 
   void assemble_materials(double t);
   Period period_of(Interval step, double theta) const {
     return {step, within_jumps(forcing_.signals, step), theta};
   }
-  const BoundaryFaces& hold_data(const Period& period);
+  BoundaryFaces& hold_data(const Period& period);
   void move_walls_to(double t);
   void begin_solve(Step step, bool ends_step);
+  void solve_nonlinear(double owed, bool ends_step);
+  void solve_nonlinear_stage(const Period& period, Interval share);
   void add_tracked_flows(const BoundaryFaces& walls, double weight);
   void finish_solves();
 
-  // `share` is the part of the whole step that the stage covers. The last stage ends at 1.
-  Step take_stage(const Period& period, double theta, double duration, Interval share);
-  Step take_theta_step(double t, double dt, double theta, Interval share = {0, 1});
-  Step take_tr_bdf2_step(double t, double dt);
+  // These step all the coupled models. `share` is the part of the whole step that the stage covers. The last
+  // stage ends at 1.
+  void take_stage(const Period& period, double theta, double duration, Interval share);
+  void take_theta_step(double t, double dt, double theta, Interval share = {0, 1});
+  void take_tr_bdf2_step(double t, double dt);
 
   void take_fixed_step(double t, double dt);
   bool walls_change_abruptly(Interval step);
   void require_small_splitting_error(const Step& step);
 
-  double take_estimated_step(double t, double dt);  // returns the error over what is allowed
-  Step take_doubled_step(double t, double dt);
+  void take_estimated_step(double t, double dt);
+  double judge_step(double end, bool was_positive);  // returns the error over what is allowed
+  void take_doubled_step(double t, double dt);
   double relative_splitting_error(const Step& step);
   void preview_range(double t);
 
@@ -86,6 +93,10 @@ class ConductionModel final : public Model, public Transient {
   std::optional<BoundaryFaces> walls_held_;  // the walls over a step, if they vary in time
   std::unique_ptr<Stepper> stepper_;
   std::optional<ErrorEstimator> estimator_;
+  std::vector<ConductionModel*> coupled_{this};
+  std::optional<NonlinearSolver> nonlinear_;
+  std::optional<Step> stage_;  // the last
+  std::string failure_;        // why the last step could not be solved, if it could not
   std::queue<QueuedSolve> queued_;
   EnergyBalance energy_;
   std::optional<double> last_shift_;

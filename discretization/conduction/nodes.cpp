@@ -61,10 +61,11 @@ Point Nodes::sample_point(Index c, Label owner) const {
 }
 
 double Nodes::conductivity(Label material, const Point& at, const Point& direction) const {
+  const Material& own = problem_.materials[material - 1];
   double sum = 0;
   for (int a = 0; a < 3; ++a) {
     if (direction[a] != 0)
-      sum += direction[a] * direction[a] * problem_.materials[material - 1].conductivity[a](at);
+      sum += direction[a] * direction[a] * own.conductivity[a](at, 0, &own.typical_temperature);
   }
   return sum;
 }
@@ -78,8 +79,10 @@ const Contact* Nodes::contact_between(Label a, Label b) const {
 double Nodes::resistance(std::span<const Resistor> resistors, const Point& direction) const {
   double sum = 0;
   for (const auto& [at, length, material, other] : resistors)
-    sum += other == no_label ? length / conductivity(material, at, direction)
-                             : length * contact_between(material, other)->resistance(at);
+    sum += other == no_label
+               ? length / conductivity(material, at, direction)
+               : length * contact_between(material, other)
+                              ->resistance(at, 0, &problem_.materials[material - 1].typical_temperature);
   return sum;
 }
 
@@ -91,7 +94,8 @@ double Nodes::depth_below(const Facet& facet, const Point& offset) const {
 Point Nodes::conormal(const Facet& facet) const {
   const Material& material = problem_.materials[material_of(facet.owner) - 1];
   Point flow = facet.normal;
-  for (int a = 0; a < 3; ++a) flow[a] *= material.conductivity[a](facet.centroid);
+  for (int a = 0; a < 3; ++a)
+    flow[a] *= material.conductivity[a](facet.centroid, 0, &material.typical_temperature);
   return dot(flow, facet.normal) > 0 ? (1 / dot(flow, facet.normal)) * flow : facet.normal;
 }
 
@@ -104,6 +108,7 @@ Point Nodes::foot_on(const Facet& facet) const {
 double Nodes::film_length(const Facet& facet) const {
   if (facet.boundary == std::ssize(problem_.boundaries)) return infinity;
   const Boundary& boundary = problem_.boundaries[facet.boundary];
+  if (boundary.is_nonlinear()) return 0;
   if (boundary.kind != BoundaryKind::convection) return boundary.has_outside() ? 0 : infinity;
   double h = boundary.h(facet.centroid);
   if (boundary.h.varies_in_time()) {

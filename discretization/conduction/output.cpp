@@ -45,6 +45,14 @@ NamedField solved_field_of(Context& context, const State& state) {
   return field;
 }
 
+std::vector<NamedField> solved_fields_of(Context& context, const State& state) {
+  std::vector<NamedField> fields;
+  fields.push_back(solved_field_of(context, state));
+  if (state.materials.problem().melts())
+    fields.push_back({"liquid_fraction", state.liquid_fractions(context)});
+  return fields;
+}
+
 std::vector<NamedField> shape_fields_of(const State& state) {
   const Problem& problem = state.materials.problem();
   std::vector<NamedField> fields;
@@ -116,6 +124,7 @@ Balance balance_of(Context& context, State& state, double t) {
   if (state.sources.varies_in_time()) state.sources.evaluate(context, Period::at(t * (1 - time_rounding)));
   std::vector<double> powers = state.sources.powers(context);
   powers.resize(problem.regions.size() + 1);
+  state.nonlinear_sources.add_powers(context, t * (1 - time_rounding), state.temperature.in(), powers);
   for (std::size_t n = 0; n < problem.regions.size(); ++n) {
     const Region& region = problem.regions[n];
     if (region.boundary == no_boundary) continue;

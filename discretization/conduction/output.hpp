@@ -10,6 +10,9 @@ namespace heptad::conduction {
 // outside the solid shows the temperature of its surface.
 NamedField solved_field_of(Context& context, const State& state);
 
+// That field, and the liquid fraction if anything melts.
+std::vector<NamedField> solved_fields_of(Context& context, const State& state);
+
 // The fields `material`, which is -1 in a void, and `solid_fraction`. Each is left out if it would be
 // uniform.
 std::vector<NamedField> shape_fields_of(const State& state);

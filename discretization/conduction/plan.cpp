@@ -32,7 +32,8 @@ bool mentions_time(const Problem& problem) {
          std::ranges::any_of(problem.boundaries,
                              [&](const Boundary& b) {
                                return varies(b.value) || varies(b.h) || varies(b.added) ||
-                                      varies(b.profile.value_or(0));
+                                      varies(b.profile.value_or(0)) ||
+                                      (b.radiation && varies(b.radiation->ambient));
                              }) ||
          std::ranges::any_of(problem.regions, [&](const Region& r) {
            return varies(r.source.value_or(0)) || varies(r.power.value_or(0)) ||
@@ -82,14 +83,16 @@ class ConductionProblem final : public ProblemOf<Problems> {
 
   FrameValues frame_values() const override {
     const bool has_material = data_->fields.back().shows_materials();
-    return {static_cast<int>(data_->fields.size()), (has_material ? 1 : 0) + (has_own_surface() ? 1 : 0),
-            has_material};
+    return {static_cast<int>(data_->fields.size()) + (first().melts() ? 1 : 0),
+            (has_material ? 1 : 0) + (has_own_surface() ? 1 : 0), has_material};
   }
 
   // A run of chosen steps takes about a hundred solves, or three for each step that the case asks for.
   std::optional<Workload> workload(double steps) const override {
     const Problem& problem = first();
     const double solves = data_->fields.size() * (problem.tolerance ? std::max(100.0, 3 * steps) : steps);
+    if (std::ranges::any_of(data_->fields, &Problem::is_nonlinear))
+      return Workload{grid().cells(), problem.scheme ? 4 * solves : 10, 400e-9, 800e-6};
     if (problem.is_split()) return Workload{grid().cells(), solves, 20e-9, 50e-6};
     const bool is_plain = problem.materials.size() == 1 && !problem.has_voids();
     if (is_cholesky_likely(grid().box(), problem.solver, reuse_of(problem)) || (is_plain && problem.scheme))
@@ -136,7 +139,7 @@ class ConductionProblem final : public ProblemOf<Problems> {
     std::vector<std::string> warnings;
     for (const Problem& problem : data_->fields) {
       State state(host, problem);
-      if (problem.solver.method == GridMethod::direct && !problem.is_split()) {
+      if (problem.solver.method == GridMethod::direct && !problem.is_split() && !problem.is_nonlinear()) {
         ImplicitStepper stepper(host, problem, state, 1);
         stepper.assemble(host, state, 0);
         stepper.factor(host, {state, state.walls_now, problem.scheme ? 1.0 : 0.0});

@@ -81,11 +81,12 @@ HEPTAD_KERNEL Sample sample_cell(const StateView& state, const Octant& octant, i
     at[a] = octant.corner[a];
     const Condition& condition = state.surface.conditions[wall.boundary];
     const Exchange exchange = exchange_at(state.surface, wall);
-    const double heat =
-        condition.kind == BoundaryKind::convection
-            ? exchange.inflow +
-                  exchange.conductance * (state.surface.sample(condition.outside, c, at) - sample.temperature)
-            : exchange.heat_in(state.temperature[stored]);
+    double heat = exchange.heat_in(state.temperature[stored]);
+    if (condition.kind == BoundaryKind::convection) {
+      const double outside =
+          state.surface.is_nonlinear() ? exchange.outside : state.surface.sample(condition.outside, c, at);
+      heat = exchange.inflow + exchange.conductance * (outside - sample.temperature);
+    }
     sample.temperature += heat / state.surface.area(wall) * state.surface.resistance(wall);
   }
   return sample;
@@ -138,9 +139,17 @@ HEPTAD_KERNEL double fitted_temperature(const StateView& state, const Octant& oc
   const double own = state.temperature[octant.cell];
   double value = own;
   Interval range = state.range_around(octant.cell);
+  // The weights of fluxes are those of the conductivity at the material's typical temperature.
+  const MaterialPrograms& material = state.materials().material(octant.cell);
+  const double flux_scale = material.conducts_by_temperature
+                                ? material.conductivity[0](state.materials().x.centre(octant.cell), 0,
+                                                           &material.typical_temperature) /
+                                      state.materials().conductivity(octant.cell, 0, state.surface.t)
+                                : 1;
   for (int n = octant.terms.first; n < octant.terms.end(); ++n) {
     const auto [cell, wall, weight] = terms[n];
-    value += weight * (wall < 0 ? state.temperature[state.materials().stored(cell)] - own : state.flux(wall));
+    value += weight * (wall < 0 ? state.temperature[state.materials().stored(cell)] - own
+                                : flux_scale * state.flux(wall));
     if (wall >= 0)
       range = {std::fmin(range.from, state.on_wall(wall)), std::fmax(range.to, state.on_wall(wall))};
   }

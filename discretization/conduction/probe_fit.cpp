@@ -80,9 +80,10 @@ std::vector<std::pair<Index, Point>> ProbeFit::cells_joined_to(Index c) const {
 
 bool ProbeFit::is_smooth_around(Index c) const {
   const Label material = nodes_.material_of(nodes_.line(c, 0).front().owner);
-  const std::array<Formula, 3>& k = problem_.materials[material - 1].conductivity;
+  const Formula& k = problem_.materials[material - 1].conductivity[0];
   const Point at = nodes_.line(c, 0).front().at;
-  return k[0].array() == nullptr && !k[0].may_jump() && k[0](at) == k[1](at) && k[0](at) == k[2](at) &&
+  const auto along = [&](int axis) { return nodes_.conductivity(material, at, normal_of(2 * axis)); };
+  return k.array() == nullptr && !k.may_jump() && along(0) == along(1) && along(0) == along(2) &&
          std::ranges::all_of(cells_joined_to(c), [&](const auto& cell) {
            return !nodes_[cell.first].is_mixed &&
                   nodes_.material_of(nodes_.line(cell.first, 0).front().owner) == material;

@@ -1,5 +1,6 @@
 // A conduction problem as plain data:  rho c dT/dt = div(k grad T) + q + S (saturation - T) - (U + decay) T.
 // The supply S, the uptake U and the decay are those of a diffusing species; heat has none.
+// Properties, sources and walls of heat may depend on T, and species may react with each other.
 // Flux and power are positive into the solid. A side that no boundary names is insulated.
 #pragma once
 
@@ -10,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "discretization/formula/field_terms.hpp"
 #include "discretization/geometry/patch.hpp"
 #include "discretization/geometry/shape.hpp"
 #include "solvers/krylov/settings.hpp"
@@ -19,13 +21,27 @@ namespace heptad::conduction {
 
 // The properties that an `integral` of the heat model may use beside the temperature.
 inline constexpr std::array property_names{"conductivity_x", "conductivity_y", "conductivity_z",
-                                           "conductivity",   "density",        "specific_heat"};
+                                           "conductivity",   "density",        "specific_heat",
+                                           "liquid_fraction"};
+
+// The latent heat is taken up evenly between two temperatures. A pure substance is given a tiny range.
+struct Melting {
+  double from = 0;
+  double to = 1;
+  double latent_heat = 0;  // per mass; 0 if the material does not melt
+
+  HEPTAD_KERNEL double liquid_fraction(double temperature) const {
+    return latent_heat > 0 ? std::clamp((temperature - from) / (to - from), 0.0, 1.0) : 0;
+  }
+};
 
 struct Material {
   std::string name;
   std::array<Formula, 3> conductivity{1, 1, 1};
   Formula density = 1;
   Formula specific_heat = 1;
+  Melting melting{};
+  double typical_temperature = 0;  // one at which all properties are in range
 
   template <class Test>
   bool has_property(Test test) const {
@@ -58,11 +74,18 @@ struct Region : RegionShape {
   std::optional<Formula> supply{};
   Formula saturation = 0;
   std::optional<Formula> uptake{};
+  std::vector<FieldTerm>
+      terms{};  // what the source or the power has beyond, which depends on the temperature
 
   bool has_shaped_load() const { return profile || (source && source->axes() != 0); }
 };
 
 enum class BoundaryKind : std::uint8_t { temperature, flux, power, convection };
+
+struct Radiation {
+  Formula emissivity;
+  Formula ambient;
+};
 
 // A boundary has the faces of its patch and the surface of its voids. One within another keeps its faces.
 struct Boundary : Patch {
@@ -73,8 +96,15 @@ struct Boundary : Patch {
   bool h_is_resistance = false;  // whether `h` holds 1 / h
   Formula added{};               // a flux or power beside convection
   bool added_is_power = false;
-  std::optional<Formula> profile{};  // the weight by which a power is spread
+  std::optional<Formula> profile{};      // the weight by which a power is spread
+  std::optional<Radiation> radiation{};  // its boundary is of the kind convection, perhaps with h = 0
 
+  // A flux or a power that depends on the temperature is `input` times this factor, plus the rest.
+  Formula input_factor = 1;
+  Formula input_rest = 0;
+
+  bool has_nonlinear_input() const { return input_factor.uses_fields() || input_rest.uses_fields(); }
+  bool is_nonlinear() const { return radiation || h.uses_fields() || has_nonlinear_input(); }
   bool has_outside() const { return kind == BoundaryKind::temperature || kind == BoundaryKind::convection; }
   bool has_power() const { return kind == BoundaryKind::power || added_is_power; }
   const Formula& input() const { return has_outside() ? added : value; }
@@ -94,6 +124,7 @@ struct Problem {
   Grid grid;
   std::array<bool, 3> is_fitted{};  // the axes that `grid.fit` has made
   std::string field = "temperature";
+  int number = 0;  // among the fields of the case
   bool is_species = false;
   bool holds_fluid = false;         // whether the first material is a fluid, which fills what no region holds
   double least_capacity = 0;        // of a cut cell, per volume of the whole cell
@@ -104,6 +135,11 @@ struct Problem {
   FaceMean face_mean = FaceMean::harmonic;
   std::optional<Formula> initial;  // where no region sets one
   Formula decay = 0;
+  std::optional<Formula> reaction;  // of the species, by their numbers
+  bool is_coupled = false;          // whether the species has a reaction, or takes part in one
+  bool reactions_keep_sign = true;  // whether no reaction consumes a species that has run out
+  std::optional<double> absolute_zero;
+  double first_guess = 0;  // the temperature from which a nonlinear steady state is sought
 
   std::optional<Scheme> scheme;     // empty for a steady problem
   std::optional<double> tolerance;  // the error aimed at, as a share of the range; empty if steps are fixed
@@ -126,6 +162,22 @@ struct Problem {
   bool has_voids() const {
     return std::ranges::any_of(regions, [](const Region& region) { return region.boundary.has_value(); });
   }
+  bool melts() const {
+    return std::ranges::any_of(materials,
+                               [](const Material& material) { return material.melting.latent_heat > 0; });
+  }
+  bool radiates() const {
+    return std::ranges::any_of(boundaries,
+                               [](const Boundary& boundary) { return boundary.radiation.has_value(); });
+  }
+  bool is_nonlinear() const {
+    const auto uses_fields = [](const Formula& formula) { return formula.uses_fields(); };
+    return is_coupled || melts() || std::ranges::any_of(boundaries, &Boundary::is_nonlinear) ||
+           std::ranges::any_of(contacts, uses_fields, &Contact::resistance) ||
+           std::ranges::any_of(
+               materials, [&](const Material& material) { return material.has_property(uses_fields); }) ||
+           std::ranges::any_of(regions, [](const Region& region) { return !region.terms.empty(); });
+  }
   bool shows_materials() const { return materials.size() > 1 || has_voids(); }
   bool reacts() const {
     return !decay.is_constant() || decay() != 0 ||
@@ -137,13 +189,14 @@ struct Problem {
   }
 };
 
-// Chosen steps change the matrix whenever their length changes.
+// Chosen steps change the matrix whenever their length changes, and a nonlinear problem in every iteration.
 inline Reuse reuse_of(const Problem& problem) {
+  if (problem.is_nonlinear()) return Reuse::a_few_times;
   if (!problem.scheme || problem.is_split()) return Reuse::once;
   return problem.tolerance || problem.holds_fluid ? Reuse::a_few_times : Reuse::many_times;
 }
 
-// Heat has one field, and diffusion one for each species. Species do not act on each other, so each is a
+// Heat has one field, and diffusion one for each species. Each species is a
 // problem of unit capacity whose conductivity is its diffusivity. All have the same grid, scheme and voids.
 struct Problems {
   Grid grid;

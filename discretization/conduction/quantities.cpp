@@ -49,7 +49,7 @@ HEPTAD_KERNEL detail::Statistics statistics_of_wall(Count n, const int* list, La
 // Samples fields and material properties. Both are NaN in a void.
 struct VariableSampler {
   // The positions in `property_names`, after the components of the conductivity.
-  enum Property : std::uint8_t { mean_conductivity = 3, density, specific_heat };
+  enum Property : std::uint8_t { mean_conductivity = 3, density, specific_heat, liquid_fraction };
 
   struct Variable {
     In field;  // without data, the variable is a property
@@ -80,11 +80,13 @@ struct VariableSampler {
     const auto& [field, property] = variables[n];
     if (field.data != nullptr) return field[part.cell];
     const MaterialPrograms& material = materials.materials[part.material - 1];
-    if (property == density) return material.density(part.centroid, t);
-    if (property == specific_heat) return material.specific_heat(part.centroid, t);
-    if (property != mean_conductivity) return material.conductivity[property](part.centroid, t);
+    const double own = materials.temperature_at(part.cell);
+    if (property == liquid_fraction) return material.melting.liquid_fraction(own);
+    if (property == density) return material.density(part.centroid, t, &own);
+    if (property == specific_heat) return material.specific_heat(part.centroid, t, &own);
+    if (property != mean_conductivity) return material.conductivity[property](part.centroid, t, &own);
     double sum = 0;
-    for (const Program& component : material.conductivity) sum += component(part.centroid, t);
+    for (const Program& component : material.conductivity) sum += component(part.centroid, t, &own);
     return sum / 3;
   }
 };

@@ -17,28 +17,43 @@ class SpeciesModel final : public Model, public Transient {
     for (const Problem& species : problems->fields)
       species_.push_back(
           std::make_unique<ConductionModel>(context, std::shared_ptr<const Problem>(problems, &species)));
+    std::vector<ConductionModel*> coupled;
+    for (const auto& species : species_) {
+      if (species->problem().is_coupled) coupled.push_back(species.get());
+      if (!species->problem().is_coupled || coupled.size() == 1) leaders_.push_back(species.get());
+    }
+    if (!coupled.empty()) coupled.front()->lead(coupled);
   }
 
   Transient* transient() override { return species_.front()->transient() != nullptr ? this : nullptr; }
   StepLimit limit() const override { return species_.front()->limit(); }
 
   void solve() override {
-    for_each_species([](ConductionModel& species) { species.solve(); });
+    for (ConductionModel* leader : leaders_) leader->solve();
+    gather_warnings();
   }
 
   void enqueue_step(double t, double dt) override {
-    for_each_species([&](ConductionModel& species) { species.enqueue_step(t, dt); });
+    for (ConductionModel* leader : leaders_) leader->enqueue_step(t, dt);
+    gather_warnings();
   }
 
   double finish_step() override {
     double error = 0;
-    for_each_species([&](ConductionModel& species) { error = std::max(error, species.finish_step()); });
+    for (const auto& species : species_) error = std::max(error, species->finish_step());
+    gather_warnings();
     return error;
+  }
+
+  std::string failure() const override {
+    std::string cause;
+    for (const ConductionModel* leader : leaders_) cause += leader->failure();
+    return cause;
   }
 
   Forcing forcing() override {
     Forcing all;
-    for (const auto& species : species_) all.add(species->forcing());
+    for (ConductionModel* leader : leaders_) all.add(leader->forcing());
     return all;
   }
 
@@ -96,15 +111,18 @@ class SpeciesModel final : public Model, public Transient {
   const SolverStats& stats() const override {
     const SolverStats* hardest = &species_.front()->stats();
     Count iterations = 0;
+    Count nonlinear_iterations = 0;
     double residual = 0;
     for (const auto& species : species_) {
       const SolverStats& own = species->stats();
       if (own.iterations > hardest->iterations) hardest = &own;
       iterations += own.iterations;
+      nonlinear_iterations += own.nonlinear_iterations;
       if (!(own.residual <= residual)) residual = own.residual;
     }
     stats_ = *hardest;
     stats_.iterations = iterations;
+    stats_.nonlinear_iterations = nonlinear_iterations;
     stats_.residual = residual;
     return stats_;
   }
@@ -116,17 +134,16 @@ class SpeciesModel final : public Model, public Transient {
   }
 
  private:
-  template <class Act>
-  void for_each_species(Act act) {
+  void gather_warnings() {
     for (const auto& species : species_) {
-      act(*species);
       for (std::string& warning : species->take_warnings()) warn(std::move(warning));
     }
   }
 
   Context& context_;
   std::vector<std::unique_ptr<ConductionModel>> species_;
-  mutable SolverStats stats_;  // a member, so that asking at every step allocates nothing
+  std::vector<ConductionModel*> leaders_;  // each species that is not coupled, and the first that is
+  mutable SolverStats stats_;              // a member, so that asking at every step allocates nothing
 };
 
 }  // namespace

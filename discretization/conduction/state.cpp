@@ -21,6 +21,14 @@ HEPTAD_KERNEL void raise(Index c, MaterialsView materials, double amount, Out te
   temperature[c] += materials.is_solid(c) ? amount : 0.0;
 }
 
+HEPTAD_KERNEL void set_typical(Index c, MaterialsView materials, Out temperature) {
+  if (materials.is_solid(c)) temperature[c] = materials.material(c).typical_temperature;
+}
+
+HEPTAD_KERNEL void set_liquid_fraction(Index c, MaterialsView materials, Out fractions) {
+  fractions[c] = materials.is_solid(c) ? materials.liquid_fraction(c) : std::nan("");
+}
+
 HEPTAD_KERNEL Reduction<2> totals_of(Index c, MaterialsView materials, In values) {
   return {values[c] * materials.volume(c), std::max(values[c], 0.0) * materials.volume(c)};
 }
@@ -123,8 +131,9 @@ void set_initial_temperature(Context& context, const Problem& problem, const Reg
     std::optional<Point> unset;
     for (const Share& share : std::span(starts.shares()).subspan(range.first, range.count)) {
       const Material& material = problem.materials[share.material - 1];
-      const double capacity =
-          material.density(share.centroid) * material.specific_heat(share.centroid) * share.volume;
+      const double capacity = material.density(share.centroid, 0, &material.typical_temperature) *
+                              material.specific_heat(share.centroid, 0, &material.typical_temperature) *
+                              share.volume;
       if (const std::optional<Formula>& formula = formula_of(share.region)) {
         held.add(
             {capacity * checked_value(problem.grid, *formula, Allowed::finite, share.centroid, 0), capacity});
@@ -174,20 +183,24 @@ void measure_regions(const std::vector<Region>& regions, const RegionCells& star
 
 State::State(Context& context, const Problem& problem)
     : geometry(context, problem.grid),
-      materials(context, geometry, problem),
+      temperature(context, geometry.box()),
+      materials(context, geometry, problem, temperature.in()),
       walls(context, materials, problem),
       sources(context, body(), problem),
       reactions(context, materials, problem),
+      nonlinear_sources(context, materials, problem),
       region_volumes(problem.regions.size() + 1),
-      temperature(context, geometry.box()),
       walls_now(walls.make_faces(context)),
       warnings(materials.warnings()) {
   const RegionCells starts(context, body(), values_of(problem.regions, &Region::initial));
   if (context.is_dry_run()) return;
+  if (materials.in().temperature.data != nullptr)
+    for_each<set_typical>(context, geometry.box(), materials.in(), temperature.out());
   set_initial_temperature(context, problem, starts, *this);
   measure_regions(problem.regions, starts, *this);
   share_temperature(context);
-  if (problem.scheme) return;
+  walls.linearise(context, walls_now);
+  if (problem.scheme || problem.is_nonlinear()) return;
   require_steady_state(problem, *this);
   if (auto warning = problem.has_voids() ? check_components(context, problem, *this) : std::nullopt)
     warnings.push_back(std::move(*warning));
@@ -201,6 +214,12 @@ double State::mean_temperature(Context& context) const {
 Interval State::temperature_range(Context& context) const {
   const auto found = reduce<extremes>(context, geometry.box(), materials.in(), temperature.in());
   return {-found[0], found[1]};
+}
+
+std::vector<double> State::liquid_fractions(Context& context) const {
+  Field<> fractions(context, geometry.box());
+  for_each<set_liquid_fraction>(context, geometry.box(), materials.in(), fractions.out());
+  return fractions.to_host();
 }
 
 void State::continue_into_cut_cells(Context& context) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "discretization/conduction/boundary_conditions.hpp"
+#include "discretization/conduction/nonlinear_sources.hpp"
 #include "discretization/conduction/reactions.hpp"
 
 namespace heptad::conduction {
@@ -23,6 +24,9 @@ struct State {
   Interval temperature_range(Context& context) const;
   void raise_temperature(Context& context, double amount);
 
+  // A void has no number.
+  std::vector<double> liquid_fractions(Context& context) const;
+
   // A checkpoint from before cut cells holds 0 wherever a centre lies in a void. This continues the solid
   // there.
   void continue_into_cut_cells(Context& context);
@@ -33,7 +37,7 @@ struct State {
   // Whether the data last evaluated can only add to a field that is 0.
   bool keeps_sign() const {
     return supply().net >= (1 - 1e-12) * supply().gross && walls_now.outside.from >= 0 &&
-           reactions.targets().from >= 0;
+           reactions.targets().from >= 0 && materials.problem().reactions_keep_sign;
   }
 
   // Whether steps of equal length have the same matrix.
@@ -42,18 +46,21 @@ struct State {
   }
 
   // If no wall has an outside temperature and nothing reacts, a steady state needs inputs that cancel.
-  bool is_pure_neumann() const { return walls_now.conductance == 0 && reactions.total_loss() == 0; }
+  bool is_pure_neumann() const {
+    return !materials.problem().is_nonlinear() && walls_now.conductance == 0 && reactions.total_loss() == 0;
+  }
   Supply supply() const {
     return {sources.supply().net + walls_now.supply.net, sources.supply().gross + walls_now.supply.gross};
   }
 
   Geometry geometry;
+  Field<> temperature;
   Materials materials;
   BoundaryConditions walls;
   Sources sources;
   Reactions reactions;
+  NonlinearSources nonlinear_sources;
   std::vector<double> region_volumes;  // what each region holds of the solid or of a void, by its label
-  Field<> temperature;
   Field<> carried;          // the heat per unit time that a flow brings into each cell, if there is one
   Field<> remainder;        // the temperature's rounding error, kept only if a wall flow needs it
   BoundaryFaces walls_now;  // the boundary values at the time of `temperature`

@@ -15,7 +15,7 @@ HEPTAD_KERNEL double or_zero(In field, Index c) { return field.data == nullptr ?
 
 struct Step {
   State& state;
-  const BoundaryFaces& walls;  // the boundary values that are held over the step
+  BoundaryFaces& walls;  // the boundary values that are held over the step
   double shift = 0;
   double theta = 1;
   double duration = 1;

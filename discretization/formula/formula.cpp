@@ -221,10 +221,12 @@ class Parser {
     if (std::ranges::count(Words{"nan", "NaN", "inf", "Inf", "infinity", "Infinity"}, name) > 0) {
       tokens_.refuse("the value is not finite; write a finite number");
     }
+    if (name == "T" && std::ranges::count(fields_, "temperature") > 0)
+      tokens_.refuse("'T' is an unknown name; write `temperature`");
     if (fields_.empty() && (name == "T" || name == "temperature"))
       tokens_.refuse(
           excerpt(name) +
-          " is an unknown name; a formula may depend on position and on the time t, but not on temperature");
+          " is an unknown name; this value may depend on position and on the time t, but not on temperature");
     Words known{"x", "y", "z", "t", "pi", "e"};
     known.insert(known.begin(), fields_.begin(), fields_.end());
     for (const auto& parameter : *parameters_) known.push_back(parameter.first);
@@ -343,6 +345,7 @@ Formula Formula::of(Operation operation, const std::vector<Formula>& operands) {
   whole.code_.clear();
   for (const Formula& operand : operands) {
     whole.code_.insert(whole.code_.end(), operand.code_.begin(), operand.code_.end());
+    if (operand.uses_fields()) whole.fields_ = operand.fields_;
     for (const auto& table : operand.tables_) {
       if (std::ranges::count(whole.tables_, table) == 0) whole.tables_.push_back(table);
     }
@@ -362,6 +365,23 @@ Formula Formula::on_given_axes(const Grid& grid) const {
     }
   }
   return fixed;
+}
+
+Formula Formula::with_fields_at(double value) const {
+  Formula fixed = with_fields({});
+  for (Instruction& instruction : fixed.code_) {
+    if (instruction.operation == variable) instruction = {constant, value};
+  }
+  return fixed;
+}
+
+Formula Formula::with_field_as_time() const {
+  Formula changed = with_fields({});
+  for (Instruction& instruction : changed.code_) {
+    if (instruction.operation == t || instruction.operation == variable)
+      instruction = {instruction.operation == t ? x : t};
+  }
+  return changed;
 }
 
 Formula Formula::term_before(std::size_t end) const {

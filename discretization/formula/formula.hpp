@@ -67,25 +67,29 @@ class Formula {
       : code_{{Operation::array}}, location_(std::move(location)), array_(std::move(array)) {}
 
   // Constant terms are folded. A mistake throws an InputError that names the location. A formula that uses
-  // any of the fields can be evaluated only as a Program, which is given their values. A coordinate that
+  // any of the fields gives no number unless it is given their values. A coordinate that
   // formulas may not use has an empty name.
   static Formula parse(std::string_view text, const Parameters& parameters = {}, SourceLocation location = {},
                        const std::vector<std::string>& fields = {}, const Tables& tables = {},
                        const AxisNames& coordinates = axis_names);
 
-  // Applies an operation to formulas that hold no arrays or fields. Constants are folded.
+  // Applies an operation to formulas that hold no arrays, and number their fields alike. Constants are
+  // folded.
   static Formula of(Operation operation, const std::vector<Formula>& operands);
 
-  double operator()(const Point& at = {}, double t = 0) const {
+  double operator()(const Point& at = {}, double t = 0, const double* variables = nullptr) const {
     const CellArrayView view = array_ ? array_->view() : CellArrayView{};
-    return Program{code_.data(), static_cast<int>(code_.size()), 0, &view}(at, t);
+    return Program{code_.data(), static_cast<int>(code_.size()), 0, &view}(at, t, variables);
   }
 
   bool varies_in_time() const { return uses(Operation::t); }
   bool varies_in_space() const {
     return array_ || !fields_.empty() || uses(Operation::x) || uses(Operation::y) || uses(Operation::z);
   }
+  bool uses_fields() const { return !fields_.empty(); }
   bool is_constant() const { return !varies_in_time() && !varies_in_space(); }
+
+  bool is(double number) const { return is_constant() && (*this)() == number; }
 
   // The axes whose coordinates the formula names. An array names none.
   AxisSet axes() const {
@@ -127,6 +131,12 @@ class Formula {
     renumbered.fields_ = std::move(fields);
     return renumbered;
   }
+
+  // Returns the formula with all its fields fixed at one value.
+  Formula with_fields_at(double value) const;
+
+  // Returns the formula with t in place of its one field, and x in place of t.
+  Formula with_field_as_time() const;
 
  private:
   bool uses(Operation operation) const {

@@ -78,6 +78,12 @@ struct TableView {
     const double share = (argument - arguments()[n]) / (arguments()[n + 1] - arguments()[n]);
     return values()[n] + share * (values()[n + 1] - values()[n]);
   }
+
+  HEPTAD_KERNEL double slope(double argument) const {
+    const int n = point_before(argument - periods_before(argument) * span());
+    if (n < 0 || n + 1 == count() || data[hold_setting] != 0) return 0;
+    return (values()[n + 1] - values()[n]) / (arguments()[n + 1] - arguments()[n]);
+  }
 };
 
 // Operations are grouped by their number of operands: none, one, two, three.
@@ -252,7 +258,7 @@ inline constexpr int max_variables = 16;
     } else if (operation == Operation::array) {
       *a = (*array)({xyzt[0], xyzt[1], xyzt[2]});
     } else if (operation == Operation::variable) {
-      *a = variables[static_cast<int>(code[n].value)];
+      *a = variables != nullptr ? variables[static_cast<int>(code[n].value)] : std::nan("");
     } else if (operation == Operation::look_up) {
       *a = code[n].table(a[0]);
     } else if (operands == 0) {

@@ -10,11 +10,9 @@ using Products = std::vector<Product>;
 // Separating a formula takes time as the square of its length.
 constexpr std::size_t longest_to_separate = 1000;
 
-bool is_number(const Formula& formula, double value) { return formula.is_constant() && formula() == value; }
-
 Formula times(const Formula& a, const Formula& b) {
-  if (is_number(a, 1)) return b;
-  return is_number(b, 1) ? a : Formula::of(Operation::multiply, {a, b});
+  if (a.is(1)) return b;
+  return b.is(1) ? a : Formula::of(Operation::multiply, {a, b});
 }
 
 Product times(const Product& a, const Product& b) {
@@ -52,8 +50,7 @@ Products only_where(const Formula& condition, Products products) {
   if (holds.size() != 1) return {};
   for (Product& term : products) {
     for (int axis = 0; axis < 3; ++axis) {
-      if (!is_number(holds[0][axis], 1))
-        term[axis] = Formula::of(Operation::select, {holds[0][axis], term[axis], 0});
+      if (!holds[0][axis].is(1)) term[axis] = Formula::of(Operation::select, {holds[0][axis], term[axis], 0});
     }
   }
   return products;
@@ -71,7 +68,7 @@ Products exponential_of(const Products& exponent) {
     const Formula term = times(times(x, y), z);
     if (count_axes(term.axes()) > 1) return {};
     Formula& sum = sums[sole_axis_of(term)];
-    sum = is_number(sum, 0) ? term : Formula::of(Operation::add, {sum, term});
+    sum = sum.is(0) ? term : Formula::of(Operation::add, {sum, term});
   }
   for (Formula& sum : sums) sum = Formula::of(Operation::exp, {sum});
   return exponent.empty() ? Products{} : Products{sums};
@@ -100,7 +97,7 @@ std::vector<Product> separate(const Formula& formula) {
     case Operation::logical_and:
       return only_where(a[0], only_where(a[1], {{1, 1, 1}}));
     case Operation::select:
-      if (is_number(a[2], 0)) return only_where(a[0], separate(a[1]));
+      if (a[2].is(0)) return only_where(a[0], separate(a[1]));
       return plus(only_where(a[0], separate(a[1])),
                   only_where(Formula::of(Operation::logical_not, {a[0]}), separate(a[2])));
     default:

@@ -39,6 +39,8 @@ struct SolverStats {
   std::optional<Box> nodes{};
   Count steps = 0;
 
+  Count nonlinear_iterations = 0;
+
   void checkpoint(const Archive& archive) {
     archive.text("method", method);
     archive.text("preconditioner", preconditioner);
@@ -104,6 +106,9 @@ class Transient {
     enqueue_step(t, dt);
     return finish_step();
   }
+
+  // Why the last step has an infinite error, if the model knows.
+  virtual std::string failure() const { return {}; }
 
   // Whether the run may end early, because nothing changes any more.
   virtual bool is_steady() const { return false; }

@@ -72,5 +72,9 @@ inline constexpr std::array field_keys{"probe", "profile", "crossing", "minimum"
 
 void require_before_end(const Value& from, const Value& time);
 
+// Parses a value of the type `integrand`, which may use those fields.
+Formula formula_of_fields(const Value& root, const Value& text, const Grid& grid,
+                          const std::vector<std::string>& fields);
+
 }  // namespace input
 }  // namespace heptad

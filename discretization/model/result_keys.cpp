@@ -46,12 +46,6 @@ std::vector<double> read_expected(const Value& expect, std::size_t count) {
   return values;
 }
 
-Parameters parameters_of(const Value& root) {
-  Parameters parameters;
-  for (const Value& constant : root["parameters"].items) parameters[constant.name] = constant.number();
-  return parameters;
-}
-
 // The surfaces of a flow's materials count as boundaries after the case's own. A torque in 2D has one
 // component.
 void read_place(const Value& root, const Value& result, const Grid& grid, ResultRequest& request) {
@@ -82,9 +76,7 @@ ResultRequest read_result(const Value& root, const Value& result, const Grid& gr
   request.kind = kind_of(result);
   request.location = result.location;
   if (const Value* integral = result.find("integral"))
-    request.integrand =
-        Formula::parse(integral->text, parameters_of(root), integral->location, names, tables_of(root),
-                       coordinate_names(grid.is_cylindrical, grid.axes[1].given));
+    request.integrand = formula_of_fields(root, *integral, grid, names);
   if (const Value* at = result.find("at")) {
     request.is_list = is_list_of_points(*at, grid);
     for (const Value& point : request.is_list ? at->each() : std::span(at, 1))
@@ -203,6 +195,14 @@ Type named_result_record(std::string_view title, const Words& fields) {
     if (key.presence == Presence::alternative) key.presence = Presence::optional;
   }
   return with_expectation(title, std::move(keys));
+}
+
+Formula formula_of_fields(const Value& root, const Value& text, const Grid& grid,
+                          const std::vector<std::string>& fields) {
+  Parameters parameters;
+  for (const Value& constant : root["parameters"].items) parameters[constant.name] = constant.number();
+  return Formula::parse(text.text, parameters, text.location, fields, tables_of(root),
+                        coordinate_names(grid.is_cylindrical, grid.axes[1].given));
 }
 
 std::vector<ResultRequest> read_results(const Value& root, const Grid& grid,

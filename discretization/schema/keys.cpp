@@ -69,6 +69,9 @@ Key Key::beside(Words keys) const {
 Type number(Range range) { return {Kind::number, range}; }
 Type whole_number(Range range) { return {Kind::whole_number, range}; }
 Type formula(Range range) { return {Kind::formula, range}; }
+Type thermal_formula(Range range) {
+  return {.kind = Kind::formula, .range = range, .is_of_temperature = true};
+}
 Type schedule(Range range) { return {Kind::schedule, range}; }
 Type integrand() { return {Kind::integrand}; }
 Type flag() { return {Kind::flag}; }
@@ -133,7 +136,7 @@ std::string describe(const Type& type, Markup markup) {
     case Kind::formula:
       return (markup == Markup::markdown ? "a number, formula or [array](#array)"
                                          : "a number, formula or array") +
-             describe(type.range);
+             describe(type.range) + (type.is_of_temperature ? ", which may use temperature" : "");
     case Kind::schedule:
       return "a number or formula of t" + describe(type.range);
     case Kind::integrand:

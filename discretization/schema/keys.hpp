@@ -55,7 +55,8 @@ struct Type {
   std::vector<Type> item;    // the one type of a list's or table's items
   std::string_view title{};  // a record's heading in the key reference
   std::vector<Key> keys;
-  std::string_view main_key{};  // for a record, the key whose value may stand for all of it
+  std::string_view main_key{};     // for a record, the key whose value may stand for all of it
+  bool is_of_temperature = false;  // whether a formula may use `temperature`
 };
 
 // A case must give exactly one of a record's alternative keys.
@@ -75,6 +76,7 @@ struct Key {
 Type number(Range range = {});
 Type whole_number(Range range);
 Type formula(Range range = {});
+Type thermal_formula(Range range = {});
 Type schedule(Range range);
 Type integrand();
 Type flag();

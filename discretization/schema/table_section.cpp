@@ -63,6 +63,7 @@ double largest_argument(const Formula& formula, const Table& table, const Formul
 
 void require_cover(const Value& entry, const Formula& formula, const Formula& argument, const Bounds& space,
                    double end) {
+  if (argument.uses_fields()) return;
   const Table& table = *entry.formula.tables().front();
   const double first = table.view().arguments()[0];
   const double last = first + table.view().span();

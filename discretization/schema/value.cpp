@@ -201,7 +201,10 @@ class Checker {
   }
 
   void read_formula(Value& value, const Type& type) const {
-    value.formula = Formula::parse(value.text, parameters_, value.location, {}, tables_, coordinates_);
+    std::vector<std::string> fields;
+    if (type.is_of_temperature && !parameters_.contains("temperature") && !tables_.contains("temperature"))
+      fields.emplace_back("temperature");
+    value.formula = Formula::parse(value.text, parameters_, value.location, fields, tables_, coordinates_);
     if (!read_ && !value.formula.tables().empty()) return;
     if (!value.formula.is_constant()) {
       if (type.kind != Kind::number && type.kind != Kind::whole_number) return;

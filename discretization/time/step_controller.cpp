@@ -111,7 +111,7 @@ void StepController::adapt(double error, int order) {
   }
 }
 
-bool StepController::accepts(double error, const StepLimit& limit) {
+bool StepController::accepts(double error, const StepLimit& limit, const std::string& failure) {
   const bool is_planned = !planned_.ends.empty() && t_ < planned_.ends.back();
   const bool is_too_long = limit.error_order > 0 && !is_planned && !(error <= 1);
   if (limit.error_order > 0 && !is_planned) adapt(error, limit.error_order);
@@ -120,6 +120,7 @@ bool StepController::accepts(double error, const StepLimit& limit) {
     ++counts_.rejected;
     return false;
   }
+  if (!failure.empty()) throw NumericalError(failure);
   forced_in_a_row_ = is_too_long ? forced_in_a_row_ + 1 : 0;
   if (forced_in_a_row_ > most_forced_steps || !std::isfinite(error)) {
     throw NumericalError(

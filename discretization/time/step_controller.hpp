@@ -44,8 +44,9 @@ class StepController {
   OutputInterval plan(double t, double target, double horizon, const StepLimit& limit,
                       const Forcing& forcing);
 
-  // Judges the step that was planned last, by its error over what is allowed. Throws if no step will do.
-  bool accepts(double error, const StepLimit& limit);
+  // Judges the step that was planned last, by its error over what is allowed. Throws if no step will do, with
+  // the model's `failure` if it gives one.
+  bool accepts(double error, const StepLimit& limit, const std::string& failure = {});
 
   double last_step() const { return dt_; }
   const StepCounts& counts() const { return counts_; }

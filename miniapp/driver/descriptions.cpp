@@ -104,9 +104,11 @@ std::string solve_phrase(const SolverStats& solver) {
   }
   if (!solver.lines.empty() || solver.order > 0) return solver_phrase(solver);
   if (solver.method == "none") return "none was needed";
-  return fmt::format("{}{}: {}, true residual {:.2g}", solver_phrase(solver),
+  const Count outer = solver.nonlinear_iterations;
+  return fmt::format("{}{}: {}{}, true residual {:.2g}", solver_phrase(solver),
                      solver.reason.empty() ? "" : ", since " + solver.reason,
-                     count_text(solver.iterations, "iteration"), solver.residual);
+                     count_text(solver.iterations, "iteration"),
+                     outer > 0 ? " within " + count_text(outer, "nonlinear iteration") : "", solver.residual);
 }
 
 std::string device_phrase(const Summary& summary) {
@@ -158,7 +160,9 @@ std::string phases_table(const Summary& summary) {
     rows.push_back({name, fmt::format("{:.4f}", seconds),
                     fmt::format("{:.1f}%", 100 * seconds / summary.total_seconds)});
   };
-  for (std::size_t n = 0; n < phase_names.size(); ++n) add(phase_names[n], summary.phase_seconds[n]);
+  for (std::size_t n = 0; n < phase_names.size(); ++n) {
+    if (summary.shows(static_cast<Phase>(n))) add(phase_names[n], summary.phase_seconds[n]);
+  }
   add("total", summary.total_seconds);
   return table_text(rows, "<>>");
 }

@@ -109,6 +109,7 @@ void add_timings(Page& page, const RunPlan& plan, const Summary& summary) {
   double all_bytes = 0;
   std::vector<LabelledBar> bars;
   for (std::size_t n = 0; n < phase_names.size(); ++n) {
+    if (!summary.shows(static_cast<Phase>(n))) continue;
     const double seconds = summary.phase_seconds[n];
     bars.push_back({phase_names[n], seconds,
                     fmt::format("{:.4f} s, {:.1f} %", seconds, 100 * seconds / summary.total_seconds)});

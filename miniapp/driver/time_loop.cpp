@@ -179,7 +179,8 @@ void TimeLoop::take_chosen_step(const StepLimit& limit) {
         controller_.plan(time_, start * (1 + 1e-6) < row ? start : row, horizon_, bound, forcing_).time(1);
     const auto timing = timers_.time(Phase::solve);
     enqueue_step(time_, controller_.last_step(), end);
-    if (controller_.accepts(transient_->finish_step(), limit)) {
+    const double error = transient_->finish_step();
+    if (controller_.accepts(error, limit, transient_->failure())) {
       time_ = end;
       break;
     }

@@ -33,6 +33,7 @@ Json solver_of(const SolverStats& report) {
               {"iterations", report.iterations},
               {"residual", report.residual}};
   if (!report.reason.empty()) solver["reason"] = report.reason;
+  if (report.nonlinear_iterations > 0) solver["nonlinear_iterations"] = report.nonlinear_iterations;
   if (report.order > 0) solver["order"] = report.order;
   if (!report.lines.empty()) solver["lines"] = report.lines;
   if (!report.triangular.empty()) solver["triangular"] = report.triangular;

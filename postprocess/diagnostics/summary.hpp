@@ -62,6 +62,7 @@ struct Summary {
   std::vector<std::string> warnings;
 
   int ranks() const { return blocks.i * blocks.j * blocks.k; }
+  bool shows(Phase phase) const { return phase != Phase::nonlinear || solver.nonlinear_iterations > 0; }
   void take_timings(Timers& timers, double total) {
     for (std::size_t n = 0; n < phase_names.size(); ++n)
       phase_seconds[n] = timers.seconds(static_cast<Phase>(n));

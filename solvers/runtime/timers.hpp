@@ -11,10 +11,10 @@
 
 namespace heptad {
 
-enum class Phase : std::uint8_t { startup, assembly, analysis, factorization, solve, output };
+enum class Phase : std::uint8_t { startup, assembly, analysis, factorization, solve, nonlinear, output };
 
-inline constexpr std::array phase_names{"startup",       "assembly", "analysis",
-                                        "factorization", "solve",    "output"};
+inline constexpr std::array phase_names{"startup", "assembly",  "analysis", "factorization",
+                                        "solve",   "nonlinear", "output"};
 
 class Timers {
  public:

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "discretization/conduction/input.hpp"
+#include "discretization/conduction/nonlinear_input.hpp"
 #include "discretization/conduction/plan.hpp"
 
 namespace heptad::diffusion {
@@ -26,6 +27,8 @@ Type species_type() {
           required("diffusivity", one_or_list(formula(positive)),
                    "A list is `[Dx, Dy, Dz]`, or one for each axis of the grid."),
           defaulted("decay", formula(not_negative), "0", "The fraction that is lost per unit time."),
+          optional("reaction", integrand(),
+                   "The gain per unit time, as a formula of all species, the position and t."),
           optional("initial", formula(), "The concentration at the start, where no region sets one."),
       });
 }
@@ -116,6 +119,7 @@ Problem read_species(const Value& root, int species, const Grid& grid, const Dat
   Problem problem;
   problem.grid = grid;
   problem.field = entry.name;
+  problem.number = species;
   problem.is_species = true;
   read_numerics(root, problem);
   for (const Value& boundary : root["boundaries"].items) {
@@ -190,6 +194,7 @@ ModelInput read_input(const Value& root, Grid&& grid, const DataSource& data, co
   Problems problems{std::move(grid), {}};
   for (int n = 0; n < std::ssize(root["species"].items); ++n)
     problems.fields.push_back(read_species(root, n, problems.grid, data));
+  read_reactions(root, problems);
   std::vector<ResultRequest> results = read_diffusion_results(root, problems);
   return {as_any(std::move(problems)), std::move(results)};
 }

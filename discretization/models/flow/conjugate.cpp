@@ -253,7 +253,7 @@ double ConjugateHeat::slowest_time(Context& context) const {
   const conduction::State& solid = model_.state();
   const Point middle = middle_of(place_in(problem_.grid));
   const auto conductivity = [&](const conduction::Material& material) {
-    return material.conductivity[0](middle);
+    return material.conductivity[0](middle, 0, &material.typical_temperature);
   };
   const std::vector<conduction::Material>& materials = problem_.conduction->materials;
   const double by_films = solid.walls_now.conductance > 0

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "discretization/conduction/input.hpp"
+#include "discretization/conduction/nonlinear_input.hpp"
 #include "discretization/models/flow/keys.hpp"
 #include "discretization/models/flow/model.hpp"
 
@@ -60,9 +61,10 @@ Boundary read_boundary(const Value& root, const Value& entry, const Problem& pro
   if (entry.find("slip") != nullptr && entry["slip"].flag()) boundary.motion = Motion::slip;
   if (is_opening(entry)) boundary.motion = Motion::open;
   if (const Value* pressure = entry.find("pressure")) boundary.pressure = pressure->formula;
-  for (const char* key : {"temperature", "flux", "power", "convection"})
+  for (const char* key : {"temperature", "flux", "power", "convection", "radiation"})
     require_temperature(entry.find(key), problem);
-  if (const Value* flux = entry.find("flux")) boundary.heat = flux->formula;
+  if (const Value* flux = entry.find("flux"); flux != nullptr && !flux->formula.uses_fields())
+    boundary.heat = flux->formula;
   if (const Value* temperature = entry.find("temperature")) {
     boundary.inflow = temperature->formula;
     boundary.holds_temperature = boundary.motion != Motion::open;
@@ -218,7 +220,8 @@ void read_conduction(const Value& root, const DataSource& data, Problem& problem
   conduction::read_solids(root, data, heat);
   for (std::size_t n = 0; n < heat.boundaries.size(); ++n) {
     conduction::Boundary& boundary = heat.boundaries[n];
-    problem.needs_conduction |= boundary.has_power() || boundary.kind == conduction::BoundaryKind::convection;
+    problem.needs_conduction |= boundary.has_power() || boundary.is_nonlinear() ||
+                                boundary.kind == conduction::BoundaryKind::convection;
     boundary.is_on_background = std::ranges::any_of(boundary.sides, [&](int side) {
       const Formula& inward = problem.boundaries[n].velocity[axis_of(side)];
       return !inward.is_constant() || inward() != 0;
@@ -232,7 +235,9 @@ void read_conduction(const Value& root, const DataSource& data, Problem& problem
   problem.needs_conduction |= !heat.regions.empty();
   const bool is_transient = problem.timing.has_end;
   for (conduction::Material& solid : std::span(heat.materials).subspan(1)) {
-    if (!is_transient) std::tie(solid.density, solid.specific_heat) = std::pair(1e-3 * problem.capacity, 1.0);
+    if (!is_transient)
+      std::tie(solid.density, solid.specific_heat, solid.melting) =
+          std::tuple(1e-3 * problem.capacity, 1.0, conduction::Melting{});
     for (const Formula* property : {&solid.density, &solid.specific_heat}) {
       if (property->varies_in_time()) property->location().refuse("in a flow, this cannot vary in time");
     }
@@ -246,6 +251,7 @@ void read_conduction(const Value& root, const DataSource& data, Problem& problem
       is_transient ? problem.stopping.tolerance : std::max(problem.stopping.tolerance, 1e-4);
   heat.regions_location = problem.regions_location;
   heat.boundaries_location = problem.boundaries_location;
+  conduction::prepare_nonlinear(root, heat);
 }
 
 // A projection corrects the velocity by O(dt^2), and the next one removes the divergence that it leaves. But

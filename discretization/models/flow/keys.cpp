@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "discretization/conduction/input.hpp"
+#include "discretization/conduction/nonlinear_input.hpp"
 #include "discretization/models/flow/problem.hpp"
 
 namespace heptad::flow {
@@ -74,8 +75,9 @@ Type region_type() {
           optional("material", name(),
                    "Makes the region a solid that conducts, or with `fluid` makes it fluid again."),
           optional("initial", formula(), "The temperature at the start."),
-          optional("source", formula(), "Heat per unit time and volume."),
-          optional("power", formula(), "Heat per unit time in the whole region, instead of `source`."),
+          optional("source", thermal_formula(), "Heat per unit time and volume."),
+          optional("power", thermal_formula(),
+                   "Heat per unit time in the whole region, instead of `source`."),
           conduction::profile_key(),
       },
       Cells::staggered);
@@ -94,12 +96,13 @@ Type boundary_type() {
           optional("outflow", flag(), "The same as `pressure: 0`."),
           optional("temperature", formula(),
                    "The temperature of a wall, or of the fluid that enters. By default a wall is insulated."),
-          optional("flux", formula(), "Instead of `temperature`: the heat flux inward."),
-          optional("power", formula(),
+          optional("flux", thermal_formula(), "Instead of `temperature`: the heat flux inward."),
+          optional("power", thermal_formula(),
                    "Instead of `temperature`: the heat per unit time through the whole boundary."),
           conduction::profile_key(),
           optional("convection", conduction::convection_type(),
                    "Instead of `temperature`: a film to the surroundings."),
+          conduction::radiation_key(),
       },
       Cells::staggered);
 }
@@ -183,6 +186,7 @@ std::vector<Key> keys() {
   return {
       required("grid", grid_type(), "The cells, along two or three axes."),
       required("fluid", fluid_type(), "The fluid's properties, and the forces that drive it."),
+      conduction::temperature_unit_key(),
       defaulted("materials", table(conduction::material_type(), {0, 0.5 * max_labels}), "{}",
                 "The solids that conduct heat. They are still."),
       defaulted("regions", list(region_type(), {0, max_labels}), "[]",

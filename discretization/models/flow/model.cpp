@@ -234,6 +234,11 @@ Interval FlowModel::temperature_bounds(Interval step) const {
   for (const conduction::Boundary& boundary : problem_.conduction->boundaries) {
     if (boundary.has_outside()) admit(boundary.value, false);
     admit(boundary.input(), true);
+    if (boundary.radiation) admit(boundary.radiation->ambient, false);
+    if (boundary.has_nonlinear_input()) return {};
+  }
+  for (const conduction::Region& region : problem_.conduction->regions) {
+    if (!region.terms.empty()) return {};
   }
   for (const Formula* heating : conduction::heating_of(problem_.conduction->regions)) {
     if (heating != nullptr) admit(*heating, true);
@@ -274,6 +279,7 @@ FieldSizes FlowModel::scales() const {
 double FlowModel::finish_step() {
   const auto timed = context_.timers().time(Phase::assembly);
   FlowStats stats = stats_.take();
+  if (!failure().empty()) return conducted_.error;
   if (heat_) stats.temperature = conducted_.range;
   if (!loads_.empty()) ports_.require_balance(time_);
   state_.set_level(stats.mean_pressure);

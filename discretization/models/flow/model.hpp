@@ -46,6 +46,7 @@ class FlowModel final : public Model, public Transient {
   bool is_steady() const override { return is_steady_; }
   void enqueue_step(double t, double dt) override;
   double finish_step() override;
+  std::string failure() const override { return heat_ ? heat_->model().failure() : ""; }
   Forcing forcing() override { return forcing_; }
   void head_for(double horizon, bool is_end) override;
   std::unique_ptr<Quantities> quantities() override;

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "discretization/conduction/input.hpp"
+#include "discretization/conduction/nonlinear_input.hpp"
 #include "discretization/conduction/plan.hpp"
 
 namespace heptad::heat {
@@ -20,9 +21,10 @@ Type region_type() {
           optional("boundary", name(),
                    "Makes the region a void, which is not solved for and has this boundary as its surface."),
           optional("initial", formula(), "The temperature at the start."),
-          optional("source", formula(), "Heat per unit time and volume."),
-          optional("power", formula(),
-                   "Heat per unit time in the whole region, instead of `source`. It may vary in time only."),
+          optional("source", thermal_formula(), "Heat per unit time and volume."),
+          optional(
+              "power", thermal_formula(),
+              "Heat per unit time in the whole region, instead of `source`. It may not vary with position."),
           profile_key(),
       },
       Cells::cut);
@@ -33,14 +35,15 @@ Type boundary_type() {
       "heat-boundary",
       {
           optional("temperature", formula(), "The temperature of the surface."),
-          optional("flux", formula(), "Heat per unit time and area, into the solid."),
-          optional(
-              "power", formula(),
-              "Heat per unit time through the whole boundary, into the solid. It may vary in time only."),
+          optional("flux", thermal_formula(), "Heat per unit time and area, into the solid."),
+          optional("power", thermal_formula(),
+                   "Heat per unit time through the whole boundary, into the solid. It may not vary with "
+                   "position."),
           profile_key(),
           optional("convection", convection_type(),
                    "A flux of h (ambient - surface temperature) into the solid. It may stand beside `flux` "
                    "or `power`."),
+          radiation_key(),
       },
       Cells::cut);
 }
@@ -55,17 +58,18 @@ Type result_type() {
           "energy", choice({"stored", "supplied", "imbalance"}),
           "The total since the start, or the rate in a steady case. The imbalance is supplied less stored."),
   };
-  return result_record(
-      "heat-result", choice({"temperature"}),
-      "The integral of a formula over the solid. It may use `temperature`, `density`, `specific_heat`, "
-      "`conductivity_x` and so on, and their mean `conductivity`.",
-      own);
+  return result_record("heat-result", choice({"temperature"}),
+                       "The integral of a formula over the solid. It may use `temperature`, "
+                       "`liquid_fraction`, `density`, `specific_heat`, "
+                       "`conductivity_x` and so on, and their mean `conductivity`.",
+                       own);
 }
 
 std::vector<Key> keys() {
   const Type time = time_type("heat-time", {scheme_names.begin(), scheme_names.end() - 1});
   return {
       required("grid", grid_type(Cells::cut), "The cells, along one, two or three axes."),
+      temperature_unit_key(),
       required("materials", table(material_type(), {1, max_labels}),
                "A single material fills the grid; several are placed by regions."),
       defaulted("regions", list(region_type(), {0, max_labels}), "[]",
@@ -90,6 +94,7 @@ Problem read_problem(const Value& root, const Grid& grid, const DataSource& data
   read_solids(root, data, problem);
   problem.face_mean = root["face_mean"].choice<FaceMean>();
   read_initial(root, problem);
+  prepare_nonlinear(root, problem);
   return problem;
 }
 

@@ -1,0 +1,386 @@
+#include "discretization/conduction/nonlinear_solver.hpp"
+
+#include <algorithm>
+
+#include "discretization/conduction/diagnosis.hpp"
+#include "discretization/conduction/enthalpy.hpp"
+#include "discretization/conduction/flows.hpp"
+#include "solvers/runtime/reduce.hpp"
+
+namespace heptad::conduction {
+namespace {
+
+constexpr double none = -std::numeric_limits<double>::infinity();
+
+// A correction that leaves the range of a property is shortened, at most this often in a solve.
+constexpr int most_retreats = 16;
+
+struct StageView {
+  MaterialsView materials;
+  double t;
+  double shift;  // 0 for a steady state
+  In start;
+  In gain_slope;  // of the field's own sources; without data if there is none
+
+  HEPTAD_KERNEL Enthalpy enthalpy(Index c) const { return {materials, c, t}; }
+  HEPTAD_KERNEL double temperature(Index c) const { return materials.temperature[c]; }
+  HEPTAD_KERNEL double number_of(Index c) const {
+    return static_cast<double>(Box{{}, materials.cells}.number(c));
+  }
+};
+
+// Completes the right-hand side and sets the row sum. `damping` is the inverse of a step in pseudo-time.
+// Returns the square of the right-hand side, a cell where it is no number, and the fastest growth.
+HEPTAD_KERNEL Reduction<1, 2> complete_row(Index c, const StageView& stage, double owed, In absorbed,
+                                           double damping, Out row_sum, Out rhs) {
+  row_sum[c] = 0;
+  if (!stage.materials.is_solid(c)) return {0, none, none};
+  const double slope = or_zero(stage.gain_slope, c);
+  double diagonal = std::max(-slope, 0.0) + (damping > 0 ? damping * stage.materials.volume(c) : 0);
+  if (stage.shift > 0) {
+    const Enthalpy enthalpy = stage.enthalpy(c);
+    diagonal += stage.shift * enthalpy.capacity(stage.temperature(c));
+    rhs[c] -= stage.shift *
+              (enthalpy.gain(stage.start[c], stage.temperature(c)) - (owed > 0 ? owed * absorbed[c] : 0));
+  }
+  row_sum[c] = diagonal;
+  const double square = rhs[c] * rhs[c];
+  return {square, std::isfinite(square + diagonal) ? none : stage.number_of(c),
+          slope > 0 ? slope / stage.materials.volume(c) : 0};
+}
+
+// The size of a correction counts latent heat as the change of temperature that the same heat would make.
+HEPTAD_KERNEL double size_of_correction(Index c, const StageView& stage, double x) {
+  const double now = stage.temperature(c);
+  const double size = std::max(std::fabs(x) - 4e-16 * std::fabs(now), 0.0);
+  if (!stage.materials.melts || stage.shift == 0) return size;
+  return size * stage.enthalpy(c).capacity(now) / stage.enthalpy(c).sensible_capacity(now);
+}
+
+// Returns the correction's products with the right-hand side and with the last correction, its size, and the
+// negated minimum and the maximum of the corrected field.
+HEPTAD_KERNEL Reduction<2, 3> measure_cell(Index c, const StageView& stage, In x, In rhs, In before) {
+  if (!stage.materials.is_solid(c)) return Reduction<2, 3>::empty();
+  const double now = stage.temperature(c);
+  return {x[c] * rhs[c], x[c] * (now - before[c]), size_of_correction(c, stage, x[c]), -(now + x[c]),
+          now + x[c]};
+}
+
+HEPTAD_KERNEL Reduction<0, 1> find_size(Index c, const StageView& stage, In x, double least) {
+  return {stage.materials.is_solid(c) && !(size_of_correction(c, stage, x[c]) < least) ? stage.number_of(c)
+                                                                                       : none};
+}
+
+// A cell that has melted through would soar on the heat that is meant for its neighbours, so it stops at
+// twice the correction. Where surfaces radiate, the absolute temperature changes at most twofold.
+HEPTAD_KERNEL void correct_cell(Index c, const StageView& stage, double share, In x, double absolute_zero,
+                                Out before, Out temperature) {
+  const double now = before[c] = temperature[c];
+  if (!stage.materials.is_solid(c)) return;
+  double change = share * x[c];
+  if (now > absolute_zero)
+    change = std::clamp(change, 0.5 * (absolute_zero - now), std::max(now - absolute_zero, 300.0));
+  const bool follows_heat =
+      stage.shift > 0 && (stage.materials.melts || stage.materials.stores_by_temperature);
+  const Enthalpy enthalpy = stage.enthalpy(c);
+  const double next = follows_heat
+                          ? enthalpy.temperature_after(now, enthalpy.capacity(now) * change, now + 2 * change)
+                          : now + change;
+  temperature[c] = std::isnan(next) ? now + change : next;
+}
+
+HEPTAD_KERNEL void retreat_cell(Index c, In before, Out temperature) {
+  temperature[c] = before[c] + 0.25 * (temperature[c] - before[c]);
+}
+
+HEPTAD_KERNEL Sum gain_after(Index c, In gain, In slope, In x) {
+  return {gain[c] + or_zero(slope, c) * x[c]};
+}
+
+// Returns the heat stored, and a cell where a property is out of range.
+HEPTAD_KERNEL Reduction<1, 1> finish_cell(Index c, const StageView& stage, double owed, Out absorbed) {
+  if (!stage.materials.is_solid(c)) return {0, none};
+  const double now = stage.temperature(c);
+  double stored = 0;
+  if (stage.shift > 0) {
+    stored = stage.enthalpy(c).gain(stage.start[c], now) + 0 * stage.enthalpy(c).sensible_capacity(now);
+    absorbed[c] = stored - (owed > 0 ? owed * absorbed[c] : 0);
+  }
+  return {stored,
+          std::isfinite(stored) && stage.materials.conducts_at(c, stage.t, now) ? none : stage.number_of(c)};
+}
+
+// Returns a cell where a property is out of range.
+HEPTAD_KERNEL Reduction<0, 1> extrapolate_cell(Index c, const StageView& stage, double multiple, In absorbed,
+                                               Out temperature) {
+  if (!stage.materials.is_solid(c) || absorbed[c] == 0) return {none};
+  const double next = stage.enthalpy(c).temperature_after(temperature[c], multiple * absorbed[c],
+                                                          std::copysign(1e300, absorbed[c]));
+  if (std::isnan(next)) return {stage.number_of(c)};
+  temperature[c] = next;
+  return {none};
+}
+
+StageView view_of(const NonlinearSolver::Unknown& field, In start) {
+  const std::vector<NonlinearSources::Slope>& slopes = field.state.nonlinear_sources.slopes();
+  const auto own =
+      std::ranges::find(slopes, field.state.materials.problem().number, &NonlinearSources::Slope::field);
+  MaterialsView materials = field.state.materials.in();
+  materials.temperature = field.state.temperature.in();
+  return {materials, field.step->walls.time, field.step->shift, start,
+          own != slopes.end() ? own->values.in() : In{}};
+}
+
+void copy_values(Context& context, Field<>& to, const Field<>& from) {
+  context.copy(to.data(), from.data(), to.layout().size() * sizeof(double));
+}
+
+// The first solves need only keep up with the iteration, but the last must meet the case's tolerance.
+double linear_tolerance(double needed, bool may_be_last) {
+  return std::clamp(needed, may_be_last ? 1e-14 : 1e-3, 1e-2);
+}
+
+}  // namespace
+
+struct NonlinearSolver::Residual {
+  double norm = 0;
+  double growth = 0;  // the largest derivative of a source with respect to its own field, per volume
+  std::optional<std::pair<std::size_t, Count>> invalid{};  // a field and a cell
+};
+
+struct NonlinearSolver::Correction {
+  double size = 0;  // as a share of the range of the field in which it is largest
+  std::size_t field = 0;
+  double absolute_size = 0;
+  bool reverses = false;     // whether it goes back on the one before
+  bool is_unstable = false;  // whether it goes against the heat that drives it
+};
+
+NonlinearSolver::NonlinearSolver(Context& context, const std::vector<Unknown>& unknowns) : context_(context) {
+  std::vector<int> places;
+  std::vector<ImplicitStepper*> steppers;
+  for (const Unknown& unknown : unknowns) {
+    const Problem& problem = unknown.state.materials.problem();
+    const Box& box = unknown.state.geometry.box();
+    fields_.push_back(
+        {unknown, {context, box}, {context, box}, problem.scheme ? Field<>(context, box) : Field<>()});
+    places.resize(problem.number + 1, static_cast<int>(steppers.size()));
+    values_.resize(problem.number + 1, unknown.state.temperature.in());
+    steppers.push_back(&unknown.stepper);
+    starts_positive_ = starts_positive_ && problem.is_species && problem.reactions_keep_sign &&
+                       unknown.state.temperature_range(context).from >= 0;
+  }
+  std::vector<Coupling> couplings;
+  for (std::size_t n = 0; n < fields_.size(); ++n) {
+    for (const auto& [field, values] : fields_[n].state.nonlinear_sources.slopes())
+      couplings.push_back({static_cast<int>(n), places[field], values.in()});
+  }
+  if (!couplings.empty()) coupled_.emplace(context, steppers, couplings);
+}
+
+void NonlinearSolver::linearise() {
+  const auto timed = context_.timers().time(Phase::nonlinear);
+  const bool stays_positive = starts_positive_ && std::ranges::all_of(fields_, [](const FieldWork& field) {
+                                return field.state.keeps_sign();
+                              });
+  for (const FieldWork& field : fields_) {
+    State& state = field.state;
+    if (state.materials.conducts_by_temperature())
+      state.materials.assemble_faces(context_, field.step->walls.time, field.stepper.system().faces);
+    state.walls.linearise(context_, field.step->walls);
+    state.nonlinear_sources.linearise(context_, values_, stays_positive);
+  }
+}
+
+NonlinearSolver::Residual NonlinearSolver::assemble(double owed, double damping) {
+  linearise();
+  Residual residual;
+  for (std::size_t n = 0; n < fields_.size(); ++n) {
+    FieldWork& field = fields_[n];
+    StencilSystem& system = field.stepper.system();
+    field.stepper.assemble_heat_in(context_, *field.step, system.rhs);
+    const auto [square, cell, growth] =
+        reduce<complete_row>(context_, system.rhs.box(), view_of(field, field.start.in()), owed,
+                             field.absorbed.in(), damping, system.matrix.row_sum().out(), system.rhs.out())
+            .value;
+    if (cell >= 0) return {.invalid = std::pair(n, static_cast<Count>(cell))};
+    add_wall_conductance(context_, *field.step, all_axes, system.matrix.row_sum().out());
+    add_reaction_loss(context_, field.state, system.matrix.row_sum().out());
+    residual = {std::hypot(residual.norm, std::sqrt(square)), std::max(residual.growth, growth)};
+  }
+  for (const FieldWork& field : fields_) field.stepper.refactor(context_);
+  has_grown_ = has_grown_ || residual.growth > 0;
+  return residual;
+}
+
+SolveReport NonlinearSolver::solve_linear(double tolerance) {
+  if (fields_.size() == 1 && !has_grown_) return fields_[0].stepper.solve_system(context_, tolerance);
+  return coupled_->solve(context_, {tolerance, fields_[0].state.materials.problem().stopping.max_iterations});
+}
+
+NonlinearSolver::Correction NonlinearSolver::measure(bool has_before) {
+  std::vector<Reduction<2, 3>> found;
+  double largest = 0;
+  for (FieldWork& field : fields_) {
+    const StencilSystem& system = field.stepper.system();
+    found.push_back(reduce<measure_cell>(context_, system.x.box(), view_of(field, {}), system.x.in(),
+                                         system.rhs.in(), field.before.in()));
+    largest = std::max({largest, std::fabs(found.back()[3]), std::fabs(found.back()[4])});
+  }
+  Correction all;
+  for (std::size_t n = 0; n < fields_.size(); ++n) {
+    const auto [driven, along_last, size, least_negated, most] = found[n].value;
+    const Interval range = fields_[n].step->shift > 0 ? fields_[n].range : Interval{most, most};
+    const double scale = std::max(range.to, most) + std::max(-range.from, least_negated) +
+                         1e-6 * std::max(std::fabs(most), std::fabs(least_negated)) + 1e-12 * largest +
+                         1e-300;
+    if (!(size / scale <= all.size))
+      all = {size / scale, n, size, has_before && along_last < 0,
+             fields_.size() == 1 && has_grown_ && driven < 0};
+  }
+  return all;
+}
+
+void NonlinearSolver::correct(double share) {
+  for (FieldWork& field : fields_) {
+    const Problem& problem = field.state.materials.problem();
+    for_each<correct_cell>(context_, field.before.box(), view_of(field, {}), share,
+                           field.stepper.system().x.in(), problem.radiates() ? *problem.absolute_zero : -none,
+                           field.before.out(), field.state.temperature.out());
+    field.state.share_temperature(context_);
+  }
+}
+
+void NonlinearSolver::retreat() {
+  for (FieldWork& field : fields_) {
+    for_each<retreat_cell>(context_, field.before.box(), field.before.in(), field.state.temperature.out());
+    field.state.share_temperature(context_);
+  }
+}
+
+// The flows are those of the last linear system, which the change of enthalpy matches.
+void NonlinearSolver::finish(double owed) {
+  for (FieldWork& field : fields_) {
+    const In x = field.stepper.system().x.in();
+    field.outcome = {.wall_heat = wall_heat_after(context_, *field.step, field.state.temperature.in(), x)};
+    if (const Field<>& gain = field.state.nonlinear_sources.gain())
+      field.outcome.reacted =
+          reduce<gain_after>(context_, gain.box(), gain.in(), view_of(field, {}).gain_slope, x)[0];
+  }
+  correct(1);
+  for (std::size_t n = 0; n < fields_.size(); ++n) {
+    FieldWork& field = fields_[n];
+    const auto [stored, cell] =
+        reduce<finish_cell>(context_, field.start.box(), view_of(field, field.start.in()), owed,
+                            field.absorbed.out())
+            .value;
+    if (cell >= 0) fail(n, static_cast<Count>(cell), true);
+    field.outcome.stored = stored;
+  }
+}
+
+// The rate at which diffusion evens out the whole grid.
+double NonlinearSolver::first_damping() const {
+  double rate = 0;
+  for (const FieldWork& field : fields_) {
+    const Problem& problem = field.state.materials.problem();
+    const Bounds whole = place_in(problem.grid);
+    double length = 0;
+    for (int a = 0; a < 3; ++a) length = std::max(length, problem.grid.axes[a].given ? whole[a].length() : 0);
+    for (const Material& material : problem.materials)
+      rate = std::fmax(rate, material.conductivity[0](middle_of(whole), 0, &material.typical_temperature) /
+                                 (length * length));
+  }
+  return rate;
+}
+
+// A steady state that nothing anchors, or whose sources grow, is approached in steps of pseudo-time, which
+// keep totals and lead to a stable solution. Corrections that go back and forth are shortened.
+void NonlinearSolver::solve(const Request& request) {
+  const auto timed = context_.timers().time(Phase::nonlinear);
+  const Problem& problem = fields_[0].state.materials.problem();
+  const bool is_steady = !problem.scheme;
+  // A front of melting moves about a cell in each iteration.
+  const Index cells = problem.grid.box().hi;
+  const int most_iterations =
+      request.may_be_retried ? 30 : 300 + (problem.melts() ? 4 * (cells.i + cells.j + cells.k) : 0);
+  for (FieldWork& field : fields_) copy_values(context_, field.start, field.state.temperature);
+  has_grown_ = false;
+
+  double damping = 0;
+  if (is_steady && (problem.is_species || fields_[0].state.walls_now.conductance == 0))
+    damping = first_damping();
+  double first_norm = 0;
+  double share = 1;
+  int retreats = 0;
+  Correction last{.size = -none};
+  for (int iteration = 0; iteration < most_iterations; ++iteration) {
+    ++fields_[0].stepper.stats().nonlinear_iterations;
+    const Residual residual = assemble(request.owed, damping);
+    if (residual.invalid) {
+      if (iteration == 0 || ++retreats > most_retreats)
+        fail(residual.invalid->first, residual.invalid->second, true);
+      retreat();
+      continue;
+    }
+    if (iteration == 0 && damping > 0 && damping < 2 * residual.growth) {
+      damping = 2 * residual.growth;
+      assemble(request.owed, damping);
+    }
+    first_norm = std::max(first_norm, iteration == 0 ? residual.norm : 0);
+    const double needed = problem.stopping.tolerance * first_norm / (residual.norm + 1e-300);
+    const SolveReport report =
+        solve_linear(linear_tolerance(0.5 * needed, last.size < 300 * request.tolerance));
+    const Correction now = measure(std::isfinite(last.size));
+    if (!report.succeeded() || (now.is_unstable && now.size > request.tolerance)) {
+      last.field = now.field;
+      if (!is_steady) break;
+      damping = std::max(8 * damping, first_damping());
+      continue;
+    }
+    const bool is_exact = report.residual <= std::max(needed, 1e-14) || report.status == SolveStatus::stalled;
+    const bool is_small =
+        now.size <= request.tolerance || (now.size <= 30 * request.tolerance && now.size > last.size);
+    const bool is_undamped =
+        damping == 0 || now.size <= 1e-3 * request.tolerance || (iteration > 0 && now.size < 0.5 * last.size);
+    if (is_exact && is_small && is_undamped) {
+      double& largest = fields_[0].stepper.stats().residual;
+      largest = std::max(largest, report.residual * residual.norm / (first_norm + 1e-300));
+      return finish(request.owed);
+    }
+    share = now.reverses && now.size > 0.5 * last.size ? std::max(0.5 * share, 1.0 / 64)
+                                                       : std::min(1.5 * share, 1.0);
+    correct(share);
+    damping /= 5;
+    last = now;
+  }
+  const FieldWork& worst = fields_[last.field];
+  const In x = worst.stepper.system().x.in();
+  const double largest = measure(false).absolute_size;
+  const double cell =
+      reduce<find_size>(context_, worst.start.box(), view_of(worst, {}), x, 0.999 * largest)[0];
+  fail(last.field, static_cast<Count>(std::max(cell, 0.0)), false);
+}
+
+void NonlinearSolver::extrapolate(double multiple) {
+  const auto timed = context_.timers().time(Phase::nonlinear);
+  for (std::size_t n = 0; n < fields_.size(); ++n) {
+    FieldWork& field = fields_[n];
+    const double cell = reduce<extrapolate_cell>(context_, field.start.box(), view_of(field, {}), multiple,
+                                                 field.absorbed.in(), field.state.temperature.out())[0];
+    if (cell >= 0) fail(n, static_cast<Count>(cell), true);
+    field.state.share_temperature(context_);
+    field.outcome.stored *= 1 + multiple;
+  }
+}
+
+void NonlinearSolver::fail(std::size_t n, Count cell, bool is_invalid) {
+  const FieldWork& faulty = fields_[n];
+  const Setback setback{*faulty.step, faulty.state.geometry.grid().box().cell_of_grid(cell), is_invalid,
+                        has_grown_};
+  const std::string cause = diagnose(context_, setback);
+  for (FieldWork& field : fields_) copy_values(context_, field.state.temperature, field.start);
+  throw Unsolved(cause);
+}
+
+}  // namespace heptad::conduction

@@ -1,0 +1,113 @@
+#include "discretization/formula/field_terms.hpp"
+
+#include "discretization/formula/enclosure.hpp"
+
+namespace heptad {
+namespace {
+
+Formula product_of(const Formula& a, const Formula& b) {
+  if (a.is(1) || b.is(1)) return a.is(1) ? b : a;
+  return Formula::of(Operation::multiply, {a, b});
+}
+
+FieldTerm factors_of(const Formula& term) {
+  const Formula one(1, term.location());
+  if (!term.uses_fields()) return {term, one};
+  const Operation operation = term.code().back().operation;
+  const std::vector<Formula> operands = term.operands();
+  if (operation == Operation::select && operands[2].is(0)) {
+    // `if` is kept around the factor, which may have no value where the condition fails.
+    const auto [weight, factor] = factors_of(operands[1]);
+    if (operands[0].uses_fields()) return {weight, Formula::of(operation, {operands[0], factor, 0})};
+    return {Formula::of(operation, {operands[0], weight, 0}), factor};
+  }
+  if (operation == Operation::negate) {
+    const auto [weight, factor] = factors_of(operands[0]);
+    return {weight, Formula::of(operation, {factor})};
+  }
+  if (operation != Operation::multiply && operation != Operation::divide) return {one, term};
+  const FieldTerm a = factors_of(operands[0]);
+  const FieldTerm b = factors_of(operands[1]);
+  if (operation == Operation::multiply)
+    return {product_of(a.weight, b.weight), product_of(a.factor, b.factor)};
+  return {Formula::of(operation, {a.weight, b.weight}), Formula::of(operation, {a.factor, b.factor})};
+}
+
+void add_terms(const Formula& formula, double sign, SplitFormula& split) {
+  const Operation operation = formula.code().back().operation;
+  if (!formula.uses_fields()) {
+    const Formula term = product_of({sign, formula.location()}, formula);
+    split.free = split.free.is(0) ? term : Formula::of(Operation::add, {split.free, term});
+  } else if (operation == Operation::add || operation == Operation::subtract) {
+    const std::vector<Formula> operands = formula.operands();
+    add_terms(operands[0], sign, split);
+    add_terms(operands[1], operation == Operation::add ? sign : -sign, split);
+  } else {
+    const auto [weight, factor] = factors_of(formula);
+    split.terms.push_back({weight, product_of({sign, formula.location()}, factor)});
+  }
+}
+
+// Bisects a formula of t. Interval arithmetic may suspect switches without end, so the visits are limited.
+class BreakSearch {
+ public:
+  BreakSearch(Formula formula, std::vector<double>& breaks) : formula_(std::move(formula)), breaks_(breaks) {}
+
+  void visit(Interval span) {
+    const Enclosure found = enclose(formula_, bounds_at({}), span);
+    const double middle = span.middle();
+    const auto is_undefined = [&](double t) { return !std::isfinite(formula_({}, t)); };
+    if (found.is_smooth() || --visits_left_ < 0 ||
+        (is_undefined(span.from) && is_undefined(middle) && is_undefined(span.to)))
+      return;
+    const double size = std::max({std::fabs(span.from), std::fabs(span.to), 1e-3});
+    const bool is_last = span.length() < (found.switches > 0 ? 1e-13 : 1e-6) * size;
+    if (found.is_rough || is_last) breaks_.push_back(middle);
+    if (is_last) return;
+    visit({span.from, middle});
+    visit({middle, span.to});
+  }
+
+ private:
+  Formula formula_;
+  std::vector<double>& breaks_;
+  int visits_left_ = 1000000;
+};
+
+}  // namespace
+
+SplitFormula split_by_fields(const Formula& formula) {
+  if (!formula.uses_fields()) return {formula, {}};
+  SplitFormula split{{0, formula.location()}, {}};
+  add_terms(formula, 1, split);
+
+  // Terms with constant weights are merged, since each term costs a pass over the grid.
+  std::vector<FieldTerm> terms;
+  std::optional<Formula> uniform;
+  for (const auto& [weight, factor] : split.terms) {
+    if (!weight.is_constant()) {
+      terms.push_back({weight, factor});
+      continue;
+    }
+    const Formula whole = product_of(weight, factor);
+    uniform = uniform ? Formula::of(Operation::add, {*uniform, whole}) : whole;
+  }
+  if (uniform) terms.push_back({{1, formula.location()}, *uniform});
+  for (const FieldTerm& term : terms) {
+    if (std::max(term.weight.stack_depth(), term.factor.stack_depth()) > max_stack_depth)
+      formula.location().refuse("the formula is nested too deeply; write it more simply");
+  }
+  return {split.free, terms};
+}
+
+void add_breaks(const Formula& formula, std::vector<double>& breaks) {
+  constexpr double farthest = 1 << 17;
+  for (const Formula& term : formula.with_field_as_time().time_terms()) {
+    BreakSearch search(term, breaks);
+    breaks.push_back(0);
+    search.visit({0, farthest});
+    search.visit({-farthest, 0});
+  }
+}
+
+}  // namespace heptad

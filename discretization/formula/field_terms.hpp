@@ -1,0 +1,29 @@
+// How a formula depends on the fields that a model solves for.
+#pragma once
+
+#include <vector>
+
+#include "discretization/formula/formula.hpp"
+
+namespace heptad {
+
+// The product of a weight that depends on no field, and a factor that does.
+struct FieldTerm {
+  Formula weight;
+  Formula factor;
+};
+
+// A formula as `free` plus its terms. `free` and the weights can then be integrated over cells and steps like
+// any load, as a narrow spot or a short pulse needs.
+struct SplitFormula {
+  Formula free;
+  std::vector<FieldTerm> terms;
+};
+
+SplitFormula split_by_fields(const Formula& formula);
+
+// Appends values of a formula's one field that divide it into pieces which a Gauss rule integrates almost
+// exactly: its jumps, its kinks, and enough points across each peak. The search ends at +-1e5.
+void add_breaks(const Formula& formula, std::vector<double>& breaks);
+
+}  // namespace heptad
