@@ -8,32 +8,29 @@ namespace heptad::conduction {
 
 class Enthalpy {
  public:
-  // The cell must be solid.
-  HEPTAD_KERNEL Enthalpy(const MaterialsView& materials, Index c, double t)
-      : materials_(materials), c_(c), t_(t) {}
+  // The cell must be solid. `capacities` serves unless they depend on the temperature.
+  HEPTAD_KERNEL Enthalpy(const MaterialsView& materials, In capacities, Index c, double t)
+      : materials_(materials), c_(c), t_(t), capacity_(materials.stores_by_temperature ? 0 : capacities[c]) {}
 
   // dH/dT without the latent heat. It is no number where a property is out of range.
   HEPTAD_KERNEL double sensible_capacity(double temperature) const {
-    return materials_.capacity(c_, t_, temperature);
+    return materials_.stores_by_temperature ? evaluate_capacity(temperature) : capacity_;
+  }
+
+  // Whether H is linear between two temperatures.
+  HEPTAD_KERNEL bool is_linear(double a, double b) const {
+    return !materials_.stores_by_temperature && !may_melt(a, b);
   }
 
   HEPTAD_KERNEL double capacity(double temperature) const {
-    double sum = sensible_capacity(temperature);
-    visit_melting_parts([&](const Melting& melting, double latent_heat) {
-      if (temperature > melting.from && temperature < melting.to)
-        sum += latent_heat / (melting.to - melting.from);
-    });
-    return sum;
+    return sensible_capacity(temperature) +
+           (may_melt(temperature, temperature) ? latent_capacity(temperature) : 0);
   }
 
   // H(to) - H(from)
   HEPTAD_KERNEL double gain(double from, double to) const {
-    double sum = materials_.stores_by_temperature ? integrate_capacity(from, to)
-                                                  : sensible_capacity(from) * (to - from);
-    visit_melting_parts([&](const Melting& melting, double latent_heat) {
-      sum += latent_heat * (melting.liquid_fraction(to) - melting.liquid_fraction(from));
-    });
-    return sum;
+    return (materials_.stores_by_temperature ? integrate_capacity(from, to) : capacity_ * (to - from)) +
+           (may_melt(from, to) ? latent_gain(from, to) : 0);
   }
 
   // The temperature after the cell has taken up some heat, but no further than `limit`. Newton's method goes
@@ -54,10 +51,34 @@ class Enthalpy {
   }
 
  private:
+  HEPTAD_KERNEL bool may_melt(double a, double b) const {
+    return std::max(a, b) > materials_.melting_range.from && std::min(a, b) < materials_.melting_range.to;
+  }
+
+  [[gnu::noinline]] HEPTAD_KERNEL double evaluate_capacity(double temperature) const {
+    return materials_.capacity(c_, t_, temperature);
+  }
+
+  [[gnu::noinline]] HEPTAD_KERNEL double latent_capacity(double temperature) const {
+    double sum = 0;
+    visit_melting_parts([&](const Melting& melting, double latent_heat) {
+      if (temperature > melting.from && temperature < melting.to)
+        sum += latent_heat / (melting.to - melting.from);
+    });
+    return sum;
+  }
+
+  [[gnu::noinline]] HEPTAD_KERNEL double latent_gain(double from, double to) const {
+    double sum = 0;
+    visit_melting_parts([&](const Melting& melting, double latent_heat) {
+      sum += latent_heat * (melting.liquid_fraction(to) - melting.liquid_fraction(from));
+    });
+    return sum;
+  }
+
   // Calls use(melting range, latent heat of the part).
   template <class Use>
   HEPTAD_KERNEL void visit_melting_parts(Use use) const {
-    if (!materials_.melts) return;
     materials_.visit_parts(c_, [&](const MaterialPrograms& material, const Point& at, double volume) {
       const Melting& melting = material.melting;
       if (melting.latent_heat > 0)
@@ -66,6 +87,7 @@ class Enthalpy {
   }
 
   [[gnu::noinline]] HEPTAD_KERNEL double integrate_capacity(double from, double to) const {
+    if (from == to) return 0;
     constexpr double gauss_point = 0.3872983346207417;
     double sum = 0;
     materials_.breaks.visit_pieces(from, to, [&](double middle, double length) {
@@ -79,6 +101,7 @@ class Enthalpy {
   const MaterialsView& materials_;
   Index c_;
   double t_;
+  double capacity_;
 };
 
 }  // namespace heptad::conduction

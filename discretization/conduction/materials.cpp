@@ -204,8 +204,10 @@ void Materials::find_breaks(Context& context) {
     for (const Formula& k : material.conductivity) add_breaks(k, breaks);
     for (const Formula* property : {&material.density, &material.specific_heat})
       add_breaks(*property, breaks);
-    if (material.melting.latent_heat > 0)
-      breaks.insert(breaks.end(), {material.melting.from, material.melting.to});
+    if (material.melting.latent_heat == 0) continue;
+    breaks.insert(breaks.end(), {material.melting.from, material.melting.to});
+    melting_range_ = {std::min(melting_range_.from, material.melting.from),
+                      std::max(melting_range_.to, material.melting.to)};
   }
   std::ranges::sort(breaks);
   breaks.erase(std::ranges::unique(breaks).begin(), breaks.end());
@@ -229,7 +231,7 @@ MaterialsView Materials::in() const {
           temperature_,
           {breaks_.data(), static_cast<int>(breaks_.size())},
           stores_by_temperature_,
-          temperature_.data != nullptr && problem_.melts()};
+          melting_range_};
 }
 
 void Materials::add_loads(Forcing& forcing) {

@@ -92,7 +92,7 @@ struct MaterialsView {
   In temperature;  // without data unless the problem is one of nonlinear heat
   Breaks breaks;
   bool stores_by_temperature;  // whether any density or specific heat depends on it
-  bool melts;
+  Interval melting_range;      // of all materials together; `from` exceeds `to` if none melts
 
   // Returns the storage index of a cell in or next to this rank's block: a ghost, across a periodic end.
   HEPTAD_KERNEL Index stored(Index c) const {
@@ -328,6 +328,7 @@ class Materials {
   std::vector<Load> varying_;  // the properties that vary in time
   In temperature_;
   Buffer<double> breaks_;
+  Interval melting_range_{Interval{}.to, Interval{}.from};
   bool conducts_by_temperature_ = false;
   bool stores_by_temperature_ = false;
 };

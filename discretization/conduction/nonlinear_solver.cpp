@@ -19,10 +19,11 @@ struct StageView {
   MaterialsView materials;
   double t;
   double shift;  // 0 for a steady state
+  In capacity;
   In start;
   In gain_slope;  // of the field's own sources; without data if there is none
 
-  HEPTAD_KERNEL Enthalpy enthalpy(Index c) const { return {materials, c, t}; }
+  HEPTAD_KERNEL Enthalpy enthalpy(Index c) const { return {materials, capacity, c, t}; }
   HEPTAD_KERNEL double temperature(Index c) const { return materials.temperature[c]; }
   HEPTAD_KERNEL double number_of(Index c) const {
     return static_cast<double>(Box{{}, materials.cells}.number(c));
@@ -53,7 +54,9 @@ HEPTAD_KERNEL Reduction<1, 2> complete_row(Index c, const StageView& stage, doub
 HEPTAD_KERNEL double size_of_correction(Index c, const StageView& stage, double x) {
   const double now = stage.temperature(c);
   const double size = std::max(std::fabs(x) - 4e-16 * std::fabs(now), 0.0);
-  if (!stage.materials.melts || stage.shift == 0) return size;
+  if (stage.shift == 0 || now <= stage.materials.melting_range.from ||
+      now >= stage.materials.melting_range.to)
+    return size;
   return size * stage.enthalpy(c).capacity(now) / stage.enthalpy(c).sensible_capacity(now);
 }
 
@@ -80,13 +83,11 @@ HEPTAD_KERNEL void correct_cell(Index c, const StageView& stage, double share, I
   double change = share * x[c];
   if (now > absolute_zero)
     change = std::clamp(change, 0.5 * (absolute_zero - now), std::max(now - absolute_zero, 300.0));
-  const bool follows_heat =
-      stage.shift > 0 && (stage.materials.melts || stage.materials.stores_by_temperature);
+  temperature[c] = now + change;
+  if (stage.shift == 0 || stage.enthalpy(c).is_linear(now, now + change)) return;
   const Enthalpy enthalpy = stage.enthalpy(c);
-  const double next = follows_heat
-                          ? enthalpy.temperature_after(now, enthalpy.capacity(now) * change, now + 2 * change)
-                          : now + change;
-  temperature[c] = std::isnan(next) ? now + change : next;
+  const double next = enthalpy.temperature_after(now, enthalpy.capacity(now) * change, now + 2 * change);
+  if (!std::isnan(next)) temperature[c] = next;
 }
 
 HEPTAD_KERNEL void retreat_cell(Index c, In before, Out temperature) {
@@ -127,7 +128,11 @@ StageView view_of(const NonlinearSolver::Unknown& field, In start) {
       std::ranges::find(slopes, field.state.materials.problem().number, &NonlinearSources::Slope::field);
   MaterialsView materials = field.state.materials.in();
   materials.temperature = field.state.temperature.in();
-  return {materials, field.step->walls.time, field.step->shift, start,
+  return {materials,
+          field.step->walls.time,
+          field.step->shift,
+          field.stepper.capacity(),
+          start,
           own != slopes.end() ? own->values.in() : In{}};
 }
 

@@ -74,6 +74,7 @@ void bench_lines(Context& context, const BenchRequest& request, BenchReport& rep
 void bench_adi(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_poisson(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_shapes(Context& context, const BenchRequest& request, BenchReport& report);
+void bench_heat(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_flow(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_wave(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_options(Context& context, const BenchRequest& request, BenchReport& report);
