@@ -62,10 +62,11 @@ std::optional<std::string> find_culprit(const std::vector<Suspect>& suspects, co
                                         double own, Interval around) {
   constexpr int steps = 1000;
   for (int n = 0; n < 4 * steps; ++n) {
-    const double spare = 1e-3 * std::fabs(own) + (n > steps ? around.length() : 0);
     const double share = static_cast<double>(n) / steps;
+    const double beyond = std::max(share - 1, 0.0);
+    const double spare = 1e-3 * share * std::fabs(own) + beyond * beyond * (around.length() + std::fabs(own));
     for (const double value :
-         {own + share * (around.to - own + spare), own + share * (around.from - own - spare)}) {
+         {own + share * (around.to - own) + spare, own + share * (around.from - own) - spare}) {
       for (const auto& [formula, allowed, expected] : suspects) {
         const double found = (*formula)(at, t, &value);
         if (found >= allowed.from && found <= allowed.to) continue;
@@ -112,10 +113,11 @@ std::string diagnose(Context& context, const Setback& setback) {
   if (setback.is_invalid)
     return fmt::format("{} a reaction or a boundary value is out of range near {}, where {}", when, place,
                        value);
-  const char* const remedy = !problem.scheme
-                                 ? "something must carry off what is supplied; otherwise give `time`"
-                             : problem.tolerance ? "look for a formula that jumps there"
-                                                 : "leave out `scheme` or `step`";
+  const char* const remedy =
+      !problem.scheme
+          ? "look for a supply that nothing carries off, or a formula that jumps there; or give `time`"
+      : problem.tolerance ? "look for a formula that jumps there"
+                          : "leave out `scheme` or `step`";
   return fmt::format("{} the nonlinear iteration does not converge near {}, where {}; {}", when, place, value,
                      remedy);
 }

@@ -187,8 +187,11 @@ void ConductionModel::take_fixed_step(double t, double dt) {
     take_theta_step(t, dt / 2, 1, {0, 0.5});
   }
   if (checks) estimator_->keep_start();
-  is_damped ? take_theta_step(t + dt / 2, dt / 2, 1, {0.5, 1})
-            : take_theta_step(t, dt, 1.0 / problem_.order());
+  if (is_damped) {
+    take_theta_step(t + dt / 2, dt / 2, 1, {0.5, 1});
+  } else {
+    take_theta_step(t, dt, 1.0 / problem_.order());
+  }
   if (ends_frame) range_ = joined(range_, state_->temperature_range(context_));
   if (checks) require_small_splitting_error(*stage_);
 }
@@ -232,7 +235,11 @@ void ConductionModel::take_estimated_step(double t, double dt) {
         return model->state_->temperature_range(context_).from >= 0 &&
                (model == this || model->state_->keeps_sign());
       });
-  problem_.scheme == Scheme::tr_bdf2 ? take_tr_bdf2_step(t, dt) : take_doubled_step(t, dt);
+  if (problem_.scheme == Scheme::tr_bdf2) {
+    take_tr_bdf2_step(t, dt);
+  } else {
+    take_doubled_step(t, dt);
+  }
   if (nonlinear_ && problem_.scheme == Scheme::tr_bdf2) {
     for (ConductionModel* model : coupled_) model->estimator_->pose_embedded();
     if (!nonlinear_->solve_linear(1e-3).succeeded())

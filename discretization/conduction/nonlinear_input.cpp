@@ -86,6 +86,12 @@ void widen_melting_range(const Problem& problem, Material& material) {
   melting.to = std::max(melting.to, melting.from + 1e-8 * std::max(scale, 1e-3));
 }
 
+// A spot or a patch, which samples at the centres of faces could miss.
+bool may_be_narrow(const Formula& weight) {
+  return weight.axes() != 0 && (weight.may_jump() || std::ranges::count(weight.code(), Operation::exp,
+                                                                        &Instruction::operation) > 0);
+}
+
 // Samples whether a reaction is never negative while its own species is at 0 and the others are not below.
 bool keeps_sign(const Formula& reaction, int own, const Grid& grid, double end) {
   std::mt19937 random(1);
@@ -168,13 +174,18 @@ void split_input(Boundary& boundary) {
   auto [free, terms] = split_by_fields(input);
   terms.insert(terms.begin(), {free, 1});
   const auto variety = [](const FieldTerm& term) {
-    return std::pair(term.weight.axes() != 0, term.weight.varies_in_time());
+    return std::tuple(may_be_narrow(term.weight), term.weight.axes() != 0, term.weight.varies_in_time());
   };
   const auto chosen = std::ranges::max_element(terms, {}, variety);
   boundary.input_rest = {0, input.location()};
   input = chosen->weight;
   boundary.input_factor = chosen->factor;
   terms.erase(chosen);
+  if (std::ranges::any_of(terms, may_be_narrow, &FieldTerm::weight))
+    input.location().refuse(
+        "several spots or patches depend differently on the temperature, and only one can be integrated over "
+        "the faces; "
+        "write one product, such as (spot + other)*f(temperature), or give each its own boundary");
   for (const auto& [weight, factor] : terms)
     boundary.input_rest = Formula::of(
         Operation::add, {boundary.input_rest, Formula::of(Operation::multiply, {weight, factor})});

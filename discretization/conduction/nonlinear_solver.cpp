@@ -31,11 +31,11 @@ struct StageView {
 };
 
 // Completes the right-hand side and sets the row sum. `damping` is the inverse of a step in pseudo-time.
-// Returns the square of the right-hand side, a cell where it is no number, and the fastest growth.
-HEPTAD_KERNEL Reduction<1, 2> complete_row(Index c, const StageView& stage, double owed, In absorbed,
+// Returns the square of the right-hand side, a cell where it is no number, and the fastest growth and decay.
+HEPTAD_KERNEL Reduction<1, 3> complete_row(Index c, const StageView& stage, double owed, In absorbed,
                                            double damping, Out row_sum, Out rhs) {
   row_sum[c] = 0;
-  if (!stage.materials.is_solid(c)) return {0, none, none};
+  if (!stage.materials.is_solid(c)) return {0, none, 0, 0};
   const double slope = or_zero(stage.gain_slope, c);
   double diagonal = std::max(-slope, 0.0) + (damping > 0 ? damping * stage.materials.volume(c) : 0);
   if (stage.shift > 0) {
@@ -47,7 +47,8 @@ HEPTAD_KERNEL Reduction<1, 2> complete_row(Index c, const StageView& stage, doub
   row_sum[c] = diagonal;
   const double square = rhs[c] * rhs[c];
   return {square, std::isfinite(square + diagonal) ? none : stage.number_of(c),
-          slope > 0 ? slope / stage.materials.volume(c) : 0};
+          slope > 0 ? slope / stage.materials.volume(c) : 0,
+          slope < 0 ? -slope / stage.materials.volume(c) : 0};
 }
 
 // The size of a correction counts latent heat as the change of temperature that the same heat would make.
@@ -150,6 +151,7 @@ double linear_tolerance(double needed, bool may_be_last) {
 struct NonlinearSolver::Residual {
   double norm = 0;
   double growth = 0;  // the largest derivative of a source with respect to its own field, per volume
+  double decay = 0;   // the same with the other sign
   std::optional<std::pair<std::size_t, Count>> invalid{};  // a field and a cell
 };
 
@@ -204,14 +206,15 @@ NonlinearSolver::Residual NonlinearSolver::assemble(double owed, double damping)
     FieldWork& field = fields_[n];
     StencilSystem& system = field.stepper.system();
     field.stepper.assemble_heat_in(context_, *field.step, system.rhs);
-    const auto [square, cell, growth] =
+    const auto [square, cell, growth, decay] =
         reduce<complete_row>(context_, system.rhs.box(), view_of(field, field.start.in()), owed,
                              field.absorbed.in(), damping, system.matrix.row_sum().out(), system.rhs.out())
             .value;
     if (cell >= 0) return {.invalid = std::pair(n, static_cast<Count>(cell))};
     add_wall_conductance(context_, *field.step, all_axes, system.matrix.row_sum().out());
     add_reaction_loss(context_, field.state, system.matrix.row_sum().out());
-    residual = {std::hypot(residual.norm, std::sqrt(square)), std::max(residual.growth, growth)};
+    residual = {std::hypot(residual.norm, std::sqrt(square)), std::max(residual.growth, growth),
+                std::max(residual.decay, decay)};
   }
   for (const FieldWork& field : fields_) field.stepper.refactor(context_);
   has_grown_ = has_grown_ || residual.growth > 0;
@@ -328,14 +331,17 @@ void NonlinearSolver::solve(const Request& request) {
       retreat();
       continue;
     }
-    if (iteration == 0 && damping > 0 && damping < 2 * residual.growth) {
-      damping = 2 * residual.growth;
+    const double fastest = std::max(2 * residual.growth, 0.01 * residual.decay);
+    if (iteration == 0 && damping > 0 && damping < fastest) {
+      damping = fastest;
       assemble(request.owed, damping);
     }
     first_norm = std::max(first_norm, iteration == 0 ? residual.norm : 0);
     const double needed = problem.stopping.tolerance * first_norm / (residual.norm + 1e-300);
+    // A step in pseudo-time keeps the totals of species only as well as it is solved.
+    const double wanted = linear_tolerance(0.5 * needed, last.size < 300 * request.tolerance);
     const SolveReport report =
-        solve_linear(linear_tolerance(0.5 * needed, last.size < 300 * request.tolerance));
+        solve_linear(damping > 0 && problem.is_species ? std::min(wanted, 1e-10) : wanted);
     const Correction now = measure(std::isfinite(last.size));
     if (!report.succeeded() || (now.is_unstable && now.size > request.tolerance)) {
       last.field = now.field;
@@ -356,7 +362,8 @@ void NonlinearSolver::solve(const Request& request) {
     share = now.reverses && now.size > 0.5 * last.size ? std::max(0.5 * share, 1.0 / 64)
                                                        : std::min(1.5 * share, 1.0);
     correct(share);
-    damping /= 5;
+    // Rounding errors change the totals too, in inverse proportion to the damping.
+    if (damping > 1e-6 * first_damping() || now.size > 0.7 * last.size) damping /= 5;
     last = now;
   }
   const FieldWork& worst = fields_[last.field];

@@ -192,6 +192,27 @@ HEPTAD_KERNEL void interpolate(Count thread, int team_size, const Octant* octant
   if (team.member == 0) values[n] = value;
 }
 
+// The fraction is interpolated between the centres of cells of one material.
+HEPTAD_KERNEL void interpolate_liquid_fraction(Count n, const Octant* octants, MaterialsView materials,
+                                               double* values) {
+  const Octant& octant = octants[n];
+  if (!materials.own.contains(octant.cell)) return;
+  Reduction<2> sums{};
+  for (int cell = 0; cell < 8 && !octant.is_in_void; ++cell) {
+    const Index c = cell_at(octant, cell);
+    if (materials.label(c) != materials.label(octant.cell)) continue;
+    double weight = 1;
+    for (int a = 0; a < 3; ++a) {
+      const double width = materials.x.width(octant.cell, a);
+      const double beyond =
+          std::max(octant.toward_corner[a], 0.0) * width / (width + materials.x.width(octant.neighbour, a));
+      weight *= has(cell, a) ? beyond : 1 - beyond;
+    }
+    sums.add({weight * materials.material(c).melting.liquid_fraction(materials.temperature_at(c)), weight});
+  }
+  values[n] = sums[0] / sums[1];
+}
+
 void find_walls(const Body& body, Octant& octant) {
   for (int cell = 0; cell < 8; ++cell) {
     const Index c = cell_at(octant, cell);
@@ -274,6 +295,11 @@ void Probes::sample(Context& context, double* values) const {
   const int team_size = context.on_gpu() ? 8 : 1;
   for_each<interpolate>(context, team_size * octants_.size(), team_size, octants_.data(), terms_.data(),
                         StateView(*state_), values);
+}
+
+void Probes::sample_liquid_fraction(Context& context, double* values) const {
+  for_each<interpolate_liquid_fraction>(context, octants_.size(), octants_.data(), state_->materials.in(),
+                                        values);
 }
 
 }  // namespace heptad::conduction

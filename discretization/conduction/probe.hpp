@@ -89,6 +89,7 @@ class Probes {
 
   // Leaves a value in the back end's memory for each point that lies in this rank's block.
   void sample(Context& context, double* values) const;
+  void sample_liquid_fraction(Context& context, double* values) const;
 
  private:
   const State* state_;

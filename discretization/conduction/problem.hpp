@@ -20,9 +20,9 @@
 namespace heptad::conduction {
 
 // The properties that an `integral` of the heat model may use beside the temperature.
-inline constexpr std::array property_names{"conductivity_x", "conductivity_y", "conductivity_z",
-                                           "conductivity",   "density",        "specific_heat",
-                                           "liquid_fraction"};
+inline constexpr std::array property_names{"liquid_fraction", "conductivity_x", "conductivity_y",
+                                           "conductivity_z",  "conductivity",   "density",
+                                           "specific_heat"};
 
 // The latent heat is taken up evenly between two temperatures. A pure substance is given a tiny range.
 struct Melting {

@@ -7,27 +7,74 @@
 namespace heptad::conduction {
 namespace {
 
-// A node outside the solid counts for the mean, but is no extreme.
-HEPTAD_KERNEL detail::Statistics statistics_of_cell(Index c, MaterialsView materials, In field) {
-  detail::Statistics statistics =
-      materials.holds_node(c) ? detail::Statistics{0, 0, -field[c], field[c]} : detail::Statistics::empty();
-  statistics.value[total_weight] = materials.volume(c);
-  statistics.value[weighted_sum] = materials.volume(c) * field[c];
-  return statistics;
+// How far a cell lies above the next value on one side, and how far away that is. A wall mirrors the cell.
+struct Drop {
+  double height;
+  double distance;
+};
+
+HEPTAD_KERNEL Drop drop_towards(Index c, int side, const StateView& state) {
+  const MaterialsView& materials = state.materials();
+  const int axis = axis_of(side);
+  const double width = materials.x.width(c, axis);
+  if (materials.conducts_through(c, side)) {
+    const Index other = materials.beyond(c, side);
+    const bool is_alike = materials.labels[materials.stored(other)] == materials.labels[c];
+    return {is_alike ? state.temperature[c] - state.temperature[materials.stored(other)] : std::nan(""),
+            0.5 * (width + materials.x.width(other, axis))};
+  }
+  const Subrange walls = materials.network.walls_of(c);
+  for (int n = walls.first; n < walls.end(); ++n) {
+    if (state.surface.wall(n).side == side) return {2 * (state.temperature[c] - state.on_wall(n)), width};
+  }
+  return {0, width};
 }
 
-// A cut cell stands for the material that holds its node.
-HEPTAD_KERNEL detail::Statistics statistics_in(Index c, MaterialsView materials, Label material, In field) {
-  if (!materials.is_solid(c) || materials.material_of_node(c) != material) return detail::Statistics::empty();
-  detail::Statistics statistics = statistics_of_cell(c, materials, field);
-  statistics.value[total_weight] = materials.volume_of(c, material);
-  statistics.value[weighted_sum] = statistics[total_weight] * field[c];
-  return statistics;
+// How far the peak under a narrow source lies above the hottest cell, by a parabola along each axis. Its
+// curvature is at most what the source can sustain, so that a jump does not overshoot.
+[[gnu::noinline]] HEPTAD_KERNEL double rise_to_peak(Index c, const StateView& state, double heat, double t) {
+  const MaterialsView& materials = state.materials();
+  if (materials.network.find(c) != nullptr) return 0;
+  double rise = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto [left, a] = drop_towards(c, 2 * axis, state);
+    const auto [right, b] = drop_towards(c, 2 * axis + 1, state);
+    if (left < 0 || right < 0) return 0;
+    if (!(left + right > 0)) continue;
+    const double bend = (left / a + right / b) / (a + b);
+    const double offset = (left / a - bend * a) / (2 * bend);
+    const double sustained = heat / (2 * materials.volume(c) * materials.conductivity(c, axis, t));
+    rise += std::min(bend, sustained) * offset * offset;
+  }
+  return rise;
+}
+
+// The field whose statistics are taken: the solved one, or its liquid fraction.
+struct Measured {
+  bool is_liquid_fraction;
+  In heat{};  // this and the next have data only if a source varies in space
+  In nonlinear_heat{};
+  double t = 0;
+};
+
+// A node outside the solid counts for the mean, but is no extreme. A cut cell stands for the material that
+// holds its node.
+HEPTAD_KERNEL detail::Statistics statistics_of_cell(Index c, const StateView& state, Label material,
+                                                    const Measured& field) {
+  const MaterialsView& materials = state.materials();
+  if (!materials.is_solid(c) || (material != no_label && materials.material_of_node(c) != material))
+    return detail::Statistics::empty();
+  const double value = field.is_liquid_fraction ? materials.liquid_fraction(c) : state.temperature[c];
+  const double volume = material == no_label ? materials.volume(c) : materials.volume_of(c, material);
+  const double none = -std::numeric_limits<double>::infinity();
+  if (!materials.holds_node(c)) return {volume * value, volume, none, none};
+  const double heat = or_zero(field.heat, c) + or_zero(field.nonlinear_heat, c);
+  return {volume * value, volume, -value, heat > 0 ? value + rise_to_peak(c, state, heat, field.t) : value};
 }
 
 // Without a list, all walls of the material, or of any, count, and only for the extremes.
-HEPTAD_KERNEL detail::Statistics statistics_of_wall(Count n, const int* list, Label material,
-                                                    StateView state) {
+HEPTAD_KERNEL detail::Statistics statistics_of_wall(Count n, const int* list, Label material, StateView state,
+                                                    bool is_liquid_fraction) {
   const int place = list == nullptr ? static_cast<int>(n) : list[n];
   const Wall& wall = state.surface.wall(place);
   if (!state.surface.is_surface(wall) ||
@@ -41,15 +88,22 @@ HEPTAD_KERNEL detail::Statistics statistics_of_wall(Count n, const int* list, La
       (state.surface.resistance(wall) >= 0 ||
        state.surface.area(wall) < 0.25 * state.materials().x.face_area(wall.cell, wall.side));
   const double area = list == nullptr ? 0 : state.surface.area(wall);
-  const double value = state.on_wall(place);
+  const double value =
+      is_liquid_fraction ? state.materials().liquid_fraction(wall.cell) : state.on_wall(place);
   const double none = -std::numeric_limits<double>::infinity();
   return {area * value, area, is_doubtful ? none : -value, is_doubtful ? none : value};
 }
 
 // Samples fields and material properties. Both are NaN in a void.
 struct VariableSampler {
-  // The positions in `property_names`, after the components of the conductivity.
-  enum Property : std::uint8_t { mean_conductivity = 3, density, specific_heat, liquid_fraction };
+  // The positions in `property_names`.
+  enum Property : std::uint8_t {
+    liquid_fraction,
+    conductivity_x,
+    mean_conductivity = 4,
+    density,
+    specific_heat
+  };
 
   struct Variable {
     In field;  // without data, the variable is a property
@@ -84,7 +138,8 @@ struct VariableSampler {
     if (property == liquid_fraction) return material.melting.liquid_fraction(own);
     if (property == density) return material.density(part.centroid, t, &own);
     if (property == specific_heat) return material.specific_heat(part.centroid, t, &own);
-    if (property != mean_conductivity) return material.conductivity[property](part.centroid, t, &own);
+    if (property != mean_conductivity)
+      return material.conductivity[property - conductivity_x](part.centroid, t, &own);
     double sum = 0;
     for (const Program& component : material.conductivity) sum += component(part.centroid, t, &own);
     return sum / 3;
@@ -100,6 +155,16 @@ HEPTAD_KERNEL Sum integral_over_part(Count n, VariableSampler sampler, Program i
 }
 
 HEPTAD_KERNEL void copy_number(Count /*n*/, const double* from, double* to) { *to = *from; }
+
+Measured measured_of(const State& state, bool is_liquid_fraction, double t) {
+  const auto is_shaped = [](const Region& region) {
+    return region.has_shaped_load() ||
+           std::ranges::any_of(region.terms, [](const FieldTerm& term) { return term.weight.axes() != 0; });
+  };
+  if (is_liquid_fraction || std::ranges::none_of(state.materials.problem().regions, is_shaped))
+    return {is_liquid_fraction};
+  return {false, state.sources.heat().in(), state.nonlinear_sources.gain().in(), t};
+}
 
 class ConductionQuantities final : public Quantities {
  public:
@@ -121,19 +186,26 @@ class ConductionQuantities final : public Quantities {
 
   Measure at_points(int field, const Requests& requests) override {
     const auto probes = std::make_shared<Probes>(context_, state(field), requests);
-    return [this, probes](double /*t*/, double* record) { probes->sample(context_, record); };
+    return [this, probes, field](double /*t*/, double* record) {
+      if (is_liquid_fraction(field)) return probes->sample_liquid_fraction(context_, record);
+      probes->sample(context_, record);
+    };
   }
 
   Measure statistics(int field, std::optional<int> boundary) override {
-    return [this, &state = state(field), boundary](double /*t*/, double* record) {
+    return statistics_in(no_label, field, boundary);
+  }
+
+  Measure statistics_in(Label material, int field, std::optional<int> boundary) {
+    return [=, this, &state = state(field)](double t, double* record) {
       using Total = Collect<detail::Statistics>;
       if (!boundary)
-        reduce_then<statistics_of_cell>(context_, state.geometry.box(), Total{record}, state.materials.in(),
-                                        state.temperature.in());
+        reduce_then<statistics_of_cell>(context_, state.geometry.box(), Total{record}, StateView(state),
+                                        material, measured_of(state, is_liquid_fraction(field), t));
       const WallList list =
           boundary ? state.walls.walls_of(*boundary) : WallList{nullptr, state.materials.wall_count()};
       reduce_then<statistics_of_wall>(context_, list.size, Total{record, boundary.has_value()}, list.walls,
-                                      no_label, StateView(state));
+                                      material, StateView(state), is_liquid_fraction(field));
     };
   }
 
@@ -172,7 +244,9 @@ class ConductionQuantities final : public Quantities {
   }
 
  private:
-  const State& state(int field) const { return models_[field]->state(); }
+  // The liquid fraction is the first field after the solved one.
+  bool is_liquid_fraction(int field) const { return field == std::ssize(models_); }
+  const State& state(int field) const { return models_[is_liquid_fraction(field) ? 0 : field]->state(); }
 
   VariableSampler sampler_of(const std::vector<int>& fields, double t) const {
     const int count = static_cast<int>(models_.size());
@@ -185,14 +259,7 @@ class ConductionQuantities final : public Quantities {
 
   Monitor material_monitor(const ResultRequest& request, Label material) {
     if (request.kind == ResultKind::integral) return {1, integral_in(material, request.integrand)};
-    return {statistic_count, [this, &state = state(0), material](double /*t*/, double* record) {
-              using Total = Collect<detail::Statistics>;
-              reduce_then<statistics_in>(context_, state.geometry.box(), Total{record}, state.materials.in(),
-                                         material, state.temperature.in());
-              const int* const all = nullptr;
-              reduce_then<statistics_of_wall>(context_, state.materials.wall_count(), Total{record, false},
-                                              all, material, StateView(state));
-            }};
+    return {statistic_count, statistics_in(material, request.field, std::nullopt)};
   }
 
   Monitor flow_monitor(const ResultRequest& request) {

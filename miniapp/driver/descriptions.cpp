@@ -108,7 +108,7 @@ std::string solve_phrase(const SolverStats& solver) {
   return fmt::format("{}{}: {}{}, true residual {:.2g}", solver_phrase(solver),
                      solver.reason.empty() ? "" : ", since " + solver.reason,
                      count_text(solver.iterations, "iteration"),
-                     outer > 0 ? " within " + count_text(outer, "nonlinear iteration") : "", solver.residual);
+                     outer > 0 ? " and " + count_text(outer, "nonlinear iteration") : "", solver.residual);
 }
 
 std::string device_phrase(const Summary& summary) {

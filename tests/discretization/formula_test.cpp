@@ -7,6 +7,8 @@
 #include <random>
 #include <string>
 
+#include "discretization/formula/derivative.hpp"
+#include "discretization/formula/field_terms.hpp"
 #include "discretization/formula/separation.hpp"
 #include "tests/solvers/io/mutation.hpp"
 
@@ -26,6 +28,45 @@ std::string refusal(const std::string& text, const Parameters& parameters = {}) 
     return error.what();
   }
   return "accepted";
+}
+
+const std::vector<std::string> formulas_of_a_field{"3*u^2 - x/u",
+                                                   "exp(-2/u)*sin(x*u)",
+                                                   "sqrt(u)*log(u) + log10(u)",
+                                                   "x^u + u^u",
+                                                   "tanh(u)*cos(t*u)",
+                                                   "max(u, 1)*abs(u - x)",
+                                                   "if(u > 1, u^3, -u) + x*t",
+                                                   "(1 + x)*(2 - u)*exp(-t)/(1 + u) + y",
+                                                   "tan(u/3) - min(u, x)"};
+
+TEST(Formula, ItsDerivativeIsThatOfCentralDifferences) {
+  std::mt19937 random(7);
+  std::uniform_real_distribution any(0.2, 2.0);
+  for (const std::string& text : formulas_of_a_field) {
+    const Formula formula = Formula::parse(text, {}, {}, {"u"});
+    for (int n = 0; n < 20; ++n) {
+      const Point point{any(random), any(random), 0};
+      const double u = any(random);
+      const auto value = [&](double field) { return formula(point, 0.7, &field); };
+      const Dual found =
+          differentiate({formula.code().data(), static_cast<int>(formula.code().size())}, point, 0.7, &u);
+      EXPECT_NEAR(found.value, value(u), 1e-12) << text;
+      EXPECT_NEAR(found.slope, (value(u + 1e-6) - value(u - 1e-6)) / 2e-6, 1e-6) << text;
+    }
+  }
+}
+
+TEST(Formula, ItsFieldTermsSumToIt) {
+  const Point point{0.6, 1.3, 0};
+  const double u = 1.4;
+  for (const std::string& text : formulas_of_a_field) {
+    const Formula formula = Formula::parse(text, {}, {}, {"u"});
+    const auto [free, terms] = split_by_fields(formula);
+    double sum = free(point, 0.7);
+    for (const auto& [weight, factor] : terms) sum += weight(point, 0.7) * factor(point, 0.7, &u);
+    EXPECT_NEAR(sum, formula(point, 0.7, &u), 1e-12) << text;
+  }
 }
 
 TEST(Formula, TakesNoDateForArithmetic) {

@@ -306,6 +306,13 @@ double FlowModel::finish_step() {
   return error;
 }
 
+// The linear solver is that of the pressure.
+const SolverStats& FlowModel::stats() const {
+  report_ = projection_.report();
+  if (heat_) report_.nonlinear_iterations = heat_->model().stats().nonlinear_iterations;
+  return report_;
+}
+
 void FlowModel::checkpoint(const Archive& archive) {
   state_.checkpoint(context_, archive);
   projection_.checkpoint(context_, archive);

@@ -61,7 +61,7 @@ class FlowModel final : public Model, public Transient {
   }
   std::optional<Balance> balance(double t) override;
   std::optional<std::string> inaccuracy() override;
-  const SolverStats& stats() const override { return projection_.report(); }
+  const SolverStats& stats() const override;
 
   const StaggeredGrid& mesh() const { return mesh_; }
   FlowView in() const { return state_.in(); }
@@ -89,6 +89,7 @@ class FlowModel final : public Model, public Transient {
   StaggeredGrid mesh_;
   State state_;
   std::unique_ptr<ConjugateHeat> heat_;
+  mutable SolverStats report_;
   std::optional<EddyViscosity> eddies_;
   Walls walls_;
   Ports ports_;

@@ -112,8 +112,10 @@ std::vector<NamedField> Sampler::shape_fields(const ConjugateHeat* heat) const {
 // The conduction model knows the temperatures of cut cells and obstacles. An obstacle has no average.
 void Sampler::show_solids(Context& context, const ConjugateHeat& heat,
                           std::vector<NamedField>& fields) const {
+  std::vector<NamedField> solved = conduction::solved_fields_of(context, heat.model().state());
+  fields.insert(fields.end(), solved.begin() + 1, solved.end());
   NamedField& temperature = *std::ranges::find(fields, "temperature", &NamedField::name);
-  temperature.values = conduction::solved_field_of(context, heat.model().state()).values;
+  temperature.values = std::move(solved.front().values);
   if (averages_.empty()) return;
   NamedField& mean = *std::ranges::find(fields, "mean_temperature", &NamedField::name);
   const std::vector<NamedField> shapes = shape_fields(&heat);

@@ -58,7 +58,7 @@ Type result_type() {
           "energy", choice({"stored", "supplied", "imbalance"}),
           "The total since the start, or the rate in a steady case. The imbalance is supplied less stored."),
   };
-  return result_record("heat-result", choice({"temperature"}),
+  return result_record("heat-result", choice({"temperature", "liquid_fraction"}),
                        "The integral of a formula over the solid. It may use `temperature`, "
                        "`liquid_fraction`, `density`, `specific_heat`, "
                        "`conductivity_x` and so on, and their mean `conductivity`.",

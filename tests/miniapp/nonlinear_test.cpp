@@ -1,0 +1,301 @@
+// Properties that depend on the temperature, radiation, melting and reactions, against exact answers.
+#include <fmt/format.h>
+
+#include <random>
+
+#include "tests/miniapp/case_test.hpp"
+
+namespace heptad {
+namespace {
+
+using testing::AllOf;
+
+class Nonlinear : public CaseTest {
+ protected:
+  void expect_balance(double heat) const {
+    EXPECT_LT(std::fabs(summary()["energy"]["imbalance"].get<double>()), 1e-6 * heat);
+  }
+};
+INSTANTIATE_TEST_SUITE_P(On, Nonlinear, each_backend(), backend_label);
+
+// Exact by Kirchhoff's transform.
+constexpr const char* warming_slab = R"yaml(model: heat
+grid: {x: {from: 0, to: 0.1, cells: 50}}
+materials: {m: {conductivity: 10*(1 + 0.01*temperature)}}
+boundaries: {hot: {side: x_min, temperature: 500}, cold: {side: x_max, temperature: 0}}
+results:
+  q: {heat_flow: hot, expect: 175000, within: 1}
+  inside: {probe: temperature, at: [0.025, 0.05, 0.075], expect: [422.015, 330.116, 212.250], within: 0.5}
+)yaml";
+
+TEST_P(Nonlinear, AConductivityByFormulaOrTableFollowsKirchhoff) {
+  EXPECT_THAT(run(warming_slab), passes_silently());
+  EXPECT_GT(summary()["solver"]["nonlinear_iterations"], 1);
+  EXPECT_THAT(run(warming_slab,
+                  {"tables.k={points: [[0, 10], [500, 60]]}", "materials.m.conductivity=k(temperature)"}),
+              passes_silently());
+}
+
+TEST_P(Nonlinear, AnySmoothConductivityCarriesItsIntegral) {
+  std::mt19937 random(26);
+  std::uniform_real_distribution rate(-0.008, 0.008);
+  for (int n = 0; n < 6; ++n) {
+    const double b = rate(random);
+    const double flux = 10 * std::expm1(500 * b) / b;
+    EXPECT_THAT(run(warming_slab, {fmt::format("materials.m.conductivity=exp({}*temperature)", b),
+                                   "grid.x.cells=200", "results={q: {heat_flow: hot}}"}),
+                passes_silently());
+    EXPECT_NEAR(result("q") / flux, 1, 2e-3) << b;
+  }
+}
+
+TEST_P(Nonlinear, ALinearCaseReportsNoIteration) {
+  ASSERT_THAT(run(warming_slab, {"materials.m.conductivity=3", "results={}"}), exits(0));
+  EXPECT_FALSE(summary()["solver"].contains("nonlinear_iterations"));
+}
+
+constexpr const char* panel_in_space = R"yaml(model: heat
+temperature_unit: kelvin
+grid: {x: {from: 0, to: 0.02, cells: 10}}
+materials: {m: {conductivity: 0.2}}
+boundaries: {sun: {side: x_min, flux: 400}, space: {side: x_max, radiation: {emissivity: 0.85, ambient: 3}}}
+results:
+  faces: {probe: temperature, at: [0, 0.02], expect: [341.826, 301.826], within: 0.01}
+)yaml";
+
+TEST_P(Nonlinear, RadiationAloneNeedsNoGuessInEitherUnit) {
+  EXPECT_THAT(run(panel_in_space), passes_silently());
+  EXPECT_THAT(run(panel_in_space, {"temperature_unit=celsius", "boundaries.space.radiation.ambient=-270.15",
+                                   "results.faces.expect=[68.676, 28.676]"}),
+              passes_silently());
+}
+
+TEST_P(Nonlinear, RadiationWithoutAUnitIsRefused) {
+  std::string text = panel_in_space;
+  text.erase(text.find("temperature_unit"), std::string("temperature_unit: kelvin\n").size());
+  EXPECT_THAT(run(text), exits(2, "temperature_unit"));
+}
+
+TEST_P(Nonlinear, AFilmCoefficientMayDependOnTheSurface) {
+  EXPECT_THAT(
+      run(panel_in_space,
+          {"boundaries.space={side: x_max, convection: {h: 1.5*abs(temperature - 300)^0.25, ambient: 300}}",
+           "results.faces.expect=[340 + (400/1.5)^0.8, 300 + (400/1.5)^0.8]"}),
+      passes_silently());
+}
+
+TEST_P(Nonlinear, ACurvedSurfaceRadiatesAtSecondOrder) {
+  const auto error = [&](int cells) {
+    EXPECT_THAT(run(R"yaml(model: heat
+temperature_unit: kelvin
+parameters: {n: 1}
+grid: {x: {from: -1.1, to: 1.1, cells: n}, y: {from: -1.1, to: 1.1, cells: n}}
+materials: {m: {conductivity: 0.05*temperature}}
+regions: [{source: 2e5}, {boundary: sky, where: x^2 + y^2 > 1}]
+boundaries: {sky: {radiation: {emissivity: 0.9, ambient: 300}}}
+results: {centre: {probe: temperature, at: [0, 0]}}
+)yaml",
+                    {"parameters.n=" + std::to_string(cells)}),
+                exits(0));
+    const double surface_squared = std::sqrt(std::pow(300, 4) + 1e5 / (0.9 * 5.670374419e-8));
+    return std::fabs(result("centre") - std::sqrt(surface_squared + 2e6));
+  };
+  const double fine = error(64);
+  EXPECT_LT(fine, 0.5);
+  EXPECT_GT(error(16), 9 * fine);
+}
+
+TEST_P(Nonlinear, TheWallInAFireIsRightAtHalfTimeAndBalances) {
+  EXPECT_THAT(run_file("cases/heat/wall_in_fire.yaml",
+                       {"time.end=1800", "results.depths.expect=[737.36, 310.57, 39.38]"}),
+              passes_silently());
+  expect_balance(summary()["energy"]["stored"]);
+}
+
+TEST_P(Nonlinear, MeltingConservesEnergyAtAnyStep) {
+  EXPECT_THAT(run_file("cases/heat/melting_ice.yaml", {"time.step=10"}), passes_silently());
+  expect_balance(6.65e6);
+  for (const std::string scheme : {"backward_euler", "crank_nicolson", "tr_bdf2"}) {
+    EXPECT_THAT(run_file("cases/heat/melting_ice.yaml",
+                         {"time.step=360", "time.scheme=" + scheme,
+                          "results={melted: {integral: liquid_fraction, expect: 0.0133611, within: 4e-4}}"}),
+                exits(0))
+        << scheme;
+    expect_balance(6.65e6);
+  }
+}
+
+// The insulated block takes up 3 t of heat, so its enthalpy gives its state.
+TEST_P(Nonlinear, AUniformBlockFollowsItsEnthalpy) {
+  constexpr const char* block = R"yaml(model: heat
+grid: {x: {from: 0, to: 1, cells: 3}}
+materials: {m: {conductivity: 1, density: 1, specific_heat: 2, melting: {from: 1, to: 1, latent_heat: 10}}}
+regions: [{source: 3}]
+initial: 0
+time: {end: 1}
+results: {level: {mean: temperature}, liquid: {mean: liquid_fraction}}
+)yaml";
+  std::mt19937 random(5);
+  for (int n = 0; n < 8; ++n) {
+    const double range = n % 2 == 0 ? 0 : std::uniform_real_distribution(0.1, 2.0)(random);
+    const double end = std::uniform_real_distribution(0.1, 7.0)(random);
+    ASSERT_THAT(
+        run(block, {fmt::format("materials.m.melting.to={}", 1 + range), fmt::format("time.end={}", end)}),
+        exits(0));
+    const double liquid = std::clamp((3 * end - 2) / (10 + 2 * range), 0.0, 1.0);
+    EXPECT_NEAR(result("liquid"), liquid, 1e-6) << range << ' ' << end;
+    EXPECT_NEAR(result("level"), (3 * end - 10 * liquid) / 2, 1e-6) << range << ' ' << end;
+  }
+}
+
+TEST_P(Nonlinear, TheLiquidFractionIsAFieldLikeAnyOther) {
+  EXPECT_THAT(
+      run(warming_slab,
+          {"materials.m={conductivity: 1, melting: {from: 100, to: 300, latent_heat: 1}}", R"(results={
+    at: {probe: liquid_fraction, at: [0.01, 0.0555, 0.1], expect: [1, 0.6125, 0], within: 1e-6},
+    half: {crossing: liquid_fraction, level: 0.5, along: {from: 0, to: 0.1, points: 90}, expect: 0.06, within: 1e-7},
+    share: {mean: liquid_fraction, expect: 0.6, within: 1e-6},
+    most: {maximum: liquid_fraction, material: m, expect: 1, within: 1e-12},
+    face: {minimum: liquid_fraction, boundary: hot, expect: 1, within: 1e-12}})"}),
+      passes_silently());
+}
+
+TEST_P(Nonlinear, ASpotNarrowerThanAFaceDeliversItsPowerOrIsRefused) {
+  const std::string spot = "boundaries.sun.flux=400/(0.01*sqrt(pi))*exp(-((y - 0.5)/0.01)^2)";
+  const std::string plate = "grid.y={from: 0, to: 1, cells: 4}";
+  const std::string balance = "results={q: {heat_flow: space, expect: -400, within: 0.05}}";
+  EXPECT_THAT(run(panel_in_space, {plate, balance, spot + "*(1 + 1e-12*temperature) + 1e-9*y"}), exits(0));
+  EXPECT_THAT(run(panel_in_space, {plate, balance, spot + " + exp(-(y/0.01)^2)*temperature"}),
+              exits(2, "write one product"));
+}
+
+// The curvature of this mode leaves the hottest cell 2.7 % below the peak.
+TEST_P(Nonlinear, TheMaximumFindsAPeakBetweenCellsAndAtAnInsulatedWall) {
+  constexpr const char* mode = R"yaml(model: heat
+grid: {x: {from: 0, to: 1, cells: 8}, y: {from: 0, to: 0.5, cells: 4}}
+materials: {m: {conductivity: 1}}
+regions: [{source: 2*pi^2*sin(pi*x)*cos(pi*y)}]
+boundaries: {cold: {side: [x_min, x_max, y_max], temperature: 0}}
+results: {peak: {maximum: temperature, expect: 1, within: 0.003}}
+)yaml";
+  EXPECT_THAT(run(mode), passes_silently());
+  EXPECT_THAT(run(mode, {"regions.0.source=2*pi^2*sin(pi*x)*cos(pi*y)*(1 + 1e-9*temperature)"}),
+              passes_silently());
+}
+
+// Frank-Kamenetskii's slab has no steady state above d = 0.878458.
+constexpr const char* reacting_slab = R"yaml(model: heat
+parameters: {d: 0.8}
+grid: {x: {from: -1, to: 1, cells: 100}}
+materials: {m: {conductivity: 1, density: 1, specific_heat: 1}}
+regions: [{source: d*exp(temperature)}]
+boundaries: {cold: {side: [x_min, x_max], temperature: 0}}
+initial: 0
+results: {centre: {probe: temperature, at: 0}}
+)yaml";
+
+TEST_P(Nonlinear, IgnitionIsFoundOnTheRightSideOfItsThreshold) {
+  ASSERT_THAT(run(reacting_slab), passes_silently());
+  EXPECT_NEAR(result("centre"), 0.746459, 0.002 * 0.746459);
+  EXPECT_THAT(run(reacting_slab, {"parameters.d=0.875"}), passes_silently());
+  EXPECT_THAT(run(reacting_slab, {"parameters.d=0.9"}),
+              AllOf(exits(3, "no steady state"), exits(3, "thermal runaway")));
+}
+
+TEST_P(Nonlinear, RunawayHasItsTimeAndPlace) {
+  const auto centre_at = [&](double end) {
+    EXPECT_THAT(
+        run(reacting_slab, {"parameters.d=1.2", fmt::format("time={{end: {}, tolerance: 1e-5}}", end)}),
+        exits(0));
+    return result("centre");
+  };
+  EXPECT_LT(centre_at(0.998 * 1.81653), 5);
+  EXPECT_GT(centre_at(1.002 * 1.81653), 5);
+  EXPECT_THAT(run(reacting_slab, {"parameters.d=1.2", "time={end: 3}"}),
+              AllOf(exits(3, "at t = 1.8"), exits(3, "thermal runaway near x = ")));
+}
+
+TEST_P(Nonlinear, APropertyThatTurnsNegativeIsNamed) {
+  EXPECT_THAT(run(panel_in_space, {"materials.m.conductivity=0.4 - 0.0013*temperature"}),
+              AllOf(exits(3, "the temperature reaches 307.7"), exits(3, "materials.m.conductivity")));
+  EXPECT_THAT(run(reacting_slab,
+                  {"regions.0.source=50", "materials.m.specific_heat=3 - temperature", "time={end: 1}"}),
+              AllOf(exits(3, "at t = 0.09"), exits(3, "materials.m.specific_heat")));
+}
+
+TEST_P(Nonlinear, SplitSchemesAreRefused) {
+  EXPECT_THAT(run_file("cases/heat/melting_ice.yaml", {"time.scheme=adi", "time.step=10"}),
+              exits(2, "scheme"));
+}
+
+TEST_P(Nonlinear, FishersWaveTravels) {
+  EXPECT_THAT(run(R"yaml(model: diffusion
+parameters: {c: 5/sqrt(6)}
+grid: {x: {from: 0, to: 60, cells: 300}}
+species: {u: {diffusivity: 1, reaction: u*(1 - u), initial: (1 + exp((x - 20)/sqrt(6)))^-2}}
+boundaries: {ends: {side: [x_min, x_max], concentration: (1 + exp((x - 20 - c*t)/sqrt(6)))^-2}}
+time: {end: 5, step: 0.05}
+results:
+  value: {probe: u, at: 30, expect: 0.271476, within: 0.001}
+  front: {crossing: u, level: 0.5, along: {from: 0, to: 60, points: 601}, expect: 28.0473, within: 0.01}
+)yaml"),
+              passes_silently());
+}
+
+// The expected values are those of Robertson's problem in the SUNDIALS example cvRoberts_dns.
+TEST_P(Nonlinear, StiffKineticsTakeFewSteps) {
+  EXPECT_THAT(run(R"yaml(model: diffusion
+grid: {x: {from: 0, to: 1, cells: 4}}
+species:
+  a: {diffusivity: 0.01, initial: 1, reaction: -0.04*a + 1e4*b*c}
+  b: {diffusivity: 0.01, initial: 0, reaction: 0.04*a - 1e4*b*c - 3e7*b^2}
+  c: {diffusivity: 0.01, initial: 0, reaction: 3e7*b^2}
+time: {end: 4e5}
+results:
+  a: {mean: a, expect: 4.938e-3, within: 5e-4}
+  b: {mean: b, expect: 1.985e-8, within: 2e-9}
+  all: {integral: a + b + c, expect: 1, within: 1e-6}
+)yaml"),
+              passes_silently());
+  EXPECT_LT(summary()["steps"], 300);
+}
+
+TEST_P(Nonlinear, ASealedEquilibriumKeepsItsTotalsAtAnyRate) {
+  constexpr const char* vessel = R"yaml(model: diffusion
+parameters: {k: 1, rate: 1}
+grid: {x: {from: 0, to: 1, cells: 30}}
+species:
+  a: {diffusivity: 1, initial: 2*x, reaction: rate*(c - k*a*b)}
+  b: {diffusivity: 0.1, initial: 2, reaction: rate*(c - k*a*b)}
+  c: {diffusivity: 0.1, initial: 0, reaction: rate*(k*a*b - c)}
+results: {bound: {mean: c, expect: (3 + 1/k - sqrt((3 + 1/k)^2 - 8))/2, within: 1e-6}}
+)yaml";
+  for (const char* parameters :
+       {"{k: 10, rate: 1}", "{k: 1e7, rate: 1}", "{k: 10, rate: 1e-8}", "{k: 0.1, rate: 1e6}"})
+    EXPECT_THAT(run(vessel, {std::string("parameters=") + parameters}), exits(0)) << parameters;
+}
+
+// The flux solves three equations in series: radiation, Kirchhoff's transform, and the still fluid.
+TEST_P(Nonlinear, ASolidInAFlowRadiatesAndConductsByItsTemperature) {
+  ASSERT_THAT(run(R"yaml(model: flow
+temperature_unit: kelvin
+grid: {x: {from: -0.01, to: 0.02, cells: 24}, y: {from: 0, to: 0.02, cells: 4, periodic: true}}
+fluid: {density: 1, dynamic_viscosity: 1e-3, conductivity: 0.5, specific_heat: 1000}
+materials:
+  m: {conductivity: 0.002*temperature, density: 100, specific_heat: 500 + temperature, melting: {from: 400, to: 400, latent_heat: 1e4}}
+regions: [{material: m, x: [-0.01, 0]}]
+boundaries: {oven: {side: x_min, radiation: {emissivity: 0.8, ambient: 900}}, cold: {side: x_max, temperature: 300}}
+initial: {temperature: 300}
+time: steady
+results: {q: {heat_flow: oven}}
+)yaml"),
+              exits(0));
+  const double flux = result("q") / 0.02;
+  const double inner = 300 + flux * 0.02 / 0.5;
+  const double outer_squared = inner * inner + flux * 0.01 / 0.001;
+  EXPECT_NEAR(0.8 * 5.670374419e-8 * (std::pow(900, 4) - outer_squared * outer_squared) / flux, 1, 2e-3);
+  EXPECT_GT(summary()["solver"]["nonlinear_iterations"], 1);
+}
+
+}  // namespace
+}  // namespace heptad
