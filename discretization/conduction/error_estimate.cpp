@@ -7,12 +7,13 @@
 namespace heptad::conduction {
 namespace {
 
-HEPTAD_KERNEL void scale(Index c, double factor, Out values) { values[c] *= factor; }
-
 // A capacity without data counts as 1.
-HEPTAD_KERNEL void add_multiple(Index c, double factor, In capacity, In x, Out values) {
-  values[c] += factor * (capacity.data != nullptr ? capacity[c] : 1) * x[c];
+HEPTAD_KERNEL void over_capacity(Index c, double factor, In capacity, Out values) {
+  const double divisor = capacity.data != nullptr ? capacity[c] : 1;
+  values[c] = divisor > 0 ? factor * values[c] / divisor : 0;
 }
+HEPTAD_KERNEL void times_capacity(Index c, In capacity, Out values) { values[c] *= capacity[c]; }
+HEPTAD_KERNEL void add_multiple(Index c, double factor, In x, Out values) { values[c] += factor * x[c]; }
 
 // The extremes of base + factor * values over the solid. A base without data counts as 0.
 HEPTAD_KERNEL Reduction<0, 2> extremes_of_sum(Index c, MaterialsView materials, In base, double factor,
@@ -84,18 +85,18 @@ ErrorEstimator::ErrorEstimator(Context& context, const Problem& problem, State& 
   for (Field<>* field : {&rhs_, &error_}) *field = Field<>(context, state.geometry.box());
 }
 
-// With h the heat of the stages, the estimate is  sqrt(2) dt R / 3 - 2 h1 / (3 diagonal) + 2 h2 / 3.  It is
-// kept times the shift, 1 / (diagonal dt).
+// With x the solutions of the stages, the estimate is  sqrt(2) dt R / (3 C) - 2 x1 / (3 diagonal) + 2 x2 / 3.
+// It is kept times the shift, 1 / (diagonal dt). A nonlinear problem keeps it as heat, with C x for x.
 void ErrorEstimator::start_embedded(const Step& start) {
   unsplit_->assemble_heat_in(context_, start, rhs_);
-  for_each<scale>(context_, rhs_.box(), std::numbers::sqrt2 / (3 * tr_bdf2_diagonal), rhs_.out());
+  for_each<over_capacity>(context_, rhs_.box(), std::numbers::sqrt2 / (3 * tr_bdf2_diagonal),
+                          state_.materials.problem().is_nonlinear() ? In{} : unsplit_->capacity(),
+                          rhs_.out());
 }
 
 void ErrorEstimator::add_stage(int stage, double shift, In absorbed) {
-  const bool is_linear = absorbed.data == nullptr;
   for_each<add_multiple>(context_, rhs_.box(), shift * (stage == 0 ? -2 / (3 * tr_bdf2_diagonal) : 2.0 / 3),
-                         is_linear ? unsplit_->capacity() : In{},
-                         is_linear ? unsplit_->last_solution() : absorbed, rhs_.out());
+                         absorbed.data == nullptr ? unsplit_->last_solution() : absorbed, rhs_.out());
 }
 
 void ErrorEstimator::pose_embedded() { copy_field(context_, unsplit_->system().rhs, rhs_); }
@@ -104,6 +105,7 @@ double ErrorEstimator::embedded_error(const std::optional<Step>& linear_stage) {
   if (!linear_stage) return magnitude_of(range_of(context_, state_, {}, 1, unsplit_->last_solution()));
   Step again = *linear_stage;
   again.same_matrix = true;
+  for_each<times_capacity>(context_, rhs_.box(), unsplit_->capacity(), rhs_.out());
   unsplit_->solve_roughly(context_, again, rhs_, error_);
   return magnitude_of(range_of(context_, state_, {}, 1, error_.in()));
 }

@@ -206,6 +206,9 @@ void prepare_nonlinear(const Value& root, Problem& problem) {
     }
   }
   if (problem.radiates()) require_absolute_temperatures(root, problem);
+  // A front is a jump in every step, and Crank-Nicolson would leave the cells behind it oscillating.
+  if (problem.melts() && problem.scheme == Scheme::crank_nicolson && !problem.tolerance)
+    problem.scheme = Scheme::tr_bdf2;
   problem.first_guess = first_guess_of(problem);
   for (Material& material : problem.materials) {
     choose_typical_temperature(problem, material);

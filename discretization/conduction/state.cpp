@@ -190,6 +190,7 @@ State::State(Context& context, const Problem& problem)
       reactions(context, materials, problem),
       nonlinear_sources(context, materials, problem),
       region_volumes(problem.regions.size() + 1),
+      fractions(problem.melts() ? Field<>(context, geometry.box()) : Field<>()),
       walls_now(walls.make_faces(context)),
       warnings(materials.warnings()) {
   const RegionCells starts(context, body(), values_of(problem.regions, &Region::initial));
@@ -217,7 +218,6 @@ Interval State::temperature_range(Context& context) const {
 }
 
 std::vector<double> State::liquid_fractions(Context& context) const {
-  Field<> fractions(context, geometry.box());
   for_each<set_liquid_fraction>(context, geometry.box(), materials.in(), fractions.out());
   return fractions.to_host();
 }

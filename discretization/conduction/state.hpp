@@ -61,9 +61,10 @@ struct State {
   Reactions reactions;
   NonlinearSources nonlinear_sources;
   std::vector<double> region_volumes;  // what each region holds of the solid or of a void, by its label
-  Field<> carried;          // the heat per unit time that a flow brings into each cell, if there is one
-  Field<> remainder;        // the temperature's rounding error, kept only if a wall flow needs it
-  BoundaryFaces walls_now;  // the boundary values at the time of `temperature`
+  Field<> carried;            // the heat per unit time that a flow brings into each cell, if there is one
+  Field<> remainder;          // the temperature's rounding error, kept only if a wall flow needs it
+  mutable Field<> fractions;  // room for the liquid fractions of a frame, if anything melts
+  BoundaryFaces walls_now;    // the boundary values at the time of `temperature`
   std::vector<std::string> warnings;
 };
 

@@ -50,9 +50,10 @@ int iterations_to_queue(const KrylovScalars& start, const KrylovScalars& now) {
 // The rate of convergence is reviewed after this many iterations, and whenever they have doubled.
 constexpr int first_review = 8;
 
-// Whether the rate since the last review leaves enough iterations to repay a costlier preconditioner.
+// Whether the rate since the last review leaves enough iterations to repay a costlier preconditioner. The
+// first rate is the least certain, so it must leave more.
 bool is_slow(const KrylovScalars& before, const KrylovScalars& now) {
-  constexpr int many = 16;
+  const int many = now.iterations <= first_review ? 32 : 16;
   const double gained = std::log(before.residual_squared / now.residual_squared);
   const double missing = std::log(now.residual_squared / now.target_squared);
   return missing * (now.iterations - before.iterations) > gained * many;

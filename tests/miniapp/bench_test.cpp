@@ -20,7 +20,8 @@ TEST_P(BenchCommand, EveryRowIsNamedAndAgreesWithItsReference) {
     names.push_back(row["name"]);
     EXPECT_THAT(scratch.read("report.html"), testing::HasSubstr(names.back()));
     // A price or iterative solution is only as accurate as its tolerance, and a flow's budget as its grid.
-    const std::map<std::string, double> looser{{"options", 1e-2}, {"poisson", 1e-8}, {"flow", 1e-6}};
+    const std::map<std::string, double> looser{
+        {"options", 1e-2}, {"poisson", 1e-8}, {"flow", 1e-6}, {"heat", 1e-8}};
     const auto suite = looser.find(names.back().substr(0, names.back().find('.')));
     const double of_rounding = names.back().ends_with(".single") ? 1e-6 : 1e-12;
     const double allowed = suite != looser.end() ? suite->second : of_rounding;

@@ -62,7 +62,7 @@ TEST_P(RunCommand, ASteadyCaseFillsItsFolder) {
   EXPECT_GT(number("/solver/iterations"), 0);
   EXPECT_LE(number("/solver/residual"), 1e-8);
   EXPECT_GT(number("/memory_bytes"), 0);
-  EXPECT_EQ(summary()["timings"].size(), 7);
+  EXPECT_EQ(summary()["timings"].size(), 8);
 }
 
 TEST_P(RunCommand, ATransientCaseReachesItsEndByEachScheme) {

@@ -114,7 +114,7 @@ TEST(HeatCase, OnOneAxisANumberIsAPoint) {
 TEST(HeatCase, ARefusalNamesFileLineKeyAndRemedy) {
   EXPECT_EQ(refusal(replaced(plate, "conductivity", "conductivty")),
             "plate.yaml:6: materials.steel.conductivty: unknown key (did you mean 'conductivity'?); expected "
-            "conductivity, density or specific_heat");
+            "conductivity, density, specific_heat or melting");
   EXPECT_EQ(refusal(replaced(plate, "80", "-3")),
             "plate.yaml:4: grid.y.cells: found -3; expected a whole number of 1 or more");
   EXPECT_EQ(refusal(replaced(plate, "heat_flow: base", "heat_flow: bsae")),
@@ -143,27 +143,28 @@ TEST(HeatCase, ImpossibleGridsAreRefused) {
 }
 
 TEST(HeatCase, ImpossiblePhysicsIsRefused) {
-  expect_refusals(spreader,
-                  {
-                      {"parameters.t=1", "reserved"},
-                      {"parameters.L=λ", "defined by itself"},
-                      {"parameters.L=μ", "unknown name"},
-                      {"materials.plate.conductivity=L - 0.05",
-                       "'L - 0.05' = 0; expected a number, formula or array above 0"},
-                      {"materials.plate.conductivity=[1, 2]", "[kx, ky, kz]"},
-                      {"materials.plate={conductivity: 1}", "materials.plate.density: the key is missing"},
-                      {"regions.0={x: [0, 1]}", "sets nothing"},
-                      {"regions.0.material=Plate", "did you mean 'plate'"},
-                      {"regions.0.x=[1, 0]", "lower end first"},
-                      {"regions.1.where=x < t", "cannot move"},
-                      {"regions.1.source=1", "source and power together"},
-                      {"boundaries.chip.flux=1", "flux and power together"},
-                      {"boundaries.chip={side: z_max}", "expected temperature, flux, power or convection"},
-                      {"boundaries.chip.side=zmax", "did you mean 'z_max'"},
-                      {"boundaries.chip.side=y_max", "periodic"},
-                      {"boundaries.chip.side=[z_max, z_max]", "repeated"},
-                      {"boundaries.sink.convection={h: -1, ambient: 0}", "0 or more"},
-                  });
+  expect_refusals(
+      spreader,
+      {
+          {"parameters.t=1", "reserved"},
+          {"parameters.L=λ", "defined by itself"},
+          {"parameters.L=μ", "unknown name"},
+          {"materials.plate.conductivity=L - 0.05",
+           "'L - 0.05' = 0; expected a number, formula or array above 0"},
+          {"materials.plate.conductivity=[1, 2]", "[kx, ky, kz]"},
+          {"materials.plate={conductivity: 1}", "materials.plate.density: the key is missing"},
+          {"regions.0={x: [0, 1]}", "sets nothing"},
+          {"regions.0.material=Plate", "did you mean 'plate'"},
+          {"regions.0.x=[1, 0]", "lower end first"},
+          {"regions.1.where=x < t", "cannot move"},
+          {"regions.1.source=1", "source and power together"},
+          {"boundaries.chip.flux=1", "flux and power together"},
+          {"boundaries.chip={side: z_max}", "expected temperature, flux, power, convection or radiation"},
+          {"boundaries.chip.side=zmax", "did you mean 'z_max'"},
+          {"boundaries.chip.side=y_max", "periodic"},
+          {"boundaries.chip.side=[z_max, z_max]", "repeated"},
+          {"boundaries.sink.convection={h: -1, ambient: 0}", "0 or more"},
+      });
   EXPECT_THAT(refusal(replaced(spreader, "initial: 20", ""), {"regions=[]"}),
               HasSubstr("initial: the key is missing"));
 }
