@@ -153,15 +153,7 @@ template <auto kernel, class L>
 void for_each_bundle([[maybe_unused]] Context& context, const L& lines, const LineJob& job,
                      const DistributedView& view) {
   const LineSet& set = job.plan.set;
-#ifdef __CUDACC__
-  if (context.on_gpu()) {
-    constexpr int threads = detail::block_threads;
-    detail::for_each_thread<kernel>
-        <<<divide_up<unsigned>(job.plan.lines, threads), threads, 0, context.stream()>>>(set.count(), lines,
-                                                                                         job, view);
-    return device::check_launch();
-  }
-#endif
+  if (context.on_gpu()) return for_each<kernel>(context, set.count(), lines, job, view);
   const int side_by_side = set.box.extent(Bundle<L::axis>::across);
   const Count bundles = set.count() / side_by_side * divide_up(side_by_side, cpu_width);
 #pragma omp parallel for schedule(static) if (set.box.size() >= domain::threaded_size)

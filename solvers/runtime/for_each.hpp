@@ -3,6 +3,8 @@
 // sources added with heptad_add_folder as KERNELS may include this.
 #pragma once
 
+#include <utility>
+
 #include "solvers/runtime/context.hpp"
 #include "solvers/runtime/domain.hpp"
 
@@ -27,11 +29,32 @@ template <auto kernel, class Run, class... Arguments>
 }
 
 #ifdef __CUDACC__
-template <auto kernel, class Domain, class... Arguments>
-__global__ void __launch_bounds__(block_threads) for_each_thread(Domain points, Arguments... arguments) {
+template <std::size_t place, class T>
+struct Argument {
+  T value;
+};
+
+// A kernel's arguments as one __grid_constant__ parameter, which nvcc does not allow a parameter pack to be.
+// Otherwise each thread would copy to local memory every argument whose address is taken.
+template <class... Arguments>
+struct Packed : Arguments... {
+  template <auto kernel, class Point>
+  __device__ __forceinline__ auto call(Point point) const {
+    return kernel(point, static_cast<const Arguments&>(*this).value...);
+  }
+};
+
+template <std::size_t... places, class... Ts>
+auto pack(std::index_sequence<places...> /*places*/, const Ts&... values) {
+  return Packed<Argument<places, Ts>...>{{values}...};
+}
+
+template <auto kernel, class Domain, class Arguments>
+__global__ void __launch_bounds__(block_threads)
+    for_each_thread(Domain points, const __grid_constant__ Arguments arguments) {
   follow_last_kernel();
   const Count n = Count{blockIdx.x} * block_threads + threadIdx.x;
-  if (n < domain::size(points)) kernel(domain::point(points, n), arguments...);
+  if (n < domain::size(points)) arguments.template call<kernel>(domain::point(points, n));
 }
 #endif
 
@@ -44,8 +67,9 @@ void for_each(Context& context, Domain points, Arguments... arguments) {
 #ifdef __CUDACC__
   if (context.on_gpu()) {
     const auto blocks = static_cast<unsigned>(divide_up<Count>(size, detail::block_threads));
-    return launch_kernel(context, detail::for_each_thread<kernel, Domain, Arguments...>,
-                         {blocks, detail::block_threads}, points, arguments...);
+    auto packed = detail::pack(std::index_sequence_for<Arguments...>(), arguments...);
+    return launch_kernel(context, detail::for_each_thread<kernel, Domain, decltype(packed)>,
+                         {blocks, detail::block_threads}, points, packed);
   }
 #endif
   if constexpr (std::is_same_v<Domain, Tasks>) {

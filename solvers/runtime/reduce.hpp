@@ -69,16 +69,17 @@ template <auto kernel, class T, class Domain, class... Arguments>
 }
 
 #ifdef __CUDACC__
-template <auto kernel, class T, class Domain, class Finish, class... Arguments>
+template <auto kernel, class T, class Domain, class Finish, class Arguments>
 __global__ void __launch_bounds__(block_threads)
-    reduce_threads(Domain points, ReductionScratch<T>* scratch, Finish finish, Arguments... arguments) {
+    reduce_threads(Domain points, ReductionScratch<T>* scratch, Finish finish,
+                   const __grid_constant__ Arguments arguments) {
   constexpr int warps = block_threads / warp_lanes;
   __shared__ T of_warp[warps];
   follow_last_kernel();
   T partial = T::empty();
   const Count stride = Count{gridDim.x} * block_threads;
   for (Count n = Count{blockIdx.x} * block_threads + threadIdx.x; n < domain::size(points); n += stride) {
-    partial.add(kernel(domain::point(points, n), arguments...));
+    partial.add(arguments.template call<kernel>(domain::point(points, n)));
   }
   partial = warp_total(partial);
   if (threadIdx.x % warp_lanes == 0) of_warp[threadIdx.x / warp_lanes] = partial;
@@ -146,11 +147,12 @@ void reduce_own(Context& context, Domain points, Finish finish, Arguments... arg
   };
 #ifdef __CUDACC__
   if (context.on_gpu()) {
-    constexpr auto threads = reduce_threads<kernel, T, Domain, Finish, Arguments...>;
+    auto packed = pack(std::index_sequence_for<Arguments...>(), arguments...);
+    constexpr auto threads = reduce_threads<kernel, T, Domain, Finish, decltype(packed)>;
     // Blocks beyond those that can be resident at once would run last, on a mostly idle GPU.
     static const int resident = resident_blocks(threads);
     const auto blocks = static_cast<unsigned>(std::min(parts_of(block_threads), resident));
-    return launch_kernel(context, threads, {blocks, block_threads}, points, scratch, finish, arguments...);
+    return launch_kernel(context, threads, {blocks, block_threads}, points, scratch, finish, packed);
   }
 #endif
   const int parts = parts_of(domain::threaded_size);
