@@ -118,6 +118,12 @@ Materials::Materials(Context& context, const Geometry& geometry, const Problem& 
       programs.conducts_by_temperature |= k.uses_fields();
       programs.conducts_by_position |= k.axes() != 0 || k.array() != nullptr;
     }
+    programs.conducts_as_cubic = programs.conducts_by_temperature;
+    for (int axis = 0; axis < 3 && programs.conducts_as_cubic; ++axis) {
+      const std::optional<Cubic> cubic = as_cubic(material.conductivity[axis]);
+      programs.conducts_as_cubic = cubic.has_value();
+      programs.cubics[axis] = cubic.value_or(Cubic{});
+    }
     programs.melting = material.melting;
     programs.typical_temperature = material.typical_temperature;
     conducts_by_temperature_ |= programs.conducts_by_temperature;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "discretization/conduction/network.hpp"
+#include "discretization/formula/field_terms.hpp"
 #include "discretization/time/load.hpp"
 #include "solvers/base/reduction.hpp"
 #include "solvers/matrix/stencil.hpp"
@@ -25,6 +26,8 @@ struct MaterialPrograms {
   double typical_temperature;
   bool conducts_by_temperature;
   bool conducts_by_position;
+  bool conducts_as_cubic;  // if so, `cubics` are the conductivities
+  std::array<Cubic, 3> cubics;
 };
 
 // The sorted temperatures between which every property is smooth.
@@ -128,6 +131,10 @@ struct MaterialsView {
   HEPTAD_KERNEL double conductivity(const MaterialPrograms& of, int axis, const Point& at, double t,
                                     Interval span) const {
     if (!of.conducts_by_temperature) return of.conductivity[axis](at, t);
+    if (of.conducts_as_cubic) {
+      const double k = of.cubics[axis].mean(span.from, span.to);
+      return k > 0 ? k : std::nan("");
+    }
     double mean = 0;
     breaks.visit_pieces(span.from, span.to, [&](double middle, double length) {
       const double k = of.conductivity[axis](at, t, &middle);
@@ -146,7 +153,10 @@ struct MaterialsView {
     const MaterialPrograms& own = material(c);
     for (int axis = 0; axis < 3 && own.conducts_by_temperature; ++axis) {
       const bool is_repeated = axis > 0 && own.conductivity[axis].code == own.conductivity[0].code;
-      if (!is_repeated && !(own.conductivity[axis](x.centre(c), t, &value) > 0)) return false;
+      if (is_repeated) continue;
+      const double k = own.conducts_as_cubic ? own.cubics[axis].mean(value, value)
+                                             : own.conductivity[axis](x.centre(c), t, &value);
+      if (!(k > 0)) return false;
     }
     return true;
   }
@@ -202,6 +212,8 @@ struct MaterialsView {
     const Index other = beyond(c, side);
     const PathEnds ends = ends_of(c, side);
     const double k = conductivity(material(c), axis, x.centre(c), t, ends.within(ends.near));
+    if (material(c).conducts_as_cubic && ends.near == ends.far)
+      return 0.5 * (x.width(c, axis) + x.width(other, axis)) / k;
     const double other_k =
         label(other) == label(c) && !material(c).conducts_by_position
             ? k

@@ -186,13 +186,18 @@ NonlinearSolver::NonlinearSolver(Context& context, const std::vector<Unknown>& u
 }
 
 void NonlinearSolver::linearise() {
+  linearise(true);
+  has_faces_ = true;
+}
+
+void NonlinearSolver::linearise(bool with_faces) {
   const auto timed = context_.timers().time(Phase::nonlinear);
   const bool stays_positive = starts_positive_ && std::ranges::all_of(fields_, [](const FieldWork& field) {
                                 return field.state.keeps_sign();
                               });
   for (const FieldWork& field : fields_) {
     State& state = field.state;
-    if (state.materials.conducts_by_temperature())
+    if (with_faces && state.materials.conducts_by_temperature())
       state.materials.assemble_faces(context_, field.step->walls.time, field.stepper.system().faces);
     state.walls.linearise(context_, field.step->walls);
     state.nonlinear_sources.linearise(context_, values_, stays_positive);
@@ -200,7 +205,7 @@ void NonlinearSolver::linearise() {
 }
 
 NonlinearSolver::Residual NonlinearSolver::assemble(double owed, double damping) {
-  linearise();
+  linearise(!std::exchange(has_faces_, false));
   Residual residual;
   for (std::size_t n = 0; n < fields_.size(); ++n) {
     FieldWork& field = fields_[n];

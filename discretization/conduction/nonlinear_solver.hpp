@@ -31,7 +31,7 @@ class NonlinearSolver {
 
   NonlinearSolver(Context& context, const std::vector<Unknown>& unknowns);
 
-  // Evaluates conductances, walls and sources at the present fields.
+  // Evaluates conductances, walls and sources at the present fields, from which the next solve must start.
   void linearise();
 
   struct Request {
@@ -65,6 +65,7 @@ class NonlinearSolver {
   struct Residual;
   struct Correction;
 
+  void linearise(bool with_faces);
   Residual assemble(double owed, double damping);
   Correction measure(bool has_before);
   void correct(double share);
@@ -78,6 +79,7 @@ class NonlinearSolver {
   std::vector<In> values_;  // by the field's number in the case
   std::optional<CoupledSystem> coupled_;
   bool starts_positive_ = true;
+  bool has_faces_ = false;  // whether the conductances are those of the present fields
   bool has_grown_ = false;  // whether a source has risen with its own field in this solve
 };
 

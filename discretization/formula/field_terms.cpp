@@ -10,6 +10,31 @@ Formula product_of(const Formula& a, const Formula& b) {
   return Formula::of(Operation::multiply, {a, b});
 }
 
+std::optional<Cubic> product_of(const Cubic& p, const Cubic& q) {
+  Cubic product{};
+  for (int i = 0; i < 4; ++i) {
+    for (int j = 0; j < 4; ++j) {
+      if (i + j < 4) product.a[i + j] += p.a[i] * q.a[j];
+      if (i + j >= 4 && p.a[i] != 0 && q.a[j] != 0) return std::nullopt;
+    }
+  }
+  return product;
+}
+
+std::optional<Cubic> combined(Operation operation, Cubic p, const Cubic& q) {
+  if (operation == Operation::add || operation == Operation::subtract) {
+    for (int n = 0; n < 4; ++n) p.a[n] += operation == Operation::add ? q.a[n] : -q.a[n];
+    return p;
+  }
+  if (operation == Operation::multiply) return product_of(p, q);
+  if (q.a != std::array<double, 4>{q.a[0]}) return std::nullopt;
+  if (operation == Operation::divide) return product_of(p, Cubic{{1 / q.a[0]}});
+  const std::optional<Cubic> square = product_of(p, p);
+  if (operation != Operation::power || !square) return std::nullopt;
+  if (q.a[0] == 2) return square;
+  return q.a[0] == 3 ? product_of(*square, p) : std::nullopt;
+}
+
 FieldTerm factors_of(const Formula& term) {
   const Formula one(1, term.location());
   if (!term.uses_fields()) return {term, one};
@@ -98,6 +123,19 @@ SplitFormula split_by_fields(const Formula& formula) {
       formula.location().refuse("the formula is nested too deeply; write it more simply");
   }
   return {split.free, terms};
+}
+
+std::optional<Cubic> as_cubic(const Formula& formula) {
+  if (formula.is_constant()) return Cubic{{formula()}};
+  const Operation operation = formula.code().back().operation;
+  if (operation == Operation::variable) return Cubic{{0, 1}};
+  if (operation != Operation::negate && operand_count(operation) != 2) return std::nullopt;
+  const std::vector<Formula> operands = formula.operands();
+  const std::optional<Cubic> first = as_cubic(operands[0]);
+  if (!first) return std::nullopt;
+  if (operation == Operation::negate) return product_of(*first, Cubic{{-1}});
+  const std::optional<Cubic> second = as_cubic(operands[1]);
+  return second ? combined(operation, *first, *second) : std::nullopt;
 }
 
 void add_breaks(const Formula& formula, std::vector<double>& breaks) {

@@ -1,6 +1,7 @@
 // How a formula depends on the fields that a model solves for.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "discretization/formula/formula.hpp"
@@ -21,6 +22,20 @@ struct SplitFormula {
 };
 
 SplitFormula split_by_fields(const Formula& formula);
+
+// A polynomial of at most third degree, which a kernel evaluates much faster than a program.
+struct Cubic {
+  std::array<double, 4> a;
+
+  HEPTAD_KERNEL double mean(double from, double to) const {
+    const double u = 0.5 * (from + to);
+    return a[0] + u * (a[1] + u * (a[2] + u * a[3])) +
+           (a[2] + 3 * a[3] * u) * (to - from) * (to - from) * (1.0 / 12);
+  }
+};
+
+// Returns nothing unless the formula is such a polynomial of its one field, with constant coefficients.
+std::optional<Cubic> as_cubic(const Formula& formula);
 
 // Appends values of a formula's one field that divide it into pieces which a Gauss rule integrates almost
 // exactly: its jumps, its kinks, and enough points across each peak. The search ends at +-1e5.

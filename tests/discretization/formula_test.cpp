@@ -57,6 +57,19 @@ TEST(Formula, ItsDerivativeIsThatOfCentralDifferences) {
   }
 }
 
+TEST(Formula, ACubicHasTheMeanOfSimpsonsRuleAndNothingElseIsOne) {
+  for (const char* text : {"3", "u", "-(u - 2)^3/4 + u*u", "(1 + u)^2*(2 - u) - 5"}) {
+    const Formula formula = Formula::parse(text, {}, {}, {"u"});
+    const auto value = [&](double u) { return formula({}, 0, &u); };
+    EXPECT_NEAR(as_cubic(formula).value_or(Cubic{}).mean(1, 4), (value(1) + 4 * value(2.5) + value(4)) / 6,
+                1e-12)
+        << text;
+  }
+  for (const char* text :
+       {"u^4", "u^2*u^2", "1/u", "u^0.5", "u^u", "x*u", "u + t", "max(u, 2)", "u > 2", "exp(u)"})
+    EXPECT_FALSE(as_cubic(Formula::parse(text, {}, {}, {"u"}))) << text;
+}
+
 TEST(Formula, ItsFieldTermsSumToIt) {
   const Point point{0.6, 1.3, 0};
   const double u = 1.4;
