@@ -141,9 +141,29 @@ void copy_values(Context& context, Field<>& to, const Field<>& from) {
   context.copy(to.data(), from.data(), to.layout().size() * sizeof(double));
 }
 
-// The first solves need only keep up with the iteration, but the last must meet the case's tolerance.
-double linear_tolerance(double needed, bool may_be_last) {
-  return std::clamp(needed, may_be_last ? 1e-14 : 1e-3, 1e-2);
+// A front of melting moves about a cell in each iteration.
+int most_iterations(const Problem& problem, bool may_be_retried) {
+  const Index cells = problem.grid.box().hi;
+  return may_be_retried ? 30 : 300 + (problem.melts() ? 4 * (cells.i + cells.j + cells.k) : 0);
+}
+
+// The first solves need only keep up with the iteration, but the last must meet the case's tolerance. A step
+// in pseudo-time keeps the totals of species only as well as it is solved.
+double linear_tolerance(double needed, bool may_be_last, bool keeps_totals) {
+  const double wanted = std::clamp(0.5 * needed, may_be_last ? 1e-14 : 1e-3, 1e-2);
+  return keeps_totals ? std::min(wanted, 1e-10) : wanted;
+}
+
+// Corrections that grow again near the tolerance are rounding errors. A damped correction may be small only
+// because it is damped, so it must also be shrinking, or be far below the tolerance.
+bool has_converged(double size, double last_size, double tolerance, bool is_damped) {
+  const bool is_small = size <= tolerance || (size <= 30 * tolerance && last_size > 0 && size > last_size);
+  return is_small && (!is_damped || size <= 1e-3 * tolerance || size < 0.5 * last_size);
+}
+
+// Corrections that go back and forth are shortened, and then slowly lengthened again.
+double next_share(double share, bool oscillates) {
+  return oscillates ? std::max(0.5 * share, 1.0 / 64) : std::min(1.5 * share, 1.0);
 }
 
 }  // namespace
@@ -308,27 +328,31 @@ double NonlinearSolver::first_damping() const {
 }
 
 // A steady state that nothing anchors, or whose sources grow, is approached in steps of pseudo-time, which
-// keep totals and lead to a stable solution. Corrections that go back and forth are shortened.
+// keep totals and lead to a stable solution. The first is shorter than any growth takes. Returns its damping.
+double NonlinearSolver::begin_pseudo_time() {
+  const State& state = fields_[0].state;
+  const Problem& problem = state.materials.problem();
+  if (problem.scheme || (!problem.is_species && state.walls_now.conductance != 0)) return 0;
+  const Residual residual = assemble(0, first_damping());
+  return std::max({first_damping(), 2 * residual.growth, 0.01 * residual.decay});
+}
+
 void NonlinearSolver::solve(const Request& request) {
   const auto timed = context_.timers().time(Phase::nonlinear);
   const Problem& problem = fields_[0].state.materials.problem();
-  const bool is_steady = !problem.scheme;
-  // A front of melting moves about a cell in each iteration.
-  const Index cells = problem.grid.box().hi;
-  const int most_iterations =
-      request.may_be_retried ? 30 : 300 + (problem.melts() ? 4 * (cells.i + cells.j + cells.k) : 0);
+  SolverStats& stats = fields_[0].stepper.stats();
   for (FieldWork& field : fields_) copy_values(context_, field.start, field.state.temperature);
   has_grown_ = false;
+  // A second stage starts within the tolerance of the first one's last conductances.
+  has_faces_ = has_faces_ || request.owed > 0;
 
-  double damping = 0;
-  if (is_steady && (problem.is_species || fields_[0].state.walls_now.conductance == 0))
-    damping = first_damping();
+  double damping = begin_pseudo_time();
   double first_norm = 0;
   double share = 1;
   int retreats = 0;
   Correction last{.size = -none};
-  for (int iteration = 0; iteration < most_iterations; ++iteration) {
-    ++fields_[0].stepper.stats().nonlinear_iterations;
+  for (int iteration = 0; iteration < most_iterations(problem, request.may_be_retried); ++iteration) {
+    ++stats.nonlinear_iterations;
     const Residual residual = assemble(request.owed, damping);
     if (residual.invalid) {
       if (iteration == 0 || ++retreats > most_retreats)
@@ -336,47 +360,38 @@ void NonlinearSolver::solve(const Request& request) {
       retreat();
       continue;
     }
-    const double fastest = std::max(2 * residual.growth, 0.01 * residual.decay);
-    if (iteration == 0 && damping > 0 && damping < fastest) {
-      damping = fastest;
-      assemble(request.owed, damping);
-    }
-    first_norm = std::max(first_norm, iteration == 0 ? residual.norm : 0);
+    if (iteration == 0) first_norm = residual.norm;
     const double needed = problem.stopping.tolerance * first_norm / (residual.norm + 1e-300);
-    // A step in pseudo-time keeps the totals of species only as well as it is solved.
-    const double wanted = linear_tolerance(0.5 * needed, last.size < 300 * request.tolerance);
-    const SolveReport report =
-        solve_linear(damping > 0 && problem.is_species ? std::min(wanted, 1e-10) : wanted);
+    const SolveReport report = solve_linear(
+        linear_tolerance(needed, last.size < 300 * request.tolerance, damping > 0 && problem.is_species));
     const Correction now = measure(std::isfinite(last.size));
     if (!report.succeeded() || (now.is_unstable && now.size > request.tolerance)) {
       last.field = now.field;
-      if (!is_steady) break;
+      if (problem.scheme) break;
       damping = std::max(8 * damping, first_damping());
       continue;
     }
     const bool is_exact = report.residual <= std::max(needed, 1e-14) || report.status == SolveStatus::stalled;
-    const bool is_small =
-        now.size <= request.tolerance || (now.size <= 30 * request.tolerance && now.size > last.size);
-    const bool is_undamped =
-        damping == 0 || now.size <= 1e-3 * request.tolerance || (iteration > 0 && now.size < 0.5 * last.size);
-    if (is_exact && is_small && is_undamped) {
-      double& largest = fields_[0].stepper.stats().residual;
-      largest = std::max(largest, report.residual * residual.norm / (first_norm + 1e-300));
+    if (is_exact && has_converged(now.size, iteration > 0 ? last.size : 0, request.tolerance, damping > 0)) {
+      stats.residual = std::max(stats.residual, report.residual * residual.norm / (first_norm + 1e-300));
       return finish(request.owed);
     }
-    share = now.reverses && now.size > 0.5 * last.size ? std::max(0.5 * share, 1.0 / 64)
-                                                       : std::min(1.5 * share, 1.0);
+    share = next_share(share, now.reverses && now.size > 0.5 * last.size);
     correct(share);
-    // Rounding errors change the totals too, in inverse proportion to the damping.
-    if (damping > 1e-6 * first_damping() || now.size > 0.7 * last.size) damping /= 5;
+    // Rounding errors change the totals in inverse proportion to the damping, so it falls far only if it
+    // must.
+    if (damping > 0 && (damping > 1e-6 * first_damping() || now.size > 0.7 * last.size)) damping /= 5;
     last = now;
   }
-  const FieldWork& worst = fields_[last.field];
-  const In x = worst.stepper.system().x.in();
-  const double largest = measure(false).absolute_size;
-  const double cell =
-      reduce<find_size>(context_, worst.start.box(), view_of(worst, {}), x, 0.999 * largest)[0];
-  fail(last.field, static_cast<Count>(std::max(cell, 0.0)), false);
+  fail(last.field, cell_of_largest_correction(last.field), false);
+}
+
+Count NonlinearSolver::cell_of_largest_correction(std::size_t n) {
+  const FieldWork& field = fields_[n];
+  const double least = 0.999 * measure(false).absolute_size;
+  const double cell = reduce<find_size>(context_, field.start.box(), view_of(field, {}),
+                                        field.stepper.system().x.in(), least)[0];
+  return static_cast<Count>(std::max(cell, 0.0));
 }
 
 void NonlinearSolver::extrapolate(double multiple) {

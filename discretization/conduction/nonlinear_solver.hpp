@@ -72,6 +72,8 @@ class NonlinearSolver {
   void retreat();
   void finish(double owed);
   double first_damping() const;
+  double begin_pseudo_time();
+  Count cell_of_largest_correction(std::size_t n);
   [[noreturn]] void fail(std::size_t n, Count cell, bool is_invalid);
 
   Context& context_;
