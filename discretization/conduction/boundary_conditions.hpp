@@ -174,6 +174,13 @@ HEPTAD_KERNEL Dual film_flux(const SurfaceView& surface, const Wall& wall, doubl
   return flux + emissivity * Dual{stefan_boltzmann * difference, -4 * stefan_boltzmann * own * own * own};
 }
 
+// The flux that is supplied to a surface at that temperature. `input` is the part that has been integrated.
+HEPTAD_KERNEL Dual supplied_flux(const SurfaceView& surface, const Wall& wall, double input, double value) {
+  const Condition& given = surface.conditions[wall.boundary];
+  return Dual{input} * differentiate(given.input_factor, surface.centre(wall), surface.t, &value) +
+         Dual{given.rest_scale} * differentiate(given.input_rest, surface.centre(wall), surface.t, &value);
+}
+
 struct WallBalance {
   Exchange exchange;
   double resistance;
@@ -190,13 +197,11 @@ struct WallBalance {
     return {{}, check + surface.resistance(wall, {own, outside})};
   }
   const double area = surface.area(wall);
-  const Dual input{input_to(surface, wall) / area};
+  const double input = input_to(surface, wall) / area;
   Interval bracket;
   double value = own;
   for (int tries = 0; tries < 200; ++tries) {
-    const Dual supplied =
-        input * differentiate(given.input_factor, surface.centre(wall), surface.t, &value) +
-        Dual{given.rest_scale} * differentiate(given.input_rest, surface.centre(wall), surface.t, &value);
+    const Dual supplied = supplied_flux(surface, wall, input, value);
     const Dual flux = supplied + film_flux(surface, wall, outside, value);
     const double resistance = surface.resistance(wall, {own, value});
     const double h = std::max(-flux.slope, 0.0);

@@ -113,11 +113,10 @@ std::string diagnose(Context& context, const Setback& setback) {
   if (setback.is_invalid)
     return fmt::format("{} a reaction or a boundary value is out of range near {}, where {}", when, place,
                        value);
-  const char* const remedy =
-      !problem.scheme
-          ? "look for a supply that nothing carries off, or a formula that jumps there; or give `time`"
-      : problem.tolerance ? "look for a formula that jumps there"
-                          : "leave out `scheme` or `step`";
+  const char* remedy =
+      problem.tolerance ? "look for a formula that jumps there" : "leave out `scheme` or `step`";
+  if (!problem.scheme)
+    remedy = "look for a supply that nothing carries off, or a formula that jumps there; or give `time`";
   return fmt::format("{} the nonlinear iteration does not converge near {}, where {}; {}", when, place, value,
                      remedy);
 }

@@ -153,7 +153,10 @@ void ConductionModel::enqueue_step(double t, double dt) {
       take_estimated_step(t, dt);
     } catch (const Unsolved& unsolved) {
       failure_ = unsolved.what();
-      for (ConductionModel* model : coupled_) model->queued_ = {};
+      for (std::size_t n = 0; ConductionModel * model : coupled_) {
+        model->queued_ = {};
+        nonlinear_->take_skipped_error(n++);
+      }
       error_ = std::numeric_limits<double>::infinity();
     }
   } else if (problem_.scheme == Scheme::tr_bdf2) {
@@ -246,14 +249,19 @@ void ConductionModel::take_estimated_step(double t, double dt) {
       throw Unsolved(fmt::format(
           "at t = {:g} the linear solver fails; look for values that double precision cannot hold", t));
   }
-  for (ConductionModel* model : coupled_) model->error_ = model->judge_step(t + dt, was_positive);
+  const double latent =
+      problem_.melts() && problem_.scheme == Scheme::tr_bdf2 ? nonlinear_->size_of_solution() : 0;
+  for (std::size_t n = 0; ConductionModel * model : coupled_)
+    model->error_ = model->judge_step(t + dt, was_positive,
+                                      nonlinear_ ? std::max(latent, nonlinear_->take_skipped_error(n++)) : 0);
 }
 
 // The tolerance refers to the range of the whole run, of which a run that is warming up has seen only a part.
-double ConductionModel::judge_step(double end, bool was_positive) {
+double ConductionModel::judge_step(double end, bool was_positive, double least_error) {
   double error = problem_.scheme == Scheme::tr_bdf2
                      ? estimator_->embedded_error(problem_.is_nonlinear() ? std::nullopt : stage_)
                      : estimator_->distance_from_coarse() / ((1 << problem_.order()) - 1);
+  error = std::max(error, least_error);
   const double splitting = problem_.is_split() ? relative_splitting_error(*stage_) : 0;
   Interval now = state_->temperature_range(context_);
   if (now.from < 0 && was_positive && state_->keeps_sign()) {

@@ -92,6 +92,30 @@ bool may_be_narrow(const Formula& weight) {
                                                                         &Instruction::operation) > 0);
 }
 
+// A consumption that starts with a jump at 0 has no solution in a cell that runs empty.
+void require_gradual_onset(const Formula& reaction, const Problem& species) {
+  const auto own = std::ranges::find(reaction.fields(), species.number);
+  if (own == reaction.fields().end()) return;
+  const Bounds whole = place_in(species.grid);
+  for (int n = 0; n < 125; ++n) {
+    Point at{};
+    for (int a = 0, digits = n; a < 3; ++a, digits /= 5)
+      at[a] = std::lerp(whole[a].from, whole[a].to, 0.1 + 0.2 * (digits % 5));
+    const auto gain = [&](double value) {
+      std::vector<double> values(reaction.fields().size(), 1);
+      values[own - reaction.fields().begin()] = value;
+      return reaction(at, 1, values.data());
+    };
+    if (std::fmax(gain(0), gain(-1e-200)) - gain(1e-200) > 1e-9 * std::fabs(gain(1)) + 1e-100) {
+      reaction.location().refuse(
+          fmt::format("the consumption jumps where {0} reaches 0, so an empty cell has no balance; in place "
+                      "of the switch, multiply by "
+                      "{0}/(K + {0}), with K about 1e-5 of its usual values",
+                      species.field));
+    }
+  }
+}
+
 // Samples whether a reaction is never negative while its own species is at 0 and the others are not below.
 bool keeps_sign(const Formula& reaction, int own, const Grid& grid, double end) {
   std::mt19937 random(1);
@@ -227,6 +251,7 @@ void read_reactions(const Value& root, Problems& problems) {
     if (given == nullptr) continue;
     require_unsplit(root, species);
     species.reaction = formula_of_fields(root, *given, grid, names);
+    require_gradual_onset(*species.reaction, species);
     species.is_coupled = true;
     for (const int used : species.reaction->fields()) problems.fields[used].is_coupled = true;
     all_keep_sign = all_keep_sign && keeps_sign(*species.reaction, species.number, grid, end);

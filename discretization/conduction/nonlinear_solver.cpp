@@ -105,7 +105,8 @@ HEPTAD_KERNEL Reduction<1, 1> finish_cell(Index c, const StageView& stage, doubl
   const double now = stage.temperature(c);
   double stored = 0;
   if (stage.shift > 0) {
-    stored = stage.enthalpy(c).gain(stage.start[c], now) + 0 * stage.enthalpy(c).sensible_capacity(now);
+    if (std::isnan(stage.enthalpy(c).sensible_capacity(now))) return {0, stage.number_of(c)};
+    stored = stage.enthalpy(c).gain(stage.start[c], now);
     absorbed[c] = stored - (owed > 0 ? owed * absorbed[c] : 0);
   }
   return {stored,
@@ -189,8 +190,11 @@ NonlinearSolver::NonlinearSolver(Context& context, const std::vector<Unknown>& u
   for (const Unknown& unknown : unknowns) {
     const Problem& problem = unknown.state.materials.problem();
     const Box& box = unknown.state.geometry.box();
-    fields_.push_back(
-        {unknown, {context, box}, {context, box}, problem.scheme ? Field<>(context, box) : Field<>()});
+    fields_.push_back({unknown,
+                       {context, box},
+                       {context, box},
+                       problem.scheme ? Field<>(context, box) : Field<>(),
+                       {context, problem}});
     places.resize(problem.number + 1, static_cast<int>(steppers.size()));
     values_.resize(problem.number + 1, unknown.state.temperature.in());
     steppers.push_back(&unknown.stepper);
@@ -274,6 +278,8 @@ NonlinearSolver::Correction NonlinearSolver::measure(bool has_before) {
   return all;
 }
 
+double NonlinearSolver::size_of_solution() { return measure(false).absolute_size; }
+
 void NonlinearSolver::correct(double share) {
   for (FieldWork& field : fields_) {
     const Problem& problem = field.state.materials.problem();
@@ -309,6 +315,9 @@ void NonlinearSolver::finish(double owed) {
             .value;
     if (cell >= 0) fail(n, static_cast<Count>(cell), true);
     field.outcome.stored = stored;
+    if (field.state.materials.problem().tolerance)
+      field.skipped_error += field.skipped.error(context_, *field.step, field.start.in(),
+                                                 field.stepper.system().matrix.row_sum().in());
   }
 }
 
@@ -388,7 +397,7 @@ void NonlinearSolver::solve(const Request& request) {
 
 Count NonlinearSolver::cell_of_largest_correction(std::size_t n) {
   const FieldWork& field = fields_[n];
-  const double least = 0.999 * measure(false).absolute_size;
+  const double least = 0.999 * size_of_solution();
   const double cell = reduce<find_size>(context_, field.start.box(), view_of(field, {}),
                                         field.stepper.system().x.in(), least)[0];
   return static_cast<Count>(std::max(cell, 0.0));

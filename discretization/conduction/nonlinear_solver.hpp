@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "discretization/conduction/coupled_system.hpp"
+#include "discretization/conduction/skipped_loads.hpp"
 #include "solvers/base/errors.hpp"
 
 namespace heptad::conduction {
@@ -51,6 +52,13 @@ class NonlinearSolver {
   // The heat that each cell has taken up in the last stage, beyond what it was owed.
   In absorbed(std::size_t n) const { return fields_[n].absorbed.in(); }
 
+  // Returns the error from peaks of loads that the stages since the last call have passed over.
+  double take_skipped_error(std::size_t n) { return std::exchange(fields_[n].skipped_error, 0); }
+
+  // The size of the last linear solution. Latent heat counts as the change of temperature that the same heat
+  // would make.
+  double size_of_solution();
+
   // Solves with the last Jacobian, from each stepper's right-hand side into its solution.
   SolveReport solve_linear(double tolerance);
 
@@ -59,7 +67,9 @@ class NonlinearSolver {
     Field<> start;
     Field<> before;  // the iterate before the last correction
     Field<> absorbed;
+    SkippedLoads skipped;
     StepOutcome outcome{};
+    double skipped_error = 0;
   };
 
   struct Residual;

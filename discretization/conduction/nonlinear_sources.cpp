@@ -111,6 +111,15 @@ void NonlinearSources::linearise(Context& context, std::span<const In> fields, b
   for (const Term& term : terms_) add_gain(context, term, fields, extends_at_zero);
 }
 
+std::vector<NonlinearSources::OwnTerm> NonlinearSources::own_terms() const {
+  std::vector<OwnTerm> own;
+  for (const Term& term : terms_) {
+    if (term.fields == std::vector{materials_.problem().number})
+      own.push_back({term.factor, term.weight ? term.weight->heat().in() : In{}});
+  }
+  return own;
+}
+
 void NonlinearSources::add_powers(Context& context, double t, In temperature, std::vector<double>& powers) {
   hold(context, Period::at(t));
   for (const Term& term : terms_) {

@@ -34,6 +34,13 @@ class NonlinearSources {
   };
   const std::vector<Slope>& slopes() const { return slopes_; }
 
+  // A term that depends on its own field alone. Without data, its weight is the volume.
+  struct OwnTerm {
+    Program factor;
+    In weight;
+  };
+  std::vector<OwnTerm> own_terms() const;
+
   // Adds the heat per unit time of each region at time t, by its label. It serves only the heat model.
   void add_powers(Context& context, double t, In temperature, std::vector<double>& powers);
 

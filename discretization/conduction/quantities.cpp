@@ -100,7 +100,9 @@ struct VariableSampler {
   enum Property : std::uint8_t {
     liquid_fraction,
     conductivity_x,
-    mean_conductivity = 4,
+    conductivity_y,
+    conductivity_z,
+    mean_conductivity,
     density,
     specific_heat
   };

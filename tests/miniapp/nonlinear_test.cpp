@@ -183,6 +183,47 @@ results: {peak: {maximum: temperature, expect: 1, within: 0.003}}
               passes_silently());
 }
 
+constexpr const char* lump = R"yaml(model: heat
+grid: {x: {from: 0, to: 1, cells: 1}}
+materials: {m: {conductivity: 1e6, density: 1, specific_heat: 1}}
+initial: 0
+time: {end: 100}
+results: {level: {mean: temperature}}
+)yaml";
+
+// The band from 30 to 34 is crossed in 1 instead of 4, so the end is 3 higher.
+TEST_P(Nonlinear, NoStepPassesOverAPeakOfALoad) {
+  const std::string load = "'if(abs(temperature - 32) < 2, 4, 1)'";
+  for (const std::string& heating :
+       {"regions=[{source: " + load + "}]", "boundaries={face: {side: x_min, flux: " + load + "}}"}) {
+    ASSERT_THAT(run(lump, {heating}), exits(0)) << heating;
+    EXPECT_NEAR(result("level"), 103, 0.2) << heating;
+  }
+}
+
+// The lump cools from 2 to 1 in ln 2, and then gives off its latent heat at a constant rate.
+TEST_P(Nonlinear, TheToleranceCoversTheLatentHeat) {
+  EXPECT_THAT(
+      run(lump, {"materials.m.melting={from: 1, to: 1, latent_heat: 2}", "initial=2",
+                 "boundaries={air: {side: x_min, convection: {h: 1, ambient: 0}}}", "time.end=1 + log(2)",
+                 "results={liquid: {mean: liquid_fraction, expect: 0.5, within: 1e-3}}"}),
+      exits(0));
+}
+
+TEST_P(Nonlinear, AConsumptionOfOrderZeroLeavesADeadCoreAndASwitchIsRefused) {
+  constexpr const char* tissue = R"yaml(model: diffusion
+grid: {x: {from: 0, to: 1, cells: 100}}
+species: {c: {diffusivity: 1, reaction: -8*c/(1e-5 + c), initial: 0}}
+boundaries: {blood: {side: x_min, concentration: 1}}
+results: {taken: {flow: blood, expect: 4, within: 0.002}}
+)yaml";
+  EXPECT_THAT(run(tissue), exits(0));
+  EXPECT_THAT(run(tissue, {"time={end: 3}"}), exits(0));
+  for (const std::string reaction : {"-if(c > 0, 8, 0)", "-8*(c >= 0)*(x > 0.5)"})
+    EXPECT_THAT(run(tissue, {"species.c.reaction=" + reaction}), exits(2, "multiply by c/(K + c)"))
+        << reaction;
+}
+
 // Frank-Kamenetskii's slab has no steady state above d = 0.878458.
 constexpr const char* reacting_slab = R"yaml(model: heat
 parameters: {d: 0.8}
