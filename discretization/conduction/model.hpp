@@ -81,8 +81,8 @@ class ConductionModel final : public Model, public Transient {
   void require_small_splitting_error(const Step& step);
 
   void take_estimated_step(double t, double dt);
-  double judge_step(double end, bool was_positive,
-                    double least_error);  // returns the error over what is allowed
+  // Returns the step's error, which is at least `least_error`, over what is allowed.
+  double judge_step(double end, bool was_positive, double least_error);
   void take_doubled_step(double t, double dt);
   double relative_splitting_error(const Step& step);
   void preview_range(double t);

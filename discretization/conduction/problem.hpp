@@ -74,8 +74,7 @@ struct Region : RegionShape {
   std::optional<Formula> supply{};
   Formula saturation = 0;
   std::optional<Formula> uptake{};
-  std::vector<FieldTerm>
-      terms{};  // what the source or the power has beyond, which depends on the temperature
+  std::vector<FieldTerm> terms{};  // the parts of the source or the power that depend on the temperature
 
   bool has_shaped_load() const { return profile || (source && source->axes() != 0); }
 };

@@ -24,7 +24,7 @@ struct State {
   Interval temperature_range(Context& context) const;
   void raise_temperature(Context& context, double amount);
 
-  // A void has no number.
+  // The value in a void is NaN.
   std::vector<double> liquid_fractions(Context& context) const;
 
   // A checkpoint from before cut cells holds 0 wherever a centre lies in a void. This continues the solid

@@ -1,14 +1,10 @@
 #include "discretization/formula/field_terms.hpp"
 
 #include "discretization/formula/enclosure.hpp"
+#include "discretization/formula/separation.hpp"
 
 namespace heptad {
 namespace {
-
-Formula product_of(const Formula& a, const Formula& b) {
-  if (a.is(1) || b.is(1)) return a.is(1) ? b : a;
-  return Formula::of(Operation::multiply, {a, b});
-}
 
 std::optional<Cubic> product_of(const Cubic& p, const Cubic& q) {
   Cubic product{};
@@ -53,15 +49,14 @@ FieldTerm factors_of(const Formula& term) {
   if (operation != Operation::multiply && operation != Operation::divide) return {one, term};
   const FieldTerm a = factors_of(operands[0]);
   const FieldTerm b = factors_of(operands[1]);
-  if (operation == Operation::multiply)
-    return {product_of(a.weight, b.weight), product_of(a.factor, b.factor)};
+  if (operation == Operation::multiply) return {times(a.weight, b.weight), times(a.factor, b.factor)};
   return {Formula::of(operation, {a.weight, b.weight}), Formula::of(operation, {a.factor, b.factor})};
 }
 
 void add_terms(const Formula& formula, double sign, SplitFormula& split) {
   const Operation operation = formula.code().back().operation;
   if (!formula.uses_fields()) {
-    const Formula term = product_of({sign, formula.location()}, formula);
+    const Formula term = times({sign, formula.location()}, formula);
     split.free = split.free.is(0) ? term : Formula::of(Operation::add, {split.free, term});
   } else if (operation == Operation::add || operation == Operation::subtract) {
     const std::vector<Formula> operands = formula.operands();
@@ -69,7 +64,7 @@ void add_terms(const Formula& formula, double sign, SplitFormula& split) {
     add_terms(operands[1], operation == Operation::add ? sign : -sign, split);
   } else {
     const auto [weight, factor] = factors_of(formula);
-    split.terms.push_back({weight, product_of({sign, formula.location()}, factor)});
+    split.terms.push_back({weight, times({sign, formula.location()}, factor)});
   }
 }
 
@@ -114,7 +109,7 @@ SplitFormula split_by_fields(const Formula& formula) {
       terms.push_back({weight, factor});
       continue;
     }
-    const Formula whole = product_of(weight, factor);
+    const Formula whole = times(weight, factor);
     uniform = uniform ? Formula::of(Operation::add, {*uniform, whole}) : whole;
   }
   if (uniform) terms.push_back({{1, formula.location()}, *uniform});

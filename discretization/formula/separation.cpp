@@ -10,11 +10,6 @@ using Products = std::vector<Product>;
 // Separating a formula takes time as the square of its length.
 constexpr std::size_t longest_to_separate = 1000;
 
-Formula times(const Formula& a, const Formula& b) {
-  if (a.is(1)) return b;
-  return b.is(1) ? a : Formula::of(Operation::multiply, {a, b});
-}
-
 Product times(const Product& a, const Product& b) {
   return {times(a[0], b[0]), times(a[1], b[1]), times(a[2], b[2])};
 }
@@ -75,6 +70,11 @@ Products exponential_of(const Products& exponent) {
 }
 
 }  // namespace
+
+Formula times(const Formula& a, const Formula& b) {
+  if (a.is(1)) return b;
+  return b.is(1) ? a : Formula::of(Operation::multiply, {a, b});
+}
 
 std::vector<Product> separate(const Formula& formula) {
   if (count_axes(formula.axes()) <= 1) return {along_its_axis(formula)};

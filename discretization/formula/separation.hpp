@@ -14,4 +14,7 @@ using Product = std::array<Formula, 3>;
 // where the formula does not, as in exp(x - y), or have no value where another factor is 0.
 std::vector<Product> separate(const Formula& formula);
 
+// The product of two formulas, without a factor of 1.
+Formula times(const Formula& a, const Formula& b);
+
 }  // namespace heptad
