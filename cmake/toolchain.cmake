@@ -7,6 +7,9 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The same objects make the program, the shared libraries and the Python module.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 include(${CMAKE_CURRENT_LIST_DIR}/gpus.cmake)
 
@@ -38,7 +41,8 @@ if(HEPTAD_HAS_CUDA)
 endif()
 
 # At -O2 the loops over axes inside kernels are not unrolled, and the row loops around them stay scalar.
-set(host_flags -Wall -Wextra -fno-trapping-math -fno-math-errno $<$<NOT:$<CONFIG:Debug>>:-O3>)
+set(host_flags -Wall -Wextra -fno-trapping-math -fno-math-errno -fno-semantic-interposition
+  $<$<NOT:$<CONFIG:Debug>>:-O3>)
 if(HEPTAD_CPU)
   list(APPEND host_flags -march=${HEPTAD_CPU})
 endif()

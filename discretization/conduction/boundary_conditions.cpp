@@ -32,6 +32,19 @@ HEPTAD_KERNEL Reduction<1, 1> weigh_wall(Count n, WallList list, SurfaceView sur
   return {surface.area(wall) * mean, -mean};
 }
 
+// Returns the size of a factor on a wall, and how much of that is in doubt. A spot that the centroid of a cut
+// wall misses still shows in the mean over its cell.
+HEPTAD_KERNEL Reduction<2> doubt_of_wall(Count n, WallList list, const SurfaceView& surface,
+                                         const FieldFactor& factor) {
+  const Wall& wall = surface.wall(list.walls[n]);
+  const Metric& x = surface.materials.x;
+  const double value = surface.materials.temperature_at(wall.cell);
+  const Bounds box = wall.cut < 0 ? x.face_bounds(wall.cell, wall.side) : x.bounds(wall.cell);
+  const double mean = factor.mean(box, surface.t, &value).value;
+  return {surface.area(wall) * std::fabs(mean),
+          wall.cut < 0 ? 0 : surface.area(wall) * factor.doubt(box, surface.t, &value, mean)};
+}
+
 using SideSums = std::array<std::array<Out, 3>, side_count>;
 
 HEPTAD_KERNEL void sum_by_side(Count n, SurfaceView surface, SideSums sums) {
@@ -130,8 +143,9 @@ void BoundaryConditions::add_nonlinear_terms(Context& context, const Boundary& b
     return store_.add(context, formula);
   };
   condition.h_is_of_temperature = boundary.h.uses_fields();
-  condition.input_factor = add(boundary.input_factor);
-  condition.input_rest = add(boundary.input_rest);
+  condition.input_factor = {add(boundary.input_factor),
+                            quadrature_of_factor(boundary.input_factor, problem.grid)};
+  condition.input_rest = {add(boundary.input_rest), quadrature_of_factor(boundary.input_rest, problem.grid)};
   if (!boundary.radiation) return;
   condition.radiates = true;
   condition.absolute_zero = *problem.absolute_zero;
@@ -226,7 +240,21 @@ void BoundaryConditions::evaluate(Context& context, const Period& period, Bounda
 }
 
 void BoundaryConditions::linearise(Context& context, BoundaryFaces& faces) const {
-  if (!boundaries_.empty() && !context.is_dry_run() && in(faces).is_nonlinear()) sum_walls(context, faces);
+  if (boundaries_.empty() || context.is_dry_run() || !in(faces).is_nonlinear()) return;
+  sum_walls(context, faces);
+  if (materials_.body().is_cut_anywhere()) require_resolved_factors(context, faces);
+}
+
+void BoundaryConditions::require_resolved_factors(Context& context, const BoundaryFaces& faces) const {
+  for (std::size_t n = 0; n < boundaries_.size(); ++n) {
+    for (const auto& [formula, factor] : {std::tie(boundaries_[n].input_factor, conditions_[n].input_factor),
+                                          std::tie(boundaries_[n].input_rest, conditions_[n].input_rest)}) {
+      if (!factor.is_integrated()) continue;
+      const auto [size, doubt] =
+          reduce<doubt_of_wall>(context, walls_of(n).size, walls_of(n), in(faces), factor).value;
+      require_resolved_factor(formula, doubt, size);
+    }
+  }
 }
 
 void BoundaryConditions::sum_walls(Context& context, BoundaryFaces& faces) const {

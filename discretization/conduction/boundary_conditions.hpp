@@ -53,8 +53,8 @@ struct Condition {
   FactorTables flux_tables{};
 
   // These may depend on the temperature of the surface, and so may `h`.
-  Program input_factor{.constant = 1};
-  Program input_rest{};  // it is multiplied by `rest_scale`
+  FieldFactor input_factor{{.constant = 1}};
+  FieldFactor input_rest{};  // it is multiplied by `rest_scale`
   double rest_scale = 1;
   Program emissivity{};
   HeldProgram surroundings{};
@@ -174,11 +174,19 @@ HEPTAD_KERNEL Dual film_flux(const SurfaceView& surface, const Wall& wall, doubl
   return flux + emissivity * Dual{stefan_boltzmann * difference, -4 * stefan_boltzmann * own * own * own};
 }
 
+// A cut wall is sampled at its centroid.
+HEPTAD_KERNEL Dual factor_on(const SurfaceView& surface, const Wall& wall, const FieldFactor& factor,
+                             double value) {
+  return factor.is_integrated() && wall.cut < 0
+             ? factor.mean(surface.materials.x.face_bounds(wall.cell, wall.side), surface.t, &value)
+             : differentiate(factor.program, surface.centre(wall), surface.t, &value);
+}
+
 // The flux that is supplied to a surface at that temperature. `input` is the part that has been integrated.
 HEPTAD_KERNEL Dual supplied_flux(const SurfaceView& surface, const Wall& wall, double input, double value) {
   const Condition& given = surface.conditions[wall.boundary];
-  return Dual{input} * differentiate(given.input_factor, surface.centre(wall), surface.t, &value) +
-         Dual{given.rest_scale} * differentiate(given.input_rest, surface.centre(wall), surface.t, &value);
+  return Dual{input} * factor_on(surface, wall, given.input_factor, value) +
+         Dual{given.rest_scale} * factor_on(surface, wall, given.input_rest, value);
 }
 
 struct WallBalance {
@@ -299,6 +307,7 @@ class BoundaryConditions {
 
   void add_nonlinear_terms(Context& context, const Boundary& boundary, const std::vector<Bounds>& places);
   void sum_walls(Context& context, BoundaryFaces& faces) const;
+  void require_resolved_factors(Context& context, const BoundaryFaces& faces) const;
   void sort_by_boundary(Context& context);
   std::vector<Condition> hold(Context& context, const Period& period);
   [[noreturn]] void refuse_wall(const Wall& wall) const;

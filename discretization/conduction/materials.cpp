@@ -205,19 +205,17 @@ void Materials::place_contacts(Context& context) {
 }
 
 void Materials::find_breaks(Context& context) {
-  std::vector<double> breaks;
+  std::set<double> breaks;
   for (const Material& material : problem_.materials) {
     for (const Formula& k : material.conductivity) add_breaks(k, breaks);
     for (const Formula* property : {&material.density, &material.specific_heat})
       add_breaks(*property, breaks);
     if (material.melting.latent_heat == 0) continue;
-    breaks.insert(breaks.end(), {material.melting.from, material.melting.to});
+    breaks.insert({material.melting.from, material.melting.to});
     melting_range_ = {std::min(melting_range_.from, material.melting.from),
                       std::max(melting_range_.to, material.melting.to)};
   }
-  std::ranges::sort(breaks);
-  breaks.erase(std::ranges::unique(breaks).begin(), breaks.end());
-  breaks_ = buffer_of(context, breaks);
+  breaks_ = buffer_of(context, std::vector(breaks.begin(), breaks.end()));
 }
 
 MaterialsView Materials::in() const {

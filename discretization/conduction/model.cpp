@@ -32,6 +32,10 @@ double tolerance_of_a_step(double tolerance, int order) {
   return tolerance * std::min(0.8, order == 1 ? 12 * tolerance : 20 * std::sqrt(tolerance));
 }
 
+// A field that grows exponentially forgets no error, so a step may have only its share of the errors of all
+// the e-foldings. The factor is bounded, since conduction may hold the growth in check for ever.
+double weight_of_growth(double e_foldings) { return std::min(std::pow(1 + 3 * e_foldings, 2), 300.0); }
+
 std::unique_ptr<State> make_state(Context& context, const Problem& problem) {
   const auto timed = context.timers().time(Phase::assembly);
   return std::make_unique<State>(context, problem);
@@ -251,17 +255,21 @@ void ConductionModel::take_estimated_step(double t, double dt) {
   }
   const double latent =
       problem_.melts() && problem_.scheme == Scheme::tr_bdf2 ? nonlinear_->size_of_solution() : 0;
+  if (nonlinear_) e_foldings_ += nonlinear_->growth_rate() * dt;
+  const double weight = weight_of_growth(e_foldings_);
   for (std::size_t n = 0; ConductionModel * model : coupled_)
-    model->error_ = model->judge_step(t + dt, was_positive,
+    model->error_ = model->judge_step(t + dt, was_positive, weight,
                                       nonlinear_ ? std::max(latent, nonlinear_->take_skipped_error(n++)) : 0);
 }
 
 // The tolerance refers to the range of the whole run, of which a run that is warming up has seen only a part.
-double ConductionModel::judge_step(double end, bool was_positive, double least_error) {
+double ConductionModel::judge_step(double end, bool was_positive, double weight, double least_error) {
   double error = problem_.scheme == Scheme::tr_bdf2
                      ? estimator_->embedded_error(problem_.is_nonlinear() ? std::nullopt : stage_)
                      : estimator_->distance_from_coarse() / ((1 << problem_.order()) - 1);
-  error = std::max(error, least_error);
+  // The estimate of a nonlinear step holds the rounding of the field, which no shorter step reduces.
+  const double rounding = problem_.is_nonlinear() ? 1e-14 * std::max(-range_.from, range_.to) : 0;
+  error = std::max(weight * (error - rounding), least_error);
   const double splitting = problem_.is_split() ? relative_splitting_error(*stage_) : 0;
   Interval now = state_->temperature_range(context_);
   if (now.from < 0 && was_positive && state_->keeps_sign()) {
@@ -462,6 +470,7 @@ void ConductionModel::checkpoint(const Archive& archive) {
     archive.number("range.to", range_.to);
   }
   if (problem_.tolerance) estimator_->checkpoint(archive);
+  if (nonlinear_ && archive.holds("e_foldings")) archive.number("e_foldings", e_foldings_);
   // The previewed range outlasts a rejected step, so a snapshot leaves it out.
   if (problem_.tolerance && !archive.is_snapshot()) {
     archive.number("previewed.from", previewed_range_.from);

@@ -86,12 +86,6 @@ void widen_melting_range(const Problem& problem, Material& material) {
   melting.to = std::max(melting.to, melting.from + 1e-8 * std::max(scale, 1e-3));
 }
 
-// A spot or a patch, which samples at the centres of faces could miss.
-bool may_be_narrow(const Formula& weight) {
-  return weight.axes() != 0 && (weight.may_jump() || std::ranges::count(weight.code(), Operation::exp,
-                                                                        &Instruction::operation) > 0);
-}
-
 // A consumption that starts with a jump at 0 has no solution in a cell that runs empty.
 void require_gradual_onset(const Formula& reaction, const Problem& species) {
   const auto own = std::ranges::find(reaction.fields(), species.number);
@@ -187,7 +181,8 @@ void split_heating(Region& region) {
   region.terms = std::move(split.terms);
 }
 
-// A wall integrates one weight, so that goes to the term which varies most in space. The others are sampled.
+// A wall integrates one weight over its steps and its cut faces, so that goes to the term which varies most
+// in space.
 void split_input(Boundary& boundary) {
   Formula& input = boundary.has_outside() ? boundary.added : boundary.value;
   if (!input.uses_fields()) return;
@@ -205,11 +200,6 @@ void split_input(Boundary& boundary) {
   input = chosen->weight;
   boundary.input_factor = chosen->factor;
   terms.erase(chosen);
-  if (std::ranges::any_of(terms, may_be_narrow, &FieldTerm::weight))
-    input.location().refuse(
-        "several spots or patches depend differently on the temperature, and only one can be integrated over "
-        "the faces; "
-        "write one product, such as (spot + other)*f(temperature), or give each its own boundary");
   for (const auto& [weight, factor] : terms)
     boundary.input_rest = Formula::of(
         Operation::add, {boundary.input_rest, Formula::of(Operation::multiply, {weight, factor})});

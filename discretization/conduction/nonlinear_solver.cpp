@@ -38,17 +38,18 @@ HEPTAD_KERNEL Reduction<1, 3> complete_row(Index c, const StageView& stage, doub
   if (!stage.materials.is_solid(c)) return {0, none, 0, 0};
   const double slope = or_zero(stage.gain_slope, c);
   double diagonal = std::max(-slope, 0.0) + (damping > 0 ? damping * stage.materials.volume(c) : 0);
+  double capacity = stage.materials.volume(c);
   if (stage.shift > 0) {
     const Enthalpy enthalpy = stage.enthalpy(c);
-    diagonal += stage.shift * enthalpy.capacity(stage.temperature(c));
+    capacity = enthalpy.capacity(stage.temperature(c));
+    diagonal += stage.shift * capacity;
     rhs[c] -= stage.shift *
               (enthalpy.gain(stage.start[c], stage.temperature(c)) - (owed > 0 ? owed * absorbed[c] : 0));
   }
   row_sum[c] = diagonal;
   const double square = rhs[c] * rhs[c];
   return {square, std::isfinite(square + diagonal) ? none : stage.number_of(c),
-          slope > 0 ? slope / stage.materials.volume(c) : 0,
-          slope < 0 ? -slope / stage.materials.volume(c) : 0};
+          slope > 0 ? slope / capacity : 0, slope < 0 ? -slope / capacity : 0};
 }
 
 // The size of a correction counts latent heat as the change of temperature that the same heat would make.
@@ -171,7 +172,8 @@ double next_share(double share, bool oscillates) {
 
 struct NonlinearSolver::Residual {
   double norm = 0;
-  double growth = 0;  // the largest derivative of a source with respect to its own field, per volume
+  double growth = 0;  // the largest derivative of a source with respect to its own field, per capacity, or if
+                      // steady per volume
   double decay = 0;   // the same with the other sign
   std::optional<std::pair<std::size_t, Count>> invalid{};  // a field and a cell
 };
@@ -246,6 +248,7 @@ NonlinearSolver::Residual NonlinearSolver::assemble(double owed, double damping)
                 std::max(residual.decay, decay)};
   }
   for (const FieldWork& field : fields_) field.stepper.refactor(context_);
+  growth_rate_ = residual.growth;
   has_grown_ = has_grown_ || residual.growth > 0;
   return residual;
 }

@@ -55,6 +55,9 @@ class NonlinearSolver {
   // Returns the error from peaks of loads that the stages since the last call have passed over.
   double take_skipped_error(std::size_t n) { return std::exchange(fields_[n].skipped_error, 0); }
 
+  // The fastest rate at which a source would make its own field grow, in the last iteration.
+  double growth_rate() const { return growth_rate_; }
+
   // The size of the last linear solution. Latent heat counts as the change of temperature that the same heat
   // would make.
   double size_of_solution();
@@ -90,6 +93,7 @@ class NonlinearSolver {
   std::vector<FieldWork> fields_;
   std::vector<In> values_;  // by the field's number in the case
   std::optional<CoupledSystem> coupled_;
+  double growth_rate_ = 0;
   bool starts_positive_ = true;
   bool has_faces_ = false;  // whether the conductances are those of the present fields
   bool has_grown_ = false;  // whether a source has risen with its own field in this solve

@@ -1,6 +1,6 @@
 // What each cell of one field gains per unit time as a function of the fields themselves: sources that depend
 // on the temperature, and the reactions between species. Each term is a weight, which is integrated over the
-// cell and the step like any source, times a factor of the fields at the cell's centre.
+// cell and the step like any source, times a factor of the cell's fields.
 #pragma once
 
 #include <memory>
@@ -25,6 +25,9 @@ class NonlinearSources {
   // `extends_at_zero`, the terms go on linearly below 0, where kinetics have poles and false roots.
   void linearise(Context& context, std::span<const In> fields, bool extends_at_zero);
 
+  // The cells outside of which the gain is negligible.
+  Box support() const;
+
   // The field is empty if there is no term.
   const Field<>& gain() const { return gain_; }
 
@@ -47,8 +50,8 @@ class NonlinearSources {
  private:
   struct Term {
     Label region;
-    std::vector<int> fields;
-    Program factor;
+    Formula formula;  // of the factor
+    FieldFactor factor;
     Load timing;                      // the factor at fixed fields, whose switches the steps must follow
     std::unique_ptr<Sources> weight;  // null for a reaction, which acts on the whole volume
   };

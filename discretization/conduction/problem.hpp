@@ -169,13 +169,16 @@ struct Problem {
     return std::ranges::any_of(boundaries,
                                [](const Boundary& boundary) { return boundary.radiation.has_value(); });
   }
+  bool has_nonlinear_loads() const {
+    return is_coupled || std::ranges::any_of(boundaries, &Boundary::is_nonlinear) ||
+           std::ranges::any_of(regions, [](const Region& region) { return !region.terms.empty(); });
+  }
   bool is_nonlinear() const {
     const auto uses_fields = [](const Formula& formula) { return formula.uses_fields(); };
-    return is_coupled || melts() || std::ranges::any_of(boundaries, &Boundary::is_nonlinear) ||
+    return has_nonlinear_loads() || melts() ||
            std::ranges::any_of(contacts, uses_fields, &Contact::resistance) ||
-           std::ranges::any_of(
-               materials, [&](const Material& material) { return material.has_property(uses_fields); }) ||
-           std::ranges::any_of(regions, [](const Region& region) { return !region.terms.empty(); });
+           std::ranges::any_of(materials,
+                               [&](const Material& material) { return material.has_property(uses_fields); });
   }
   bool shows_materials() const { return materials.size() > 1 || has_voids(); }
   bool reacts() const {

@@ -32,7 +32,7 @@ HEPTAD_KERNEL Drop drop_towards(Index c, int side, const StateView& state) {
 
 // How far the peak under a narrow source lies above the hottest cell, by a parabola along each axis. Its
 // curvature is at most what the source can sustain, so that a jump does not overshoot.
-[[gnu::noinline]] HEPTAD_KERNEL double rise_to_peak(Index c, const StateView& state, double heat, double t) {
+HEPTAD_KERNEL double rise_to_peak(Index c, const StateView& state, double heat, double t) {
   const MaterialsView& materials = state.materials();
   if (materials.network.find(c) != nullptr) return 0;
   double rise = 0;
@@ -49,27 +49,31 @@ HEPTAD_KERNEL Drop drop_towards(Index c, int side, const StateView& state) {
   return rise;
 }
 
-// The field whose statistics are taken: the solved one, or its liquid fraction.
-struct Measured {
-  bool is_liquid_fraction;
-  In heat{};  // this and the next have data only if a source varies in space
-  In nonlinear_heat{};
-  double t = 0;
-};
+// A cut cell stands for the material that holds its node.
+HEPTAD_KERNEL bool is_measured(Index c, const MaterialsView& materials, Label material) {
+  return materials.is_solid(c) && (material == no_label || materials.material_of_node(c) == material);
+}
 
-// A node outside the solid counts for the mean, but is no extreme. A cut cell stands for the material that
-// holds its node.
+// A node outside the solid counts for the mean, but is no extreme.
 HEPTAD_KERNEL detail::Statistics statistics_of_cell(Index c, const StateView& state, Label material,
-                                                    const Measured& field) {
+                                                    bool is_liquid_fraction) {
   const MaterialsView& materials = state.materials();
-  if (!materials.is_solid(c) || (material != no_label && materials.material_of_node(c) != material))
-    return detail::Statistics::empty();
-  const double value = field.is_liquid_fraction ? materials.liquid_fraction(c) : state.temperature[c];
+  if (!is_measured(c, materials, material)) return detail::Statistics::empty();
+  const double value = is_liquid_fraction ? materials.liquid_fraction(c) : state.temperature[c];
   const double volume = material == no_label ? materials.volume(c) : materials.volume_of(c, material);
   const double none = -std::numeric_limits<double>::infinity();
   if (!materials.holds_node(c)) return {volume * value, volume, none, none};
-  const double heat = or_zero(field.heat, c) + or_zero(field.nonlinear_heat, c);
-  return {volume * value, volume, -value, heat > 0 ? value + rise_to_peak(c, state, heat, field.t) : value};
+  return {volume * value, volume, -value, value};
+}
+
+// Only the maximum is set.
+HEPTAD_KERNEL detail::Statistics peak_of_cell(Index c, const StateView& state, Label material, In linear_heat,
+                                              In nonlinear_heat, double t) {
+  const double heat = or_zero(linear_heat, c) + or_zero(nonlinear_heat, c);
+  const bool may_peak = heat > 0 && is_measured(c, state.materials(), material);
+  const double rise = may_peak ? rise_to_peak(c, state, heat, t) : 0;
+  const double none = -std::numeric_limits<double>::infinity();
+  return {0, 0, none, rise > 0 ? state.temperature[c] + rise : none};
 }
 
 // Without a list, all walls of the material, or of any, count, and only for the extremes.
@@ -158,14 +162,10 @@ HEPTAD_KERNEL Sum integral_over_part(Count n, VariableSampler sampler, Program i
 
 HEPTAD_KERNEL void copy_number(Count /*n*/, const double* from, double* to) { *to = *from; }
 
-Measured measured_of(const State& state, bool is_liquid_fraction, double t) {
-  const auto is_shaped = [](const Region& region) {
-    return region.has_shaped_load() ||
-           std::ranges::any_of(region.terms, [](const FieldTerm& term) { return term.weight.axes() != 0; });
-  };
-  if (is_liquid_fraction || std::ranges::none_of(state.materials.problem().regions, is_shaped))
-    return {is_liquid_fraction};
-  return {false, state.sources.heat().in(), state.nonlinear_sources.gain().in(), t};
+bool has_shaped_source(const Region& region) {
+  return region.has_shaped_load() || std::ranges::any_of(region.terms, [](const FieldTerm& term) {
+           return term.weight.axes() != 0 || term.factor.axes() != 0;
+         });
 }
 
 class ConductionQuantities final : public Quantities {
@@ -199,11 +199,18 @@ class ConductionQuantities final : public Quantities {
   }
 
   Measure statistics_in(Label material, int field, std::optional<int> boundary) {
+    const bool may_peak = !boundary && !is_liquid_fraction(field) &&
+                          std::ranges::any_of(models_[field]->problem().regions, has_shaped_source);
     return [=, this, &state = state(field)](double t, double* record) {
       using Total = Collect<detail::Statistics>;
       if (!boundary)
         reduce_then<statistics_of_cell>(context_, state.geometry.box(), Total{record}, StateView(state),
-                                        material, measured_of(state, is_liquid_fraction(field), t));
+                                        material, is_liquid_fraction(field));
+      if (may_peak)
+        reduce_then<peak_of_cell>(context_,
+                                  hull_of(state.sources.support(), state.nonlinear_sources.support()),
+                                  Total{record, false}, StateView(state), material, state.sources.heat().in(),
+                                  state.nonlinear_sources.gain().in(), t);
       const WallList list =
           boundary ? state.walls.walls_of(*boundary) : WallList{nullptr, state.materials.wall_count()};
       reduce_then<statistics_of_wall>(context_, list.size, Total{record, boundary.has_value()}, list.walls,

@@ -54,7 +54,7 @@ HEPTAD_KERNEL Reduction<0, 1> skipped_on_wall(Count n, const SurfaceView& surfac
 }  // namespace
 
 SkippedLoads::SkippedLoads(Context& context, const Problem& problem) {
-  std::vector<double> breaks;
+  std::set<double> breaks;
   const auto add = [&](const Formula& load) {
     if (load.fields() == std::vector{problem.number}) add_breaks(load, breaks);
   };
@@ -66,9 +66,7 @@ SkippedLoads::SkippedLoads(Context& context, const Problem& problem) {
     if (boundary.radiation) add(boundary.radiation->emissivity);
   }
   if (problem.reaction) add(*problem.reaction);
-  std::ranges::sort(breaks);
-  breaks.erase(std::ranges::unique(breaks).begin(), breaks.end());
-  if (!breaks.empty()) breaks_ = Buffer<double>(context, breaks);
+  if (!breaks.empty()) breaks_ = Buffer<double>(context, std::vector(breaks.begin(), breaks.end()));
 }
 
 double SkippedLoads::error(Context& context, const Step& stage, In start, In storage) const {

@@ -192,12 +192,12 @@ void Sources::add_loads(Forcing& forcing) {
 Reduction<2> Sources::release(Context& context, const std::vector<Density>& densities, double t) {
   densities_.upload(densities);
   // A laser's spot covers a small part of the grid.
-  Box heated{};
-  for (const Density& density : densities) heated = hull_of(heated, density.support);
-  heated = geometry_.clip(heated);
-  if (heated.size() < geometry_.box().size()) heat_.clear();
-  auto total = reduce<release_in_cell>(context, heated, geometry_.in(), cells_.labels(), densities_.data(), t,
-                                       heat_.out());
+  support_ = {};
+  for (const Density& density : densities) support_ = hull_of(support_, density.support);
+  support_ = geometry_.clip(support_);
+  if (support_.size() < geometry_.box().size()) heat_.clear();
+  auto total = reduce<release_in_cell>(context, support_, geometry_.in(), cells_.labels(), densities_.data(),
+                                       t, heat_.out());
   if (cells_.has_cut_cells()) {
     total.add(reduce<release_in_shares>(context, std::ssize(cells_.cut_cells()), cells_.cut_cells_in(),
                                         cells_.shares_in(), densities_.data(), t, heat_of_shares_.data(),

@@ -35,6 +35,7 @@ class Sources {
   // heated.
   const Field<>& heat() const { return delivered_ ? delivered_ : heat_; }
   Supply supply() const { return supply_; }
+  const Box& support() const { return support_; }  // the heat is negligible outside it
   const RegionCells& cells() const { return cells_; }
 
   // Returns the heat per unit time of each region, by its label.
@@ -72,6 +73,7 @@ class Sources {
   Field<> heat_;
   Buffer<double> heat_of_shares_;
   Supply supply_;
+  Box support_{};
 
   // A share that a contact or a layer parts from its cell's node heats the neighbour in its own material.
   Buffer<std::int8_t> share_sides_;  // where that neighbour lies, or no_side

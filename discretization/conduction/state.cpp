@@ -201,7 +201,7 @@ State::State(Context& context, const Problem& problem)
   measure_regions(problem.regions, starts, *this);
   share_temperature(context);
   walls.linearise(context, walls_now);
-  if (problem.scheme || problem.is_nonlinear()) return;
+  if (problem.scheme || problem.has_nonlinear_loads()) return;
   require_steady_state(problem, *this);
   if (auto warning = problem.has_voids() ? check_components(context, problem, *this) : std::nullopt)
     warnings.push_back(std::move(*warning));

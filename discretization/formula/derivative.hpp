@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "discretization/formula/program.hpp"
+#include "discretization/mesh/grid.hpp"
 
 namespace heptad {
 

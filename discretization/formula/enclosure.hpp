@@ -239,9 +239,9 @@ HEPTAD_KERNEL Enclosure apply(const Instruction& instruction, const Enclosure* o
 
 }  // namespace interval
 
-// Fields and arrays count as unbounded.
-[[gnu::noinline]] HEPTAD_KERNEL Enclosure enclose(const Program& program, const Bounds& space,
-                                                  Interval time) {
+// Arrays count as unbounded, and so do fields unless their values are given.
+[[gnu::noinline]] HEPTAD_KERNEL Enclosure enclose(const Program& program, const Bounds& space, Interval time,
+                                                  const double* variables = nullptr) {
   if (program.length == 0) return {program.constant, program.constant};
   std::array<Enclosure, max_stack_depth> stack;
   int top = -1;
@@ -263,6 +263,9 @@ HEPTAD_KERNEL Enclosure apply(const Instruction& instruction, const Enclosure* o
                                   ? time
                                   : space[static_cast<int>(operation) - static_cast<int>(Operation::x)];
       e = {from, to};
+    } else if (operation == Operation::variable && variables != nullptr) {
+      const double value = variables[static_cast<int>(instruction.value)];
+      e = {value, value};
     } else {
       e = {-interval::unlimited, interval::unlimited};
     }

@@ -63,7 +63,12 @@ void add_terms(const Formula& formula, double sign, SplitFormula& split) {
     add_terms(operands[0], sign, split);
     add_terms(operands[1], operation == Operation::add ? sign : -sign, split);
   } else {
-    const auto [weight, factor] = factors_of(formula);
+    // The mean of a product of two spots is not the product of their means.
+    auto [weight, factor] = factors_of(formula);
+    if (weight.axes() != 0 && may_be_narrow(factor)) {
+      factor = formula;
+      weight = {1, formula.location()};
+    }
     split.terms.push_back({weight, times({sign, formula.location()}, factor)});
   }
 }
@@ -71,7 +76,7 @@ void add_terms(const Formula& formula, double sign, SplitFormula& split) {
 // Bisects a formula of t. Interval arithmetic may suspect switches without end, so the visits are limited.
 class BreakSearch {
  public:
-  BreakSearch(Formula formula, std::vector<double>& breaks) : formula_(std::move(formula)), breaks_(breaks) {}
+  BreakSearch(Formula formula, std::set<double>& breaks) : formula_(std::move(formula)), breaks_(breaks) {}
 
   void visit(Interval span) {
     const Enclosure found = enclose(formula_, bounds_at({}), span);
@@ -82,7 +87,7 @@ class BreakSearch {
       return;
     const double size = std::max({std::fabs(span.from), std::fabs(span.to), 1e-3});
     const bool is_last = span.length() < (found.switches > 0 ? 1e-13 : 1e-6) * size;
-    if (found.is_rough || is_last) breaks_.push_back(middle);
+    if (found.is_rough || is_last) breaks_.insert(middle);
     if (is_last) return;
     visit({span.from, middle});
     visit({middle, span.to});
@@ -90,7 +95,7 @@ class BreakSearch {
 
  private:
   Formula formula_;
-  std::vector<double>& breaks_;
+  std::set<double>& breaks_;
   int visits_left_ = 1000000;
 };
 
@@ -120,6 +125,32 @@ SplitFormula split_by_fields(const Formula& formula) {
   return {split.free, terms};
 }
 
+bool may_be_narrow(const Formula& formula) {
+  if (formula.axes() == 0) return false;
+  const std::vector<Formula> operands = formula.operands();
+  const Operation operation = formula.code().back().operation;
+  const bool keeps_degree_low = operands.empty() || operation == Operation::negate ||
+                                operation == Operation::add || operation == Operation::subtract ||
+                                operation == Operation::multiply ||
+                                (operation == Operation::divide && operands[1].axes() == 0) ||
+                                (operation == Operation::power && operands[1].is(2)) ||
+                                (operation == Operation::select && operands[0].axes() == 0);
+  return !keeps_degree_low || std::ranges::any_of(operands, may_be_narrow);
+}
+
+Quadrature quadrature_of_factor(const Formula& factor, const Grid& grid) {
+  const Formula on_grid = factor.on_given_axes(grid);
+  return {.axes = may_be_narrow(on_grid) ? on_grid.axes() : 0, .is_radial = grid.is_cylindrical};
+}
+
+void require_resolved_factor(const Formula& factor, double doubt, double size) {
+  if (!(doubt > 0.05 * size)) return;
+  factor.location().refuse(
+      "the formula varies sharply within cells that a curved surface cuts, where it can be integrated only "
+      "as a source or a "
+      "flux of the form spot(x, y, z, t)*f(temperature); write it so, or refine the grid there");
+}
+
 std::optional<Cubic> as_cubic(const Formula& formula) {
   if (formula.is_constant()) return Cubic{{formula()}};
   const Operation operation = formula.code().back().operation;
@@ -133,11 +164,11 @@ std::optional<Cubic> as_cubic(const Formula& formula) {
   return second ? combined(operation, *first, *second) : std::nullopt;
 }
 
-void add_breaks(const Formula& formula, std::vector<double>& breaks) {
+void add_breaks(const Formula& formula, std::set<double>& breaks) {
   constexpr double farthest = 1 << 17;
   for (const Formula& term : formula.with_field_as_time().time_terms()) {
     BreakSearch search(term, breaks);
-    breaks.push_back(0);
+    breaks.insert(0);
     search.visit({0, farthest});
     search.visit({-farthest, 0});
   }

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
-#include "discretization/formula/formula.hpp"
+#include "discretization/formula/quadrature.hpp"
 
 namespace heptad {
 
@@ -23,6 +24,17 @@ struct SplitFormula {
 
 SplitFormula split_by_fields(const Formula& formula);
 
+// Whether the formula may hold a spot or a patch. It does not if it is a polynomial of low degree in the
+// coordinates.
+bool may_be_narrow(const Formula& formula);
+
+// The rule for a factor that depends on fields. It has axes only if the factor may be narrow.
+Quadrature quadrature_of_factor(const Formula& factor, const Grid& grid);
+
+// Refuses a factor of which too much is in doubt, because it varies sharply where a curved surface cuts the
+// cells.
+void require_resolved_factor(const Formula& factor, double doubt, double size);
+
 // A polynomial of at most third degree, which a kernel evaluates much faster than a program.
 struct Cubic {
   std::array<double, 4> a;
@@ -37,8 +49,8 @@ struct Cubic {
 // Returns nothing unless the formula is such a polynomial of its one field, with constant coefficients.
 std::optional<Cubic> as_cubic(const Formula& formula);
 
-// Appends values of a formula's one field that divide it into pieces which a Gauss rule integrates almost
+// Adds values of a formula's one field that divide it into pieces which a Gauss rule integrates almost
 // exactly: its jumps, its kinks, and enough points across each peak. The search ends at +-1e5.
-void add_breaks(const Formula& formula, std::vector<double>& breaks);
+void add_breaks(const Formula& formula, std::set<double>& breaks);
 
 }  // namespace heptad

@@ -3,6 +3,7 @@
 // integral.
 #pragma once
 
+#include "discretization/formula/derivative.hpp"
 #include "discretization/formula/enclosure.hpp"
 #include "discretization/mesh/subdivision.hpp"
 
@@ -15,6 +16,22 @@ struct Quadrature {
   bool is_smooth = false;  // whether the formula is known to be smooth in every cell, which spares the bounds
 };
 
+// A formula of the position and of fields, with the fields at given values.
+struct FrozenProgram {
+  Program program;
+  const double* variables;
+  int with_respect_to = 0;  // the variable of `slope`
+
+  HEPTAD_KERNEL double operator()(const Point& at, double t) const { return program(at, t, variables); }
+  HEPTAD_KERNEL double slope(const Point& at, double t) const {
+    return differentiate(program, at, t, variables, with_respect_to).slope;
+  }
+};
+
+HEPTAD_KERNEL Enclosure enclose(const FrozenProgram& f, const Bounds& space, Interval time) {
+  return enclose(f.program, space, time, f.variables);
+}
+
 namespace detail {
 
 struct GaussRule {
@@ -23,7 +40,8 @@ struct GaussRule {
 };
 
 // The product rule with one, two or three points along each of the axes.
-HEPTAD_KERNEL GaussRule gauss_rule(const Program& f, const Bounds& box, double t, AxisSet axes, int points,
+template <class Function>
+HEPTAD_KERNEL GaussRule gauss_rule(const Function& f, const Bounds& box, double t, AxisSet axes, int points,
                                    bool is_radial) {
   const double spacing = points == 3 ? 0.3872983346207417 : std::numbers::inv_sqrt3;
   int count = 1;
@@ -52,11 +70,22 @@ HEPTAD_KERNEL GaussRule gauss_rule(const Program& f, const Bounds& box, double t
 
 // The mean of a formula that is smooth in the box. Two points do not suffice on the crest of a spot about as
 // wide as the box, where the mean lies well below the value at the middle.
-HEPTAD_KERNEL double mean_of_smooth(const Program& f, const Bounds& box, double t, AxisSet axes,
+template <class Function>
+HEPTAD_KERNEL double mean_of_smooth(const Function& f, const Bounds& box, double t, AxisSet axes,
                                     bool is_radial, double at_middle) {
   const double mean = gauss_rule(f, box, t, axes, 2, is_radial).mean;
   return std::fabs(mean - at_middle) > 0.05 * std::fabs(mean) ? gauss_rule(f, box, t, axes, 3, is_radial).mean
                                                               : mean;
+}
+
+HEPTAD_KERNEL double mean_slope(const Program& /*f*/, const Bounds& /*box*/, double /*t*/,
+                                const Quadrature& /*rule*/) {
+  return 0;
+}
+
+HEPTAD_KERNEL double mean_slope(const FrozenProgram& f, const Bounds& box, double t, const Quadrature& rule) {
+  const auto slope = [&](const Point& at, double when) { return f.slope(at, when); };
+  return gauss_rule(slope, box, t, rule.axes, 2, rule.is_radial).mean;
 }
 
 HEPTAD_KERNEL double share_of(const Bounds& part, const Bounds& whole, const Quadrature& rule) {
@@ -69,10 +98,12 @@ struct AdaptiveSum {
   double mean = 0;
   double gross = 0;    // the mean magnitude
   double largest = 0;  // the most that any part seemed to hold, before it was divided
+  double slope = 0;
 };
 
 // A part is divided until its error is small beside `scale`, or without one beside the largest part so far.
-[[gnu::noinline]] HEPTAD_KERNEL AdaptiveSum sum_adaptively(const Program& f, const Bounds& whole, double t,
+template <class Function>
+[[gnu::noinline]] HEPTAD_KERNEL AdaptiveSum sum_adaptively(const Function& f, const Bounds& whole, double t,
                                                            const Quadrature& rule, double scale) {
   const double for_jumps = std::array{1e-10, 1e-3, 1e-2}[count_axes(rule.axes) - 1];
   const int deepest = count_axes(rule.axes) == 1 ? 40 : 20;
@@ -104,23 +135,61 @@ struct AdaptiveSum {
     }
     sum.mean += share * mean;
     sum.gross += share * std::fabs(mean);
+    sum.slope += share * mean_slope(f, box, t, rule);
     if (!walk.advance()) return sum;
   }
 }
 
-}  // namespace detail
-
-HEPTAD_KERNEL double mean_over(const Program& f, Bounds box, double t, Quadrature rule) {
-  rule.axes &= axes_with_length(box);
-  if (rule.axes == 0) return f(middle_of(box), t);
+template <class Function>
+HEPTAD_KERNEL AdaptiveSum integrate(const Function& f, Bounds box, double t, const Quadrature& rule) {
   // A jump on the box's own surface is none within it.
   for (Interval& span : box) span = {span.from + 1e-10 * span.length(), span.to - 1e-10 * span.length()};
-  const detail::AdaptiveSum first = detail::sum_adaptively(f, box, t, rule, 0);
+  const AdaptiveSum first = sum_adaptively(f, box, t, rule, 0);
   // A coarse point that hits a narrow spot makes the integral seem far larger than it is.
-  return first.largest > 2 * first.gross && first.gross > 0
-             ? detail::sum_adaptively(f, box, t, rule, first.gross).mean
-             : first.mean;
+  return first.largest > 2 * first.gross && first.gross > 0 ? sum_adaptively(f, box, t, rule, first.gross)
+                                                            : first;
 }
+
+}  // namespace detail
+
+HEPTAD_KERNEL double mean_over(const Program& f, const Bounds& box, double t, Quadrature rule) {
+  rule.axes &= axes_with_length(box);
+  return rule.axes == 0 ? f(middle_of(box), t) : detail::integrate(f, box, t, rule).mean;
+}
+
+// Returns the mean and its derivative.
+[[gnu::noinline]] HEPTAD_KERNEL Dual mean_over(const FrozenProgram& f, const Bounds& box, double t,
+                                               Quadrature rule) {
+  rule.axes &= axes_with_length(box);
+  const Enclosure bounds = enclose(f, box, {t, t});
+  if (rule.axes == 0 || bounds.is_smooth()) {
+    return {detail::mean_of_smooth(f, box, t, rule.axes, rule.is_radial, f(middle_of(box), t)),
+            detail::mean_slope(f, box, t, rule)};
+  }
+  const detail::AdaptiveSum sum = detail::integrate(f, box, t, rule);
+  return {sum.mean, sum.slope};
+}
+
+// The factor of a load that depends on fields. If it may vary sharply in space, it is integrated over each
+// cell or face, with the fields at their values there.
+struct FieldFactor {
+  Program program;
+  Quadrature quadrature{};  // without axes, the factor is sampled
+
+  HEPTAD_KERNEL bool is_integrated() const { return quadrature.axes != 0; }
+
+  HEPTAD_KERNEL Dual mean(const Bounds& box, double t, const double* variables,
+                          int with_respect_to = 0) const {
+    return is_integrated() ? mean_over(FrozenProgram{program, variables, with_respect_to}, box, t, quadrature)
+                           : differentiate(program, middle_of(box), t, variables, with_respect_to);
+  }
+
+  // How far the mean over an unknown part of the box may lie from `mean`, if the factor is not smooth there.
+  HEPTAD_KERNEL double doubt(const Bounds& box, double t, const double* variables, double mean) const {
+    const Enclosure bounds = enclose(program, box, {t, t}, variables);
+    return bounds.is_smooth() ? 0 : std::fmin(bounds.width(), std::fabs(mean));
+  }
+};
 
 struct QuadratureNode {
   double time;

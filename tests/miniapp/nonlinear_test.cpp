@@ -160,13 +160,97 @@ TEST_P(Nonlinear, TheLiquidFractionIsAFieldLikeAnyOther) {
       passes_silently());
 }
 
-TEST_P(Nonlinear, ASpotNarrowerThanAFaceDeliversItsPowerOrIsRefused) {
-  const std::string spot = "boundaries.sun.flux=400/(0.01*sqrt(pi))*exp(-((y - 0.5)/0.01)^2)";
-  const std::string plate = "grid.y={from: 0, to: 1, cells: 4}";
-  const std::string balance = "results={q: {heat_flow: space, expect: -400, within: 0.05}}";
-  EXPECT_THAT(run(panel_in_space, {plate, balance, spot + "*(1 + 1e-12*temperature) + 1e-9*y"}), exits(0));
-  EXPECT_THAT(run(panel_in_space, {plate, balance, spot + " + exp(-(y/0.01)^2)*temperature"}),
-              exits(2, "write one product"));
+TEST_P(Nonlinear, ASpotNarrowerThanAFaceDeliversItsPower) {
+  const auto delivers = [&](const std::string& flux, int power) {
+    return run(panel_in_space,
+               {"grid.y={from: 0, to: 1, cells: 4}", "boundaries.sun.flux=" + flux,
+                fmt::format("results={{q: {{heat_flow: space, expect: -{}, within: 0.1}}}}", power)});
+  };
+  const std::string spot = "400/(0.01*sqrt(pi))*exp(-((y - 0.5)/0.01)^2)";
+  EXPECT_THAT(delivers(spot + "*(1 + 1e-12*temperature) + 1e-9*y", 400), exits(0));
+  EXPECT_THAT(delivers(spot + " + if(y < 0.01, 1e4, 0)*(1 + 1e-12*temperature)", 500), exits(0));
+  EXPECT_THAT(delivers("400/(3e-5*temperature*sqrt(pi))*exp(-((y - 0.5)/(3e-5*temperature))^2)", 400),
+              exits(0));
+}
+
+constexpr const char* sealed_rod = R"yaml(model: heat
+grid: {x: {from: 0, to: 1, cells: 20}}
+materials: {m: {conductivity: 1, density: 1, specific_heat: 1}}
+initial: 0
+time: {end: 1}
+results: {total: {integral: temperature, expect: 1, within: 0.001}}
+)yaml";
+
+TEST_P(Nonlinear, ASpotWhoseWidthDependsOnTheTemperatureDeliversItsPower) {
+  std::mt19937 random(26);
+  std::uniform_real_distribution place(0.3, 0.7);
+  for (const double width : {1e-4, 0.005, 0.04}) {
+    EXPECT_THAT(run(sealed_rod, {fmt::format("regions=[{{source: exp(-((x - {0})/({1}))^2)/({1})/sqrt(pi)}}]",
+                                             place(random), fmt::format("{}*(1 + 0.1*temperature)", width))}),
+                passes_silently())
+        << width;
+  }
+  // Beer's law would soar before the region, which begins within a cell.
+  EXPECT_THAT(
+      run(sealed_rod,
+          {"regions=[{x: [0.23, 1], source: (200 + temperature)*exp((200 + temperature)*(0.23 - x))}]"}),
+      passes_silently());
+}
+
+TEST_P(Nonlinear, ASpotThatCannotBeIntegratedOnACurvedSurfaceIsRefused) {
+  const std::string plate = "grid.y={from: 0, to: 1, cells: 20}";
+  const std::string hole = "regions=[{where: (x - 0.5)^2 + (y - 0.5)^2 < 0.22^2, boundary: hole}";
+  const auto spot_at = [](double x) {
+    return fmt::format("1e4/pi*exp(-((x - {})^2 + (y - 0.52)^2)/(1e-4 + 1e-12*temperature))", x);
+  };
+  EXPECT_THAT(run(sealed_rod, {plate, "boundaries.hole.flux=0", hole + ", {source: " + spot_at(0.1) + "}]"}),
+              exits(0));
+  EXPECT_THAT(run(sealed_rod, {plate, "boundaries.hole.flux=0", hole + ", {source: " + spot_at(0.28) + "}]"}),
+              exits(2, "curved surface"));
+  EXPECT_THAT(run(sealed_rod, {plate, "boundaries.hole.flux=" + spot_at(0.28), hole + "]"}),
+              exits(2, "curved surface"));
+}
+
+TEST_P(Nonlinear, ADetachedPartWithoutASteadyStateIsNamed) {
+  EXPECT_THAT(run(warming_slab, {"boundaries={hot: {side: x_min, temperature: 500}, gap: {flux: 1}}",
+                                 "results={}", "regions=[{x: [0.04, 0.06], boundary: gap}]"}),
+              exits(2, "voids cut off the part"));
+}
+
+constexpr const char* stirred_tank = R"yaml(model: diffusion
+parameters: {seed: 0.01}
+grid: {x: {from: 0, to: 1, cells: 20}}
+species: {c: {diffusivity: 1, initial: seed, reaction: c*(1 - c)}}
+time: {end: log(1/seed - 1)}
+results: {total: {integral: c, expect: 0.5, within: 0.0005}}
+)yaml";
+
+TEST_P(Nonlinear, ASpotNarrowerThanACellReactsInFull) {
+  const std::string spot = "exp(-((x - 0.5)/0.005)^2)/(0.005*sqrt(pi))";
+  EXPECT_THAT(run(stirred_tank, {"time.end=0.49", "species.c.reaction=" + spot + " - 1e-9*c^2"}),
+              passes_silently());
+  // In a well-mixed tank, the total decays at the mean rate.
+  EXPECT_THAT(run(stirred_tank,
+                  {"time.end=log(2)", "species.c={diffusivity: 1e5, initial: 1, reaction: -c*" + spot + "}"}),
+              passes_silently());
+}
+
+TEST_P(Nonlinear, GrowthFromAnySeedMeetsTheTolerance) {
+  for (const char* seed : {"1e-2", "1e-8"})
+    EXPECT_THAT(run(stirred_tank, {"grid.x.cells=2", std::string("parameters.seed=") + seed}),
+                passes_silently())
+        << seed;
+}
+
+// Predator and prey conserve u - log(u) + v - log(v). From rest, the first steps change u by its rounding
+// alone.
+TEST_P(Nonlinear, ATightToleranceCanStartFromAUniformField) {
+  EXPECT_THAT(run(stirred_tank,
+                  {"grid.x.cells=2", "time={end: 0.1, tolerance: 1e-6}",
+                   "species={u: {diffusivity: 1, initial: 2, reaction: u*(1 - v)}, v: {diffusivity: 1, "
+                   "initial: 1, reaction: v*(u - 1)}}",
+                   "results={kept: {integral: u - log(u) + v - log(v), expect: 3 - log(2), within: 1e-7}}"}),
+              passes_silently());
 }
 
 // The curvature of this mode leaves the hottest cell 2.7 % below the peak.
@@ -336,6 +420,25 @@ results: {q: {heat_flow: oven}}
   const double outer_squared = inner * inner + flux * 0.01 / 0.001;
   EXPECT_NEAR(0.8 * 5.670374419e-8 * (std::pow(900, 4) - outer_squared * outer_squared) / flux, 1, 2e-3);
   EXPECT_GT(summary()["solver"]["nonlinear_iterations"], 1);
+}
+
+// The fluid insulates, so all the heat melts the solid, which is half of the grid.
+TEST_P(Nonlinear, AFlowMeasuresItsMelt) {
+  constexpr const char* wax = R"yaml(model: flow
+grid: {x: {from: 0, to: 2, cells: 8}, y: {from: 0, to: 1, cells: 4, periodic: true}}
+fluid: {density: 1, dynamic_viscosity: 1, conductivity: 1e-9, specific_heat: 1}
+materials: {m: {conductivity: 1, density: 1, specific_heat: 1, melting: {from: 0, to: 0, latent_heat: 4}}}
+regions: [{material: m, x: [0, 1], source: 1}]
+initial: {temperature: 0}
+time: {end: 1}
+results:
+  molten: {integral: liquid_fraction, expect: 0.25, within: 1e-4}
+  share: {mean: liquid_fraction, material: m, expect: 0.25, within: 1e-4}
+  there: {probe: liquid_fraction, at: [[0.5, 0.5], [1.5, 0.5]], expect: [0.25, 0], within: 1e-4}
+)yaml";
+  EXPECT_THAT(run(wax), exits(0));
+  EXPECT_THAT(run(wax, {"results.molten.integral=liquid_fraction*speed"}), exits(2, "a solid has only"));
+  EXPECT_THAT(run(wax, {"time=steady"}), exits(2, "nothing melts"));
 }
 
 }  // namespace

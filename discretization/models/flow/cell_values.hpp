@@ -135,6 +135,8 @@ struct CellOf {
         return flow.mesh.is_active(n) ? std::fabs(stretching(0) + stretching(1) + stretching(2)) : 0;
       case Quantity::eddy_viscosity:
         return flow.eddy_viscosity_at(n);
+      case Quantity::liquid_fraction:
+        return 0;
       case Quantity::driving_force:
         return flow.fluid.drive[0] + flow.fluid.drive[1] + flow.fluid.drive[2];
       default:

@@ -293,13 +293,16 @@ std::vector<ResultRequest> read_flow_results(const Value& root, const Problem& p
       require_temperature(&result, problem);
     if (request.is_weighted_by_flow && request.kind != ResultKind::mean)
       result["weight"].location.refuse("only a mean has a weight; leave this key out");
-    if (request.material.value_or(0) == 0) continue;
     const bool is_integral = request.kind == ResultKind::integral;
     const std::vector<int> fields = is_integral ? request.integrand.fields() : std::vector{request.field};
-    if (std::ranges::count(fields, temperature) < std::ssize(fields))
-      result["material"].location.refuse(
-          "a solid has only a temperature; measure that, or leave this key out");
-    request.integrand = request.integrand.with_fields(std::vector(request.integrand.fields().size(), 0));
+    const bool is_of_melt = std::ranges::count(fields, static_cast<int>(Quantity::liquid_fraction)) > 0;
+    if (is_of_melt && !(problem.conduction && problem.conduction->melts()))
+      result.location.refuse(
+          "nothing melts here; liquid_fraction needs a material with `melting`, and `time.end`");
+    if ((is_of_melt || request.material.value_or(0) > 0) && !std::ranges::all_of(fields, exists_in_solids))
+      (is_of_melt ? result : result["material"])
+          .location.refuse(
+              "a solid has only a temperature and a liquid fraction; measure those, or leave this key out");
   }
   return requests;
 }

@@ -156,7 +156,9 @@ Type result_type() {
       alternative("flow_rate", name(), "The volume per unit time that enters through this boundary."),
   };
   return result_record("flow-result", choice(words_of(quantity_names)),
-                       "The integral of a formula over the fluid. It may use the names of the fields.", own);
+                       "The integral of a formula over the fluid. It may use the names of the fields. With "
+                       "`liquid_fraction`, it includes the solids.",
+                       own);
 }
 
 // An obstacle's boundary that `boundaries` lacks is added to it, as a still, insulated wall.

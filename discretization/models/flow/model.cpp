@@ -60,7 +60,8 @@ class FlowProblem final : public ProblemOf<Problem> {
 
   FrameValues frame_values() const override {
     const int primary = data_->diffusivity ? 5 : 4;
-    return {primary + 4 + (data_->timing.average_from ? primary : 0) + (data_->turbulence ? 1 : 0),
+    return {primary + 4 + (data_->timing.average_from ? primary : 0) + (data_->turbulence ? 1 : 0) +
+                (data_->conduction && data_->conduction->melts() ? 1 : 0),
             has_own_surface() ? 2 : 0, has_own_surface()};
   }
 

@@ -89,12 +89,19 @@ enum class Quantity : std::uint8_t {
   divergence,
   driving_force,
   eddy_viscosity,
+  liquid_fraction,  // of the solids; it is 0 in the fluid
 };
 
 inline constexpr std::array quantity_names{
     "velocity_x",     "velocity_y",  "velocity_z",  "temperature",   "pressure",
     "speed",          "vorticity_x", "vorticity_y", "vorticity_z",   "q",
-    "kinetic_energy", "dissipation", "divergence",  "driving_force", "eddy_viscosity"};
+    "kinetic_energy", "dissipation", "divergence",  "driving_force", "eddy_viscosity",
+    "liquid_fraction"};
+
+inline bool exists_in_solids(int field) {
+  return field == static_cast<int>(Quantity::temperature) ||
+         field == static_cast<int>(Quantity::liquid_fraction);
+}
 
 inline Quantity component_of(Quantity first, int axis) {
   return static_cast<Quantity>(static_cast<int>(first) + axis);

@@ -313,6 +313,7 @@ class FlowQuantities final : public Quantities {
   }
 
   void evaluate(int field, double t, double* values) override {
+    if (is_conducted(field)) return of_conduction_->evaluate(in_conduction(field), t, values);
     evaluate_cells(context_, mesh_.box(), FluidSampler{model_.in(), {static_cast<Quantity>(field)}, t},
                    values);
   }
@@ -323,7 +324,7 @@ class FlowQuantities final : public Quantities {
       ResultRequest line;
       line.points = points_of(requests);
       line.is_line = true;
-      return of_conduction_->at_points(0, {&line});
+      return of_conduction_->at_points(in_conduction(field), {&line});
     }
     const auto probes = std::make_shared<Probes>(context_, mesh_, points_of(requests));
     return [this, probes, field](double t, double* record) {
@@ -332,7 +333,7 @@ class FlowQuantities final : public Quantities {
   }
 
   Measure statistics(int field, std::optional<int> boundary) override {
-    if (is_conducted(field)) return of_conduction_->statistics(0, boundary);
+    if (is_conducted(field)) return of_conduction_->statistics(in_conduction(field), boundary);
     if (boundary) {
       return [this, boundary, quantity = static_cast<Quantity>(field)](double t, double* record) {
         reduce_then<statistics_on_piece>(context_, mesh_.walls().piece_count,
@@ -348,6 +349,7 @@ class FlowQuantities final : public Quantities {
   }
 
   Measure integral(const Formula& integrand) override {
+    if (is_of_melt(integrand)) return of_conduction_->integral(in_conduction(integrand));
     std::array<Quantity, max_variables> used{};
     std::ranges::transform(integrand.fields(), used.begin(),
                            [](int field) { return static_cast<Quantity>(field); });
@@ -378,17 +380,27 @@ class FlowQuantities final : public Quantities {
   bool is_known_at_start() const override { return false; }
 
  private:
-  bool is_conducted(int field) const {
-    return of_conduction_ && field == static_cast<int>(Quantity::temperature);
+  bool is_conducted(int field) const { return of_conduction_ && exists_in_solids(field); }
+
+  static bool is_of_melt(const Formula& integrand) {
+    return std::ranges::count(integrand.fields(), static_cast<int>(Quantity::liquid_fraction)) > 0;
   }
 
-  // Every field but the temperature exists in the fluid alone.
+  // These give the conduction model's numbers of the temperature and the liquid fraction.
+  static int in_conduction(int field) { return field == static_cast<int>(Quantity::temperature) ? 0 : 1; }
+  static Formula in_conduction(const Formula& integrand) {
+    std::vector<int> fields = integrand.fields();
+    for (int& field : fields) field = in_conduction(field);
+    return integrand.with_fields(fields);
+  }
+
   Monitor material_monitor(ResultRequest request) {
-    if (request.kind == ResultKind::integral && request.material == 0)
+    if (request.kind == ResultKind::integral && request.material == 0 && !is_of_melt(request.integrand))
       return {1, integral(request.integrand)};
     if (request.kind != ResultKind::integral && !is_conducted(request.field))
       return {statistic_count, statistics(request.field, std::nullopt)};
-    request.field = 0;
+    request.field = in_conduction(request.field);
+    request.integrand = in_conduction(request.integrand);
     return of_conduction_->own_result(request);
   }
 
