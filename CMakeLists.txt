@@ -4,6 +4,7 @@ project(heptad VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "PDE solver on rectilin
 
 option(HEPTAD_CUDA "Build the CUDA back end where nvcc is found" ON)
 option(HEPTAD_MPI "Build for several ranks where MPI and parallel HDF5 are found" ON)
+option(HEPTAD_PYTHON "Build the Python package, for an interpreter that has nanobind" OFF)
 option(HEPTAD_TESTS "Build the tests" ON)
 option(HEPTAD_UNITY "Compile the sources of a folder together, which halves a clean build" ON)
 set(HEPTAD_CPU native CACHE STRING "The -march of the CPU code; empty for the compiler's portable default")
@@ -11,14 +12,12 @@ set(HEPTAD_CPU native CACHE STRING "The -march of the CPU code; empty for the co
 include(GNUInstallDirs)
 include(cmake/toolchain.cmake)
 include(cmake/sources.cmake)
-include(cmake/ranks.cmake)
+include(cmake/dependencies.cmake)
 include(cmake/tiff.cmake)
 
 # Modules and peers are found from the program's own folder, so an installed tree can be moved.
 set(HEPTAD_MODULES_FOLDER ${CMAKE_INSTALL_LIBEXECDIR}/heptad)
 file(RELATIVE_PATH HEPTAD_WAY_TO_MODULES ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/heptad)
-
-find_package(fmt REQUIRED)
 
 add_subdirectory(solvers)
 add_subdirectory(discretization)
@@ -27,6 +26,10 @@ add_subdirectory(miniapp)
 foreach(library solvers discretization postprocess miniapp)
   heptad_precompile(heptad_${library})
 endforeach()
+add_subdirectory(library)
+if(HEPTAD_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(HEPTAD_TESTS)
   find_package(GTest QUIET)
@@ -40,9 +43,11 @@ if(HEPTAD_TESTS)
   add_subdirectory(tests)
 endif()
 
-include(cmake/bundle.cmake)
-include(cmake/install.cmake)
-include(cmake/package.cmake)
+if(NOT SKBUILD)
+  include(cmake/bundle.cmake)
+  include(cmake/install.cmake)
+  include(cmake/package.cmake)
+endif()
 
 if(HEPTAD_HAS_MPI)
   message(NOTICE "note: building heptad for ${HEPTAD_DEVICES}, with MPI")

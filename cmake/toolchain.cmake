@@ -57,11 +57,19 @@ add_compile_options(
 # Profilers show the source of kernels only with line information, which slows the build.
 add_compile_options($<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<CONFIG:Debug,RelWithDebInfo>>:-lineinfo>)
 
-# GCC's OpenMP runtime reads its settings as it loads. Linked statically, it loads after context.cpp has set one.
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  find_library(OpenMP_gomp_LIBRARY NAMES libgomp.a gomp HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
-endif()
+# The static archives of the system cannot go into shared libraries, so only programs link them.
+set(HEPTAD_IS_PROGRAM $<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>)
+
+# GCC's OpenMP runtime reads its settings as it loads. Linked statically, it loads after spinning.cpp has set one.
 find_package(OpenMP REQUIRED COMPONENTS CXX)
+add_library(heptad_openmp INTERFACE)
+find_library(HEPTAD_STATIC_OPENMP libgomp.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND HEPTAD_STATIC_OPENMP)
+  target_compile_options(heptad_openmp INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-fopenmp>)
+  target_link_libraries(heptad_openmp INTERFACE $<IF:${HEPTAD_IS_PROGRAM},${HEPTAD_STATIC_OPENMP},gomp> pthread)
+else()
+  target_link_libraries(heptad_openmp INTERFACE OpenMP::OpenMP_CXX)
+endif()
 
 # Under nvcc, fmt 9 turns constexpr off for half of itself, and the other half then fails to compile as C++20.
 add_compile_definitions($<$<COMPILE_LANGUAGE:CUDA>:FMT_USE_CONSTEXPR=1>)

@@ -1,9 +1,3 @@
-find_package(assimp REQUIRED)
-find_package(CLI11 2 REQUIRED)
-find_package(EXPAT REQUIRED)
-find_package(nlohmann_json 3 REQUIRED)
-find_package(yaml-cpp REQUIRED)
-
 add_library(heptad_miniapp STATIC command_line.cpp)
 foreach(folder input driver cli commands price)
   heptad_add_folder(heptad_miniapp ${folder} SETUP ALL EXCEPT tiff_without_jbig)

@@ -6,10 +6,10 @@
 #include <charconv>
 #include <sstream>
 
+#include "heptad/errors.hpp"
 #include "miniapp/commands/commands.hpp"
 #include "miniapp/driver/case.hpp"
 #include "miniapp/price/price.hpp"
-#include "solvers/base/errors.hpp"
 #include "solvers/base/spelling.hpp"
 
 namespace heptad {

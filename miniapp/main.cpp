@@ -7,11 +7,11 @@
 #include <ctime>
 #include <iostream>
 
+#include "heptad/errors.hpp"
 #include "miniapp/cli/stop_signals.hpp"
 #include "miniapp/command_line.hpp"
 #include "postprocess/files/files.hpp"
 #include "postprocess/files/hdf5_file.hpp"
-#include "solvers/base/errors.hpp"
 
 int main(int argc, char** argv) try {
   // So far the process has been busy loading its libraries, which is part of start-up.

@@ -1,12 +1,3 @@
-# Without a list of components, VTK's package asks for Qt.
-find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel IOCore IOXML)
-find_package(nlohmann_json 3 REQUIRED)
-find_package(PNG REQUIRED)
-find_path(SEGYIO_INCLUDE_DIR segyio/segy.h REQUIRED)
-find_library(SEGYIO_LIBRARY segyio REQUIRED)
-find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
-
 add_library(heptad_postprocess STATIC)
 heptad_add_folder(heptad_postprocess files)
 heptad_add_folder(heptad_postprocess output)

@@ -2,9 +2,6 @@ include(GoogleTest)
 
 # Tests read the output back with the libraries that users would.
 find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel IOCore IOXML IOXMLParser)
-find_package(Eigen3 REQUIRED)
-find_package(PNG REQUIRED)
-find_package(nlohmann_json 3 REQUIRED)
 set(postprocess_readers VTK::IOXML VTK::IOCore VTK::IOXMLParser HDF5::HDF5 PNG::PNG nlohmann_json::nlohmann_json)
 set(solvers_readers heptad_testing)
 set(miniapp_readers Eigen3::Eigen VTK::IOXML HDF5::HDF5 heptad_tiff nlohmann_json::nlohmann_json)
@@ -34,3 +31,17 @@ add_dependencies(miniapp_tests heptad)
 
 add_test(NAME Bundle.RunsOnANodeWithNoLibraries COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bundle_test ${PROJECT_BINARY_DIR})
 set_tests_properties(Bundle.RunsOnANodeWithNoLibraries PROPERTIES SKIP_RETURN_CODE 77)
+
+add_test(NAME Library.ServesTheExamplesOnceInstalled COMMAND tests/library_test ${PROJECT_BINARY_DIR}
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
+if(HEPTAD_PYTHON)
+  file(GLOB modules CONFIGURE_DEPENDS python/test_*.py)
+  foreach(module IN LISTS modules)
+    cmake_path(GET module STEM name)
+    string(REPLACE test_ Python. name ${name})
+    string(REPLACE ranks Ranks name ${name})
+    add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider ${module})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  endforeach()
+endif()

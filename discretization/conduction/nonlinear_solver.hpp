@@ -11,7 +11,7 @@
 
 #include "discretization/conduction/coupled_system.hpp"
 #include "discretization/conduction/skipped_loads.hpp"
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 
 namespace heptad::conduction {
 

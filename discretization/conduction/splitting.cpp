@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 
 namespace heptad::conduction {
 namespace {

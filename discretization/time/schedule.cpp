@@ -6,7 +6,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 
 namespace heptad {
 namespace {

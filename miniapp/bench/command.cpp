@@ -5,12 +5,12 @@
 
 #include <array>
 
+#include "heptad/errors.hpp"
 #include "miniapp/commands/commands.hpp"
 #include "miniapp/commands/machine.hpp"
 #include "miniapp/commands/matrix_input.hpp"
 #include "postprocess/output/run_output.hpp"
 #include "postprocess/report/page.hpp"
-#include "solvers/base/errors.hpp"
 
 namespace heptad {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "discretization/model/model.hpp"
+#include "heptad/errors.hpp"
 #include "miniapp/bench/measure.hpp"
-#include "solvers/base/errors.hpp"
 #include "solvers/runtime/buffer.hpp"
 #include "solvers/runtime/for_each.hpp"
 

@@ -11,10 +11,10 @@
 #include <nlohmann/json.hpp>
 #include <numbers>
 
+#include "heptad/errors.hpp"
 #include "miniapp/bench/bench.hpp"
 #include "miniapp/driver/stopwatch.hpp"
 #include "postprocess/output/run_output.hpp"
-#include "solvers/base/errors.hpp"
 
 namespace heptad {
 namespace {

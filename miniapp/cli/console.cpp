@@ -23,7 +23,7 @@ void Console::print(std::string_view text) {
 }
 
 void Console::note(std::string_view message) {
-  if (!quiet_) say("note: ", message);
+  if (!quiet_) say("note", message);
 }
 
 void Console::show_status(std::string_view line) {
@@ -39,7 +39,7 @@ void Console::clear_status() {
 void Console::say(std::string_view label, std::string_view message) {
   if (silent_) return;
   clear_status();
-  err_ << fmt::format("{}{}\n", label, message) << std::flush;
+  err_ << fmt::format("{}: {}\n", label, message) << std::flush;
 }
 
 }  // namespace heptad

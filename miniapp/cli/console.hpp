@@ -12,6 +12,9 @@ class Console {
  public:
   Console(std::ostream& out, std::ostream& err, bool err_is_terminal)
       : out_(out), err_(err), err_is_terminal_(err_is_terminal) {}
+  virtual ~Console() = default;
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
 
   // A quiet console shows only warnings and errors. A silent one, on the other ranks, shows nothing.
   void be_quiet() { quiet_ = true; }
@@ -23,15 +26,15 @@ class Console {
   const std::optional<std::string>& write_failure() const { return write_failure_; }
 
   void note(std::string_view message);
-  void warn(std::string_view message) { say("warning: ", message); }
-  void error(std::string_view message) { say("error: ", message); }
+  void warn(std::string_view message) { say("warning", message); }
+  void error(std::string_view message) { say("error", message); }
 
   // Shows a line, on a terminal only, until the next output replaces it.
-  void show_status(std::string_view line);
-  void clear_status();
+  virtual void show_status(std::string_view line);
+  virtual void clear_status();
 
  private:
-  void say(std::string_view label, std::string_view message);
+  virtual void say(std::string_view label, std::string_view message);
 
   std::ostream& out_;
   std::ostream& err_;

@@ -29,6 +29,7 @@ struct RunOptions : CaseOptions {
   OptionalPath export_rhs;
   bool restart = false;
   bool overwrite = false;
+  bool catches_signals = true;
 };
 
 ExitStatus run_command(const RunOptions& options, Console& console, const Stopwatch& since_launch,

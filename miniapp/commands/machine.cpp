@@ -6,8 +6,8 @@
 
 #include <cstdlib>
 
+#include "heptad/errors.hpp"
 #include "miniapp/driver/planning.hpp"
-#include "solvers/base/errors.hpp"
 #include "solvers/base/phrases.hpp"
 
 namespace heptad {

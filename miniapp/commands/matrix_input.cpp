@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "heptad/errors.hpp"
 #include "miniapp/driver/stopwatch.hpp"
-#include "solvers/base/errors.hpp"
 #include "solvers/base/phrases.hpp"
 
 namespace heptad {

@@ -1,19 +1,20 @@
 // heptad run: solves a case, writes its output folder and prints its results.
+#include "miniapp/commands/run.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "heptad/errors.hpp"
 #include "miniapp/cli/console_observer.hpp"
 #include "miniapp/cli/stop_signals.hpp"
-#include "miniapp/commands/commands.hpp"
 #include "miniapp/commands/machine.hpp"
 #include "miniapp/commands/restart.hpp"
 #include "miniapp/driver/descriptions.hpp"
 #include "miniapp/driver/report.hpp"
-#include "miniapp/driver/simulation.hpp"
+#include "miniapp/input/yaml.hpp"
 #include "postprocess/files/kept_runs.hpp"
 #include "postprocess/files/output_folder.hpp"
-#include "solvers/base/errors.hpp"
 #include "solvers/base/phrases.hpp"
 #include "solvers/io/matrix_file.hpp"
 
@@ -168,25 +169,8 @@ void print_outcome(Console& console, const Summary& summary, bool steady, const 
   console.print('\n' + table_text(rows, "<<"));
 
   for (const ResultValue& result : results) {
-    if (!result.missed()) continue;
-    console.error(fmt::format("{} is {}, but {} was expected, within {}", result.name, result.value,
-                              *result.expect, result.within));
+    if (result.missed()) console.error(missed_phrase(result));
   }
-}
-
-// A restart keeps the defaults and the choices with which its run began.
-Case case_to_run(const RunOptions& options, Console& console, const Communicator& comm) {
-  Case the_case = read_case(options.file, options.overrides, comm);
-  if (!options.restart) return the_case;
-  const fs::path folder = folder_for(options, the_case);
-  if (const auto old = old_default_in(folder, the_case)) {
-    std::vector<std::string> overrides = options.overrides;
-    overrides.push_back(fmt::format("{}.{}={}", old->section, old->key, old->before));
-    the_case = read_case(options.file, overrides, comm);
-    console.note(fmt::format("the run goes on with the {} of its checkpoint, {}", old->key, old->before));
-  }
-  repeat_choices(folder, the_case);
-  return the_case;
 }
 
 // A rank that only fires shots leaves the folder to the root.
@@ -198,23 +182,30 @@ ExitStatus run_shots(Simulation& simulation, const Case& the_case) {
 
 }  // namespace
 
-ExitStatus run_command(const RunOptions& options, Console& console, const Stopwatch& since_launch,
-                       const Communicator& comm) {
-  const Case the_case = case_to_run(options, console, comm);
-  if (the_case.comm.count() < comm.count() && the_case.shots.empty())
-    console.note("an option case uses only the first rank; to use all ranks, give heptad price a book");
-  if (!the_case.occupies(comm)) return ExitStatus::done;
-  check_exports(options, the_case);
+std::string missed_phrase(const ResultValue& result) {
+  return fmt::format("{} is {}, but {} was expected, within {}", result.name, result.value,
+                     result.expect.value(), result.within);
+}
+
+Case case_to_run(const CaseSource& source, const RunOptions& options, Console& console,
+                 const Communicator& comm) {
+  Case the_case = parse_split_case(source, {}, comm);
   const fs::path folder = folder_for(options, the_case);
   protect_case_file(options, the_case, folder);
-  Context context(choose_backend(options.backend, console, the_case), the_case.comm);
-  context.timers().add(Phase::startup, since_launch.seconds());
+  if (!options.restart) return the_case;
+  if (const auto old = old_default_in(folder, the_case)) {
+    CaseSource as_before = source;
+    as_before.overrides.push_back(fmt::format("{}.{}={}", old->section, old->key, old->before));
+    the_case = parse_split_case(as_before, {}, comm);
+    console.note(fmt::format("the run goes on with the {} of its checkpoint, {}", old->key, old->before));
+  }
+  repeat_choices(folder, the_case);
+  return the_case;
+}
 
-  // The model is built before the folder is touched, so an invalid case leaves the last output alone.
-  ConsoleObserver observer(console);
-  Simulation simulation(context, the_case, &observer);
-  const ThreadLimit threads(threads_for(context, the_case));
-  if (!the_case.shot_comm.is_root()) return run_shots(simulation, the_case);
+Outcome run_into_folder(const RunOptions& options, const Case& the_case, Context& context,
+                        Simulation& simulation, Console& console, const Stopwatch& since_launch) {
+  const fs::path folder = folder_for(options, the_case);
   const Stopwatch opening;
   require_disk(options, the_case, simulation, folder);
   std::optional<FolderLock> lock;
@@ -227,7 +218,7 @@ ExitStatus run_command(const RunOptions& options, Console& console, const Stopwa
   std::optional<SavedState> checkpoint =
       options.restart ? checkpoint_in(folder, the_case, plan.identity, console) : std::nullopt;
   std::optional<StopSignals> signals;
-  if (the_case.time) signals.emplace();
+  if (the_case.time && options.catches_signals) signals.emplace();
   // Every rank must have read the folder before the root changes it.
   the_case.comm.barrier();
   RunOutput output(std::move(plan), the_case.grid(), checkpoint ? &*checkpoint : nullptr);
@@ -236,8 +227,11 @@ ExitStatus run_command(const RunOptions& options, Console& console, const Stopwa
   console.print(fmt::format("{}: {}; {}\n", the_case.name, grid_phrase(the_case.grid()),
                             steps_phrase(simulation.plan())));
 
-  auto [status, summary] = simulation.run(&output, std::move(checkpoint));
-  if (summary.stopped) status = StopSignals::exit_status(summary.survey ? the_case.shot_comm : the_case.comm);
+  Outcome outcome = simulation.run(&output, std::move(checkpoint));
+  ExitStatus& status = outcome.status;
+  Summary& summary = outcome.summary;
+  if (summary.stopped && signals)
+    status = StopSignals::exit_status(summary.survey ? the_case.shot_comm : the_case.comm);
   // The error is printed first, since its cause may also keep the summary from being written.
   if (summary.error) console.error(*summary.error);
   summary.take_timings(context.timers(), since_launch.seconds());
@@ -260,10 +254,29 @@ ExitStatus run_command(const RunOptions& options, Console& console, const Stopwa
   }
   // The report comes last, so that a full disk cannot hide the results.
   const SlicedFrame fields = last_slices(the_case, simulation, status, output);
-  if (!the_case.comm.is_root()) return status;
+  if (!the_case.comm.is_root()) return outcome;
   write([&] { output.write_report(report_of(the_case, simulation.plan(), summary, fields, output)); });
   earlier.conclude(status);
-  return status;
+  return outcome;
+}
+
+ExitStatus run_command(const RunOptions& options, Console& console, const Stopwatch& since_launch,
+                       const Communicator& comm) {
+  const Case the_case = case_to_run(
+      {input::read_bytes(options.file), options.file.string(), options.overrides}, options, console, comm);
+  if (the_case.comm.count() < comm.count() && the_case.shots.empty())
+    console.note("an option case uses only the first rank; to use all ranks, give heptad price a book");
+  if (!the_case.occupies(comm)) return ExitStatus::done;
+  check_exports(options, the_case);
+  Context context(choose_backend(options.backend, console, the_case), the_case.comm);
+  context.timers().add(Phase::startup, since_launch.seconds());
+
+  // The model is built before the folder is touched, so an invalid case leaves the last output alone.
+  ConsoleObserver observer(console);
+  Simulation simulation(context, the_case, &observer);
+  const ThreadLimit threads(threads_for(context, the_case));
+  if (!the_case.shot_comm.is_root()) return run_shots(simulation, the_case);
+  return run_into_folder(options, the_case, context, simulation, console, since_launch).status;
 }
 
 }  // namespace heptad

@@ -3,11 +3,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "heptad/errors.hpp"
 #include "miniapp/commands/commands.hpp"
 #include "miniapp/commands/machine.hpp"
 #include "miniapp/commands/matrix_input.hpp"
 #include "miniapp/driver/descriptions.hpp"
-#include "solvers/base/errors.hpp"
 #include "solvers/base/phrases.hpp"
 #include "solvers/sparse/sparse_solver.hpp"
 
@@ -38,25 +38,6 @@ std::vector<double> times_ones(const HostCsr& matrix, Console& console) {
   return std::vector<double>(b.size());
 }
 
-void judge(Attempt& attempt, const StoppingRule& rule) {
-  const SolveReport& report = *attempt.report;
-  const std::string state = fmt::format("after {} the true relative residual is {:.3g}",
-                                        count_text(report.iterations, "iteration"), report.residual);
-  if (report.status == SolveStatus::stalled) attempt.warnings.push_back(stall_warning(report, rule));
-  if (report.status == SolveStatus::out_of_iterations) {
-    attempt.error =
-        fmt::format("the solver did not converge: {}, above the tolerance {:g}; {}", state, rule.tolerance,
-                    report.residual < 1 ? "raise --max-iterations or --tolerance"
-                                        : "the matrix may be singular, or need another preconditioner");
-  }
-  if (report.status == SolveStatus::broke_down) {
-    attempt.error = fmt::format(
-        "{} broke down: {}; the matrix may be {}", name_of(attempt.used.method), state,
-        attempt.used.method == KrylovMethod::pcg ? "singular, or indefinite, which bicgstab can solve"
-                                                 : "singular, or need another preconditioner");
-  }
-}
-
 Attempt attempt_solve(Context& context, const HostCsr& matrix, const std::vector<double>& b,
                       const SparseOptions& options, const StoppingRule& rule) {
   Attempt attempt;
@@ -79,7 +60,9 @@ Attempt attempt_solve(Context& context, const HostCsr& matrix, const std::vector
     }
     attempt.report = solver.solve(context, rule);
     attempt.x = solver.solution();
-    judge(attempt, rule);
+    if (attempt.report->status == SolveStatus::stalled)
+      attempt.warnings.push_back(stall_warning(*attempt.report, rule));
+    if (!attempt.report->succeeded()) attempt.error = failure_of(*attempt.report, rule, attempt.used.method);
   } catch (const NumericalError& error) {
     attempt.error = error.what();
   }

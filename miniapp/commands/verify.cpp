@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
+#include "heptad/errors.hpp"
 #include "miniapp/cli/console_observer.hpp"
 #include "miniapp/commands/commands.hpp"
 #include "miniapp/commands/machine.hpp"
 #include "miniapp/driver/descriptions.hpp"
 #include "miniapp/driver/simulation.hpp"
-#include "solvers/base/errors.hpp"
 #include "solvers/base/phrases.hpp"
 
 namespace heptad {

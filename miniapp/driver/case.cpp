@@ -162,7 +162,23 @@ Box cells_under(Box block, const Grid& grid, const Grid& split) {
   return block;
 }
 
+bool accepts_array(const Type& type, std::span<const std::string> path) {
+  if (type.kind == Kind::one_or_list)
+    return accepts_array(type.item[0], path.subspan(!path.empty() && path[0].empty() ? 1 : 0));
+  if (path.empty()) return type.kind == Kind::formula;
+  if (!type.item.empty()) return accepts_array(type.item[0], path.subspan(1));
+  const auto key = std::ranges::find(type.keys, path[0], &Key::name);
+  return key != type.keys.end() && accepts_array(key->type, path.subspan(1));
+}
+
 }  // namespace
+
+bool accepts_array(const std::vector<std::string>& path) {
+  return std::ranges::any_of(model_types(), [&](const ModelType& model) {
+    return std::ranges::any_of(model.tables,
+                               [&](const KeyTable& table) { return accepts_array(case_type(table), path); });
+  });
+}
 
 Value read_values(const std::string& text, const std::string& file_name,
                   const std::vector<std::string>& overrides, const SampleReader& read) {

@@ -57,6 +57,9 @@ namespace input {
 Value read_values(const std::string& text, const std::string& file_name,
                   const std::vector<std::string>& overrides, const SampleReader& read = {});
 
+// Whether any model takes an array at the end of this path of keys. An item of a list has an empty key.
+bool accepts_array(const std::vector<std::string>& path);
+
 // The texts of docs/case-keys.md, which ends with the columns of a book, and of cases/schema.json.
 std::string key_reference(const Type& book_row);
 std::string case_schema();

@@ -2,7 +2,7 @@
 
 #include <new>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 
 namespace heptad {
 

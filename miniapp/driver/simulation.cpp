@@ -65,12 +65,16 @@ void Simulation::announce_plan() {
   for (const std::string& warning : plan_.warnings) observer_.on_warning(warning);
 }
 
-void Simulation::advance_to(double t) {
+void Simulation::require_reachable(double t) const {
   if (survey_) throw InputError("a survey has no one time to advance to; run it whole");
   if (case_.time && !(time() <= t && t <= case_.time->end)) {
     throw InputError(fmt::format("cannot advance to t = {}; expected a time from {} to time.end, which is {}",
                                  t, time(), case_.time->end));
   }
+}
+
+void Simulation::advance_to(double t) {
+  require_reachable(t);
   announce_plan();
   if (const std::exception_ptr thrown = context_.comm().attempt([&] { loop_.advance_to(t); }))
     std::rethrow_exception(thrown);
@@ -82,15 +86,19 @@ std::vector<double> Simulation::values() const {
   return values;
 }
 
-CellField Simulation::field(std::string_view name) const {
+int Simulation::field_number(std::string_view name) const {
   const std::vector<std::string> names = diagnostics_.quantities().field_names();
   const auto found = std::ranges::find(names, name);
   if (found == names.end())
     throw InputError(
         fmt::format("there is no field {}; expected {}", excerpt(name), listing(input::words_of(names))));
+  return static_cast<int>(found - names.begin());
+}
+
+CellField Simulation::field(std::string_view name) const {
   const Box box = case_.grid().partition(context_.comm()).own();
   CellField field{box, {context_, box.size()}};
-  diagnostics_.quantities().evaluate(static_cast<int>(found - names.begin()), time(), field.values.data());
+  diagnostics_.quantities().evaluate(field_number(name), time(), field.values.data());
   return field;
 }
 

@@ -29,6 +29,9 @@ class Simulation {
   // steady state or if the observer asks it to stop, and throws on a failure.
   void advance_to(double t);
 
+  // Throws the InputError that `advance_to` would for this time.
+  void require_reachable(double t) const;
+
   // Runs to the end, and reports a failure in the outcome. Without an output, nothing is written. To restart,
   // pass a checkpoint together with an output that was opened at that checkpoint.
   Outcome run(RunOutput* output = nullptr, std::optional<SavedState> checkpoint = std::nullopt);
@@ -40,6 +43,9 @@ class Simulation {
 
   // Copies any field that a result may name. The copy is queued on the context's stream.
   CellField field(std::string_view name) const;
+
+  // Throws an InputError that lists the fields, unless one has this name.
+  int field_number(std::string_view name) const;
 
   const Model& model() const { return *model_; }
   const Diagnostics& diagnostics() const { return diagnostics_; }

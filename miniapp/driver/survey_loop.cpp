@@ -12,21 +12,13 @@ namespace {
 class BatchObserver final : public Observer {
  public:
   BatchObserver(Observer& of_survey, const std::vector<Gather>& gathers, std::function<void(double)> progress)
-      : of_survey_(of_survey),
-        gathers_(gathers),
-        progress_(std::move(progress)),
-        recorders_(gathers.begin(), gathers.end()) {}
+      : of_survey_(of_survey), progress_(std::move(progress)), recorders_(gathers.begin(), gathers.end()) {}
 
   void on_warning(const std::string& message) override { of_survey_.on_warning(message); }
   void on_progress(double t) override { progress_(t); }
   bool wants_stop() const override { return of_survey_.wants_stop(); }
 
-  void on_samples(double t, std::span<const double> samples) override {
-    for (std::size_t n = 0; n < gathers_.size(); ++n) {
-      recorders_[n].add(t, samples.first(gathers_[n].receivers.size()));
-      samples = samples.subspan(gathers_[n].receivers.size());
-    }
-  }
+  void on_samples(double t, std::span<const double> samples) override { add_samples(recorders_, t, samples); }
 
   std::vector<Traces> finish() {
     std::vector<Traces> all(recorders_.size());
@@ -36,7 +28,6 @@ class BatchObserver final : public Observer {
 
  private:
   Observer& of_survey_;
-  const std::vector<Gather>& gathers_;
   std::function<void(double)> progress_;
   std::vector<TraceRecorder> recorders_;
 };

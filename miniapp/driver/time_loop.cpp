@@ -5,7 +5,7 @@
 #include <exception>
 #include <utility>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 
 namespace heptad {
 
@@ -236,6 +236,7 @@ void TimeLoop::record_results(bool is_row) {
   const std::span<const double> values = diagnostics_.finish();
   values_.assign(values.begin(), values.end());
   if (output_ && is_row) output_->add_row(time_, values_);
+  if (is_row) observer_.on_row(time_, values_);
   if (output_) output_->add_samples(time_, diagnostics_.samples());
   observer_.on_samples(time_, diagnostics_.samples());
 }

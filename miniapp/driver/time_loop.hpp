@@ -30,6 +30,9 @@ class Observer {
   // A survey announces its shots instead of `on_start`, and its progress then counts shots.
   virtual void on_shots(int /*done*/, int /*total*/) {}
 
+  // The results of each step that is a row of the history.
+  virtual void on_row(double /*t*/, std::span<const double> /*values*/) {}
+
   // The samples of each step, as Diagnostics gives them.
   virtual void on_samples(double /*t*/, std::span<const double> /*samples*/) {}
 

@@ -6,7 +6,6 @@
 
 #include "discretization/models/option/pricer.hpp"
 #include "miniapp/commands/machine.hpp"
-#include "miniapp/price/book.hpp"
 #include "postprocess/files/escape.hpp"
 #include "solvers/base/phrases.hpp"
 
@@ -14,20 +13,6 @@ namespace heptad {
 namespace {
 
 using option::Greeks;
-
-// Adding zero turns -0 into 0.
-std::string greek_text(const Greeks& greeks, int place) {
-  if (!std::isfinite(greeks[place]) || !std::isfinite(greeks[Greeks::price])) return "";
-  return fmt::format("{:.{}g}", greeks[place] + 0.0, place == Greeks::price ? 12 : 8);
-}
-
-// A column that the option lacks stays blank.
-std::string cells_of(const std::vector<int>& columns, const std::vector<int>& own, const Greeks& greeks) {
-  std::string cells;
-  for (const int place : columns)
-    cells += ',' + (std::ranges::count(own, place) > 0 ? greek_text(greeks, place) : "");
-  return cells;
-}
 
 // The problems go to the ranks round-robin, since neighbours in a book tend to be equally hard.
 std::vector<option::Quote> price_on(const Communicator& comm, Context& context,
@@ -61,11 +46,11 @@ std::vector<option::Quote> price_on(const Communicator& comm, Context& context,
 
 }  // namespace
 
-ExitStatus price_command(const PriceOptions& options, Console& console, const Communicator& comm) {
-  input::Book book = input::read_book(options.book);
+BookPrices price_book(input::Book book, const PriceOptions& options, Console& console,
+                      const Communicator& comm, std::function<void()> poll) {
   for (const std::string& warning : book.warnings) console.warn(warning);
   for (const std::string& note : book.notes) console.note(note);
-  ExitStatus status = ExitStatus::done;
+  BookPrices prices;
   std::vector<option::Problem> problems;
   for (input::BookRow& row : book.rows) {
     if (row.problem) {
@@ -74,33 +59,51 @@ ExitStatus price_command(const PriceOptions& options, Console& console, const Co
       problems.back().vega_and_rho = !options.skip_vega_and_rho;
     } else {
       console.error(row.fault);
-      status = ExitStatus::bad_input;
+      prices.status = ExitStatus::bad_input;
     }
   }
 
   Context context(choose_backend(options.backend, console, comm), comm.apart());
+  context.set_poll(std::move(poll));
   console.show_status("pricing " + count_text(std::ssize(problems), "option"));
   const std::vector<option::Quote> quotes = price_on(comm, context, problems);
   console.clear_status();
 
   const std::vector<int> columns = Greeks::places(option::max_assets, !options.skip_vega_and_rho);
-  std::string text = "id";
-  for (const int place : columns) text += fmt::format(",{}", Greeks::names[place]);
+  for (const int place : columns) prices.columns.emplace_back(Greeks::names[place]);
   std::size_t next = 0;
   for (const input::BookRow& row : book.rows) {
-    text += '\n' + csv_text(row.id);
+    prices.ids.push_back(row.id);
     if (!row.problem) {
-      text += cells_of(columns, {}, {});
+      prices.values.insert(prices.values.end(), columns.size(), std::nan(""));
       continue;
     }
     const option::Quote& quote = quotes[next];
-    text += cells_of(columns, Greeks::places(problems[next++].market.asset_count(), true), quote.greeks);
+    const std::vector<int> own = Greeks::places(problems[next++].market.asset_count(), true);
+    for (const int place : columns) {
+      const bool is_known = std::ranges::count(own, place) > 0 && std::isfinite(quote.greeks[Greeks::price]);
+      prices.values.push_back(is_known ? quote.greeks[place] : std::nan(""));
+    }
     if (quote.note) console.warn(row.place + ": " + *quote.note);
     if (quote.failure) console.error(row.place + ": " + *quote.failure);
-    if (quote.failure && status == ExitStatus::done) status = ExitStatus::numerics_failed;
+    if (quote.failure && prices.status == ExitStatus::done) prices.status = ExitStatus::numerics_failed;
+  }
+  return prices;
+}
+
+// Adding zero turns -0 into 0.
+ExitStatus price_command(const PriceOptions& options, Console& console, const Communicator& comm) {
+  const BookPrices prices = price_book(input::read_book(options.book), options, console, comm);
+  std::string text = "id";
+  for (const std::string& column : prices.columns) text += ',' + column;
+  auto value = prices.values.begin();
+  for (const std::string& id : prices.ids) {
+    text += '\n' + csv_text(id);
+    for (std::size_t n = 0; n < prices.columns.size(); ++n, ++value)
+      text += std::isfinite(*value) ? fmt::format(",{:.{}g}", *value + 0.0, n == 0 ? 12 : 8) : ",";
   }
   console.print(text + '\n');
-  return status;
+  return prices.status;
 }
 
 }  // namespace heptad

@@ -3,6 +3,7 @@
 
 #include "discretization/models/option/input.hpp"
 #include "miniapp/commands/commands.hpp"
+#include "miniapp/price/book.hpp"
 
 namespace heptad {
 
@@ -14,6 +15,18 @@ struct PriceOptions {
   double tolerance = option::default_tolerance;
   bool skip_vega_and_rho = false;
 };
+
+struct BookPrices {
+  std::vector<std::string> columns;
+  std::vector<std::string> ids;
+  std::vector<double> values;  // [row][column]; NaN where a row is at fault, or its option lacks the column
+  ExitStatus status = ExitStatus::done;
+};
+
+// A row that is invalid or cannot be priced is an error on the console, and does not stop the others. `poll`
+// may throw to cancel the work.
+BookPrices price_book(input::Book book, const PriceOptions& options, Console& console,
+                      const Communicator& comm, std::function<void()> poll = {});
 
 ExitStatus price_command(const PriceOptions& options, Console& console, const Communicator& comm);
 

@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 
 namespace heptad {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "heptad/errors.hpp"
 #include "postprocess/files/files.hpp"
-#include "solvers/base/errors.hpp"
 
 namespace heptad::hdf5 {
 namespace {

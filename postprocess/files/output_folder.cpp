@@ -10,8 +10,8 @@
 #include <cerrno>
 #include <utility>
 
+#include "heptad/errors.hpp"
 #include "postprocess/files/kept_runs.hpp"
-#include "solvers/base/errors.hpp"
 
 namespace heptad {
 namespace {

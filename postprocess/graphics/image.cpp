@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <span>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 
 namespace heptad::svg {
 namespace {

@@ -6,8 +6,8 @@
 #include <cstdio>
 #include <utility>
 
+#include "heptad/errors.hpp"
 #include "postprocess/files/hdf5_file.hpp"
-#include "solvers/base/errors.hpp"
 #include "solvers/parallel/partition.hpp"
 
 namespace heptad {

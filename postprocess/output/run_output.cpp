@@ -7,9 +7,9 @@
 #include <future>
 #include <utility>
 
+#include "heptad/errors.hpp"
 #include "postprocess/output/gather_files.hpp"
 #include "postprocess/output/history.hpp"
-#include "solvers/base/errors.hpp"
 
 namespace heptad {
 namespace {

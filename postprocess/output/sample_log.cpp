@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 
 namespace heptad {
 namespace {

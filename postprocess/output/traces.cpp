@@ -58,4 +58,11 @@ Traces TraceRecorder::finish() {
   return std::move(traces_);
 }
 
+void add_samples(std::span<TraceRecorder> recorders, double time, std::span<const double> samples) {
+  for (TraceRecorder& recorder : recorders) {
+    recorder.add(time, samples.first(recorder.receivers()));
+    samples = samples.subspan(recorder.receivers());
+  }
+}
+
 }  // namespace heptad

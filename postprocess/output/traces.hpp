@@ -32,6 +32,8 @@ class TraceRecorder {
   // Takes the receivers' values at the end of a step.
   void add(double time, std::span<const double> values);
 
+  std::size_t receivers() const { return traces_.gather.receivers.size(); }
+
   // At least one step must have been added.
   Traces finish();
 
@@ -42,5 +44,8 @@ class TraceRecorder {
   std::vector<double> step_times_;  // those of the last few steps
   std::deque<std::vector<double>> steps_;
 };
+
+// Divides a step's samples, which begin with the receivers of each gather in turn, among their recorders.
+void add_samples(std::span<TraceRecorder> recorders, double time, std::span<const double> samples);
 
 }  // namespace heptad

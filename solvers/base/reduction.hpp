@@ -2,7 +2,10 @@
 #pragma once
 
 #include <array>
+#include <cmath>
+#include <cstdint>
 #include <limits>
+#include <optional>
 
 #include "solvers/base/kernel.hpp"
 
@@ -37,5 +40,14 @@ struct Reduction {
 };
 
 using Sum = Reduction<1>;
+
+// The first of some places is found as the maximum of their marks, which are their negated numbers.
+HEPTAD_KERNEL double mark_if(bool found, std::int64_t place) {
+  return found ? -static_cast<double>(place) : -std::numeric_limits<double>::infinity();
+}
+
+inline std::optional<int> first_marked(double mark) {
+  return std::isinf(mark) ? std::nullopt : std::optional(static_cast<int>(-mark));
+}
 
 }  // namespace heptad

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 
 namespace heptad {
 

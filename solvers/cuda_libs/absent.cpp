@@ -1,5 +1,5 @@
 // Stubs for a build without CUDA, in which no context is on a GPU.
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 #include "solvers/cuda_libs/cublas.hpp"
 #include "solvers/fft/transform.hpp"
 #include "solvers/separable/dense.hpp"

@@ -1,7 +1,7 @@
 #include <cublas_v2.h>
 #include <fmt/format.h>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 #include "solvers/cuda_libs/cublas.hpp"
 #include "solvers/cuda_libs/libraries.hpp"
 #include "solvers/separable/dense.hpp"

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 #include "solvers/cuda_libs/libraries.hpp"
 #include "solvers/fft/transform.hpp"
 

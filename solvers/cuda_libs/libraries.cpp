@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 
 namespace heptad::cuda_libs {
 

@@ -3,6 +3,7 @@
 // rather than timed, so that a result is the same in every run.
 #include <fftw3.h>
 
+#include <mutex>
 #include <type_traits>
 
 #include "solvers/fft/line_fft.hpp"
@@ -10,9 +11,13 @@
 namespace heptad {
 namespace {
 
+// FFTW's planner serves one thread at a time, and a caller may run several cases at once.
+std::mutex planner;
+
 class Fftw final : public LineFft {
  public:
   explicit Fftw(Shape shape) {
+    const std::scoped_lock planning(planner);
     // FFTW_ESTIMATE looks only at the arrays' alignment and at whether they coincide, so dummies serve.
     Complex first{};
     Complex second{};
@@ -41,7 +46,10 @@ class Fftw final : public LineFft {
 
  private:
   struct Destroy {
-    void operator()(fftw_plan plan) const { fftw_destroy_plan(plan); }
+    void operator()(fftw_plan plan) const {
+      const std::scoped_lock planning(planner);
+      fftw_destroy_plan(plan);
+    }
   };
   using Plan = std::unique_ptr<std::remove_pointer_t<fftw_plan>, Destroy>;
 

@@ -21,6 +21,11 @@ class Ilu0 final : public Preconditioner {
 
   static std::size_t bytes(const Box& box, Backend backend);
 
+  // The tile layout can pad a long, thin grid to many times its size.
+  static bool fits(const Context& context, const Box& box) {
+    return 2 * bytes(box, context.backend()) < context.available_bytes();
+  }
+
   // The grid fixes the levels, so the analysis only orders the tiles.
   void analyse(Context& /*context*/) override { space_.order_tiles(); }
   void factor(Context& context) override;

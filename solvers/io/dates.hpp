@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 
 namespace heptad::io {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 
 namespace heptad::io {
 

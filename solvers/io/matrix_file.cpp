@@ -11,7 +11,7 @@
 #include <system_error>
 #include <utility>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 #include "solvers/io/file_text.hpp"
 #include "solvers/io/numeric_table.hpp"
 #include "solvers/io/stored_matrix.hpp"

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <span>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 #include "solvers/runtime/context.hpp"
 
 namespace heptad::io {

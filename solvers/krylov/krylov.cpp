@@ -7,6 +7,7 @@
 #include <limits>
 #include <utility>
 
+#include "solvers/base/phrases.hpp"
 #include "solvers/runtime/reduce.hpp"
 
 namespace heptad {
@@ -73,6 +74,19 @@ std::string stall_warning(const SolveReport& report, const StoppingRule& rule) {
   return fmt::format(
       "the true relative residual stalled at {:.3g}, above the tolerance {:g}: rounding allows no better",
       report.residual, rule.tolerance);
+}
+
+std::string failure_of(const SolveReport& report, const StoppingRule& rule, KrylovMethod method) {
+  const std::string state = fmt::format("after {} the true relative residual is {:.3g}",
+                                        count_text(report.iterations, "iteration"), report.residual);
+  if (report.status == SolveStatus::broke_down) {
+    return fmt::format(
+        "{} broke down: {}; the matrix may be singular, or {}", name_of(method), state,
+        method == KrylovMethod::pcg ? "indefinite, which bicgstab can solve" : "need another preconditioner");
+  }
+  return fmt::format("the solver did not converge: {}, above the tolerance {:g}; {}", state, rule.tolerance,
+                     report.residual < 1 ? "allow more iterations, or raise the tolerance"
+                                         : "the matrix may be singular, or need another preconditioner");
 }
 
 KrylovScalars Krylov::iterate(Context& context, const KrylovScalars& start, int iterations_before,

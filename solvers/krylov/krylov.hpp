@@ -37,6 +37,9 @@ struct Guess {
 
 std::string stall_warning(const SolveReport& report, const StoppingRule& rule);
 
+// Says why a solve of a user's own matrix has not succeeded.
+std::string failure_of(const SolveReport& report, const StoppingRule& rule, KrylovMethod method);
+
 class Krylov {
  public:
   Krylov(Context& context, const Operator& matrix, KrylovIteration& iteration)

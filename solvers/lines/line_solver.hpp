@@ -37,6 +37,7 @@ class LineSolver {
 
   // Returns the first line with a vanishing pivot or non-finite value. Waits for the back end and all ranks.
   std::optional<Breakdown> breakdown() const;
+  void forget_breakdown() { breakdown_.clear(); }
 
  private:
   struct Along {

@@ -39,7 +39,8 @@ HEPTAD_KERNEL T& at(const View<T>& view, Index c) {
 #endif
 }
 
-HEPTAD_KERNEL void prefetch(const double& value) {
+template <class T>
+HEPTAD_KERNEL void prefetch(const T& value) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" ::"l"(&value));
 #else

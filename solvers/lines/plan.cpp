@@ -6,7 +6,7 @@
 
 #include <bit>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 #include "solvers/lines/lines.hpp"
 #include "solvers/runtime/device.hpp"
 #include "solvers/runtime/domain.hpp"

@@ -33,6 +33,11 @@ struct CsrView {
     return place < starts[row + 1] && columns[place] == column;
   }
 
+  HEPTAD_KERNEL double at(int row, int column) const {
+    const int n = place(row, column);
+    return holds(row, column, n) ? values[n] : 0;
+  }
+
   HEPTAD_KERNEL double times(int row, const double* x) const {
     double sum = 0;
     for (int n = starts[row]; n < starts[row + 1]; ++n) sum += values[n] * x[columns[n]];
@@ -52,6 +57,17 @@ struct Csr {
         starts(context, host.starts),
         columns(context, host.columns),
         values(context, host.values) {}
+
+  // Copies a square matrix within the back end.
+  Csr(Context& context, const CsrView& other, int count)
+      : cols(other.rows),
+        starts(context, Count{other.rows} + 1),
+        columns(context, count),
+        values(context, count) {
+    context.copy(starts.data(), other.starts, starts.size() * sizeof(int));
+    context.copy(columns.data(), other.columns, count * sizeof(int));
+    context.copy(values.data(), other.values, count * sizeof(double));
+  }
 
   // Allocates as many entries as the last of `row_starts` says.
   Csr(Context& context, int column_count, Buffer<int> row_starts)

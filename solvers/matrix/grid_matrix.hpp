@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "solvers/base/box.hpp"
-#include "solvers/matrix/host_csr.hpp"
+#include "solvers/matrix/csr.hpp"
+#include "solvers/matrix/stencil.hpp"
 
 namespace heptad {
 
@@ -18,12 +18,20 @@ struct GridMatrix {
 
   std::array<int, 3> strides() const { return {1, box.extent(0), box.extent(0) * box.extent(1)}; }
 
-  std::vector<double> row_sums() const;
-
   // Whether all ILU0 pivots are safely positive, and a Stencil would lose no diagonal to rounding.
   bool has_positive_pivots() const;
 };
 
 std::optional<GridMatrix> recognise_grid(const HostCsr& matrix);
+
+// Returns the only grid that a valid square matrix could be of, by its distances from the diagonal, which
+// must be 1, nx and nx * ny.
+std::optional<Box> grid_of_pattern(Context& context, const CsrView& matrix);
+
+// Copies a matrix into a stencil with as many cells, and reads nothing outside its arrays. Returns whether it
+// is a valid and symmetric matrix of that grid, with a positive diagonal that the stencil does not lose to
+// rounding.
+bool gather_stencil(Context& context, const CsrView& matrix, int entries, FaceCoefficients& faces,
+                    Stencil& stencil);
 
 }  // namespace heptad

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 #include "solvers/runtime/exchange.hpp"
 #include "solvers/runtime/for_each.hpp"
 #include "solvers/runtime/sorter.hpp"

@@ -14,7 +14,7 @@
 #include <optional>
 #include <string>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 
 namespace heptad {
 namespace {

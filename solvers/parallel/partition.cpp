@@ -4,7 +4,7 @@
 
 #include <limits>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 
 namespace heptad {
 namespace {

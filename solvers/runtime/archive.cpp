@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 
 namespace heptad {
 namespace {

@@ -13,15 +13,10 @@
 #include <limits>
 #include <utility>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 
 namespace heptad {
 namespace {
-
-// By default idle threads spin for milliseconds, which slows a run severalfold if its cores are shared.
-[[gnu::constructor(101)]] void shorten_spinning() {
-  if (std::getenv("OMP_WAIT_POLICY") == nullptr) setenv("GOMP_SPINCOUNT", "5000", 0);
-}
 
 constexpr std::size_t page_bytes = 4096;
 constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
@@ -180,8 +175,7 @@ void* Context::allocate(std::size_t bytes) {
   // A dry run hands out an address that is never read, since a null one would mean "no field".
   void* memory = this;
   if (!is_dry_run_) memory = on_gpu() ? device::allocate(bytes) : allocate_on_host(bytes, allocations_++);
-  bytes_ += bytes;
-  peak_bytes_ = std::max(peak_bytes_, bytes_);
+  peak_bytes_ = std::max(peak_bytes_, bytes_ += bytes);
   fill(memory, 0, bytes);
   return memory;
 }
@@ -239,6 +233,14 @@ void Context::download_rows(void* to, std::size_t rows, std::size_t row_bytes,
 
 void Context::synchronize() const {
   if (on_gpu() && !is_dry_run_) device::synchronize(stream());
+  poll();
+}
+
+// The last stream may have been destroyed.
+void Context::move_to(device::Stream borrowed) {
+  if (!on_gpu() || borrowed == stream_) return;
+  device::synchronize_all_streams();
+  stream_ = borrowed;
 }
 
 }  // namespace heptad

@@ -1,6 +1,7 @@
 // Where a run computes: the back end, its memory, its one stream of work, its timers and its ranks.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -85,6 +86,15 @@ class Context {
   Timers& timers() { return timers_; }
   const Communicator& comm() const { return comm_; }
 
+  // Borrows another stream, once the work on the last is done. The timers keep to the first.
+  void move_to(device::Stream borrowed);
+
+  // A caller's function that may throw to cancel a long solve. Every wait for the back end calls it.
+  void set_poll(std::function<void()> function) { poll_ = std::move(function); }
+  void poll() const {
+    if (poll_) poll_();
+  }
+
   // "NVIDIA H100 80GB HBM3", or "CPU, 16 threads".
   std::string device_name() const;
   // The ratio of single- to double-precision throughput: the largest over the GPUs of all ranks.
@@ -143,7 +153,8 @@ class Context {
   bool overlaps_kernels_ = false;
   int single_to_double_ratio_;
   Timers timers_;
-  std::size_t bytes_ = 0;
+  std::function<void()> poll_;
+  std::atomic<std::size_t> bytes_ = 0;  // a caller may drop a field on any thread
   std::size_t peak_bytes_ = 0;
   std::size_t allocations_ = 0;
   void* scratch_;

@@ -21,11 +21,13 @@ using Graph = CUgraphExec_st*;
 // Whether a GPU's driver is loaded. Unlike the functions below, this does not start CUDA, which takes 0.2 s.
 bool seems_present();
 
-// GPUs go round-robin to the ranks of a node, so these functions take a rank's number on its node.
+// GPUs go round-robin to the ranks of a node, so these functions take a rank's number on its node. The first
+// rank keeps the current GPU, which is 0 unless a caller has chosen another.
 std::optional<std::string> why_unusable(int number_on_node);
 Stream create_stream(int number_on_node);  // also makes that GPU current
 
 // These describe the current GPU.
+int current();
 std::string name();
 std::size_t free_bytes();
 int multiprocessors();
@@ -36,10 +38,14 @@ std::array<char, 16> uuid();
 
 void destroy(Stream stream) noexcept;
 void synchronize(Stream stream);
+void synchronize_all_streams();
 void check_launch();
 
 void* allocate(std::size_t bytes);
 void release(void* memory) noexcept;
+
+// The GPU whose memory holds the address, or nothing for the host's.
+std::optional<int> holder_of(const void* address);
 
 // Mapped memory is host memory that kernels can write.
 void* allocate_mapped(std::size_t bytes);

@@ -1,4 +1,4 @@
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 #include "solvers/runtime/device.hpp"
 
 namespace heptad::device {
@@ -12,6 +12,7 @@ constexpr const char* reason = "this build has no CUDA support";
 
 bool seems_present() { return false; }
 std::optional<std::string> why_unusable(int /*number_on_node*/) { return reason; }
+int current() { refuse(); }
 std::string name() { refuse(); }
 std::size_t free_bytes() { refuse(); }
 int multiprocessors() { refuse(); }
@@ -23,10 +24,12 @@ std::array<char, 16> uuid() { refuse(); }
 Stream create_stream(int /*number_on_node*/) { refuse(); }
 void destroy(Stream /*stream*/) noexcept {}
 void synchronize(Stream /*stream*/) { refuse(); }
+void synchronize_all_streams() { refuse(); }
 void check_launch() { refuse(); }
 
 void* allocate(std::size_t /*bytes*/) { refuse(); }
 void release(void* /*memory*/) noexcept {}
+std::optional<int> holder_of(const void* /*address*/) { refuse(); }
 void* allocate_mapped(std::size_t /*bytes*/) { refuse(); }
 void release_mapped(void* /*memory*/) noexcept {}
 void fill(Stream /*stream*/, void* /*memory*/, unsigned char /*byte*/, std::size_t /*bytes*/) { refuse(); }

@@ -3,7 +3,7 @@
 #include <nvtx3/nvToolsExt.h>
 #include <unistd.h>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 #include "solvers/runtime/device.hpp"
 
 namespace heptad::device {
@@ -14,21 +14,15 @@ void check(cudaError_t status) {
     throw MachineError(fmt::format("the GPU failed: {}", cudaGetErrorString(status)));
 }
 
-int in_use() {
-  int device = 0;
-  check(cudaGetDevice(&device));
-  return device;
-}
-
 int attribute(cudaDeviceAttr name) {
   int value = 0;
-  check(cudaDeviceGetAttribute(&value, name, in_use()));
+  check(cudaDeviceGetAttribute(&value, name, current()));
   return value;
 }
 
 cudaDeviceProp properties() {
   cudaDeviceProp found{};
-  check(cudaGetDeviceProperties(&found, in_use()));
+  check(cudaGetDeviceProperties(&found, current()));
   return found;
 }
 
@@ -36,7 +30,10 @@ cudaError_t select(int number_on_node) {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status != cudaSuccess) return status;
-  return count == 0 ? cudaErrorNoDevice : cudaSetDevice(number_on_node % count);
+  if (count == 0) return cudaErrorNoDevice;
+  int device = number_on_node % count;
+  if (number_on_node == 0) cudaGetDevice(&device);
+  return cudaSetDevice(device);
 }
 
 // This kernel is compiled like any other, so it tells which code the build has for a GPU.
@@ -59,6 +56,12 @@ std::optional<std::string> why_unusable(int number_on_node) {
   return fmt::format(
       "this build has no code that runs on the {}: {}; build with -DCMAKE_CUDA_ARCHITECTURES={}{}", gpu.name,
       cudaGetErrorString(status), gpu.major, gpu.minor);
+}
+
+int current() {
+  int device = 0;
+  check(cudaGetDevice(&device));
+  return device;
 }
 
 std::string name() { return properties().name; }
@@ -90,6 +93,7 @@ Stream create_stream(int number_on_node) {
 
 void destroy(Stream stream) noexcept { cudaStreamDestroy(stream); }
 void synchronize(Stream stream) { check(cudaStreamSynchronize(stream)); }
+void synchronize_all_streams() { check(cudaDeviceSynchronize()); }
 void check_launch() { check(cudaGetLastError()); }
 
 void* allocate(std::size_t bytes) {
@@ -105,6 +109,14 @@ void* allocate(std::size_t bytes) {
 }
 
 void release(void* memory) noexcept { cudaFree(memory); }
+
+std::optional<int> holder_of(const void* address) {
+  cudaPointerAttributes found{};
+  check(cudaPointerGetAttributes(&found, address));
+  return found.type == cudaMemoryTypeDevice || found.type == cudaMemoryTypeManaged
+             ? std::optional(found.device)
+             : std::nullopt;
+}
 
 void* allocate_mapped(std::size_t bytes) {
   void* memory = nullptr;

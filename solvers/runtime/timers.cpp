@@ -3,7 +3,7 @@
 #include <chrono>
 #include <utility>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 
 namespace heptad {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 
 // The last arguments are the lengths of Fortran's strings.
 // NOLINTBEGIN(readability-identifier-naming): Fortran's names

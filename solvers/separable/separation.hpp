@@ -6,7 +6,7 @@
 
 #include <array>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 #include "solvers/matrix/stencil.hpp"
 #include "solvers/separable/modes.hpp"
 

@@ -5,26 +5,15 @@
 #include <cmath>
 #include <limits>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 #include "solvers/runtime/reduce.hpp"
 
 namespace heptad {
 namespace {
 
-// The first of some rows is found as the maximum of their negated numbers.
-using FirstRow = Reduction<0, 1>;
-
-HEPTAD_KERNEL FirstRow row_if(bool found, Count row) {
-  return {found ? -static_cast<double>(row) : FirstRow::identity(0)};
-}
-
-std::optional<int> row_in(FirstRow first) {
-  return std::isinf(first[0]) ? std::nullopt : std::optional(static_cast<int>(-first[0]));
-}
-
-HEPTAD_KERNEL FirstRow lacks_diagonal(Count n, CsrView a) {
+HEPTAD_KERNEL Reduction<0, 1> lacks_diagonal(Count n, CsrView a) {
   const int row = static_cast<int>(n);
-  return row_if(!a.holds(row, row, a.place(row, row)), row);
+  return {mark_if(!a.holds(row, row, a.place(row, row)), row)};
 }
 
 HEPTAD_KERNEL void scale_diagonal(Count n, CsrView a, double scale, double* factors) {
@@ -32,18 +21,18 @@ HEPTAD_KERNEL void scale_diagonal(Count n, CsrView a, double scale, double* fact
 }
 
 // A pivot that has cancelled to rounding counts as zero.
-HEPTAD_KERNEL FirstRow pivot_fails(Count n, CsrView a, const double* factors, bool positive) {
+HEPTAD_KERNEL Reduction<0, 1> pivot_fails(Count n, CsrView a, const double* factors, bool positive) {
   const int place = a.place(static_cast<int>(n), static_cast<int>(n));
   const double pivot = positive ? factors[place] : std::fabs(factors[place]);
-  return row_if(!(pivot > 1e-14 * std::fabs(a.values[place]) && pivot <= std::numeric_limits<double>::max()),
-                n);
+  return {mark_if(
+      !(pivot > 1e-14 * std::fabs(a.values[place]) && pivot <= std::numeric_limits<double>::max()), n)};
 }
 
 }  // namespace
 
 IncompleteFactor::IncompleteFactor(Context& context, const Csr& matrix, bool positive_pivots)
     : matrix_(matrix), factors_(context, matrix.entries()), positive_pivots_(positive_pivots) {
-  if (const auto row = row_in(reduce<lacks_diagonal>(context, Count{matrix.rows()}, matrix.in()))) {
+  if (const auto row = first_marked(reduce<lacks_diagonal>(context, Count{matrix.rows()}, matrix.in())[0])) {
     throw NumericalError(
         fmt::format("row {} has no diagonal entry, so there is no incomplete factorisation; reorder the "
                     "rows, or solve with no preconditioner",
@@ -57,7 +46,7 @@ std::optional<int> IncompleteFactor::try_shift(Context& context, double shift) {
   context.copy(factors_.data(), matrix_.values.data(), factors_.size() * sizeof(double));
   if (shift > 0) for_each<scale_diagonal>(context, rows, matrix_.in(), 1 + shift, factors_.data());
   eliminate(context);
-  return row_in(reduce<pivot_fails>(context, rows, matrix_.in(), factors_.data(), positive_pivots_));
+  return first_marked(reduce<pivot_fails>(context, rows, matrix_.in(), factors_.data(), positive_pivots_)[0]);
 }
 
 void IncompleteFactor::factor(Context& context) {

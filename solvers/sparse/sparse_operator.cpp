@@ -19,9 +19,7 @@ HEPTAD_KERNEL Reduction<2> subtract_product(Count row, CsrView a, const double* 
 }
 
 HEPTAD_KERNEL void copy_diagonal(Count n, CsrView a, double* d) {
-  const int row = static_cast<int>(n);
-  const int place = a.place(row, row);
-  d[row] = a.holds(row, row, place) ? a.values[place] : 0;
+  d[n] = a.at(static_cast<int>(n), static_cast<int>(n));
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 #include "solvers/ilu/eisenstat_cg.hpp"
 #include "solvers/krylov/bicgstab.hpp"
 #include "solvers/krylov/plain_cg.hpp"
@@ -50,12 +50,6 @@ SparseOptions resolved(SparseOptions options, const HostCsr& matrix) {
   return options;
 }
 
-// The tile layout can pad a long, thin grid to many times its size.
-bool suits_grid_factor(const Context& context, const std::optional<GridMatrix>& grid) {
-  return grid && 2 * Ilu0::bytes(grid->box, context.backend()) < context.available_bytes() &&
-         grid->has_positive_pivots();
-}
-
 }  // namespace
 
 SparseSolver::SparseSolver(Context& context, const HostCsr& matrix, const SparseOptions& options) {
@@ -74,16 +68,33 @@ SparseSolver::SparseSolver(Context& context, const HostCsr& matrix, const Sparse
   set_up(context, reordered);
 }
 
+SparseSolver::SparseSolver(Context& context, Csr matrix, KrylovMethod method,
+                           PreconditionerKind preconditioner)
+    : options_{method,
+               preconditioner,
+               {.triangular = general_method(TriangularMethod::automatic, context.backend()),
+                .positive_pivots = method == KrylovMethod::pcg},
+               false,
+               Format::csr},
+      matrix_(std::move(matrix)),
+      operator_(
+          std::make_unique<SparseOperator>(matrix_, make_csr(context, matrix_.starts.to_host(), matrix_))) {
+  set_up_iteration(context);
+}
+
+void SparseSolver::set_values(Context& context, const double* values) {
+  context.copy(matrix_.values.data(), values, matrix_.entries() * sizeof(double));
+}
+
 void SparseSolver::set_up(Context& context, const HostCsr& matrix) {
   const FormatSelector selector(matrix);
   const bool factors = is_factorisation(options_.preconditioner);
   TriangularMethod& triangular = options_.factor.triangular;
-  const bool on_grid = factors && requests_grid(triangular) && suits_grid_factor(context, selector.grid());
+  const bool on_grid = factors && requests_grid(triangular) && selector.grid() &&
+                       Ilu0::fits(context, selector.grid()->box) && selector.grid()->has_positive_pivots();
   triangular = on_grid ? TriangularMethod::grid : general_method(triangular, context.backend());
 
   matrix_ = Csr(context, matrix);
-  b_ = Buffer<double>(context, matrix.rows());
-  x_ = Buffer<double>(context, matrix.rows());
   if (!options_.format && triangular == TriangularMethod::cusparse) {
     options_.format = Format::csr;
     operator_ = std::make_unique<SparseOperator>(matrix_, make_cusparse_product(context, matrix_));
@@ -93,9 +104,14 @@ void SparseSolver::set_up(Context& context, const HostCsr& matrix) {
         std::make_unique<SparseOperator>(matrix_, selector.convert(context, *options_.format, matrix_));
   }
 
-  if (on_grid) {
-    set_up_grid(context, *selector.grid());
-  } else if (factors) {
+  if (on_grid) set_up_grid(context, selector.grid()->box);
+  set_up_iteration(context);
+}
+
+void SparseSolver::set_up_iteration(Context& context) {
+  b_ = Buffer<double>(context, matrix_.rows());
+  x_ = Buffer<double>(context, matrix_.rows());
+  if (!preconditioner_ && is_factorisation(options_.preconditioner)) {
     preconditioner_ = make_incomplete_factor(context, matrix_, options_.factor);
   } else if (options_.preconditioner == PreconditionerKind::jacobi) {
     preconditioner_ = std::make_unique<Jacobi>(context, *operator_);
@@ -108,12 +124,12 @@ void SparseSolver::set_up(Context& context, const HostCsr& matrix) {
   krylov_ = std::make_unique<Krylov>(context, *operator_, *iteration_);
 }
 
-void SparseSolver::set_up_grid(Context& context, const GridMatrix& grid) {
-  faces_ = std::make_unique<FaceCoefficients>(context, grid.box, Periodicity{});
-  for (int axis = 0; axis < 3; ++axis) faces_->lower(axis) = Field<>(context, grid.box, grid.lower[axis]);
+void SparseSolver::set_up_grid(Context& context, const Box& box) {
+  faces_ = std::make_unique<FaceCoefficients>(context, box, Periodicity{});
   stencil_ = std::make_unique<Stencil>(context, *faces_);
-  stencil_->row_sum() = Field<>(context, grid.box, grid.row_sums());
-  auto ilu = std::make_unique<Ilu0>(context, *stencil_, Layout::plain(grid.box));
+  // The grid has been recognised, with a symmetry that allows for the digits of a file.
+  gather_stencil(context, matrix_.in(), matrix_.entries(), *faces_, *stencil_);
+  auto ilu = std::make_unique<Ilu0>(context, *stencil_, Layout::plain(box));
   if (options_.method == KrylovMethod::pcg) iteration_ = std::make_unique<EisenstatCg>(context, *ilu);
   preconditioner_ = std::move(ilu);
 }
@@ -142,6 +158,16 @@ void SparseSolver::precondition(Context& context) {
 SolveReport SparseSolver::solve(Context& context, const StoppingRule& rule) {
   const auto timed = context.timers().time(Phase::solve);
   return krylov_->solve(context, b_.data(), x_.data(), rule);
+}
+
+SolveReport SparseSolver::solve(Context& context, const double* b, double* x, const StoppingRule& rule,
+                                std::optional<Guess> guess) {
+  const std::size_t bytes = b_.size() * sizeof(double);
+  context.copy(b_.data(), b, bytes);
+  if (guess) context.copy(x_.data(), x, bytes);
+  const SolveReport report = krylov_->solve(context, b_.data(), x_.data(), rule, guess);
+  if (report.status != SolveStatus::broke_down) context.copy(x, x_.data(), bytes);
+  return report;
 }
 
 std::vector<double> SparseSolver::solution() const {

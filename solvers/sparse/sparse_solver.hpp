@@ -35,6 +35,11 @@ class SparseSolver {
   // Converts and uploads the matrix. Options that do not suit it are an InputError.
   SparseSolver(Context& context, const HostCsr& matrix, const SparseOptions& options);
 
+  // Takes a matrix that is on the back end already, and has been checked. It stays in CSR, so `set_values`
+  // may change it.
+  SparseSolver(Context& context, Csr matrix, KrylovMethod method, PreconditionerKind preconditioner);
+  void set_values(Context& context, const double* values);
+
   // Returns the options with every `automatic` resolved.
   const SparseOptions& options() const { return options_; }
   const Csr& matrix() const { return matrix_; }
@@ -53,9 +58,14 @@ class SparseSolver {
   SolveReport solve(Context& context, const StoppingRule& rule);
   std::vector<double> solution() const;
 
+  // Solves for vectors on the back end, if the rows are in their natural order. A breakdown leaves x alone.
+  SolveReport solve(Context& context, const double* b, double* x, const StoppingRule& rule,
+                    std::optional<Guess> guess);
+
  private:
   void set_up(Context& context, const HostCsr& matrix);
-  void set_up_grid(Context& context, const GridMatrix& grid);
+  void set_up_grid(Context& context, const Box& box);
+  void set_up_iteration(Context& context);
 
   SparseOptions options_;
   std::vector<int> order_;  // the row permutation; empty for the natural order

@@ -1,6 +1,6 @@
 #include "solvers/sparse/substitution.hpp"
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 #include "solvers/matrix/intersection.hpp"
 #include "solvers/runtime/reduce.hpp"
 #include "solvers/sparse/levels.hpp"

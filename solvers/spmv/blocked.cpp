@@ -114,7 +114,7 @@ class Blocked final : public Product {
       : rows_(hybrid.remainder.rows()), size_(size), blocks_(context, hybrid.blocks) {
     if (hybrid.remainder.entries() == 0) return;
     remainder_ = Csr(context, hybrid.remainder);
-    remainder_product_ = make_csr(context, hybrid.remainder, remainder_);
+    remainder_product_ = make_csr(context, hybrid.remainder.starts, remainder_);
   }
 
   void apply(Context& context, const double* x, double* y) override {

@@ -100,13 +100,12 @@ void multiply_piece(CsrView a, Piece piece, const double* x, double& partial, do
 
 class CsrProduct final : public Product {
  public:
-  CsrProduct(Context& context, const HostCsr& matrix, const Csr& stored) : stored_(stored) {
+  CsrProduct(Context& context, const std::vector<int>& starts, const Csr& stored) : stored_(stored) {
     std::vector<Piece> pieces;
     std::vector<LongRow> long_rows;
-    const std::vector<int>& starts = matrix.starts;
-    for (int row = 0; row < matrix.rows();) {
+    for (int row = 0; row < stored.rows();) {
       int end = row;
-      while (end < matrix.rows() && end - row < piece_entries &&
+      while (end < stored.rows() && end - row < piece_entries &&
              starts[end + 1] - starts[row] <= piece_entries)
         ++end;
       if (end > row) {
@@ -155,8 +154,8 @@ class CsrProduct final : public Product {
 
 }  // namespace
 
-std::unique_ptr<Product> make_csr(Context& context, const HostCsr& matrix, const Csr& stored) {
-  return std::make_unique<CsrProduct>(context, matrix, stored);
+std::unique_ptr<Product> make_csr(Context& context, const std::vector<int>& starts, const Csr& stored) {
+  return std::make_unique<CsrProduct>(context, starts, stored);
 }
 
 }  // namespace heptad

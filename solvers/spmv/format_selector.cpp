@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 
 namespace heptad {
 namespace {
@@ -134,7 +134,7 @@ std::unique_ptr<Product> FormatSelector::convert(Context& context, Format format
     case Format::stencil:
       return make_stencil(context, *grid_);
     default:
-      return make_csr(context, matrix_, stored);
+      return make_csr(context, matrix_.starts, stored);
   }
 }
 

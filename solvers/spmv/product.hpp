@@ -38,8 +38,8 @@ class Product {
 
 std::unique_ptr<Product> make_coo(Context& context, const HostCsr& matrix);
 
-// The product reads `stored`, which must be a copy of `matrix` and must outlive the product.
-std::unique_ptr<Product> make_csr(Context& context, const HostCsr& matrix, const Csr& stored);
+// The product reads `stored`, which must outlive it. `starts` is the host's copy of its row starts.
+std::unique_ptr<Product> make_csr(Context& context, const std::vector<int>& starts, const Csr& stored);
 
 // Slices of `height` rows are padded to their longest row, and stored by columns. One slice is plain ELLPACK.
 inline constexpr int slice_height = 32;

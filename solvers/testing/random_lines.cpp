@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 #include "solvers/lines/stored.hpp"
 #include "solvers/runtime/reduce.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "discretization/time/load.hpp"
 #include "discretization/time/step_controller.hpp"
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 
 namespace heptad {
 namespace {

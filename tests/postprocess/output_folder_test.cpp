@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 #include "tests/scratch.hpp"
 
 namespace heptad {

@@ -8,9 +8,9 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include "heptad/errors.hpp"
 #include "postprocess/diagnostics/diagnostics.hpp"
 #include "postprocess/output/checkpoint_file.hpp"
-#include "solvers/base/errors.hpp"
 #include "tests/scratch.hpp"
 
 namespace {

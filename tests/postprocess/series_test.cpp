@@ -10,7 +10,7 @@
 #include <vtkXMLRectilinearGridReader.h>
 #include <vtkXMLUtilities.h>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 #include "tests/scratch.hpp"
 
 namespace heptad {

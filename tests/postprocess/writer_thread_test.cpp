@@ -5,7 +5,7 @@
 #include <atomic>
 #include <future>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 
 namespace heptad {
 namespace {

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <limits>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 #include "solvers/lines/stored.hpp"
 #include "solvers/testing/random_lines.hpp"
 #include "solvers/testing/random_stencil.hpp"

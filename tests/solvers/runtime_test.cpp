@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 #include "solvers/stencil/stencil_solver.hpp"
 #include "solvers/testing/random_stencil.hpp"
 #include "tests/backends.hpp"

@@ -49,6 +49,7 @@ std::vector<Solution> solve_batch(Context& context, Members members) {
   for (std::size_t n = 0; n < actions.size(); ++n) {
     const std::size_t left = actions.size() - n;
     if (left < Readout::times) readout.take(context, static_cast<int>(left), state.value);
+    context.poll();
     const Operator equation = differences.at_step(n);
     adi.step(equation, actions[n].damped ? damping : splitting, actions[n].american, state);
     pass_date(context, equation, actions[n], state);

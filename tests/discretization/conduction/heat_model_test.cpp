@@ -6,7 +6,7 @@
 
 #include "discretization/conduction/plan.hpp"
 #include "discretization/conduction/uniform_materials.hpp"
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 #include "tests/backends.hpp"
 #include "tests/discretization/conduction/problems.hpp"
 

@@ -4,8 +4,8 @@
 
 #include <sstream>
 
+#include "heptad/errors.hpp"
 #include "miniapp/cli/console_observer.hpp"
-#include "solvers/base/errors.hpp"
 #include "tests/scratch.hpp"
 
 namespace heptad {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 #include "solvers/io/matrix_file.hpp"
 #include "tests/scratch.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "solvers/base/errors.hpp"
+#include "heptad/errors.hpp"
 #include "solvers/sparse/incomplete_factor.hpp"
 #include "solvers/testing/random_stencil.hpp"
 #include "tests/backends.hpp"

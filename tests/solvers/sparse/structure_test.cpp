@@ -76,7 +76,12 @@ TEST(GridRecognition, FindsTheBoxAndItsValues) {
     ASSERT_TRUE(grid);
     EXPECT_EQ(grid->box.hi, box.hi);
     EXPECT_EQ(grid->lower, given.lower);
-    EXPECT_THAT(grid->row_sums(), testing::Pointwise(testing::DoubleNear(1e-14), given.row_sum));
+    Context host(Backend::cpu);
+    const Csr stored(host, given.csr());
+    FaceCoefficients faces(host, grid->box, {});
+    Stencil stencil(host, faces);
+    EXPECT_TRUE(gather_stencil(host, stored.in(), stored.entries(), faces, stencil));
+    EXPECT_THAT(stencil.row_sum().to_host(), testing::Pointwise(testing::DoubleNear(1e-14), given.row_sum));
     EXPECT_TRUE(grid->has_positive_pivots());
   }
 }
