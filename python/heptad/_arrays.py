@@ -11,6 +11,8 @@ from ._load import InputError
 Array: TypeAlias = Any
 """A NumPy array, a CuPy array or a PyTorch tensor."""
 
+_USUAL_TYPES = {np.dtype(name): name for name in ("float64", "float32", "int32")}
+
 
 class NumPy:
     """The operations of one library on one device. Types are named as NumPy names them."""
@@ -25,7 +27,14 @@ class NumPy:
         return host_array(value, name)
 
     def type_of(self, array: Array) -> str:
-        return "float64" if array.dtype == np.float64 else str(array.dtype.name)
+        return _USUAL_TYPES.get(array.dtype) or str(array.dtype.name)
+
+    def type_if_ready(self, arrays: tuple[Array, ...]) -> str | None:
+        """Return the type of arrays that need no conversion, or None.
+
+        CuPy takes this short cut, since converting four arrays takes as long as a small solve on a GPU.
+        """
+        return None
 
     def dense(self, array: Array, dtype: str) -> Array:
         """Return the array itself if it has that type and lies in C order, and else such a copy."""
@@ -62,6 +71,13 @@ class CuPy(NumPy):
         if isinstance(value, self.xp.ndarray) and array.dtype.kind in "biuf":
             return array
         return self.xp.asarray(host_array(value, name))
+
+    def type_if_ready(self, arrays: tuple[Array, ...]) -> str | None:
+        kind, dtype = type(arrays[-1]), arrays[-1].dtype
+        for array in arrays:
+            if type(array) is not kind or array.dtype is not dtype or not array.flags.c_contiguous:
+                return None
+        return _USUAL_TYPES.get(dtype) if dtype.kind == "f" else None
 
     def dense(self, array: Array, dtype: str) -> Array:
         return self.xp.ascontiguousarray(array, dtype)

@@ -15,6 +15,7 @@ SparseMatrix: TypeAlias = Any
 """A sparse matrix of SciPy or CuPy in any format, or a sparse PyTorch tensor."""
 
 _LARGEST_INDEX = 2**31 - 1
+_LINE_ARRAYS = ("lower", "diagonal", "upper", "rhs")
 
 
 class _WorkSpaces(threading.local):
@@ -39,6 +40,19 @@ def _line_solver(library: NumPy, shape: tuple[int, ...], axis: int) -> core.Line
             library.on_gpu, math.prod(shape[:axis]), shape[axis], math.prod(shape[axis + 1 :])
         )
     return _kept.lines[key]
+
+
+def _adopted(library: NumPy, given: tuple[Array, ...]) -> tuple[tuple[Array, ...], str]:
+    """Return the bands and the right-hand side in C order and of one type, and that type."""
+    arrays = []
+    for name, value in zip(_LINE_ARRAYS, given, strict=True):
+        require_device(library, value, name, "rhs")
+        arrays.append(library.adopt(value, name))
+    typed = [
+        array for array, value in zip(arrays, given, strict=True) if is_array(value) or value is given[3]
+    ]
+    dtype = "float32" if all(library.type_of(array) == "float32" for array in typed) else "float64"
+    return tuple(library.dense(array, dtype) if array.ndim > 0 else array for array in arrays), dtype
 
 
 def _full_band(
@@ -73,15 +87,10 @@ def solve_tridiagonal(lower: Array, diagonal: Array, upper: Array, rhs: Array, a
     library and the device of rhs. It is in single precision if all arrays are, and otherwise in double.
     """
     library = library_of(rhs)
-    given = {"lower": lower, "diagonal": diagonal, "upper": upper, "rhs": rhs}
-    arrays = []
-    dtype = "float32"
-    for name, value in given.items():
-        if type(value) is not type(rhs) or (library.on_gpu and value.device != rhs.device):
-            require_device(library, value, name, "rhs")
-        arrays.append(library.adopt(value, name))
-        if dtype == "float32" and library.type_of(arrays[-1]) != dtype and (name == "rhs" or is_array(value)):
-            dtype = "float64"
+    arrays: tuple[Array, ...] = (lower, diagonal, upper, rhs)
+    dtype = library.type_if_ready(arrays)
+    if dtype is None:
+        arrays, dtype = _adopted(library, arrays)
     shape = tuple(arrays[3].shape)
     if not -len(shape) <= operator.index(axis) < len(shape):
         raise InputError(f"rhs has the shape {shape}, and so no axis {axis}")
@@ -89,16 +98,14 @@ def solve_tridiagonal(lower: Array, diagonal: Array, upper: Array, rhs: Array, a
     x = library.empty(shape, dtype)
     if 0 not in shape:
         solver = _line_solver(library, shape, axis)
-        # The copies must live until the solve has ended.
-        arrays = [
-            library.dense(array, dtype)
-            if array.shape == shape
-            else _full_band(library, array, name, shape, axis, dtype)
-            for name, array in zip(given, arrays, strict=True)
-        ]
-        a, b, c, d = map(library.export, arrays)
+        export = library.export
+        # What is exported keeps its array alive until the solve has ended.
+        a, b, c, d = (
+            export(array if array.shape == shape else _full_band(library, array, name, shape, axis, dtype))
+            for name, array in zip(_LINE_ARRAYS, arrays, strict=True)
+        )
         (solver.solve_double if dtype == "float64" else solver.solve_single)(
-            a, b, c, d, library.export(x), library.stream()
+            a, b, c, d, export(x), library.stream()
         )
     return library.result(x)
 

@@ -28,15 +28,8 @@ HEPTAD_KERNEL Reduction<1, 1> begin_at_zero(Count n, const double* b, double* x,
 
 HEPTAD_KERNEL void shift_exponent(Count n, int shift, double* x) { x[n] = std::ldexp(x[n], shift); }
 
-// Unlike copies, these kernels start early and need no staging.
+// Unlike a copy, this kernel starts early and needs no staging.
 HEPTAD_KERNEL void set_scalars(Count /*n*/, KrylovScalars from, KrylovScalars* to) { *to = from; }
-HEPTAD_KERNEL void copy_scalars(Count /*n*/, const KrylovScalars* from, KrylovScalars* to) { *to = *from; }
-
-KrylovScalars fetch(Context& context, const KrylovScalars* scalars) {
-  for_each<copy_scalars>(context, Count{1}, scalars, context.mapped_scratch<KrylovScalars>());
-  context.synchronize();
-  return *context.mapped_scratch<KrylovScalars>();
-}
 
 // Returns most of the iterations still needed at the rate so far, but no more than have been done.
 int iterations_to_queue(const KrylovScalars& start, const KrylovScalars& now) {

@@ -19,27 +19,18 @@ struct DominantLines : Lines<axis> {
   std::array<View<const T>, 4> given;
   View<T> x;
 
-  HEPTAD_KERNEL Row<> stored(Index c) const {
-    return {at<axis>(given[0], c), at<axis>(given[1], c), at<axis>(given[2], c), at<axis>(given[3], c)};
-  }
-
   // The margin admits a row that sums to 0 but for rounding.
-  HEPTAD_KERNEL static Row<> checked(Row<> row) {
+  HEPTAD_KERNEL Row<> row(Index c) const {
     constexpr double margin = 1 + 4.0 * std::numeric_limits<T>::epsilon();
+    Row<> row{at<axis>(given[0], c), at<axis>(given[1], c), at<axis>(given[2], c), at<axis>(given[3], c)};
+    row.lower = c[axis] == 0 ? 0 : row.lower;
+    row.upper = c[axis] == last ? 0 : row.upper;
     const double excess = margin * std::fabs(row.diagonal) - std::fabs(row.lower) - std::fabs(row.upper);
-    row.rhs = excess >= 0 && excess < std::numeric_limits<double>::infinity()
-                  ? row.rhs
-                  : std::numeric_limits<double>::quiet_NaN();
+    const bool is_dominant = excess >= 0 && excess < std::numeric_limits<double>::infinity();
+    row.rhs = is_dominant ? row.rhs : std::numeric_limits<double>::quiet_NaN();
     return row;
   }
 
-  HEPTAD_KERNEL Row<> row(Index c) const { return checked(stored(c)); }
-  HEPTAD_KERNEL void apply_boundary(Index c, Row<>& row) const {
-    row = stored(c);
-    if (c[axis] == 0) row.lower = 0;
-    if (c[axis] == last) row.upper = 0;
-    row = checked(row);
-  }
   HEPTAD_KERNEL void store(Index c, double value) const { at<axis>(x, c) = static_cast<T>(value); }
 
   void prefetch_row(Index c) const {

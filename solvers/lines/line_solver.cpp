@@ -48,7 +48,7 @@ std::optional<Breakdown> LineSolver::breakdown() const {
     Breakdown line{};
   };
   Found own;
-  if (const std::uint64_t first = ~breakdown_.front_to_host(); ~first != 0) {
+  if (const std::uint64_t first = ~fetch(breakdown_.context(), breakdown_.data()); ~first != 0) {
     own.solve = first >> LineJob::line_bits;
     const int axis = static_cast<int>(own.solve % (1 << LineJob::axis_bits));
     own.line = {axis,

@@ -124,6 +124,11 @@ HEPTAD_KERNEL void finish_with(Count /*n*/, Finish finish, T total) {
 }
 
 template <class T>
+HEPTAD_KERNEL void copy_one(Count /*n*/, const T* from, T* to) {
+  *to = *from;
+}
+
+template <class T>
 T await_own_total(Context& context) {
   context.synchronize();
   return context.is_dry_run() ? T::empty() : *context.mapped_scratch<T>();
@@ -168,6 +173,15 @@ void reduce_own(Context& context, Domain points, Finish finish, Arguments... arg
 }
 
 }  // namespace detail
+
+// Waits for a small value in the back end's memory. Unlike a copy, its kernel starts early and needs no
+// staging.
+template <class T>
+T fetch(Context& context, const T* value) {
+  for_each<detail::copy_one<T>>(context, Count{1}, value, context.mapped_scratch<T>());
+  context.synchronize();
+  return *context.mapped_scratch<T>();
+}
 
 // Calls finish(total) once, on the back end. The host waits only if there are several ranks.
 template <auto kernel, class Domain, class Finish, class... Arguments>
