@@ -2,19 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <mutex>
-
 #include "miniapp/commands/machine.hpp"
+#include "postprocess/files/hdf5_file.hpp"
 
 namespace heptad {
 namespace {
-
-// HDF5 serves one thread at a time, so the runs of a process take turns to read their data and to write
-// folders.
-std::unique_lock<std::recursive_mutex> turn_at_files() {
-  static std::recursive_mutex mutex;
-  return std::unique_lock(mutex);
-}
 
 RunOptions options_of(const CaseSource& source, const RunSettings& settings) {
   if (!settings.folder && (settings.restart || settings.overwrite))
@@ -32,7 +24,7 @@ RunOptions options_of(const CaseSource& source, const RunSettings& settings) {
 
 Case read_embedded_case(const CaseSource& source, const RunOptions& options, const std::optional<int>& ranks,
                         Console& console) {
-  const auto turn = turn_at_files();
+  const hdf5::Turn turn = hdf5::take_turn();
   const Communicator comm = ranks ? Communicator::borrowing(*ranks) : Communicator();
   Case the_case;
   const auto read = [&] {
@@ -90,6 +82,8 @@ void EmbeddedRun::work(const std::function<void()>& task) {
 
 void EmbeddedRun::advance_to(double t) {
   if (options_.folder) throw InputError("a run that writes a folder runs whole, and cannot be advanced");
+  // A sum of steps misses the end by rounding.
+  if (case_.time && std::fabs(t - case_.time->end) <= 1e-12 * case_.time->end) t = case_.time->end;
   simulation_->require_reachable(t);
   work([&] { simulation_->advance_to(t); });
 }
@@ -99,7 +93,6 @@ std::string EmbeddedRun::finish() {
   Outcome outcome;
   work([&] {
     if (options_.folder) {
-      const auto turn = turn_at_files();
       outcome = run_into_folder(options_, case_, *context_, *simulation_, console_, since_start_);
     } else {
       outcome = simulation_->run();

@@ -50,6 +50,7 @@ CellBlock CaseRun::block() const {
 }
 
 void CaseRun::copy_field(const std::string& name, double* values) {
+  if (values == nullptr) throw InputError("values is a null pointer");
   const CellField field = state_->run.field(name);
   field.values.download({values, static_cast<std::size_t>(field.values.size())});
 }

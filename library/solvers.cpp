@@ -139,16 +139,10 @@ class LinearSolver::Work {
     for (const void* array : std::array<const void*, 3>{matrix.row_starts, matrix.columns, matrix.values})
       context.require_array(array, "an array of the matrix");
     const CsrView view{matrix.rows, matrix.row_starts, matrix.columns, matrix.values};
-    if (std::exchange(rows_, matrix.rows) != matrix.rows) clear();
-    if (grid_ && factor_grid(view, matrix.entries)) return;
-    const Diagonal diagonal = require_valid(context, view, matrix.entries);
-    if (diagonal.zero_row && kind_ != PreconditionerKind::none)
-      throw NumericalError(
-          fmt::format("row {} of the matrix has no diagonal entry, which {} needs; reorder the rows, or use "
-                      "the preconditioner none",
-                      *diagonal.zero_row, name_of(kind_)));
-    if (general_ && factor_general(view, matrix.entries, diagonal)) return;
-    analyse(view, matrix.entries, diagonal);
+    if (std::exchange(rows_, matrix.rows) != matrix.rows || std::exchange(was_indefinite_, false)) clear();
+    const double spread = factor(view, matrix.entries);
+    uneven_ = std::isfinite(spread) && spread > 1e6 ? std::optional(Csr(context, view, matrix.entries))
+                                                    : std::nullopt;
   } catch (...) {
     clear();
     throw;
@@ -164,23 +158,15 @@ class LinearSolver::Work {
                       stopping.tolerance, stopping.max_iterations));
     context.require_array(b, "b");
     context.require_array(x, "x");
+    if (b == x) throw InputError("x is the array of b; give it one of its own");
     std::optional<Guess> guess;
     if (stopping.starts_from_x) {
       finite_norm(context, x, rows_, "the guess");
       guess = {finite_norm(context, b, rows_, "b")};
     }
     const StoppingRule rule{stopping.tolerance, stopping.max_iterations};
-    SolveReport report =
-        grid_ ? grid_->solve(context, b, x, rule, guess) : general_->solve(context, b, x, rule, guess);
-    if (report.status == SolveStatus::broke_down) {
-      finite_norm(context, b, rows_, "b");
-      if (method() == KrylovMethod::pcg) {
-        give_up_definiteness();
-        report = general_->solve(context, b, x, rule, guess);
-      }
-    }
-    if (!report.succeeded() && !(stopping.tolerance == 0 && report.status == SolveStatus::out_of_iterations))
-      throw NumericalError(failure_of(report, rule, method()));
+    SolveReport report = solve_once(b, x, rule, guess);
+    if (uneven_ && rule.tolerance > 0) refine(b, x, rule, report);
     return {report.iterations, report.residual, report.status == SolveStatus::converged, name_of(method()),
             grid_ != nullptr};
   }
@@ -193,6 +179,54 @@ class LinearSolver::Work {
   void clear() {
     grid_.reset();
     general_.reset();
+  }
+
+  SolveReport solve_once(const double* b, double* x, const StoppingRule& rule, std::optional<Guess> guess) {
+    SolveReport report =
+        grid_ ? grid_->solve(context, b, x, rule, guess) : general_->solve(context, b, x, rule, guess);
+    if (report.status == SolveStatus::broke_down) {
+      finite_norm(context, b, rows_, "b");
+      if (method() == KrylovMethod::pcg) {
+        give_up_definiteness();
+        report = general_->solve(context, b, x, rule, guess);
+      }
+    }
+    if (!report.succeeded() && (rule.tolerance > 0 || report.status != SolveStatus::out_of_iterations))
+      throw NumericalError(failure_of(report, rule, method()));
+    return report;
+  }
+
+  // A few huge rows, such as those of a penalty on a boundary, hide the residual of all the others. So the
+  // rows must also meet the tolerance once each is divided by its diagonal.
+  void refine(const double* b, double* x, const StoppingRule& rule, SolveReport& report) {
+    constexpr int most_refinements = 8;
+    Buffer<double> residual(context, rows_);
+    Buffer<double> correction(context, rows_);
+    for (int n = 0;; ++n) {
+      const double scaled = scaled_residual(context, uneven_->in(), b, x, residual.data());
+      if (scaled <= rule.tolerance) return;
+      if (n == most_refinements) {
+        report = {SolveStatus::stalled, report.iterations, scaled};
+        return;
+      }
+      const StoppingRule part{std::clamp(0.5 * rule.tolerance / scaled, 1e-12, 1e-2), rule.max_iterations};
+      report.iterations += solve_once(residual.data(), correction.data(), part, {}).iterations;
+      add_to(context, x, correction.data(), rows_);
+    }
+  }
+
+  // Returns the spread of the diagonal.
+  double factor(const CsrView& matrix, int entries) {
+    if (const std::optional<double> spread = grid_ ? factor_grid(matrix, entries) : std::nullopt)
+      return *spread;
+    const Diagonal diagonal = require_valid(context, matrix, entries);
+    if (diagonal.zero_row && kind_ != PreconditionerKind::none)
+      throw NumericalError(
+          fmt::format("row {} of the matrix has no diagonal entry, which {} needs; reorder the rows, or use "
+                      "the preconditioner none",
+                      *diagonal.zero_row, name_of(kind_)));
+    if (!general_ || !factor_general(matrix, entries, diagonal)) analyse(matrix, entries, diagonal);
+    return diagonal.spread;
   }
 
   void analyse(const CsrView& matrix, int entries, const Diagonal& diagonal) {
@@ -222,11 +256,12 @@ class LinearSolver::Work {
     general_ = std::move(solver);
   }
 
-  // These two return false if the matrix does not suit the last analysis.
-  bool factor_grid(const CsrView& matrix, int entries) {
-    if (!gather_stencil(context, matrix, entries, grid_->faces, grid_->matrix)) return false;
-    grid_->solver.factor(context);
-    return true;
+  // These two return nothing, or false, if the matrix does not suit the last analysis.
+  std::optional<double> factor_grid(const CsrView& matrix, int entries) {
+    const std::optional<double> spread =
+        gather_stencil(context, matrix, entries, grid_->faces, grid_->matrix);
+    if (spread) grid_->solver.factor(context);
+    return spread;
   }
 
   bool factor_general(const CsrView& matrix, int entries, const Diagonal& diagonal) {
@@ -241,6 +276,7 @@ class LinearSolver::Work {
 
   // Symmetry and a positive diagonal do not prove a matrix definite.
   void give_up_definiteness() {
+    was_indefinite_ = true;
     analyse_general(grid_ ? csr_of(context, grid_->matrix)
                           : Csr(context, general_->matrix().in(), general_->matrix().entries()),
                     KrylovMethod::bicgstab);
@@ -248,6 +284,8 @@ class LinearSolver::Work {
 
   PreconditionerKind kind_;
   int rows_ = 0;
+  bool was_indefinite_ = false;
+  std::optional<Csr> uneven_;  // a copy of the matrix, if its rows differ much in size
   std::unique_ptr<GridSystem> grid_;
   std::unique_ptr<SparseSolver> general_;
 };

@@ -11,8 +11,11 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 #include <omp.h>
+#include <unistd.h>
 
+#include <atomic>
 #include <mutex>
+#include <thread>
 
 #include "heptad/solvers.hpp"
 #include "library/embedded_run.hpp"
@@ -34,16 +37,20 @@ class Unlocked {
   // caused.
   template <class Work>
   void run(Work work) {
+    if (holder_ == std::this_thread::get_id())
+      throw InputError("a signal handler cannot use an object that is at work");
     std::exception_ptr thrown;
     {
       const nb::gil_scoped_release released;
       const std::scoped_lock turn(mutex_);
+      holder_ = std::this_thread::get_id();
       last_check_ = Stopwatch();
       try {
         work();
       } catch (...) {
         thrown = std::current_exception();
       }
+      holder_ = std::thread::id();
       if (raised_) thrown = std::exchange(raised_, nullptr);
     }
     if (thrown) std::rethrow_exception(thrown);
@@ -59,11 +66,14 @@ class Unlocked {
     }
   }
 
+  // Only the main thread handles signals. Any other would abort the process if it asked for the GIL while
+  // Python exits.
   bool is_interrupted() {
     if (last_check_.seconds() > 0.05) {
-      call_python([] {
-        if (PyErr_CheckSignals() != 0) throw nb::python_error();
-      });
+      if (gettid() == getpid())
+        call_python([] {
+          if (PyErr_CheckSignals() != 0) throw nb::python_error();
+        });
       last_check_ = Stopwatch();
     }
     return raised_ != nullptr;
@@ -92,6 +102,7 @@ class Unlocked {
 
  private:
   std::mutex mutex_;
+  std::atomic<std::thread::id> holder_;
   Stopwatch last_check_;
   std::exception_ptr raised_;
 };

@@ -124,10 +124,13 @@ BoundaryConditions::BoundaryConditions(Context& context, const Materials& materi
                       store_.add(context, boundary.input()),
                       store_.add(context, boundary.profile.value_or(0)),
                       {context, problem.grid, boundary.profile.value_or(boundary.input())}});
-    conditions_.push_back({boundary.kind,
-                           {store_.add(context, outside)},
-                           {store_.add(context, boundary.h)},
-                           boundary.h_is_resistance});
+    conditions_.push_back(
+        {boundary.kind,
+         {store_.add(context, outside)},
+         {.program = store_.add(context, boundary.h),
+          .quadrature =
+              boundary.h_is_resistance ? Quadrature{} : quadrature_of_factor(boundary.h, problem.grid)},
+         boundary.h_is_resistance});
     if (boundary.is_nonlinear()) add_nonlinear_terms(context, boundary, places);
   }
   conditions_.emplace_back();
@@ -286,7 +289,10 @@ std::vector<Condition> BoundaryConditions::hold(Context& context, const Period& 
     Loads& loads = loads_[n];
     Condition& condition = held[n];
     condition.outside = loads.outside.hold(context, condition.outside.program, period);
-    if (!condition.h_is_of_temperature) condition.h = loads.h.hold(context, condition.h.program, period);
+    if (!condition.h_is_of_temperature)
+      condition.h = condition.h.quadrature.axes != 0
+                        ? loads.h.hold_for_integrals(context, condition.h.program, period, grid)
+                        : loads.h.hold(context, condition.h.program, period);
     if (loads.surroundings)
       condition.surroundings = loads.surroundings->hold(context, condition.surroundings.program, period);
     // The mean of h may hide a negative value.

@@ -149,6 +149,22 @@ HEPTAD_KERNEL double outside_of(const SurfaceView& surface, const Wall& wall) {
                         wall.cut < 0 ? surface.centre(wall) : surface.cut(wall).foot);
 }
 
+// A film coefficient that may be narrow, like that of a jet, has a quadrature, and is averaged over a whole
+// face.
+HEPTAD_KERNEL double film_on(const SurfaceView& surface, const Wall& wall, const HeldProgram& h) {
+  return h.quadrature.axes != 0 && wall.cut < 0
+             ? h.mean(surface.materials.x.face_bounds(wall.cell, wall.side), surface.t)
+             : surface.sample(h, wall.cell, surface.centre(wall));
+}
+
+// A cut wall is sampled at its centroid.
+HEPTAD_KERNEL Dual factor_on(const SurfaceView& surface, const Wall& wall, const FieldFactor& factor,
+                             double value) {
+  return factor.is_integrated() && wall.cut < 0
+             ? factor.mean(surface.materials.x.face_bounds(wall.cell, wall.side), surface.t, &value)
+             : differentiate(factor.program, surface.centre(wall), surface.t, &value);
+}
+
 // The flux into a surface from its film and from radiation. A value out of range gives no number.
 HEPTAD_KERNEL Dual film_flux(const SurfaceView& surface, const Wall& wall, double outside,
                              double temperature) {
@@ -156,8 +172,9 @@ HEPTAD_KERNEL Dual film_flux(const SurfaceView& surface, const Wall& wall, doubl
   const Condition& given = surface.conditions[wall.boundary];
   if (given.kind != BoundaryKind::convection) return {};
   const Point at = surface.centre(wall);
-  Dual h = given.h_is_of_temperature ? differentiate(given.h.program, at, surface.t, &temperature)
-                                     : Dual{surface.sample(given.h, wall.cell, at)};
+  Dual h = given.h_is_of_temperature
+               ? factor_on(surface, wall, {given.h.program, given.h.quadrature}, temperature)
+               : Dual{film_on(surface, wall, given.h)};
   if (!(h.value >= 0)) return {std::nan("")};
   if (given.h_is_resistance) h = {1 / (h.value + 1e-15), -h.slope / std::pow(h.value + 1e-15, 2)};
   const Dual flux = h * Dual{outside - temperature, -1};
@@ -172,14 +189,6 @@ HEPTAD_KERNEL Dual film_flux(const SurfaceView& surface, const Wall& wall, doubl
   if (far < 0) return {std::nan("")};
   const double difference = (far * far + own * own) * (far + own) * (ambient - temperature);
   return flux + emissivity * Dual{stefan_boltzmann * difference, -4 * stefan_boltzmann * own * own * own};
-}
-
-// A cut wall is sampled at its centroid.
-HEPTAD_KERNEL Dual factor_on(const SurfaceView& surface, const Wall& wall, const FieldFactor& factor,
-                             double value) {
-  return factor.is_integrated() && wall.cut < 0
-             ? factor.mean(surface.materials.x.face_bounds(wall.cell, wall.side), surface.t, &value)
-             : differentiate(factor.program, surface.centre(wall), surface.t, &value);
 }
 
 // The flux that is supplied to a surface at that temperature. `input` is the part that has been integrated.
@@ -250,7 +259,7 @@ HEPTAD_KERNEL double SurfaceView::resistance(const Wall& wall) const {
   if (!surface.is_surface(wall))
     return {0, 0, area / resistance * (surface.sample(given.outside, wall.cell, centre) - outside)};
   if (given.kind == BoundaryKind::temperature) return {area / resistance, outside, 0};
-  const double h = surface.sample(given.h, wall.cell, centre);
+  const double h = film_on(surface, wall, given.h);
   if (h < 0) return {std::nan(""), outside, 0};
   // This share of an input reaches the node. Its limit matters only if h has outgrown what placed the node.
   const double share = std::fmin(

@@ -255,11 +255,20 @@ void ConductionModel::take_estimated_step(double t, double dt) {
   }
   const double latent =
       problem_.melts() && problem_.scheme == Scheme::tr_bdf2 ? nonlinear_->size_of_solution() : 0;
-  if (nonlinear_) e_foldings_ += nonlinear_->growth_rate() * dt;
+  if (nonlinear_) e_foldings_ += e_foldings_in_step(dt);
   const double weight = weight_of_growth(e_foldings_);
   for (std::size_t n = 0; ConductionModel * model : coupled_)
     model->error_ = model->judge_step(t + dt, was_positive, weight,
                                       nonlinear_ ? std::max(latent, nonlinear_->take_skipped_error(n++)) : 0);
+}
+
+// Growth through a wall, or through several species together, shows only in the rate of change itself. A load
+// or a melting front also makes that grow, but amplifies no error.
+double ConductionModel::e_foldings_in_step(double dt) const {
+  const bool walls_may_grow = std::ranges::any_of(problem_.boundaries, &Boundary::has_nonlinear_input) &&
+                              forcing_.loads.empty() && !problem_.melts();
+  const double seen = coupled_.size() > 1 || walls_may_grow ? 2 * nonlinear_->e_foldings_in_last_stage() : 0;
+  return std::max(nonlinear_->growth_rate() * dt, seen);
 }
 
 // The tolerance refers to the range of the whole run, of which a run that is warming up has seen only a part.

@@ -84,6 +84,7 @@ class ConductionModel final : public Model, public Transient {
   // Returns the step's error over what is allowed. Its estimate counts `weight` times, and as at least
   // `least_error`.
   double judge_step(double end, bool was_positive, double weight, double least_error);
+  double e_foldings_in_step(double dt) const;
   void take_doubled_step(double t, double dt);
   double relative_splitting_error(const Step& step);
   void preview_range(double t);
@@ -112,7 +113,7 @@ class ConductionModel final : public Model, public Transient {
   bool ends_at_horizon_ = false;
   Count steps_to_check_ = 0;  // the fixed steps until another check of splitting is worth its time
   double error_ = 0;          // the last chosen step's error, over what is allowed
-  double e_foldings_ = 0;     // the integral over time of the fastest rate of growth by a source
+  double e_foldings_ = 0;     // of the growth that has amplified errors so far
   Interval range_;            // the range of the temperature so far
   Interval previewed_range_;  // a range that it is known to reach
   double previewed_until_ = 0;

@@ -100,17 +100,17 @@ HEPTAD_KERNEL Sum gain_after(Index c, In gain, In slope, In x) {
   return {gain[c] + or_zero(slope, c) * x[c]};
 }
 
-// Returns the heat stored, and a cell where a property is out of range.
-HEPTAD_KERNEL Reduction<1, 1> finish_cell(Index c, const StageView& stage, double owed, Out absorbed) {
-  if (!stage.materials.is_solid(c)) return {0, none};
+// Returns the heat stored, the square of what has been absorbed, and a cell where a property is out of range.
+HEPTAD_KERNEL Reduction<2, 1> finish_cell(Index c, const StageView& stage, double owed, Out absorbed) {
+  if (!stage.materials.is_solid(c)) return {0, 0, none};
   const double now = stage.temperature(c);
   double stored = 0;
   if (stage.shift > 0) {
-    if (std::isnan(stage.enthalpy(c).sensible_capacity(now))) return {0, stage.number_of(c)};
+    if (std::isnan(stage.enthalpy(c).sensible_capacity(now))) return {0, 0, stage.number_of(c)};
     stored = stage.enthalpy(c).gain(stage.start[c], now);
     absorbed[c] = stored - (owed > 0 ? owed * absorbed[c] : 0);
   }
-  return {stored,
+  return {stored, stage.shift > 0 ? absorbed[c] * absorbed[c] / stage.materials.x.volume(c) : 0,
           std::isfinite(stored) && stage.materials.conducts_at(c, stage.t, now) ? none : stage.number_of(c)};
 }
 
@@ -281,6 +281,12 @@ NonlinearSolver::Correction NonlinearSolver::measure(bool has_before) {
   return all;
 }
 
+double NonlinearSolver::e_foldings_in_last_stage() const {
+  return squared_rates_[0] > 0 && squared_rates_[1] > squared_rates_[0]
+             ? 0.5 * std::log(squared_rates_[1] / squared_rates_[0])
+             : 0;
+}
+
 double NonlinearSolver::size_of_solution() { return measure(false).absolute_size; }
 
 void NonlinearSolver::correct(double share) {
@@ -310,14 +316,16 @@ void NonlinearSolver::finish(double owed) {
           reduce<gain_after>(context_, gain.box(), gain.in(), view_of(field, {}).gain_slope, x)[0];
   }
   correct(1);
+  squared_rates_ = {squared_rates_[1], 0};
   for (std::size_t n = 0; n < fields_.size(); ++n) {
     FieldWork& field = fields_[n];
-    const auto [stored, cell] =
+    const auto [stored, square, cell] =
         reduce<finish_cell>(context_, field.start.box(), view_of(field, field.start.in()), owed,
                             field.absorbed.out())
             .value;
     if (cell >= 0) fail(n, static_cast<Count>(cell), true);
     field.outcome.stored = stored;
+    squared_rates_[1] += square * field.step->shift * field.step->shift;
     if (field.state.materials.problem().tolerance)
       field.skipped_error += field.skipped.error(context_, *field.step, field.start.in(),
                                                  field.stepper.system().matrix.row_sum().in());

@@ -58,6 +58,9 @@ class NonlinearSolver {
   // The fastest rate at which a source would make its own field grow, in the last iteration.
   double growth_rate() const { return growth_rate_; }
 
+  // How much the fields' rate of change has grown between the last two stages, for whatever cause.
+  double e_foldings_in_last_stage() const;
+
   // The size of the last linear solution. Latent heat counts as the change of temperature that the same heat
   // would make.
   double size_of_solution();
@@ -94,6 +97,7 @@ class NonlinearSolver {
   std::vector<In> values_;  // by the field's number in the case
   std::optional<CoupledSystem> coupled_;
   double growth_rate_ = 0;
+  std::array<double, 2> squared_rates_{};  // the squared norms of the rates of change in the last two stages
   bool starts_positive_ = true;
   bool has_faces_ = false;  // whether the conductances are those of the present fields
   bool has_grown_ = false;  // whether a source has risen with its own field in this solve

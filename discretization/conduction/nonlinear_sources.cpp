@@ -18,6 +18,12 @@ struct TermView {
   Bounds bounds{};      // of the region
   CellSet cut_cells{};  // of the region; without labels, those of the solid
 
+  HEPTAD_KERNEL std::array<double, max_variables> values_at(Index c) const {
+    std::array<double, max_variables> values{};
+    for (int n = 0; n < count; ++n) values[n] = extends_at_zero ? std::max(fields[n][c], 0.0) : fields[n][c];
+    return values;
+  }
+
   // The part of a cell that lies within the region's bounds.
   HEPTAD_KERNEL Bounds part_of(const Bounds& cell) const {
     Bounds part = cell;
@@ -38,15 +44,20 @@ struct TermView {
   }
 };
 
+// Without this scale, the far tail of a spot would be integrated to its own relative accuracy.
+HEPTAD_KERNEL Reduction<0, 1> scale_of_cell(Index c, const MaterialsView& materials, const TermView& term,
+                                            double t) {
+  if ((term.weight.data != nullptr ? term.weight[c] : materials.volume(c)) == 0) return {0};
+  return {term.factor.least_if_rough(term.part_of(materials.x.bounds(c)), t, term.values_at(c).data())};
+}
+
 // Returns the gain. A factor that is integrated adds the gain's size, and how much of that is in doubt.
 template <bool is_integrated>
 HEPTAD_KERNEL Reduction<3> add_gain_of_cell(Index c, const MaterialsView& materials, const TermView& term,
                                             double t, Out gain) {
   const double weight = term.weight.data != nullptr ? term.weight[c] : materials.volume(c);
   if (weight == 0) return {};
-  std::array<double, max_variables> values{};
-  for (int n = 0; n < term.count; ++n)
-    values[n] = term.extends_at_zero ? std::max(term.fields[n][c], 0.0) : term.fields[n][c];
+  const std::array values = term.values_at(c);
   const Bounds box = is_integrated ? term.part_of(materials.x.bounds(c)) : Bounds{};
   double value = 0;
   double size = 0;  // it does not vanish where a reaction is in equilibrium
@@ -140,6 +151,8 @@ double NonlinearSources::add_gain(Context& context, const Term& term, std::span<
     if (!region.is_outside) view.bounds = region.bounds;
     view.cut_cells = {{}, term.weight->cells().labels(), term.weight->cells().of_the_rest()};
   }
+  view.factor.quadrature.least_scale =
+      reduce<scale_of_cell>(context, gain_.box(), materials_.in(), view, time_)[0];
   const auto [gain, size, doubt] =
       reduce<add_gain_of_cell<true>>(context, gain_.box(), materials_.in(), view, time_, gain_.out()).value;
   require_resolved_factor(term.formula, doubt, size);

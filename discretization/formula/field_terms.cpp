@@ -148,7 +148,8 @@ void require_resolved_factor(const Formula& factor, double doubt, double size) {
   factor.location().refuse(
       "the formula varies sharply within cells that a curved surface cuts, where it can be integrated only "
       "as a source or a "
-      "flux of the form spot(x, y, z, t)*f(temperature); write it so, or refine the grid there");
+      "flux of the form spot(x, y, z, t)*f(temperature); write it so, give its region by ranges, or refine "
+      "the grid there");
 }
 
 std::optional<Cubic> as_cubic(const Formula& formula) {

@@ -14,6 +14,8 @@ struct Quadrature {
   double peak = 0;         // about its largest magnitude anywhere; variations far below it are not resolved
   bool is_radial = false;  // whether the first coordinate is a radius, which weights the mean
   bool is_smooth = false;  // whether the formula is known to be smooth in every cell, which spares the bounds
+  double least_scale =
+      0;  // the mean over some other cell is at least this, so far smaller errors do not matter
 };
 
 // A formula of the position and of fields, with the fields at given values.
@@ -117,8 +119,9 @@ template <class Function>
     const bool is_faint = bounds.width() <= 1e-7 * rule.peak;
     auto [mean, spread] = gauss_rule(f, box, t, rule.axes, is_faint ? 1 : 2, rule.is_radial);
     sum.largest = std::fmax(sum.largest, share * std::fabs(mean));
-    bool is_resolved = is_faint || share * bounds.width() <= (bounds.switches > 0 ? for_jumps : 1e-4) *
-                                                                 (scale > 0 ? scale : sum.largest);
+    bool is_resolved = is_faint || share * bounds.width() <=
+                                       (bounds.switches > 0 ? for_jumps : 1e-4) *
+                                           std::fmax(scale > 0 ? scale : sum.largest, rule.least_scale);
     // Where the points have seen most of the range, a finer rule shows their error. Along one axis it is
     // always heeded, since the errors of the factors of a product add up.
     if (!is_resolved && bounds.switches == 0 && (bounds.is_smooth() || bounds.width() <= 4 * spread)) {
@@ -162,7 +165,9 @@ HEPTAD_KERNEL double mean_over(const Program& f, const Bounds& box, double t, Qu
                                                Quadrature rule) {
   rule.axes &= axes_with_length(box);
   const Enclosure bounds = enclose(f, box, {t, t});
-  if (rule.axes == 0 || bounds.is_smooth()) {
+  if (rule.axes == 0 || bounds.width() <= 1e-7 * rule.least_scale)
+    return differentiate(f.program, middle_of(box), t, f.variables, f.with_respect_to);
+  if (bounds.is_smooth()) {
     return {detail::mean_of_smooth(f, box, t, rule.axes, rule.is_radial, f(middle_of(box), t)),
             detail::mean_slope(f, box, t, rule)};
   }
@@ -182,6 +187,13 @@ struct FieldFactor {
                           int with_respect_to = 0) const {
     return is_integrated() ? mean_over(FrozenProgram{program, variables, with_respect_to}, box, t, quadrature)
                            : differentiate(program, middle_of(box), t, variables, with_respect_to);
+  }
+
+  // A lower bound of the mean's magnitude in a box where the factor is not smooth, and else 0.
+  HEPTAD_KERNEL double least_if_rough(const Bounds& box, double t, const double* variables) const {
+    const Enclosure bounds = enclose(program, box, {t, t}, variables);
+    const double least = std::fmax(std::fmax(bounds.lo, -bounds.hi), 0.0);
+    return !bounds.is_smooth() && std::isfinite(least) ? least : 0;
   }
 
   // How far the mean over an unknown part of the box may lie from `mean`, if the factor is not smooth there.

@@ -45,7 +45,7 @@ class TridiagonalSolver {
   void set_stream(CUstream_st* stream);
 
   // All five arrays have the solver's shape, and x may overlap no other. The arithmetic is in double
-  // precision. The call returns once x is complete. A singular line is a NumericalError.
+  // precision. The call returns once x is complete. A pivot that vanishes is a NumericalError.
   void solve(const double* lower, const double* diagonal, const double* upper, const double* rhs, double* x);
   void solve(const float* lower, const float* diagonal, const float* upper, const float* rhs, float* x);
 
@@ -67,7 +67,7 @@ struct CsrMatrix {
 enum class Preconditioning : std::uint8_t { ilu0, multigrid, jacobi, none };
 
 struct Stopping {
-  double tolerance = 1e-8;  // of ||b - A x|| / ||b||; with 0, a solve simply takes `max_iterations`
+  double tolerance = 1e-8;  // of ||b - A x|| / ||b||; with 0, running out of iterations is no error
   int max_iterations = 20000;
   bool starts_from_x = false;  // whether x holds a guess
 };

@@ -30,6 +30,7 @@ Handle without_locks() {
 }
 
 hid_t create(const fs::path& path) {
+  const Turn turn = take_turn();
   prepare();
   return H5Fcreate(path.c_str(), H5F_ACC_TRUNC, *without_time_stamps(H5P_FILE_CREATE), *without_locks());
 }
@@ -101,7 +102,13 @@ void prepare() {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
+Turn take_turn() {
+  static std::recursive_mutex mutex;
+  return Turn(mutex);
+}
+
 hid_t open(const fs::path& path) {
+  const Turn turn = take_turn();
   prepare();
   return H5Fopen(path.c_str(), H5F_ACC_RDONLY, *without_locks());
 }

@@ -1,10 +1,11 @@
-// HDF5's C interface, made to close what it opens. Only one thread may use it at a time.
+// HDF5's C interface, made to close what it opens.
 #pragma once
 
 #include <hdf5.h>
 
 #include <filesystem>
 #include <functional>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -22,6 +23,10 @@ using Shape = std::vector<hsize_t>;
 // Call this before any other HDF5 function on a thread, and before MPI starts.
 void prepare();
 
+// HDF5 serves one thread at a time, and a caller may run several cases at once. Every Handle holds a turn.
+using Turn = std::unique_lock<std::recursive_mutex>;
+Turn take_turn();
+
 // Owns an identifier. HDF5 refuses an invalid one, so a failure to open shows in the call that uses it.
 class Handle {
  public:
@@ -36,6 +41,7 @@ class Handle {
   bool close() { return id_ >= 0 && H5Idec_ref(std::exchange(id_, H5I_INVALID_HID)) >= 0; }
 
  private:
+  Turn turn_ = take_turn();
   hid_t id_;
 };
 

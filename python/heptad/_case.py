@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import host_array, is_array, to_host
-from ._load import InputError, core
+from ._load import InputError, MachineError, core
 
 NAME = "case"
 """The name of the file that a dict stands for."""
@@ -74,11 +74,18 @@ class CaseWriter(ExitStack):
     def _plain_array(self, array: NDArray[Any], steps: Steps) -> object:
         """An array is a field where the key takes one, unless it is a vector. Otherwise it is a list."""
         if array.ndim == 0:
-            return self._plain(array.item(), steps) if array.dtype.kind != "O" else str(array)
+            if array.dtype.kind == "f":
+                return float(array)
+            return str(array) if array.dtype.kind == "O" else self._plain(array.item(), steps)
         if steps[-1:] == ("file",):
             return self._store(array, steps)
         path = tuple("" if isinstance(step, int) else step for step in steps)
-        is_vector = array.ndim == 1 and array.size <= 3 and not self._has_one_axis
+        is_vector = (
+            array.ndim == 1 and array.size <= 3 and not self._has_one_axis and _accepts_array((*path, ""))
+        )
+        if steps[-1:] == ("velocity",) and array.ndim == 4:
+            parts = np.moveaxis(array, -1, 0)
+            return [self._plain(part if part.any() else 0, (*steps, n)) for n, part in enumerate(parts)]
         if _accepts_array(path) and not is_vector:
             return {"file": self._store(array, steps)}
         return self._plain(list(array) if array.ndim > 1 else array.tolist(), steps)
@@ -96,12 +103,16 @@ class CaseWriter(ExitStack):
         digest = hashlib.sha256(repr((array.shape, array.dtype)).encode())
         digest.update(np.ascontiguousarray(array).data)
         path = self._folder.absolute() / "inputs" / f"{digest.hexdigest()[:16]}.npy"
-        path.parent.mkdir(parents=True, exist_ok=True)
         unfinished = path.with_suffix(f".{os.getpid()}.npy")
-        np.save(unfinished, np.ascontiguousarray(array))
-        return str(unfinished.replace(path))
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            np.save(unfinished, np.ascontiguousarray(array))
+            return str(unfinished.replace(path))
+        except OSError as error:
+            raise MachineError(f"cannot write {path}: {error.strerror}") from error
 
 
 def reword(message: str) -> str:
-    """Take out the line of a dict's text, and the path of an array in memory."""
+    """Take out the line of a dict's text and the path of an array in memory, and name Python's arguments."""
+    message = message.replace("--set: ", "overrides: ").replace("--backend cuda: ", "backend: ")
     return re.sub(r"/proc/self/fd/\d+", "the array", re.sub(rf"(?<![\w./]){NAME}:1: ", "", message))

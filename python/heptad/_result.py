@@ -76,6 +76,8 @@ class Result:
         elif len(self.history["time"]) > 1:
             ax.plot(self.history["time"], self.history[name])
             ax.set(xlabel="time", ylabel=name)
+            if 1 < np.size(self.results[name]) <= 10:
+                ax.legend([f"{name}[{n}]" for n in range(np.size(self.results[name]))])
         else:
             ax.plot(np.ravel(self.results[name]), "o-")
             ax.set(xlabel="position in the list", ylabel=name)
@@ -110,6 +112,8 @@ class Result:
             ax.set(xlabel=shown[0], ylabel=name)
             return
         up, across = (self.faces[axis] for axis in shown)
+        if shown == ["theta", "r"]:
+            up, across, shown = np.outer(np.sin(up), across), np.outer(np.cos(up), across), ["y", "x"]
         ax.figure.colorbar(ax.pcolormesh(across, up, values.squeeze(), rasterized=True), ax=ax, label=name)
         are_lengths = set(shown) <= {"x", "y", "z", "r"} and 0.1 < np.ptp(up) / np.ptp(across) < 10
         ax.set(xlabel=shown[1], ylabel=shown[0], aspect="equal" if are_lengths else "auto")

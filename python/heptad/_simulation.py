@@ -80,6 +80,10 @@ class Simulation:
             raise InputError(
                 "the case is a text of several lines; give a path, or the dict that yaml.safe_load makes"
             )
+        if not isinstance(overrides or {}, Mapping):
+            raise InputError("overrides: expected a dict, such as {'time.end': 10}")
+        if comm is not None and not hasattr(comm, "py2f"):
+            raise InputError("comm: expected a communicator of mpi4py")
         self._folder = None if out is None else Path(out)
         self._messages = Messages(_case.reword)
         ranks: Any = comm

@@ -104,9 +104,13 @@ def solve_tridiagonal(lower: Array, diagonal: Array, upper: Array, rhs: Array, a
             export(array if array.shape == shape else _full_band(library, array, name, shape, axis, dtype))
             for name, array in zip(_LINE_ARRAYS, arrays, strict=True)
         )
-        (solver.solve_double if dtype == "float64" else solver.solve_single)(
-            a, b, c, d, export(x), library.stream()
-        )
+        solve_lines = solver.solve_double if dtype == "float64" else solver.solve_single
+        try:
+            solve_lines(a, b, c, d, export(x), library.stream())
+        except InputError:
+            # The solver may have been made while another GPU was current.
+            _kept.lines.clear()
+            raise
     return library.result(x)
 
 
@@ -208,7 +212,7 @@ class Solver:
     ) -> tuple[Array, Report]:
         """Return x, in double precision and of the library of b, and a report.
 
-        A solve that does not converge raises NumericalError. With a tolerance of 0, it takes
+        A solve that does not converge raises NumericalError. With a tolerance of 0, it takes up to
         `max_iterations`.
         """
         library = library_of(b) if is_array(b) else self._library

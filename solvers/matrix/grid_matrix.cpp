@@ -28,7 +28,8 @@ HEPTAD_KERNEL double upper_entry(const CsrView& a, int entries, Count row, Count
   return value;
 }
 
-HEPTAD_KERNEL Reduction<0, 1> gather_row(Index c, Box box, CsrView a, int entries, std::array<Out, 3> lower,
+// Marks a row that does not fit, and returns the diagonal and its negative.
+HEPTAD_KERNEL Reduction<0, 3> gather_row(Index c, Box box, CsrView a, int entries, std::array<Out, 3> lower,
                                          Out row_sum) {
   const Count row = box.number(c);
   const std::array<Count, 3> strides{1, box.extent(0), Count{box.extent(0)} * box.extent(1)};
@@ -58,9 +59,10 @@ HEPTAD_KERNEL Reduction<0, 1> gather_row(Index c, Box box, CsrView a, int entrie
     lower[axis][c] = -below[axis];
   }
   row_sum[c] = diagonal + couplings;
-  return {mark_if(
-      !(fits && diagonal > 0 && largest <= most_coupling * diagonal && std::isfinite(diagonal + couplings)),
-      row)};
+  return {mark_if(!(fits && diagonal > 0 && largest <= most_coupling * diagonal &&
+                    std::isfinite(diagonal + couplings)),
+                  row),
+          diagonal, -diagonal};
 }
 
 }  // namespace
@@ -74,11 +76,13 @@ std::optional<Box> grid_of_pattern(Context& context, const CsrView& matrix) {
   return box_of(row, plane / row, matrix.rows / plane);
 }
 
-bool gather_stencil(Context& context, const CsrView& matrix, int entries, FaceCoefficients& faces,
-                    Stencil& stencil) {
+std::optional<double> gather_stencil(Context& context, const CsrView& matrix, int entries,
+                                     FaceCoefficients& faces, Stencil& stencil) {
   const std::array lower{faces.lower(0).out(), faces.lower(1).out(), faces.lower(2).out()};
-  return !first_marked(reduce<gather_row>(context, faces.box(), faces.box(), matrix, entries, lower,
-                                          stencil.row_sum().out())[0]);
+  const auto [misfit, largest, least_negated] =
+      reduce<gather_row>(context, faces.box(), faces.box(), matrix, entries, lower, stencil.row_sum().out())
+          .value;
+  return first_marked(misfit) ? std::nullopt : std::optional(-largest / least_negated);
 }
 
 bool GridMatrix::has_positive_pivots() const {

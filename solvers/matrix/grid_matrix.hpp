@@ -28,10 +28,10 @@ std::optional<GridMatrix> recognise_grid(const HostCsr& matrix);
 // must be 1, nx and nx * ny.
 std::optional<Box> grid_of_pattern(Context& context, const CsrView& matrix);
 
-// Copies a matrix into a stencil with as many cells, and reads nothing outside its arrays. Returns whether it
-// is a valid and symmetric matrix of that grid, with a positive diagonal that the stencil does not lose to
-// rounding.
-bool gather_stencil(Context& context, const CsrView& matrix, int entries, FaceCoefficients& faces,
-                    Stencil& stencil);
+// Copies a matrix into a stencil with as many cells, and reads nothing outside its arrays. Returns its
+// largest diagonal entry over its smallest. Returns nothing unless it is a valid and symmetric matrix of that
+// grid, with a positive diagonal that the stencil does not lose to rounding.
+std::optional<double> gather_stencil(Context& context, const CsrView& matrix, int entries,
+                                     FaceCoefficients& faces, Stencil& stencil);
 
 }  // namespace heptad

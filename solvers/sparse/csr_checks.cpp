@@ -9,8 +9,8 @@ namespace heptad {
 namespace {
 
 // Marks the row if its start, its columns or its values are bad, if its diagonal is 0, and if that is not
-// positive.
-HEPTAD_KERNEL Reduction<0, 5> check_row(Count row, CsrView a, int entries) {
+// positive. The diagonal's magnitude and its negative follow.
+HEPTAD_KERNEL Reduction<0, 7> check_row(Count row, CsrView a, int entries) {
   const int first = a.starts[row];
   const int end = a.starts[row + 1];
   const bool has_bad_start = first < 0 || end < first || end > entries || (row == 0 && first != 0) ||
@@ -25,8 +25,20 @@ HEPTAD_KERNEL Reduction<0, 5> check_row(Count row, CsrView a, int entries) {
     if (a.columns[n] == row) diagonal = a.values[n];
   }
   return {mark_if(has_bad_start, row), mark_if(has_bad_column, row), mark_if(has_bad_value, row),
-          mark_if(diagonal == 0, row), mark_if(diagonal <= 0, row)};
+          mark_if(diagonal == 0, row), mark_if(diagonal <= 0, row),  std::fabs(diagonal),
+          -std::fabs(diagonal)};
 }
+
+HEPTAD_KERNEL Reduction<2> scale_row(Count row, CsrView a, const double* b, const double* x, double* r) {
+  double terms = 0;
+  for (int n = a.starts[row]; n < a.starts[row + 1]; ++n) terms += std::fabs(a.values[n] * x[a.columns[n]]);
+  const double residual = b[row] - a.times(static_cast<int>(row), x);
+  r[row] = std::fabs(residual) > 1e-15 * terms ? residual : 0;
+  const double diagonal = a.at(static_cast<int>(row), static_cast<int>(row));
+  return {std::pow(r[row] / diagonal, 2), std::pow(b[row] / diagonal, 2)};
+}
+
+HEPTAD_KERNEL void add_correction(Count n, double* x, const double* correction) { x[n] += correction[n]; }
 
 // A difference that is small beside both diagonals is the rounding of an assembly.
 HEPTAD_KERNEL Reduction<0, 1> find_asymmetry(Count n, CsrView a) {
@@ -54,7 +66,7 @@ HEPTAD_KERNEL Reduction<1, 1> square_if_finite(Count n, const double* x) {
 }  // namespace
 
 Diagonal require_valid(Context& context, const CsrView& matrix, int entries) {
-  const auto [start, column, value, zero, not_positive] =
+  const auto [start, column, value, zero, not_positive, largest, least_negated] =
       reduce<check_row>(context, Count{matrix.rows}, matrix, entries).value;
   if (const auto row = first_marked(start))
     throw InputError(fmt::format(
@@ -66,7 +78,7 @@ Diagonal require_valid(Context& context, const CsrView& matrix, int entries) {
                     *row, matrix.rows - 1));
   if (const auto row = first_marked(value))
     throw InputError(fmt::format("row {} of the matrix has a value that is not finite", *row));
-  return {first_marked(zero), !first_marked(not_positive)};
+  return {first_marked(zero), !first_marked(not_positive), -largest / least_negated};
 }
 
 bool is_symmetric(Context& context, const CsrView& matrix) {
@@ -76,6 +88,15 @@ bool is_symmetric(Context& context, const CsrView& matrix) {
 bool has_pattern_of(Context& context, const CsrView& matrix, const Csr& other) {
   return !first_marked(reduce<find_other_index>(context, Count{std::max(other.rows(), other.entries())},
                                                 matrix, other.in(), other.entries())[0]);
+}
+
+double scaled_residual(Context& context, const CsrView& matrix, const double* b, const double* x, double* r) {
+  const auto [of_r, of_b] = reduce<scale_row>(context, Count{matrix.rows}, matrix, b, x, r).value;
+  return of_b > 0 ? std::sqrt(of_r / of_b) : 0;
+}
+
+void add_to(Context& context, double* x, const double* correction, int size) {
+  for_each<add_correction>(context, Count{size}, x, correction);
 }
 
 double finite_norm(Context& context, const double* vector, int size, const char* name) {

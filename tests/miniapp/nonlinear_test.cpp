@@ -242,6 +242,28 @@ TEST_P(Nonlinear, GrowthFromAnySeedMeetsTheTolerance) {
         << seed;
 }
 
+TEST_P(Nonlinear, GrowthThroughTwoSpeciesMeetsTheTolerance) {
+  EXPECT_THAT(run(stirred_tank, {"grid.x.cells=2", "time.end=5",
+                                 "species={a: {diffusivity: 1, initial: 1, reaction: b}, b: {diffusivity: 1, "
+                                 "initial: 1, reaction: a}}",
+                                 "results={a: {mean: a, expect: exp(5), within: 0.001*exp(5)}}"}),
+              passes_silently());
+}
+
+// The plate conducts so well that it is uniform, and the integral of h is 1.
+TEST_P(Nonlinear, AWallMayFeedGrowthOrCoolByAJetNarrowerThanAFace) {
+  const auto with_top = [&](const std::string& condition, const std::string& exact) {
+    return run(sealed_rod,
+               {"grid.y={from: 0, to: 1, cells: 2}", "materials.m.conductivity=1e6", "initial=1",
+                "time.end=3", "boundaries.top={side: y_max, " + condition + "}",
+                "results.total.expect=" + exact, "results.total.within=0.001*max(1, " + exact + ")"});
+  };
+  const std::string jet = "exp(-((x - 0.513)/0.002)^2)/(0.002*sqrt(pi))";
+  EXPECT_THAT(with_top("flux: temperature", "exp(3)"), passes_silently());
+  EXPECT_THAT(with_top("convection: {ambient: 0, h: " + jet + "}", "exp(-3)"), passes_silently());
+  EXPECT_THAT(with_top("convection: {ambient: 0, h: temperature*" + jet + "}", "0.25"), passes_silently());
+}
+
 // Predator and prey conserve u - log(u) + v - log(v). From rest, the first steps change u by its rounding
 // alone.
 TEST_P(Nonlinear, ATightToleranceCanStartFromAUniformField) {

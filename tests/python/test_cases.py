@@ -123,6 +123,20 @@ def test_a_scan_takes_its_voxels_from_an_array(backend):
     assert (results["conductivity_x"], results["conductivity_y"]) == pytest.approx((3, 1.5))
 
 
+def test_a_flow_goes_on_from_the_velocity_of_another_at_second_order(backend):
+    axis = {"from": 0, "to": "2*pi", "cells": 32, "periodic": True}
+    case = {
+        "model": "flow",
+        "grid": {"x": axis, "y": axis},
+        "fluid": {"viscosity": 0.1},
+        "time": {"end": 0.1},
+    }
+    first = heptad.run(case | {"initial": {"velocity": ["sin(x)*cos(y)", "-cos(x)*sin(y)"]}}, backend)
+    second = heptad.run(case | {"initial": {"velocity": first.fields["velocity"]}}, backend)
+    exact = np.exp(-0.04) * np.outer(np.cos(first.centres["y"]), np.sin(first.centres["x"]))
+    np.testing.assert_allclose(second.fields["velocity"][0, ..., 0], exact, atol=0.016)
+
+
 def test_traces_show_a_pulse_arrive(backend):
     case = {
         "model": "wave",
@@ -256,6 +270,22 @@ def test_ctrl_c_cancels_a_steady_solve(backend):
         simulation.run()
     with pytest.raises(heptad.InputError, match="cancelled"):
         simulation.run()
+
+
+def test_a_signal_handler_cannot_enter_a_running_simulation():
+    simulation = heptad.Simulation(ENDLESS)
+    before = signal.signal(signal.SIGINT, lambda *_: simulation.time)
+    press_ctrl_c_soon()
+    with pytest.raises(heptad.InputError, match="signal handler"):
+        simulation.run()
+    signal.signal(signal.SIGINT, before)
+
+
+def test_python_exits_while_a_daemon_thread_runs():
+    case = ENDLESS | {"grid": {"x": {"faces": [0, 1, 2]}}}
+    start = f"threading.Thread(target=heptad.run, args=[{case}], daemon=True).start()"
+    script = f"import heptad, threading, time; {start}; time.sleep(0.3)"
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=100)
 
 
 def test_progress_is_shown_on_request_alone(capsys, monkeypatch):

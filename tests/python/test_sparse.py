@@ -76,6 +76,21 @@ def test_one_unsymmetric_entry_of_a_grid_is_noticed(library):
 
 def test_an_indefinite_matrix_goes_to_bicgstab(library):
     assert check_solve(library, grid_matrix((4, 5), shift=-0.8)).method == "bicgstab"
+    solver = heptad.Solver(library.matrix(grid_matrix((4, 5), shift=-0.8)))
+    solver.solve(library.array(np.arange(20.0)))
+    solver.refactor(library.matrix(grid_matrix((4, 5))))
+    assert solver.solve(library.array(np.arange(20.0)))[1].uses_grid
+
+
+def test_a_penalty_on_the_boundary_does_not_hide_the_other_rows(library):
+    for reorder in (lambda a: a, shuffled):
+        laplacian = reorder(grid_matrix((30, 30), shift=0))
+        penalty = np.where(np.arange(900) < 30, 1e30, 0)
+        x, report = heptad.solve(
+            library.matrix(sp.csr_matrix(laplacian + sp.diags(penalty))), library.array(5 * penalty)
+        )
+        np.testing.assert_allclose(library.host(x), 5, atol=1e-5)
+        assert report.converged
 
 
 def test_multigrid_takes_a_grid_alone(library):

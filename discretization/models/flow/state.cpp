@@ -7,8 +7,15 @@ namespace {
 
 HEPTAD_KERNEL void set_initial(Index c, StaggeredView mesh, int q, Program value, double* values) {
   const Count n = mesh.at(c);
-  if (q == of_temperature ? mesh.is_active(n) : mesh.is_free(n, q))
+  if (q == of_temperature ? !mesh.is_active(n) : !mesh.is_free(n, q)) return;
+  if (q == of_temperature || value.array == nullptr) {
     values[n] = value(q == of_temperature ? mesh.x.centre(c) : mesh.x.face_centre(c, 2 * q), 0);
+    return;
+  }
+  // An array holds values at the centres of cells, between which the face lies.
+  const Index below = c.with(q, (c[q] + mesh.cells[q] - 1) % mesh.cells[q]);
+  const double share = mesh.x.width(c, q) / (mesh.x.width(c, q) + mesh.x.width(below, q));
+  values[n] = share * value(mesh.x.centre(below), 0) + (1 - share) * value(mesh.x.centre(c), 0);
 }
 
 HEPTAD_KERNEL void clip_temperature(Index c, StaggeredView mesh, Interval bounds, double* values) {
