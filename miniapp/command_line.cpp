@@ -185,10 +185,19 @@ class CommandLine {
     add_number<double>(price, "--tolerance", price_.tolerance, PriceOptions::tolerances.from,
                        PriceOptions::tolerances.to,
                        "The error allowed in each price, absolute; 1e-3 by default");
+    add_number<double>(price, "--relative-tolerance", price_.relative_tolerance,
+                       option::relative_tolerance_range.from, option::relative_tolerance_range.to,
+                       "The same, as a share of each row's spot");
+    price.get_option("--tolerance")->excludes("--relative-tolerance");
+    add_path(price, "--market", price_.market,
+             "YAML with the date, rates, spot and dividends that all rows share");
+    add_choice<option::Exercise>(price, "--exercise", price_.exercise, std::array{"european", "american"},
+                                 "For rows that name none; european by default");
+    add_path(price, "--smile", price_.smile, "Draw the implied volatilities, as SVG");
     price.add_flag("--skip-vega-and-rho", price_.skip_vega_and_rho,
                    "Leave out the results that take further solves");
     add_backend_option(price, price_.backend);
-    price.footer("Example: heptad price cases/option/book.csv --tolerance 1e-4 > prices.csv");
+    price.footer("Example: heptad price cases/option/chain.csv --market cases/option/quoted.yaml > vols.csv");
     price.callback([this] { status_ = price_command(price_, console_, comm_); });
   }
 

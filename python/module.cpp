@@ -246,21 +246,36 @@ HostArray download(const nb::ndarray<const double, nb::c_contig, nb::device::cud
   return array_of(std::move(values), {array.shape_ptr(), array.shape_ptr() + array.ndim()});
 }
 
-// Returns the names of the columns, the id of each row, the values by row, and the command's exit status.
-auto price_text(const std::string& text, const std::string& backend, std::optional<double> tolerance,
-                bool vega_and_rho, const nb::list& messages, const nb::object& on_status) {
-  const PriceOptions options{
-      {}, backend_named(backend), tolerance.value_or(option::default_tolerance), !vega_and_rho};
-  if (!PriceOptions::tolerances.holds(options.tolerance))
-    throw InputError(fmt::format("tolerance: found {}; expected {}", options.tolerance,
-                                 input::describe(input::number(PriceOptions::tolerances))));
+double within(double value, input::Range range, std::string_view name) {
+  if (range.holds(value)) return value;
+  throw InputError(
+      fmt::format("{}: found {}; expected {}", name, value, input::describe(input::number(range))));
+}
+
+// `market` is the text of a file, and its path. Returns the names of the columns, the id and the status of
+// each row, the values by row, and the command's exit status.
+auto price_text(const std::string& text, const std::optional<std::pair<std::string, std::string>>& market,
+                const std::string& backend, std::optional<double> tolerance,
+                std::optional<double> relative_tolerance, bool vega_and_rho, const nb::list& messages,
+                const nb::object& on_status) {
+  PriceOptions options{
+      {},
+      backend_named(backend),
+      within(tolerance.value_or(option::default_tolerance), PriceOptions::tolerances, "tolerance"),
+      !vega_and_rho};
+  if (relative_tolerance)
+    options.relative_tolerance =
+        within(*relative_tolerance, option::relative_tolerance_range, "relative_tolerance");
   Unlocked unlocked;
   RelayConsole console(unlocked.listener(messages, on_status));
   BookPrices prices;
-  unlocked.run(
-      [&] { prices = price_book(input::parse_book(text, "book"), options, console, {}, unlocked.poll()); });
+  unlocked.run([&] {
+    const input::BookDefaults defaults =
+        market ? input::parse_market(market->first, market->second) : input::BookDefaults{};
+    prices = price_book(input::parse_book(text, "book", defaults), options, console, {}, unlocked.poll());
+  });
   const std::vector shape{prices.ids.size(), prices.columns.size()};
-  return std::tuple(prices.columns, prices.ids, array_of(std::move(prices.values), shape),
+  return std::tuple(prices.columns, prices.ids, prices.statuses, array_of(std::move(prices.values), shape),
                     static_cast<int>(prices.status));
 }
 
@@ -380,8 +395,8 @@ void bind(nb::module_& module) {
       .def("traces", &PythonRun::traces);
   module.def("accepts_array", &input::accepts_array);
   module.def("download", &download);
-  module.def("price", &price_text, "text"_a, "backend"_a, "tolerance"_a.none(), "vega_and_rho"_a,
-             "messages"_a, "on_status"_a.none());
+  module.def("price", &price_text, "text"_a, "market"_a.none(), "backend"_a, "tolerance"_a.none(),
+             "relative_tolerance"_a.none(), "vega_and_rho"_a, "messages"_a, "on_status"_a.none());
 
   // Without conversions, since a converted x would be a copy that nobody reads.
   const auto as_is = nb::arg().noconvert();

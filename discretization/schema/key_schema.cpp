@@ -62,7 +62,10 @@ std::vector<Json> each_required(const Words& keys) {
 class Definitions {
  public:
   Json schema_of(const Type& type) {
+    if (has_record_form(type)) return any_of({schema_of(scalar_form(type)), schema_of(record_form(type))});
     switch (type.kind) {
+      case Kind::date:
+        return {{"type", "string"}, {"pattern", R"(^\d{4}-\d\d-\d\d$)"}};
       case Kind::number:
       case Kind::schedule:
       case Kind::integrand:

@@ -50,7 +50,7 @@ std::string section_of(const Type& record) {
 }
 
 void add_sections(const Type& type, Words& titles, std::string& text) {
-  if (type.kind == Kind::record && std::ranges::count(titles, type.title) == 0) {
+  if ((type.kind == Kind::record || has_record_form(type)) && std::ranges::count(titles, type.title) == 0) {
     titles.push_back(type.title);
     text += section_of(type);
   }
@@ -74,6 +74,8 @@ Type thermal_formula(Range range) {
 }
 Type schedule(Range range) { return {Kind::schedule, range}; }
 Type integrand() { return {Kind::integrand}; }
+Type date() { return {Kind::date}; }
+Type number_or_date(Range range) { return {.range = range, .accepts_date = true}; }
 Type flag() { return {Kind::flag}; }
 Type name() { return {Kind::name}; }
 Type path() { return {Kind::path}; }
@@ -94,6 +96,20 @@ Type choice_or_formula(Words choices) {
 
 Type record(std::string_view title, std::vector<Key> keys) {
   return {.kind = Kind::record, .title = title, .keys = std::move(keys)};
+}
+
+Type or_record(Type scalar, std::string_view title, std::vector<Key> keys) {
+  scalar.title = title;
+  scalar.keys = std::move(keys);
+  return scalar;
+}
+
+bool has_record_form(const Type& type) { return type.kind != Kind::record && !type.keys.empty(); }
+Type record_form(const Type& type) { return record(type.title, type.keys); }
+
+Type scalar_form(Type type) {
+  type.keys.clear();
+  return type;
 }
 
 Key required(std::string_view key, Type type, std::string_view help) {
@@ -127,10 +143,14 @@ Words alternatives(const Type& record) {
 }
 
 std::string describe(const Type& type, Markup markup) {
+  if (has_record_form(type))
+    return describe(scalar_form(type), markup) + ", or " + describe(record_form(type), markup);
   const std::string item = type.item.empty() ? "" : describe(type.item[0], markup);
   switch (type.kind) {
     case Kind::number:
-      return "a number" + describe(type.range);
+      return "a number" + describe(type.range) + (type.accepts_date ? ", or a date such as 2027-01-31" : "");
+    case Kind::date:
+      return "a date such as 2027-01-31";
     case Kind::whole_number:
       return "a whole number" + describe(type.range);
     case Kind::formula:

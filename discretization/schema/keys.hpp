@@ -31,8 +31,9 @@ enum class Kind : std::uint8_t {
   number,  // a number or a constant formula
   whole_number,
   formula,    // a formula or an array
-  schedule,   // a formula of the time
+  schedule,   // a formula of the time, and never an array
   integrand,  // a formula of fields, which its reader parses
+  date,       // as 2027-01-31; its number counts days from 1970
   flag,
   choice,
   choice_or_formula,
@@ -54,9 +55,10 @@ struct Type {
   Words choices{};           // in the order of their enumeration; for a record, words that may stand for it
   std::vector<Type> item;    // the one type of a list's or table's items
   std::string_view title{};  // a record's heading in the key reference
-  std::vector<Key> keys;
+  std::vector<Key> keys;     // of a record, or of the map that may stand in place of a number or formula
   std::string_view main_key{};     // for a record, the key whose value may stand for all of it
   bool is_of_temperature = false;  // whether a formula may use `temperature`
+  bool accepts_date = false;       // whether a date may stand in place of a number
 };
 
 // A case must give exactly one of a record's alternative keys.
@@ -79,6 +81,8 @@ Type formula(Range range = {});
 Type thermal_formula(Range range = {});
 Type schedule(Range range);
 Type integrand();
+Type date();
+Type number_or_date(Range range);
 Type flag();
 Type choice(Words choices);
 Type choice_or_formula(Words choices);
@@ -89,6 +93,7 @@ Type one_or_list(Type item);
 Type table(Type item, Range length = {});
 Type constants();
 Type record(std::string_view title, std::vector<Key> keys);
+Type or_record(Type scalar, std::string_view title, std::vector<Key> keys);
 
 Key required(std::string_view key, Type type, std::string_view help);
 Key optional(std::string_view key, Type type, std::string_view help);
@@ -96,6 +101,11 @@ Key alternative(std::string_view key, Type type, std::string_view help);
 Key defaulted(std::string_view key, Type type, std::string fallback, std::string_view help);
 
 Words words_of(const auto& names) { return {names.begin(), names.end()}; }
+
+// The record that may stand in place of a number or formula, and that number or formula alone.
+bool has_record_form(const Type& type);
+Type record_form(const Type& type);
+Type scalar_form(Type type);
 
 Words key_names(const Type& record);
 Words alternatives(const Type& record);

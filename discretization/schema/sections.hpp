@@ -1,7 +1,9 @@
 // The sections of a case that models share: their keys, and readers that turn them into plain structs.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,6 +15,7 @@
 namespace heptad::input {
 
 class DataSource;
+using YearsTo = std::function<double(std::chrono::sys_days)>;
 
 // A model that cuts cells accepts parts from CAD and shaped patches. With `cut`, it also accepts cylindrical
 // grids and patches around voids.
@@ -84,6 +87,10 @@ class DataSource {
   // Columns of a table against time, counted from 1.
   virtual std::vector<Samples> samples(const std::filesystem::path& file, const std::vector<int>& columns,
                                        const SourceLocation& location) const = 0;
+
+  // Zero rates against time. `years_to` counts the years from today to a date.
+  virtual Samples zero_curve(const std::filesystem::path& file, const YearsTo& years_to,
+                             const SourceLocation& location) const = 0;
 };
 
 }  // namespace heptad::input

@@ -9,6 +9,7 @@
 
 #include "discretization/formula/tokens.hpp"
 #include "discretization/schema/table_section.hpp"
+#include "solvers/io/dates.hpp"
 
 namespace heptad::input {
 namespace {
@@ -147,6 +148,7 @@ class Checker {
       const Node main{node.shape, node.place, std::string(type.main_key), node.text};
       return check({Shape::map, node.place, node.name, "", {main}}, type, path);
     }
+    if (has_record_form(type) && node.shape == Shape::map) return check(node, record_form(type), path);
     Value value{.shape = node.shape,
                 .location = {node.place, path},
                 .name = node.name,
@@ -157,7 +159,11 @@ class Checker {
       return value;
     }
     check_shape(node, type, value.location);
-    switch (type.kind) {
+    if (type.accepts_date && io::has_iso_form(value.text)) value.kind = Kind::date;
+    switch (value.kind) {
+      case Kind::date:
+        value.formula = io::iso_date(value.text, value.location).time_since_epoch().count();
+        break;
       case Kind::number:
       case Kind::whole_number:
       case Kind::formula:

@@ -26,6 +26,12 @@ void Console::note(std::string_view message) {
   if (!quiet_) say("note", message);
 }
 
+void Console::show_progress(double done, std::string_view text) {
+  constexpr int width = 30;
+  const std::string bar(static_cast<std::size_t>(width * done), '#');
+  show_status(fmt::format("[{:.<{}}] {:3}%  {}", bar, width, static_cast<int>(100 * done + 1e-9), text));
+}
+
 void Console::show_status(std::string_view line) {
   if (quiet_ || !err_is_terminal_) return;
   err_ << fmt::format("{}{}", erase_line, line) << std::flush;

@@ -33,6 +33,9 @@ class Console {
   virtual void show_status(std::string_view line);
   virtual void clear_status();
 
+  // Shows a bar for a share from 0 to 1, and then the text.
+  void show_progress(double done, std::string_view text);
+
  private:
   virtual void say(std::string_view label, std::string_view message);
 

@@ -38,20 +38,16 @@ void ConsoleObserver::on_shots(int done, int total) {
 }
 
 void ConsoleObserver::on_progress(double t) {
-  constexpr int width = 30;
   constexpr double seconds_between_drawings = 0.1;
 
   const double elapsed = stopwatch_.seconds();
   if (elapsed < next_drawing_) return;
   next_drawing_ = elapsed + seconds_between_drawings;
 
-  const double done = t / end_;
-  const std::string bar(static_cast<std::size_t>(width * done), '#');
   const double left = elapsed * (end_ - t) / (t - start_);
   const std::string place =
       counts_shots_ ? fmt::format("shot {} of {} ", std::ceil(t), end_) : fmt::format("t = {:<10.4g}", t);
-  console_.show_status(fmt::format("[{:.<{}}] {:3}%  {} {} left", bar, width,
-                                   static_cast<int>(100 * done + 1e-9), place, duration_text(left)));
+  console_.show_progress(t / end_, fmt::format("{} {} left", place, duration_text(left)));
 }
 
 }  // namespace heptad

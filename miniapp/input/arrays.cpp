@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "miniapp/input/array_meaning.hpp"
+#include "miniapp/input/curve_file.hpp"
 #include "miniapp/input/point_file.hpp"
 #include "miniapp/input/sample_table.hpp"
 #include "miniapp/input/stl_file.hpp"
@@ -330,6 +331,11 @@ Point FileSource::voxel_proportions(const Value& keys) const {
 std::vector<Samples> FileSource::samples(const std::filesystem::path& file, const std::vector<int>& columns,
                                          const SourceLocation& location) const {
   return read_samples(file, columns, location);
+}
+
+Samples FileSource::zero_curve(const std::filesystem::path& file, const YearsTo& years_to,
+                               const SourceLocation& location) const {
+  return read_zero_curve(folder_ / file, years_to, location);
 }
 
 std::vector<Point> FileSource::points(const std::filesystem::path& file, const Grid& grid, int most,

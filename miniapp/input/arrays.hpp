@@ -32,6 +32,8 @@ class FileSource final : public DataSource {
                             const SourceLocation& location) const override;
   std::vector<Samples> samples(const std::filesystem::path& file, const std::vector<int>& columns,
                                const SourceLocation& location) const override;
+  Samples zero_curve(const std::filesystem::path& file, const YearsTo& years_to,
+                     const SourceLocation& location) const override;
 
  private:
   std::filesystem::path folder_;

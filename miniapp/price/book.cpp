@@ -9,6 +9,7 @@
 
 #include "miniapp/input/yaml.hpp"
 #include "miniapp/price/book_columns.hpp"
+#include "miniapp/price/chain.hpp"
 #include "solvers/io/cell_numbers.hpp"
 #include "solvers/io/file_text.hpp"
 
@@ -18,7 +19,7 @@ namespace {
 using io::CellNumber;
 using io::is_blank_cell;
 using io::Rows;
-using Cells = std::span<const std::string_view>;
+using Texts = std::span<const std::string_view>;
 
 constexpr std::string_view digits = "0123456789";
 
@@ -32,7 +33,8 @@ bool has_only(std::string_view text, std::string_view allowed) {
 bool is_rate(const Key& key) { return key.name == "rate" || key.name.starts_with("dividend_yield"); }
 bool is_volatility(const Key& key) { return key.name.starts_with("vol"); }
 bool is_money(const Key& key) {
-  return key.name.starts_with("spot") || key.name == "strike" || key.name.starts_with("barrier");
+  return key.name.starts_with("spot") || key.name == "strike" || key.name.starts_with("barrier") ||
+         key.name == "bid" || key.name == "ask" || key.name == "quote";
 }
 
 // Whether a number with no per cent sign is too large for a fraction. The bounds are tighter in a column that
@@ -69,7 +71,8 @@ io::NumberReader number_reader(const BookLayout& layout) {
   std::vector<std::size_t> numeric;
   for (std::size_t n = 0; n < layout.columns.size(); ++n) {
     const Key* const key = layout.columns[n].key;
-    if (key != nullptr && key->type.kind == Kind::number) numeric.push_back(n);
+    if (key != nullptr && key->type.kind == Kind::number && !layout.columns[n].holds_dates)
+      numeric.push_back(n);
   }
   return {layout.rows, std::move(numeric), layout.rows.separator == ','};
 }
@@ -110,27 +113,56 @@ void check_other_type(const Node& row, const BookColumn& column, std::string_vie
 
 class RowReader {
  public:
-  RowReader(const BookLayout& layout, const Type& type)
-      : layout_(layout), type_(type), numbers_(number_reader(layout)), summaries_(layout.columns.size()) {
+  RowReader(const BookLayout& layout, const Type& type, const BookDefaults& defaults)
+      : layout_(layout),
+        type_(type),
+        defaults_(defaults),
+        numbers_(number_reader(layout)),
+        summaries_(layout.columns.size()) {
     for (std::size_t n = 0; n < layout.columns.size(); ++n) {
       const BookColumn& column = layout.columns[n];
       summaries_[n].is_only_source = column.is_type && !layout.has_own_column(column.key->name);
       if (!column.heading.empty()) named_columns_ = n + 1;
+      if (n != layout.symbol_column && !(column.key != nullptr && column.holds_dates)) continue;
+      if (!defaults.calendar && (column.holds_dates || !layout.has_own_column("maturity_years"))) {
+        throw InputError(
+            fmt::format("{}:{}: the dates in the column {} need a day of valuation; give --market with a "
+                        "file that has a date, or give years under maturity_years",
+                        layout.rows.lines.file(), layout.heading_line, excerpt(column.heading)));
+      }
+      if (column.holds_dates)
+        expiries_ = read_expiries(layout.rows, n, column.heading, defaults.calendar->today);
     }
     summarise_columns();
   }
 
-  BookRow read(const Rows& cells) {
+  // Reads as far as the cells of other rows matter. `complete` does the rest, on any thread.
+  BookRow begin(const Rows& cells, Node& node) {
     const std::string line = std::to_string(cells.line().number());
     BookRow row{line, fmt::format("{}:{}", cells.line().file(), line)};
     if (layout_.id_column < cells.cells().size()) row.id = cells.cell(layout_.id_column);
+    row.is_in_chain = is_chain_;
+    for (std::size_t n = 0; n < layout_.columns.size(); ++n) {
+      if (is_repeated(n)) row.cells.emplace_back(cells.cell(n));
+    }
     try {
       check_alignment(cells, {row.place, ""});
-      row.problem = option_of(cells.cells(), row.place);
+      node = node_of(cells.cells(), row.place);
     } catch (const InputError& error) {
       row.fault = error.what();
     }
     return row;
+  }
+
+  void complete(BookRow& row, const Node& node) const try {
+    if (row.fault.empty()) read_book_row(check(node, type_), defaults_, row);
+  } catch (const InputError& error) {
+    row.fault = error.what();
+  }
+
+  // Whether the output repeats a column.
+  bool is_repeated(std::size_t n) const {
+    return n != layout_.id_column && (!layout_.columns[n].heading.empty() || summaries_[n].has_content);
   }
 
   // Lists the unused columns. The text is empty if every column is used.
@@ -142,7 +174,9 @@ class RowReader {
       const BookColumn& column = layout_.columns[n];
       const ColumnSummary& found = summaries_[n];
       const bool is_used = column.is_type ? found.describes_options : column.key != nullptr;
-      if (is_used || n == layout_.id_column || (column.heading.empty() && !found.has_content)) continue;
+      if (is_used || n == layout_.id_column || n == layout_.symbol_column ||
+          (column.heading.empty() && !found.has_content))
+        continue;
       names += names.empty() ? "" : ", ";
       names += column.heading.empty() ? fmt::format("column {}", n + 1)
                                       : excerpt(column.heading) + suggestion(column.heading, absent);
@@ -190,7 +224,7 @@ class RowReader {
       const OptionWords words = option_words(cell);
       found.describes_options = found.is_only_source || !words.exercise.empty() || !words.payoff.empty();
     }
-    if (column.key != nullptr && column.key->name == "maturity_years") {
+    if (column.key != nullptr && column.key->name == "maturity_years" && !column.holds_dates) {
       const std::optional<CellNumber> maturity = numbers_.read(cell);
       found.has_long_maturity =
           found.has_long_maturity || (maturity && maturity->value > longest_likely_years);
@@ -201,10 +235,6 @@ class RowReader {
     const std::optional<CellNumber> number = numbers_.read(cell);
     if (number && number->unit.empty() && lacks_percent_sign(*column.key, number->value, false))
       found.lacks_percent_signs = true;
-  }
-
-  option::Problem option_of(Cells cells, const std::string& place) {
-    return read_book_row(check(node_of(cells, place), type_));
   }
 
   // A comma within a number splits it into two cells, and moves the later cells to the right.
@@ -224,7 +254,7 @@ class RowReader {
     const bool is_long = row.cells().size() > columns || row.width() > named_columns_;
     for (std::size_t n = row.width() - 1; n-- > 0;) {
       const Key* const key = layout_.columns[n].key;
-      if (key == nullptr || key->type.kind != Kind::number ||
+      if (key == nullptr || key->type.kind != Kind::number || layout_.columns[n].holds_dates ||
           !may_be_one_number(row.cell(n), row.cell(n + 1)))
         continue;
       const std::string joined = fmt::format("{},{}", row.cell(n), row.cell(n + 1));
@@ -244,29 +274,34 @@ class RowReader {
   }
 
   // A row that merely ends in a comma describes no option once two of its cells are joined.
-  bool is_option_with_joined_cells(Cells cells, std::size_t n) {
+  bool is_option_with_joined_cells(Texts cells, std::size_t n) {
     const bool has_point = cells[n + 1].find('.') != std::string_view::npos;
     const std::string joined = fmt::format("{}{}{}", cells[n], has_point ? "" : ".", cells[n + 1]);
     std::vector<std::string_view> fewer(cells.begin(), cells.end());
     fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(n));
     fewer[n] = joined;
     try {
-      option_of(fewer, "");
+      BookRow row;
+      read_book_row(check(node_of(fewer, ""), type_), defaults_, row);
     } catch (const InputError&) {
       return false;
     }
     return true;
   }
 
-  Node node_of(Cells cells, const std::string& place) {
+  Node node_of(Texts cells, const std::string& place) {
     Node row{.shape = Shape::map, .place = place};
     std::vector<std::size_t> described;
     std::optional<CellNumber> first_price;
     for (std::size_t n = 0; n < std::min(cells.size(), layout_.columns.size()); ++n) {
       const BookColumn& column = layout_.columns[n];
-      if (is_blank_cell(cells[n])) continue;
+      if (is_blank_cell(cells[n]) || is_missing_quote(column, cells[n])) continue;
       if (column.key == nullptr) {
         check_unused(column, cells[n], place);
+      } else if (column.holds_dates) {
+        const auto expiry = expiries_.find(cells[n]);
+        set_maturity(row, expiry != expiries_.end() ? std::optional(expiry->second) : std::nullopt, column,
+                     cells[n]);
       } else if (column.key->name == "payoff" || column.key->name == "exercise") {
         described.insert(column.is_type ? described.end() : described.begin(), n);
       } else {
@@ -278,12 +313,40 @@ class RowReader {
       }
     }
     add_payoff_and_exercise(row, cells, described);
+    if (layout_.symbol_column < cells.size()) add_from_symbol(row, cells[layout_.symbol_column]);
     for (const Key& key : type_.keys) {
       if (key.presence == Presence::required && row.find(key.name) == nullptr)
         SourceLocation{place, std::string(key.name)}.refuse(
             "the cell is blank; every row is an option, and needs it");
     }
     return row;
+  }
+
+  // Vendors write N/A or -- where nobody quotes a price.
+  static bool is_missing_quote(const BookColumn& column, std::string_view cell) {
+    return column.key != nullptr &&
+           (column.key->name == "bid" || column.key->name == "ask" || column.key->name == "quote") &&
+           (cell == "--" || io::is_missing(cell));
+  }
+
+  void set_maturity(Node& row, std::optional<std::chrono::sys_days> expiry, const BookColumn& column,
+                    std::string_view cell) const {
+    if (!expiry || *expiry < defaults_.calendar->today)
+      SourceLocation{row.place, column.heading}.refuse(
+          fmt::format("found {}; expected a date of expiry from the market's date on", excerpt(cell)));
+    set(row, "maturity_years", fmt::format("{}", defaults_.calendar->years_to(*expiry)));
+  }
+
+  void add_from_symbol(Node& row, std::string_view cell) const {
+    const BookColumn& column = layout_.columns[layout_.symbol_column];
+    const std::optional<OptionSymbol> symbol = option_symbol(cell);
+    if (!symbol)
+      SourceLocation{row.place, column.heading}.refuse(
+          fmt::format("found {}; expected a symbol such as XYZ270618C00060000", excerpt(cell)));
+    set_or_confirm(row, "payoff", symbol->is_call ? "call" : "put", column);
+    if (row.find("strike") == nullptr) set(row, "strike", fmt::format("{}", symbol->strike));
+    if (row.find("maturity_years") == nullptr && defaults_.calendar)
+      set_maturity(row, symbol->expiry, column, cell);
   }
 
   static void check_unused(const BookColumn& column, std::string_view cell, const std::string& place) {
@@ -302,7 +365,7 @@ class RowReader {
   }
 
   // Words that are not understood are applied last, and left for the key's declaration to check.
-  void add_payoff_and_exercise(Node& row, Cells cells, const std::vector<std::size_t>& columns) const {
+  void add_payoff_and_exercise(Node& row, Texts cells, const std::vector<std::size_t>& columns) const {
     std::vector<std::size_t> others;
     for (const std::size_t n : columns) {
       const BookColumn& column = layout_.columns[n];
@@ -371,16 +434,20 @@ class RowReader {
 
   const BookLayout& layout_;
   const Type& type_;
+  const BookDefaults& defaults_;
+  bool is_chain_ =
+      layout_.has_own_column("bid") || layout_.has_own_column("ask") || layout_.has_own_column("quote");
+  Expiries expiries_;
   io::NumberReader numbers_;
   std::vector<ColumnSummary> summaries_;
   std::size_t named_columns_ = 0;  // the number of columns up to the last with a heading
 };
 
-Book book_of(const std::string& text, const std::string& file_name) {
-  const Type type = book_row_type();
-  const BookLayout layout = find_book_layout({file_name, text}, type);
+Book rows_of(const std::string& text, const std::string& file_name, const Type& type,
+             const BookDefaults& defaults) {
+  const BookLayout layout = find_book_layout({file_name, text}, type, defaults.market.has_value());
   check_row_count(layout);
-  RowReader reader(layout, type);
+  RowReader reader(layout, type, defaults);
 
   Book book;
   const SourceLocation headings{fmt::format("{}:{}", file_name, layout.heading_line), ""};
@@ -388,20 +455,63 @@ Book book_of(const std::string& text, const std::string& file_name) {
     book.warnings.push_back(headings.describe("what stands above these column names is ignored"));
   if (const std::string names = reader.unused_columns(); !names.empty())
     book.notes.push_back(headings.describe("these columns are not used: " + names));
-  for (Rows row(layout.rows); row.next();) {
-    if (!is_comment(row, layout)) book.rows.push_back(reader.read(row));
+  for (std::size_t n = 0; n < layout.columns.size(); ++n) {
+    const std::string& heading = layout.columns[n].heading;
+    if (reader.is_repeated(n))
+      book.headings.push_back(heading.empty() ? fmt::format("column_{}", n + 1) : heading);
   }
+  book.has_bid = layout.has_own_column("bid");
+  book.has_ask = layout.has_own_column("ask");
+  book.has_quote = layout.has_own_column("quote");
+
+  std::vector<Node> nodes;
+  for (Rows row(layout.rows); row.next();) {
+    if (!is_comment(row, layout)) book.rows.push_back(reader.begin(row, nodes.emplace_back()));
+  }
+  const auto names_exercise = [](const Node& node) { return node.find("exercise") != nullptr; };
+  if (!book.rows.empty() && book.rows[0].is_in_chain && !defaults.exercise &&
+      std::ranges::none_of(nodes, names_exercise))
+    book.notes.push_back(
+        headings.describe("no column gives the exercise, so the options are European; for listed options on "
+                          "shares, add --exercise american"));
+#pragma omp parallel for if (nodes.size() > 256)
+  for (std::size_t n = 0; n < nodes.size(); ++n) reader.complete(book.rows[n], std::exchange(nodes[n], {}));
   return book;
+}
+
+// Each line gives a call and then a put, whose cells go under the calls' headings.
+Book interleaved(Book calls, const Book& puts) {
+  std::vector<BookRow> rows;
+  for (std::size_t n = 0; n < std::min(calls.rows.size(), puts.rows.size()); ++n) {
+    rows.insert(rows.end(), {calls.rows[n], puts.rows[n]});
+    for (std::size_t column = 0; column < calls.headings.size(); ++column) {
+      const std::size_t own =
+          std::ranges::find(puts.headings, calls.headings[column]) - puts.headings.begin();
+      rows.back().cells.resize(calls.headings.size());
+      rows.back().cells[column] = own < puts.headings.size() ? puts.rows[n].cells[own] : "";
+    }
+  }
+  calls.rows = std::move(rows);
+  return calls;
+}
+
+Book book_of(const std::string& text, const std::string& file_name, const BookDefaults& defaults) {
+  const Type type = book_row_type(defaults);
+  const std::optional<io::DelimitedText> headings = find_book_headings({file_name, text}, type);
+  const auto sides = headings ? separate_calls_and_puts(*headings) : std::nullopt;
+  if (!sides) return rows_of(text, file_name, type, defaults);
+  Book calls = rows_of((*sides)[0], file_name, type, defaults);
+  return interleaved(std::move(calls), rows_of((*sides)[1], file_name, type, defaults));
 }
 
 }  // namespace
 
-Book parse_book(const std::string& bytes, const std::string& file_name) {
-  return book_of(io::decoded_text(bytes, file_name), file_name);
+Book parse_book(const std::string& bytes, const std::string& file_name, const BookDefaults& defaults) {
+  return book_of(io::decoded_text(bytes, file_name), file_name, defaults);
 }
 
-Book read_book(const std::filesystem::path& file) {
-  return book_of(io::read_file_text(file, max_book_bytes).text, file.string());
+Book read_book(const std::filesystem::path& file, const BookDefaults& defaults) {
+  return book_of(io::read_file_text(file, max_book_bytes).text, file.string(), defaults);
 }
 
 }  // namespace heptad::input

@@ -10,7 +10,9 @@
 
 #include "discretization/models/option/payoff.hpp"
 #include "miniapp/input/yaml.hpp"
+#include "miniapp/price/chain.hpp"
 #include "solvers/io/cell_numbers.hpp"
+#include "solvers/io/dates.hpp"
 
 namespace heptad::input {
 namespace {
@@ -45,9 +47,17 @@ Meanings meanings_of_headings(const Type& row_type) {
       {"maturity_years",
        {"maturity", "maturityinyears", "timetomaturity", "timetoexpiry", "yearstomaturity", "yearstoexpiry",
         "expiryyears", "t", "ttm", "years"},
-       {"expiry"}},
+       {"expiry", "expirydate", "expiration", "expirationdate", "expiredate", "expdate", "exdate",
+        "maturitydate"}},
+      {"bid", {"bidprice", "bestbid"}},
+      {"ask", {"askprice", "bestask", "offer", "bestoffer"}},
+      {"quote",
+       {"mid", "midprice", "mark", "marketprice", "optionprice", "premium"},
+       {"last", "lastprice", "lastsale", "price"}},
       {"rate", {"interestrate", "riskfreerate"}, {"r"}},
-      {"spot1", {"spot", "spotprice", "underlyingprice", "stockprice", "s", "s0"}, {"underlying"}},
+      {"spot1",
+       {"spot", "spotprice", "underlyingprice", "stockprice", "underlyinglast", "s", "s0"},
+       {"underlying"}},
       {"vol1", {"volatility", "volatility1"}, {"vol", "sigma", "impliedvol", "impliedvolatility", "iv"}},
       {"vol2", {"volatility2"}},
       {"vol3", {"volatility3"}},
@@ -88,17 +98,71 @@ std::optional<io::DelimitedText> find_headings(const io::Lines& lines, std::stri
   return found;
 }
 
+// The first cell of a column that is not blank, among the first rows.
+std::string first_cell(const BookLayout& layout, std::size_t column) {
+  Rows row(layout.rows);
+  for (int n = 0; n < 20 && row.next(); ++n) {
+    if (!row.cell(0).starts_with("# ") &&
+        row.cell(column).find_first_of("0123456789") != std::string_view::npos)
+      return std::string(row.cell(column));
+  }
+  return "";
+}
+
+// Finds the headings that name a key, but do not mean it in this book.
+class Homonyms {
+ public:
+  Homonyms(const BookLayout& layout, const Meanings& meanings, bool has_market) : has_market_(has_market) {
+    for (const BookColumn& column : layout.columns) {
+      const std::string name = Heading(column.heading).name;
+      const auto found = meanings.find(name);
+      if (found == meanings.end() || column.holds_dates || is_vendors_volatility(name)) continue;
+      keys_.insert(found->second.key->name);
+    }
+  }
+
+  bool holds(const std::string& name, const Meaning& meaning, const std::string& first_cell) const {
+    const std::string_view key = meaning.key->name;
+    const bool has_spread = keys_.contains("bid") || keys_.contains("ask");
+    // Beside Heston's parameters, sigma is the volatility of the variance.
+    if (name == "sigma") return keys_.contains("heston_v0");
+    if (key == "vol1") return is_vendors_volatility(name) && (has_spread || keys_.contains("quote"));
+    if (name == "underlying") return has_market_ && !io::is_number(first_cell);
+    if (key == "maturity_years" && meaning.rank == Rank::possible && name != "expiry")
+      return !io::is_timestamp(first_cell);
+    if (key != "quote" || meaning.rank == Rank::own) return false;
+    return keys_.contains("vol1") || keys_.contains("heston_v0") ||
+           (has_spread && meaning.rank == Rank::possible);
+  }
+
+  bool has_years() const { return keys_.contains("maturity_years"); }
+
+ private:
+  bool is_vendors_volatility(const std::string& name) const {
+    return has_market_ && (name == "iv" || name.starts_with("implied"));
+  }
+
+  bool has_market_;
+  std::set<std::string_view> keys_;
+};
+
 // Gives each key the column of the lowest rank. A heading with a unit ranks after the same without one.
-void assign_keys(BookLayout& layout, const Meanings& meanings, const SourceLocation& location) {
-  const auto is_heston = [](const BookColumn& column) { return Heading(column.heading).name == "hestonv0"; };
-  const bool has_heston = std::ranges::any_of(layout.columns, is_heston);
+void assign_keys(BookLayout& layout, const Meanings& meanings, bool has_market,
+                 const SourceLocation& location) {
+  for (std::size_t n = 0; n < layout.columns.size(); ++n) {
+    const auto found = meanings.find(Heading(layout.columns[n].heading).name);
+    layout.columns[n].holds_dates = found != meanings.end() && found->second.key->name == "maturity_years" &&
+                                    io::is_timestamp(first_cell(layout, n));
+  }
+  const Homonyms homonyms(layout, meanings, has_market);
   std::multimap<std::pair<Rank, bool>, std::pair<BookColumn*, const Key*>> candidates;
   for (BookColumn& column : layout.columns) {
     const Heading heading(column.heading);
     if (heading.name == "id") layout.id_column = &column - layout.columns.data();
     const auto found = meanings.find(heading.name);
-    // Beside Heston's parameters, sigma is the volatility of the variance.
-    if (found == meanings.end() || (has_heston && heading.name == "sigma")) continue;
+    if (found == meanings.end() || (column.holds_dates && homonyms.has_years()) ||
+        homonyms.holds(heading.name, found->second, first_cell(layout, &column - layout.columns.data())))
+      continue;
     candidates.insert({{found->second.rank, !heading.unit.empty()}, {&column, found->second.key}});
   }
   std::map<const Key*, std::pair<std::pair<Rank, bool>, const BookColumn*>> taken;
@@ -151,7 +215,9 @@ void heed_unit(BookColumn& column, const std::string& unit, const SourceLocation
 
 std::string remedy_for_unused(const BookColumn& column, const BookLayout& layout) {
   const std::string name = Heading(column.heading).name;
-  if (contains({"dividends", "exercisedates", "exercisefrom"}, name)) return "such an option needs a case";
+  if (name == "dividends") return "list them in the file of --market";
+  if (contains({"exercisedates", "exercisefrom", "barrierdates", "fixingdates"}, name))
+    return "such an option needs a case";
   if (name.find("date") != std::string::npos) return "";
   const std::vector<std::string> words = io::words_in(column.heading);
   const std::array<std::pair<std::string_view, Words>, 5> hints{{
@@ -170,9 +236,22 @@ std::string remedy_for_unused(const BookColumn& column, const BookLayout& layout
   return "";
 }
 
+void find_symbol_column(BookLayout& layout) {
+  const auto has = [&](std::string_view key) {
+    return std::ranges::any_of(layout.columns,
+                               [&](const BookColumn& c) { return c.key != nullptr && c.key->name == key; });
+  };
+  if (has("payoff") && has("maturity_years")) return;
+  for (std::size_t n = std::min<std::size_t>(layout.columns.size(), 64); n-- > 0;) {
+    if (option_symbol(first_cell(layout, n))) layout.symbol_column = n;
+  }
+}
+
 void require_columns(const BookLayout& layout, const Type& row_type, const Rows& headings,
                      const SourceLocation& location) {
   for (const Key& key : row_type.keys) {
+    if (layout.symbol_column != std::string::npos && (key.name == "payoff" || key.name == "maturity_years"))
+      continue;
     if (key.presence != Presence::required || std::ranges::count(layout.columns, &key, &BookColumn::key) > 0)
       continue;
     location.refuse(fmt::format(
@@ -199,11 +278,15 @@ bool BookLayout::has_own_column(std::string_view key) const {
       columns, [&](const BookColumn& c) { return c.key != nullptr && !c.is_type && c.key->name == key; });
 }
 
-BookLayout find_book_layout(io::Lines lines, const Type& row_type) {
-  const Meanings meanings = meanings_of_headings(row_type);
+std::optional<io::DelimitedText> find_book_headings(io::Lines lines, const Type& row_type) {
   const std::string separators = io::possible_separators(lines);
   const bool is_empty = lines.unread().find_first_not_of(",;\t \"\n") == std::string_view::npos;
-  const auto found = is_empty ? std::nullopt : find_headings(lines, separators, meanings);
+  return is_empty ? std::nullopt : find_headings(lines, separators, meanings_of_headings(row_type));
+}
+
+BookLayout find_book_layout(io::Lines lines, const Type& row_type, bool has_market) {
+  const auto found = find_book_headings(lines, row_type);
+  io::possible_separators(lines);  // passes over Excel's line `sep=;`
   if (!found)
     SourceLocation{std::string(lines.file()), ""}.refuse(
         "the file is empty; a book starts with a line of column names");
@@ -221,14 +304,15 @@ BookLayout find_book_layout(io::Lines lines, const Type& row_type) {
   const bool is_comment = found->separator == io::blanks && headings.cell(0) == "#";
   for (const std::string_view cell : headings.cells().subspan(is_comment ? 1 : 0))
     layout.columns.push_back({std::string(cell.substr(0, max_name_bytes))});
-  assign_keys(layout, meanings, location);
+  assign_keys(layout, meanings_of_headings(row_type), has_market, location);
+  find_symbol_column(layout);
   require_columns(layout, row_type, headings, location);
 
   const std::vector<std::string> units = take_row_of_units(layout);
   for (std::size_t n = 0; n < layout.columns.size(); ++n) {
     BookColumn& column = layout.columns[n];
     if (column.key == nullptr) column.remedy = remedy_for_unused(column, layout);
-    if (column.key == nullptr || column.key->type.kind != Kind::number) continue;
+    if (column.key == nullptr || column.key->type.kind != Kind::number || column.holds_dates) continue;
     heed_unit(column, Heading(column.heading).unit + (n < units.size() ? Heading("(" + units[n]).unit : ""),
               location);
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,7 @@ struct BookColumn {
 
   bool is_percentage = false;  // whether the heading has the per cent sign that the cells lack
   bool says_years = false;     // whether a maturity's heading says years
+  bool holds_dates = false;
 
   // Advice for the user, if the column is unused but its heading suggests that it affects the price.
   std::string remedy{};
@@ -34,13 +36,17 @@ struct BookLayout {
   bool has_title = false;
   std::vector<BookColumn> columns{};
   std::size_t id_column = std::string::npos;
+  std::size_t symbol_column = std::string::npos;  // if the payoff, strike or expiry must come from it
 
   bool has_own_column(std::string_view key) const;
 };
 
 // The keys are those of `row_type`, which must outlive the layout. A column that is missing, repeated or in
 // another unit is an InputError.
-BookLayout find_book_layout(io::Lines lines, const Type& row_type);
+BookLayout find_book_layout(io::Lines lines, const Type& row_type, bool has_market);
+
+// The text from the row of headings on, or nothing if there is no row.
+std::optional<io::DelimitedText> find_book_headings(io::Lines lines, const Type& row_type);
 
 // A cell such as "American put" or "C", as values of the keys `exercise` and `payoff`.
 struct OptionWords {

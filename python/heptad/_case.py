@@ -1,5 +1,6 @@
 """Writes a case that is given as a dict in JSON, which the command's own reader takes as YAML."""
 
+import datetime
 import hashlib
 import json
 import os
@@ -33,6 +34,11 @@ def _key_of(steps: Steps) -> str:
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).lstrip(".")
 
 
+def plain_text(value: object) -> str:
+    """A date loses its time of day, which pandas and NumPy add even where none was given."""
+    return str(value)[:10] if isinstance(value, datetime.date | np.datetime64) else str(value)
+
+
 class CaseWriter(ExitStack):
     """Each array becomes a .npy file, which lives in memory until the writer is closed.
 
@@ -60,8 +66,10 @@ class CaseWriter(ExitStack):
             return value
         if isinstance(value, os.PathLike):
             return os.fspath(value)
+        if isinstance(value, datetime.date | np.datetime64):
+            return plain_text(value)
         if isinstance(value, Mapping):
-            return {str(key): self._plain(item, (*steps, str(key))) for key, item in value.items()}
+            return {plain_text(key): self._plain(item, (*steps, str(key))) for key, item in value.items()}
         if is_array(value):
             return self._plain_array(to_host(value, _key_of(steps)), steps)
         if isinstance(value, Sequence):
@@ -73,6 +81,8 @@ class CaseWriter(ExitStack):
 
     def _plain_array(self, array: NDArray[Any], steps: Steps) -> object:
         """An array is a field where the key takes one, unless it is a vector. Otherwise it is a list."""
+        if array.dtype.kind == "M":
+            return self._plain(array.astype("datetime64[D]").tolist(), steps)
         if array.ndim == 0:
             if array.dtype.kind == "f":
                 return float(array)

@@ -135,7 +135,7 @@ class Simulation:
         with self._messages.passed_on():
             array, address = self._run.field(str(name))
         if self.backend == "cpu":
-            return np.from_dlpack(array)
+            return np.asarray(np.from_dlpack(array), dtype=np.float64)
         return DeviceField(array, address, tuple(len(faces) - 1 for faces in reversed(self.faces.values())))
 
     def run(self) -> Result:

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <optional>
 
+#include "solvers/base/spelling.hpp"
 #include "solvers/io/lines.hpp"
 
 namespace heptad::io {
@@ -249,6 +250,10 @@ struct DateReading {
   }
 };
 
+DateError impossible_date(std::size_t row) {
+  return {row, ", which is no date in the order of the heading and the rows above; correct it"};
+}
+
 // Returns the distinct readings in which all the dates exist. If only one is evenly spaced, it is alone.
 std::vector<DateReading> date_readings(const std::vector<Timestamp>& stamps) {
   if (stamps.empty() || stamps[0].orders == 0) return {{0, seconds_of_clocks(stamps)}};
@@ -275,9 +280,7 @@ std::vector<DateReading> date_readings(const std::vector<Timestamp>& stamps) {
     };
     if (std::ranges::none_of(readings, rules_out)) readings.push_back({order, std::move(seconds)});
   }
-  if (readings.empty())
-    throw DateError(most_valid,
-                    ", which is no date in the order of the heading and the rows above; correct it");
+  if (readings.empty()) throw impossible_date(most_valid);
   if (std::ranges::count_if(readings, &DateReading::is_even) == 1)
     std::erase_if(readings, [](const DateReading& reading) { return !reading.is_even(); });
   return readings;
@@ -291,7 +294,27 @@ std::string date_in_words(const Timestamp& stamp, unsigned order) {
   return fmt::format("{} {}{}", static_cast<unsigned>(date.day()), month, year);
 }
 
+DateError ambiguity(std::size_t row, const Timestamp& stamp, unsigned order, unsigned other) {
+  return {row, fmt::format(", which may be {} or {}; write dates as 2027-01-31, or put their order in the "
+                           "heading, as in Date (DD/MM/YYYY)",
+                           date_in_words(stamp, order), date_in_words(stamp, other))};
+}
+
 }  // namespace
+
+bool has_iso_form(std::string_view text) {
+  return std::ranges::equal(text, std::string_view("dddd-dd-dd"),
+                            [](char c, char form) { return form == 'd' ? is_digit(c) : c == form; });
+}
+
+chrono::sys_days iso_date(std::string_view text, const SourceLocation& location) {
+  if (has_iso_form(text)) {
+    const chrono::year_month_day date = date_in_order(TimestampParser(text).stamp, year_first);
+    if (date.ok()) return date;
+  }
+  location.refuse(fmt::format("found {}; expected a date that exists, as year-month-day, such as 2027-01-31",
+                              excerpt(text)));
+}
 
 bool is_timestamp(std::string_view text) { return TimestampParser(text).is_valid; }
 
@@ -336,11 +359,33 @@ std::vector<double> DateColumn::seconds() const {
   if (readings.size() == 1) return std::move(readings[0].seconds);
   const std::size_t row =
       std::ranges::mismatch(readings[0].seconds, readings[1].seconds).in1 - readings[0].seconds.begin();
-  throw DateError(row,
-                  fmt::format(", which may be {} or {}; write dates as 2027-01-31, or put their order in the "
-                              "heading, as in Date (DD/MM/YYYY)",
-                              date_in_words(stamps_[row], readings[0].order),
-                              date_in_words(stamps_[row], readings[1].order)));
+  throw ambiguity(row, stamps_[row], readings[0].order, readings[1].order);
+}
+
+std::vector<chrono::sys_days> DateColumn::days(chrono::sys_days earliest) const {
+  if (!stamps_.empty() && !stamps_[0].has_year)
+    throw DateError(0, "; expected a date with its year, such as 2027-01-31");
+  std::vector<chrono::sys_days> found;
+  unsigned found_order = 0;
+  std::size_t most_valid = 0;
+  for (const unsigned order : {day_first, month_first, year_first}) {
+    std::vector<chrono::sys_days> days;
+    while (days.size() < stamps_.size() && date_in_order(stamps_[days.size()], order).ok())
+      days.emplace_back(date_in_order(stamps_[days.size()], order));
+    most_valid = std::max(most_valid, days.size());
+    const bool is_possible =
+        std::ranges::any_of(stamps_, [&](const Timestamp& stamp) { return (stamp.orders & order) != 0; });
+    if (days.size() < stamps_.size() || !is_possible) continue;
+    if (found_order != 0 && order == year_first && std::ranges::min(days) < earliest) continue;
+    if (found_order != 0 && days != found) {
+      const std::size_t row = std::ranges::mismatch(days, found).in1 - days.begin();
+      throw ambiguity(row, stamps_[row], found_order, order);
+    }
+    found = std::move(days);
+    found_order = order;
+  }
+  if (found.size() < stamps_.size()) throw impossible_date(most_valid);
+  return found;
 }
 
 std::vector<double> DateColumn::rough_seconds() const try {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "heptad/errors.hpp"
+#include "solvers/base/source_location.hpp"
 
 namespace heptad::io {
 
@@ -18,6 +20,10 @@ namespace heptad::io {
 bool is_timestamp(std::string_view text);
 
 bool is_time_of_day(std::string_view text);
+
+// Cases write dates in this form alone, as 2027-01-31. `iso_date` refuses any other text.
+bool has_iso_form(std::string_view text);
+std::chrono::sys_days iso_date(std::string_view text, const SourceLocation& location);
 
 // A fault in a row of a DateColumn, counted from 0. The message is a clause that follows the cell.
 struct DateError : InputError {
@@ -48,6 +54,10 @@ class DateColumn {
 
   // The seconds in any order of the fields that fits, or none. They show in which direction the column runs.
   std::vector<double> rough_seconds() const;
+
+  // The day of each row, as for the expiries of options: they need no even spacing, but a year. Two digits
+  // are taken for a leading year only if no date then lies before `earliest`. Faults are those of `seconds`.
+  std::vector<std::chrono::sys_days> days(std::chrono::sys_days earliest) const;
 
  private:
   std::vector<Timestamp> stamps_;

@@ -1,4 +1,4 @@
 heptad_add_folder(heptad_discretization .
-  KERNELS adi jumps readout state upwinded_sweeps
-  SETUP input
+  KERNELS adi jumps operator readout state upwinded_sweeps
+  SETUP input market_input
   APART upwinded_sweeps)

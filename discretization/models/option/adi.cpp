@@ -1,6 +1,5 @@
 #include "discretization/models/option/adi.hpp"
 
-#include "discretization/models/option/sweeps.hpp"
 #include "solvers/lines/solve.hpp"
 #include "solvers/runtime/for_each.hpp"
 
@@ -26,7 +25,7 @@ HEPTAD_KERNEL double crossed(Index c, const Operator& equation, int column, cons
     };
     return equation.entry<b>(c, column + n) * (term(-1) + term(0) + term(1));
   };
-  return equation.step(c).rates.covariance[pair_of(a, b)] * (row(-1) + row(0) + row(1));
+  return equation.rates(c).covariance[pair_of(a, b)] * (row(-1) + row(0) + row(1));
 }
 
 // Which stencils a batch needs. Each includes those before it.
@@ -51,12 +50,12 @@ HEPTAD_KERNEL double change(Index c, const Operator& equation, double mixed, dou
   double across = all_crossed<axes>(c, equation, AxisTable::slope, u);
   if constexpr (stencils == Stencils::one_diagonal)
     across += all_crossed<axes>(c, equation, AxisTable::back_slope, u);
-  return equation.step(c).dt * (mixed * across + split * sum);
+  return equation.dt(c) * (mixed * across + split * sum);
 }
 
 template <int axes, Stencils stencils>
 HEPTAD_KERNEL void predict(Index c, const Operator& equation, const In& u, const In& source, const Out& rhs) {
-  rhs[c] = change<axes, stencils>(c, equation, 1, 1, u) + equation.step(c).dt * source[c];
+  rhs[c] = change<axes, stencils>(c, equation, 1, 1, u) + equation.dt(c) * source[c];
 }
 
 template <int axes, Stencils stencils>
@@ -92,7 +91,7 @@ struct Multipliers {
 // On a barrier the holder exercises just in time, if that pays more than the rebate.
 HEPTAD_KERNEL void hold_or_exercise(Index c, const Operator& equation, const Increments& added,
                                     const In& payoff, const Multipliers& multipliers, const Out& u) {
-  const double dt = equation.step(c).dt;
+  const double dt = equation.dt(c);
   const double held = u[c] + added(c) - dt * multipliers.guess[c];
   const double gain = positive_part(payoff[c] - held);
   const double multiplier = equation.entry<0>(c, AxisTable::alive) / dt * gain;
@@ -144,6 +143,10 @@ Adi::Adi(Context& context, Members members, const Differences& differences)
       rhs_(context, Layout(differences.box(), 2)),
       zeros_(context, heptad::box_of(shape_.counts[0])) {
   if (members[0]->problem->market.has_jumps()) jumps_.emplace(context, members);
+  // A thread for each line would leave most of a GPU idle in a small batch.
+  const bool has_enough_lines = !context.on_gpu() || shape_.counts[0] * members.size() >= 2048;
+  if (shape_.axes == 2 && shape_.upwinded[1] && has_enough_lines)
+    shared_factor_.emplace(context, differences.box());
 }
 
 void Adi::step(const Operator& equation, Splitting splitting, bool american, State& state) {
@@ -151,6 +154,7 @@ void Adi::step(const Operator& equation, Splitting splitting, bool american, Sta
   Field<>& u = state.value;
   Field<>& d = state.spare;
 
+  if (shared_factor_) shared_factor_->factor(context_, equation, splitting.theta);
   const In source = american ? state.guess.in() : zeros_.in();
   with_shape(shape_, [&](auto axes, auto stencils) {
     for_each<predict<axes, stencils>>(context_, box, equation, u.in(), source, rhs_.out());
@@ -180,6 +184,7 @@ void Adi::step(const Operator& equation, Splitting splitting, bool american, Sta
 
 void Adi::solve(const Operator& equation, double theta, In rhs, Field<>& x) {
   for (int a = 0; a < shape_.axes; ++a) {
+    if (a == 1 && shared_factor_) return shared_factor_->solve(context_, x.out());
     const Sweep sweep{equation, theta, a == 0 ? rhs : x.in(), x.out()};
     shape_.upwinded[a] ? sweep_upwinded(context_, solver_, a, x.box(), sweep)
                        : sweep_central(context_, solver_, a, sweep);

@@ -8,6 +8,7 @@
 
 #include "discretization/models/option/jumps.hpp"
 #include "discretization/models/option/state.hpp"
+#include "discretization/models/option/sweeps.hpp"
 #include "solvers/lines/line_solver.hpp"
 
 namespace heptad::option {
@@ -25,6 +26,7 @@ class Adi {
   Shape shape_;
   LineSolver solver_;
   std::optional<JumpIntegral> jumps_;
+  std::optional<SharedFactor> shared_factor_;
   Field<> rhs_;
   Field<> zeros_;  // one row, broadcast to all
 };

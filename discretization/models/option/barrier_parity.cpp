@@ -12,7 +12,7 @@ namespace heptad::option {
 namespace {
 
 bool starts_beyond_barrier(const Problem& problem) {
-  return problem.contract.barrier && problem.contract.barrier->is_hit_at(problem.market.assets[0].spot);
+  return problem.contract.barrier && problem.contract.barrier->is_hit_today(problem.market.assets[0].spot);
 }
 
 // With a grid from the user, fields may be asked for at any price.
@@ -72,12 +72,13 @@ void write_on_forward(Leg& leg, int a) {
   asset.yield = market.rate;
 }
 
-// Forward prices are not used with early exercise, a barrier, jumps or a grid from the user.
+// Forward prices are not used with early exercise, a barrier, jumps, a local volatility or a grid from the
+// user.
 Leg leg_of(double weight, const Problem& problem) {
   Leg leg{weight, may_hit_barrier(problem) ? problem : without_barrier(problem)};
   const Contract& contract = leg.problem.contract;
   if (contract.exercise != Exercise::european || contract.barrier || problem.steps ||
-      problem.market.has_jumps())
+      problem.market.has_jumps() || problem.market.has_local_volatility())
     return leg;
   for (int a = 0; a < problem.market.asset_count(); ++a) {
     const Spread spread = spread_of(problem, a);
@@ -109,7 +110,7 @@ Nodes in_spots(const Leg& leg, Nodes nodes) {
 std::vector<Leg> decompose(const Problem& problem) {
   const std::optional<Barrier>& barrier = problem.contract.barrier;
   std::vector<Leg> legs;
-  if (barrier && !barrier->knocks_in()) {
+  if (barrier && !barrier->knocks_in) {
     if (!starts_beyond_barrier(problem)) legs.push_back(leg_of(1, problem));
     return legs;
   }
@@ -118,8 +119,7 @@ std::vector<Leg> decompose(const Problem& problem) {
 
   // Either the knock-in pays or the knock-out does, and the rebate comes with the second.
   Problem knock_out = problem;
-  knock_out.contract.barrier = {barrier->is_up() ? BarrierKind::up_and_out : BarrierKind::down_and_out,
-                                barrier->level};
+  knock_out.contract.barrier = {false, barrier->lower, barrier->upper, 0, barrier->dates};
   legs.push_back(leg_of(-1, knock_out));
   knock_out.contract.payoff = 1;
   if (barrier->rebate != 0) legs.push_back(leg_of(barrier->rebate, knock_out));
@@ -129,9 +129,10 @@ std::vector<Leg> decompose(const Problem& problem) {
 std::optional<std::string> barrier_note(const Problem& problem) {
   if (!starts_beyond_barrier(problem)) return std::nullopt;
   const Barrier& barrier = *problem.contract.barrier;
-  return fmt::format("the spot {} is at or beyond the barrier {}, so the option is {}",
-                     problem.market.assets[0].spot, barrier.level,
-                     barrier.knocks_in()
+  const double spot = problem.market.assets[0].spot;
+  return fmt::format("the spot {} is at or beyond the barrier {}, so the option is {}", spot,
+                     spot <= barrier.lower ? barrier.lower : barrier.upper,
+                     barrier.knocks_in
                          ? "knocked in already, and priced without it"
                          : fmt::format("knocked out already, and worth its rebate of {}", barrier.rebate));
 }

@@ -53,6 +53,10 @@ bool is_deterministic(const Problem& problem) {
 
 DeterministicPath::DeterministicPath(const Problem& problem, int samples, const Shift& shift)
     : contract_(problem.contract), moments_{{1, {1, 1, 1}, {}, contract_.may_exercise_at(0)}} {
+  const auto is_barrier_date = [&](double t) {
+    return contract_.barrier && contract_.barrier->has_date_at(t);
+  };
+  moments_[0].is_barrier_date = is_barrier_date(0);
   const std::vector<double> dates = dates_of(problem);
   const std::vector<Count> counts = steps_in_total(problem, samples);
   double discount = 1;
@@ -69,8 +73,11 @@ DeterministicPath::DeterministicPath(const Problem& problem, int samples, const 
           moments_.emplace_back(Moment{discount, {1, 1, 1}, {}, contract_.is_american_at(dates[part])});
       for (int a = 0; a < problem.market.asset_count(); ++a) moment.growth[a] = std::exp(rates.drift[a] * dt);
     }
-    Moment& date =
-        moments_.emplace_back(Moment{discount, {1, 1, 1}, {}, contract_.may_exercise_at(dates[part + 1])});
+    Moment& date = moments_.emplace_back(Moment{discount,
+                                                {1, 1, 1},
+                                                {},
+                                                contract_.may_exercise_at(dates[part + 1]),
+                                                is_barrier_date(dates[part + 1])});
     for (int a = 0; a < problem.market.asset_count(); ++a)
       date.dividend[a] = dividend_at(problem.market.assets[a], dates[part + 1]);
   }
@@ -78,17 +85,17 @@ DeterministicPath::DeterministicPath(const Problem& problem, int samples, const 
 
 double DeterministicPath::value(const Point& spots) const {
   const std::optional<Barrier>& barrier = contract_.barrier;
-  bool alive = !barrier || !barrier->knocks_in();
+  bool alive = !barrier || !barrier->knocks_in;
   double best = -std::numeric_limits<double>::infinity();
   double discount = 1;
   Point prices = spots;
   for (const Moment& moment : moments_) {
     const double before = prices[0];
     for (int a = 0; a < 3; ++a) prices[a] = std::max(prices[a] * moment.growth[a] - moment.dividend[a], 0.0);
-    if (barrier && barrier->is_hit_at(prices[0])) {
-      if (!barrier->knocks_in()) {
-        const double share =
-            barrier->is_hit_at(before) ? 0 : (barrier->level - before) / (prices[0] - before);
+    if (barrier && barrier->is_hit_at(prices[0]) && (barrier->dates.empty() || moment.is_barrier_date)) {
+      if (!barrier->knocks_in) {
+        const double level = std::clamp(prices[0], barrier->lower, barrier->upper);
+        const double share = barrier->is_hit_at(before) ? 0 : (level - before) / (prices[0] - before);
         return std::max(best, barrier->rebate * std::lerp(discount, moment.discount, share));
       }
       alive = true;

@@ -24,6 +24,7 @@ class DeterministicPath {
     Point growth;
     Point dividend;
     bool may_exercise;
+    bool is_barrier_date = false;
   };
 
   const Contract& contract_;

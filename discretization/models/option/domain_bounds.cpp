@@ -78,6 +78,27 @@ double power_of_error(const Problem& problem, int asset, int side) {
   return std::isfinite(growth) && growth > (side > 0 ? 1.05 : 0.2) ? side * growth : 0;
 }
 
+// Where the local volatility is higher than at the spot, the price covers a distance that much sooner.
+double stretched_by_smile(const Problem& problem, int side, double lognormal) {
+  constexpr int strides = 32;
+  constexpr int times = 16;
+  const Asset& asset = problem.market.assets[0];
+  const auto variance_at = [&](double distance) {
+    double sum = 0;
+    for (int n = 0; n <= times; ++n)
+      sum += std::pow(
+          asset.volatility({asset.spot * std::exp(side * distance)}, problem.contract.maturity * n / times),
+          2);
+    return sum;
+  };
+  const double at_spot = variance_at(0);
+  double distance = 0;
+  for (int n = 0; n < strides && distance < widest_bounds; ++n)
+    distance +=
+        lognormal / strides * std::sqrt(std::fmax(variance_at(distance + lognormal / strides) / at_spot, 1));
+  return distance;
+}
+
 // The distance in log price to the upper (1) or lower (-1) end of the mesh.
 double distance(const Problem& problem, int asset, const Spread& spread, int side,
                 double log_tail_probability) {
@@ -89,7 +110,9 @@ double distance(const Problem& problem, int asset, const Spread& spread, int sid
     least = std::min(least, (cumulant(problem, asset, spread, side * exponent) + log_tail_probability) /
                                 (exponent - power));
   }
-  return std::max(least, std::min(2 * spread.total, widest_bounds));
+  const double lognormal = std::max(least, std::min(2 * spread.total, widest_bounds));
+  if (!problem.market.has_local_volatility()) return lognormal;
+  return std::min(stretched_by_smile(problem, side, lognormal), std::max(lognormal, log_tail_probability));
 }
 
 }  // namespace

@@ -23,9 +23,24 @@ class Greeks {
   static constexpr int theta = 11;
   static constexpr int vega = 12;
   static constexpr int rho = 15;
-  static constexpr std::array names{"price",   "error_estimate", "delta1",  "delta2",  "delta3",  "gamma11",
-                                    "gamma22", "gamma33",        "gamma12", "gamma13", "gamma23", "theta",
-                                    "vega1",   "vega2",          "vega3",   "rho"};
+  static constexpr int implied_volatility = 16;
+  static constexpr std::array names{"price",
+                                    "error_estimate",
+                                    "delta1",
+                                    "delta2",
+                                    "delta3",
+                                    "gamma11",
+                                    "gamma22",
+                                    "gamma33",
+                                    "gamma12",
+                                    "gamma13",
+                                    "gamma23",
+                                    "theta",
+                                    "vega1",
+                                    "vega2",
+                                    "vega3",
+                                    "rho",
+                                    "implied_volatility"};
 
   static std::vector<int> places(int assets, bool vega_and_rho) {
     std::vector<int> places{price, error_estimate};

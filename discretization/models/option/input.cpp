@@ -11,81 +11,34 @@ namespace {
 
 using namespace input;
 
-Type asset_type() {
-  const Type dividend =
-      record("dividend",
-             {
-                 required("time", number({0, 1000, true}),
-                          "When the price falls, in years from today. One after maturity has no effect."),
-                 required("amount", number(amount_range), "The cash amount."),
-             });
-  return record("asset", {
-                             required("spot", number(price_range), "The price today."),
-                             optional("volatility", schedule(volatility_range),
-                                      "The annual volatility, as a fraction. Needed without `heston`."),
-                             defaulted("dividend_yield", schedule(rate_range), "0",
-                                       "Continuously compounded, per year."),
-                             defaulted("dividends", list(dividend, {0, max_dates}), "[]", "Cash dividends."),
-                         });
-}
-
-Type heston_type() {
-  return record("heston", {
-                              required("v0", number(variance_range), "The variance today."),
-                              required("kappa", number(kappa_range), "The rate at which it reverts."),
-                              required("theta", number(variance_range), "The level to which it reverts."),
-                              required("vol_of_var", number(volatility_range), "Its own volatility."),
-                              required("rho", number(correlation_range), "Its correlation with the asset."),
-                          });
-}
-
-Type jumps_type() {
-  return record("jumps", {
-                             required("intensity", number(intensity_range),
-                                      "The mean number of jumps a year. The assets jump together."),
-                             required("log_mean", one_or_list(number(log_mean_range)),
-                                      "The mean of the log of a jump, for each asset."),
-                             required("log_sd", one_or_list(number(log_sd_range)),
-                                      "Its standard deviation, for each asset."),
-                             optional("correlation", number(correlation_range),
-                                      "The correlation of the jumps. Needed for two assets."),
-                         });
-}
-
-Type market_type() {
-  return record(
-      "market",
-      {
-          required("rate", schedule(rate_range), "The short rate, continuously compounded, per year."),
-          required("assets", list(asset_type(), {1, max_assets}), "Their prices are x, y and z."),
-          optional("correlation", one_or_list(one_or_list(number(correlation_range))),
-                   "One for all pairs, a list for the pairs 12, 13 and 23, or the matrix. Needed for several "
-                   "assets."),
-          optional("heston", heston_type(), "A variance that is itself random, for one asset."),
-          optional("jumps", jumps_type(), "Merton's jumps, for one or two assets."),
-      });
-}
-
 Type contract_type() {
   const Type barrier = record(
-      "barrier",
-      {
-          required("type", choice(words_of(barrier_names)), "A knock-in needs European exercise."),
-          required("level", number(price_range), "The first asset's price that triggers it, at any time."),
-          defaulted("rebate", number(amount_range), "0",
-                    "Paid when a knock-out is hit, or at maturity if a knock-in never was."),
-      });
+      "barrier", {
+                     required("type", choice(words_of(barrier_names)), "A knock-in needs European exercise."),
+                     optional("level", number(price_range),
+                              "The first asset's price that triggers a type that says `up` or `down`."),
+                     optional("lower", number(price_range),
+                              "For `knock_out` and `knock_in`: a price at or below this triggers it."),
+                     optional("upper", number(price_range), "Likewise at or above. Give either or both."),
+                     optional("dates", list(number_or_date(maturity_range), {1, max_dates}),
+                              "When the price is watched; by default always. Past dates have no effect."),
+                     defaulted("rebate", number(amount_range), "0",
+                               "Paid when a knock-out is hit, or at maturity if a knock-in never was."),
+                 });
   return record(
       "contract",
       {
           required("payoff", payoff_type(), "What exercise pays."),
           optional("strike", number(price_range),
                    "Needed by all named payoffs but `exchange`. Beside a formula, nodes gather there."),
-          required("maturity", number(maturity_range), "The time to expiry, in years."),
+          required("maturity", number_or_date(maturity_range), "The years to expiry, or its date."),
+          optional("quote", number(amount_range),
+                   "A market price of a call or put, in place of the volatility. It gives the result "
+                   "`implied_volatility`."),
           defaulted("exercise", choice(words_of(exercise_names)), "european", "When it may be exercised."),
-          optional("exercise_from", number(maturity_range),
+          optional("exercise_from", number_or_date(maturity_range),
                    "The earliest time of American exercise; by default today."),
-          optional("exercise_dates", list(number(maturity_range), {1, max_dates}),
+          optional("exercise_dates", list(number_or_date(maturity_range), {1, max_dates}),
                    "The times of Bermudan exercise, in addition to maturity."),
           optional("barrier", barrier, "A knock-out or knock-in barrier."),
       });
@@ -118,7 +71,10 @@ std::vector<Key> keys() {
   return {
       required("market", market_type(), "How the assets move."),
       required("contract", contract_type(), "What is paid, and when."),
-      optional("tolerance", number(tolerance_range),
+      optional("tolerance",
+               or_record(number(tolerance_range), "option-tolerance",
+                         {required("relative", number(relative_tolerance_range),
+                                   "The error allowed in the price, as a share of the largest spot.")}),
                "The error allowed in the price, absolute; by default 1e-3."),
       optional("grid", grid_type(),
                "Instead of a tolerance: its faces are the nodes, along each asset's price or the variance."),
@@ -136,129 +92,65 @@ constexpr int least_cells = 12;
 // Times that differ by less than this share of the maturity are one date.
 constexpr double same_time = 1e-10;
 
-const Value* find_if_needed(const Value& record, std::string_view key, bool needed, std::string_view when) {
-  const Value* const value = record.find(key);
-  if (value == nullptr && needed) {
-    SourceLocation{record.location.place, path_to(record.location.key, key)}.refuse(
-        fmt::format("the key is missing; it is needed {}", when));
+Barrier read_barrier(const Value& value) {
+  const auto kind = value["type"].choice<BarrierKind>();
+  const bool is_single = kind < BarrierKind::knock_out;
+  if (const Value* level = find_if_needed(value, "level", is_single, "with a type that says up or down")) {
+    for (const char* key : {"lower", "upper"})
+      find_if_needed(value, key, false, "with knock_out or knock_in");
+    return Barrier::single(kind, level->number(), value["rebate"].number());
   }
-  if (value != nullptr && !needed)
-    value->location.refuse(fmt::format("this key has no use here; it is accepted only {}", when));
-  return value;
+  Barrier barrier{.knocks_in = kind == BarrierKind::knock_in, .rebate = value["rebate"].number()};
+  if (const Value* upper = value.find("upper")) barrier.upper = upper->number();
+  if (const Value* lower = value.find("lower")) barrier.lower = lower->number();
+  if (std::isinf(barrier.lower) && std::isinf(barrier.upper))
+    value.location.refuse("a level is missing; expected lower, upper or both");
+  if (barrier.lower >= barrier.upper)
+    value["lower"].location.refuse(
+        fmt::format("found {}; expected a level below upper, {}", barrier.lower, barrier.upper));
+  return barrier;
 }
 
-Asset read_asset(const Value& value, bool heston) {
-  Asset asset{.spot = value["spot"].number(), .yield = value["dividend_yield"].formula};
-  if (const Value* volatility = find_if_needed(value, "volatility", !heston, "without market.heston"))
-    asset.volatility = volatility->formula;
-  for (const Value& dividend : value["dividends"].items)
-    asset.dividends.push_back({dividend["time"].number(), dividend["amount"].number()});
-  return asset;
-}
-
-std::array<double, 3> read_correlation(const Value& value, int assets) {
-  const auto is_number = [](const Value& item) { return item.shape == Shape::scalar; };
-  const auto is_row = [&](const Value& item) { return std::ssize(item.items) == assets; };
-  const int pairs = assets * (assets - 1) / 2;
-  std::array<double, 3> correlation{};
-  if (is_number(value) || (std::ssize(value.items) == pairs && std::ranges::all_of(value.items, is_number))) {
-    for (int n = 0; n < pairs; ++n) correlation[n] = (is_number(value) ? value : value.items[n]).number();
-    return correlation;
-  }
-  if (!is_row(value) || !std::ranges::all_of(value.items, is_row)) {
-    value.location.refuse(
-        fmt::format("expected a number, a list of {} for the pairs of assets, or a matrix of {} by {}", pairs,
-                    assets, assets));
-  }
-  for (int a = 0; a < assets; ++a) {
-    for (int b = 0; b <= a; ++b) {
-      const Value& entry = value.items[a].items[b];
-      const double mirrored = a == b ? 1 : value.items[b].items[a].number();
-      if (entry.number() != mirrored) {
-        entry.location.refuse(fmt::format(
-            "found {}; expected {}, since a correlation matrix is symmetric with ones on its diagonal",
-            entry.number(), mirrored));
-      }
-      if (b < a) correlation[pair_of(b, a)] = mirrored;
-    }
-  }
-  return correlation;
-}
-
-Jumps read_jumps(const Value& value, const Market& market) {
-  const int assets = market.asset_count();
-  if (assets > 2 || market.heston)
-    value.location.refuse("jumps are accepted for one or two assets, and not beside heston");
-  const auto each_asset = [&](const Value& list) {
-    if (std::ssize(list.each()) != assets)
-      list.location.refuse(
-          fmt::format("found {} values; expected {}, one for each asset", list.each().size(), assets));
-    return std::array{list.each()[0].number(), assets == 2 ? list.each()[1].number() : 0};
-  };
-  const Value* const correlation = find_if_needed(value, "correlation", assets == 2, "with two assets");
-  return {value["intensity"].number(), each_asset(value["log_mean"]), each_asset(value["log_sd"]),
-          correlation != nullptr ? correlation->number() : 0};
-}
-
-Market read_market(const Value& value) {
-  Market market{.rate = value["rate"].formula};
-  const Value* const heston = value.find("heston");
-  if (heston != nullptr) {
-    if (value["assets"].items.size() > 1)
-      heston->location.refuse("Heston's model is accepted for one asset only");
-    const auto number = [&](std::string_view key) { return (*heston)[key].number(); };
-    market.heston = {number("v0"), number("kappa"), number("theta"), number("vol_of_var"), number("rho")};
-  }
-  for (const Value& asset : value["assets"].items)
-    market.assets.push_back(read_asset(asset, heston != nullptr));
-  if (const Value* correlation =
-          find_if_needed(value, "correlation", market.asset_count() > 1, "with several assets")) {
-    market.correlation = read_correlation(*correlation, market.asset_count());
-    require_possible_correlations(market, correlation->location);
-  }
-  if (const Value* jumps = value.find("jumps")) market.jumps = read_jumps(*jumps, market);
-  return market;
-}
-
-Contract read_contract(const Value& value, int assets) {
-  Contract contract{.maturity = value["maturity"].number(), .exercise = value["exercise"].choice<Exercise>()};
+Contract read_contract(const Value& value, int assets, const std::optional<Calendar>& calendar) {
+  const Value& maturity = value["maturity"];
+  Contract contract{.maturity = years_of(maturity, calendar),
+                    .exercise = value["exercise"].choice<Exercise>()};
+  if (!maturity_range.holds(contract.maturity))
+    maturity.location.refuse(fmt::format("found {}; expected a date from market.date to {} years later",
+                                         maturity.text, max_maturity));
   read_payoff(value, assets, contract);
   const auto time_of = [&](const Value& time) {
-    if (time.number() > contract.maturity * (1 + same_time))
-      time.location.refuse(fmt::format("found {}; expected a time from 0 to the maturity, {}", time.number(),
-                                       contract.maturity));
-    return time.number();
+    const double years = years_of(time, calendar);
+    if (years > contract.maturity * (1 + same_time))
+      time.location.refuse(
+          fmt::format("found {}; expected a time from 0 to the maturity, {}", time.text, maturity.text));
+    return years;
+  };
+  const auto still_to_come = [&](const Value& list) {
+    std::vector<double> times;
+    std::ranges::transform(list.items, std::back_inserter(times), time_of);
+    std::erase_if(times, [](double time) { return time < 0; });
+    return times;
   };
   if (value.find("exercise_from") != nullptr) {
-    contract.exercise_from = time_of(*find_if_needed(
-        value, "exercise_from", contract.exercise == Exercise::american, "with exercise: american"));
+    contract.exercise_from =
+        std::max(time_of(*find_if_needed(value, "exercise_from", contract.exercise == Exercise::american,
+                                         "with exercise: american")),
+                 0.0);
   }
   if (const Value* dates = find_if_needed(value, "exercise_dates", contract.exercise == Exercise::bermudan,
                                           "with exercise: bermudan"))
-    std::ranges::transform(dates->items, std::back_inserter(contract.exercise_dates), time_of);
+    contract.exercise_dates = still_to_come(*dates);
   if (const Value* barrier = value.find("barrier")) {
-    contract.barrier = {(*barrier)["type"].choice<BarrierKind>(), (*barrier)["level"].number(),
-                        (*barrier)["rebate"].number()};
+    contract.barrier = read_barrier(*barrier);
     require_supported_barrier(contract, (*barrier)["type"].location);
+    if (const Value* dates = barrier->find("dates")) {
+      contract.barrier->dates = still_to_come(*dates);
+      if (contract.barrier->dates.empty())
+        dates->location.refuse("all these dates are past; expected one from market.date on, or no barrier");
+    }
   }
   return contract;
-}
-
-// A formula such as 3 * 0.1 misses the date that it means by rounding, and the order of events matters.
-void merge_dates(Problem& problem) {
-  Contract& contract = problem.contract;
-  std::vector<double> dates{contract.maturity};
-  const auto merge = [&](double& time) {
-    const auto same = std::ranges::find_if(
-        dates, [&](double date) { return std::abs(date - time) <= same_time * contract.maturity; });
-    time = same == dates.end() ? dates.emplace_back(time) : *same;
-  };
-  for (Asset& asset : problem.market.assets) {
-    for (Dividend& dividend : asset.dividends) merge(dividend.time);
-  }
-  dates.push_back(0);
-  merge(contract.exercise_from);
-  std::ranges::for_each(contract.exercise_dates, merge);
 }
 
 void check_steps(const Value& steps, const Problem& problem) {
@@ -267,6 +159,13 @@ void check_steps(const Value& steps, const Problem& problem) {
   if (steps.number() >= least) return;
   steps.location.refuse(fmt::format(
       "{} steps would be unstable, since jumps are explicit; expected {} or more", steps.number(), least));
+}
+
+void require_reach(const Value& value, const Axis& axis, const Barrier& barrier) {
+  for (const double level : {barrier.lower, barrier.upper}) {
+    if (std::isfinite(level) && (level < axis.faces[0] || level > axis.faces.back()))
+      value.location.refuse(fmt::format("the axis must reach the barrier at {}", level));
+  }
 }
 
 void check_grid(const Value& grid, const Problem& problem) {
@@ -287,10 +186,9 @@ void check_grid(const Value& grid, const Problem& problem) {
         (axis.faces[0] > market.heston->theta || axis.faces.back() < market.heston->theta))
       value->location.refuse(fmt::format(
           "the axis must hold heston.theta, {}, toward which the variance drifts", market.heston->theta));
-    const std::optional<Barrier>& barrier = problem.contract.barrier;
-    const bool ends_at_barrier = a == 0 && barrier && !barrier->is_hit_at(today);
-    if (ends_at_barrier && !barrier->is_hit_at(barrier->is_up() ? axis.faces.back() : axis.faces[0]))
-      value->location.refuse(fmt::format("the axis must reach the barrier at {}", barrier->level));
+    const Barrier* const barrier = problem.contract.continuous_barrier();
+    const bool ends_at_barrier = a == 0 && barrier != nullptr && !barrier->is_hit_at(today);
+    if (ends_at_barrier) require_reach(*value, axis, *barrier);
     const auto cells = ends_at_barrier ? std::ssize(given_nodes(problem, false)[0]) - 1 : axis.cells();
     if (cells < least_cells)
       value->location.refuse(fmt::format("found {} cells{}; expected {} or more", cells,
@@ -298,10 +196,32 @@ void check_grid(const Value& grid, const Problem& problem) {
   }
 }
 
-Problem read_problem(const Value& root, Grid grid) {
-  Problem problem{.market = read_market(root["market"]), .contract = {}};
-  problem.contract = read_contract(root["contract"], problem.market.asset_count());
+void read_quote(const Value& quote, Problem& problem) {
+  if (!has_implied_volatility(problem))
+    quote.location.refuse(
+        "a quote is accepted for a call or put without a barrier, heston or jumps, whose price rises with "
+        "the volatility");
+  problem.quote = quote.number();
+  const VolatilitySearch search(problem);
+  if (search.status() != QuoteStatus::searching) {
+    quote.location.refuse(
+        fmt::format("found {}, which no volatility gives; expected a price above {:.8g} and below {:.8g}, "
+                    "the bounds of arbitrage",
+                    quote.text, search.bounds().from, search.bounds().to));
+  }
+  problem.market.assets[0].volatility = search.volatility();
+}
+
+Problem read_problem(const Value& root, Grid grid, const DataSource& data) {
+  Problem problem{.market = read_market(root["market"], data), .contract = {}};
+  problem.contract =
+      read_contract(root["contract"], problem.market.asset_count(), read_calendar(root["market"]));
   merge_dates(problem);
+  const Value* const quote = root["contract"].find("quote");
+  if (quote != nullptr) read_quote(*quote, problem);
+  for (const Value& asset : root["market"]["assets"].items)
+    find_if_needed(asset, "volatility", !problem.market.heston && quote == nullptr,
+                   "without market.heston or contract.quote");
   require_sound_formulas(problem);
 
   const Value& time = root["time"];
@@ -318,8 +238,12 @@ Problem read_problem(const Value& root, Grid grid) {
     every->location.refuse("this key has no use here; an option's fields are those of today");
 
   const Value* const given = root.find("grid");
-  if (root.find("tolerance") != nullptr)
-    problem.tolerance = find_if_needed(root, "tolerance", given == nullptr, "without a grid")->number();
+  if (root.find("tolerance") != nullptr) {
+    const Value& tolerance = *find_if_needed(root, "tolerance", given == nullptr, "without a grid");
+    problem.tolerance = tolerance.shape == Shape::map
+                            ? tolerance_for(tolerance["relative"].number(), problem.market)
+                            : tolerance.number();
+  }
   if (const Value* steps = find_if_needed(time, "steps", given != nullptr, "beside a grid"))
     problem.steps = steps->whole_number();
   problem.grid = given != nullptr ? std::move(grid) : display_grid(problem);
@@ -330,18 +254,49 @@ Problem read_problem(const Value& root, Grid grid) {
   return problem;
 }
 
-ModelInput read_input(const Value& root, Grid&& grid, const DataSource& /*data*/,
-                      const Communicator& /*comm*/) {
-  Problem problem = read_problem(root, std::move(grid));
+ModelInput read_input(const Value& root, Grid&& grid, const DataSource& data, const Communicator& /*comm*/) {
+  Problem problem = read_problem(root, std::move(grid), data);
   Words names;
   for (const int place : Greeks::places(problem.market.asset_count(), problem.vega_and_rho))
     names.emplace_back(Greeks::names[place]);
+  if (problem.quote) names.emplace_back(Greeks::names[Greeks::implied_volatility]);
   std::vector<ResultRequest> results = read_results(
       root, problem.grid, {field_names.begin(), field_names.end()}, names, "this option has no such result");
   return {as_any(std::move(problem)), std::move(results)};
 }
 
 }  // namespace
+
+const Value* find_if_needed(const Value& record, std::string_view key, bool needed, std::string_view when) {
+  const Value* const value = record.find(key);
+  if (value == nullptr && needed) {
+    SourceLocation{record.location.place, path_to(record.location.key, key)}.refuse(
+        fmt::format("the key is missing; it is needed {}", when));
+  }
+  if (value != nullptr && !needed)
+    value->location.refuse(fmt::format("this key has no use here; it is accepted only {}", when));
+  return value;
+}
+
+// A formula such as 3 * 0.1 misses the date that it means by rounding, and the order of events matters.
+void merge_dates(Problem& problem) {
+  Contract& contract = problem.contract;
+  std::vector<double> dates{contract.maturity};
+  const auto merge = [&](double& time) {
+    const auto same = std::ranges::find_if(
+        dates, [&](double date) { return std::abs(date - time) <= same_time * contract.maturity; });
+    time = same == dates.end() ? dates.emplace_back(time) : *same;
+  };
+  for (Asset& asset : problem.market.assets) {
+    for (Dividend& dividend : asset.dividends) merge(dividend.time);
+    std::erase_if(asset.dividends,
+                  [&](const Dividend& dividend) { return dividend.time > contract.maturity; });
+  }
+  dates.push_back(0);
+  merge(contract.exercise_from);
+  std::ranges::for_each(contract.exercise_dates, merge);
+  if (contract.barrier) std::ranges::for_each(contract.barrier->dates, merge);
+}
 
 void read_payoff(const Value& record, int assets, Contract& contract) {
   const Value& payoff = record["payoff"];

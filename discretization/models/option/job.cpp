@@ -38,7 +38,8 @@ bool carries_sharp_kink(const Problem& problem) {
 bool is_erratic(const Leg& leg) {
   const Contract& contract = leg.problem.contract;
   return carries_sharp_kink(leg.problem) || contract.exercise != Exercise::european ||
-         varies_in_time(leg.problem.market) || (contract.barrier && leg.problem.market.has_jumps()) ||
+         varies_in_time(leg.problem.market) || leg.problem.market.has_local_volatility() ||
+         (contract.barrier && leg.problem.market.has_jumps()) ||
          (contract.payoff.may_jump() && (contract.barrier || contract.kind == PayoffKind::formula));
 }
 
@@ -262,7 +263,8 @@ bool Job::should_refine(double error) const {
   }
 
   // If that is cheap, refine until the tolerance also holds after the spots move by min(1 %, their spread).
-  if (levels_left < 4 || legs_[0].problem.contract.exercise != Exercise::european) return false;
+  if (levels_left < 4 || problem_.price_only || legs_[0].problem.contract.exercise != Exercise::european)
+    return false;
   for (int a = 0; a < problem_.market.asset_count(); ++a) {
     const double move = std::min(0.01, spread_of(legs_[0].problem, a).total) * problem_.market.assets[a].spot;
     if (move * refinement_.error(Greeks::delta + a) > problem_.tolerance) return true;
@@ -290,7 +292,9 @@ void Job::conclude(double error) {
                                                       : "");
   }
 
-  if (is_beside_boundary(legs_[0].problem, boundary_)) {
+  if (problem_.price_only) {
+    finish();
+  } else if (is_beside_boundary(legs_[0].problem, boundary_)) {
     begin_close_up();
   } else if (problem_.vega_and_rho && !is_exercised()) {
     stage_ = Stage::shifting;

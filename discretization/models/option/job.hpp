@@ -29,6 +29,7 @@ class Job {
   std::vector<Task> next_tasks() const;
   void take(std::span<const Task> tasks, std::span<Solution> solutions);
 
+  bool is_done() const { return stage_ == Stage::done; }
   Quote& quote() { return quote_; }
 
  private:

@@ -25,6 +25,11 @@ Taps cubic_at(double position, int first) {
   return taps_of(cubic);
 }
 
+// Along Heston's variance nothing jumps, and the lattice is the nodes themselves.
+void copy_as_is(std::span<Taps> taps, int count) {
+  for (int n = 0; n < std::ssize(taps); ++n) taps[n] = n < count ? Taps{{n, n, n, n}, {1}} : Taps{};
+}
+
 struct Outcome {
   double jump;  // in spacings
   double chance;
@@ -82,6 +87,8 @@ class JumpLattice {
     double spacing = 1;
   };
 
+  bool jumps_along(int axis) const { return axis < task_.problem->market.asset_count(); }
+
   const Task& task_;
   std::array<Line, 2> lines_;
 };
@@ -89,13 +96,16 @@ class JumpLattice {
 Box JumpLattice::box_for(const Task& task) {
   const auto length = [&](int axis) {
     const auto nodes = static_cast<int>(task.nodes[axis].size());
-    return nodes == 1 ? 1 : fast_length(std::max(4 * (nodes - 2) / (task.nodes[1].size() == 1 ? 1 : 3), 32));
+    const int assets = task.problem->market.asset_count();
+    if (axis >= assets) return nodes == 1 ? 1 : fast_length(nodes);
+    return fast_length(std::max(4 * (nodes - 2) / (assets == 1 ? 1 : 3), 32));
   };
   return heptad::box_of(length(0), length(1));
 }
 
 JumpLattice::JumpLattice(const Task& task) : task_(task) {
   const Jumps& jumps = task.problem->market.jumps;
+  lines_[1].count = box_for(task).extent(1);
   for (int a = 0; a < task.problem->market.asset_count(); ++a) {
     const std::vector<double>& nodes = task.nodes[a];
     const double log_lowest = std::log(nodes[0] > 0 ? nodes[0] : nodes[1]);
@@ -114,7 +124,7 @@ void JumpLattice::write_taps_to_lattice(int axis, std::span<Taps> taps) const {
   const Line& line = lines_[axis];
   const std::vector<double>& nodes = task_.nodes[axis];
   const auto count = static_cast<int>(nodes.size());
-  const int barrier = axis == 0 ? task_.barrier_node() : -1;
+  if (!jumps_along(axis)) return copy_as_is(taps, count);
   for (int n = 0; n < line.count; ++n) {
     const double price = std::exp(line.log_lowest + (n - line.lowest) * line.spacing);
     if (n > line.lowest && n < line.highest) {
@@ -124,22 +134,21 @@ void JumpLattice::write_taps_to_lattice(int axis, std::span<Taps> taps) const {
     // A slope from the last cell alone would need ever shorter steps, since jumps are explicit.
     const int end = n <= line.lowest ? 0 : count - 1;
     const int inner = n <= line.lowest ? std::max(count / 16, 1) : end - std::max(count / 16, 1);
-    const double share = count == 1 ? 0 : (price - nodes[end]) / (nodes[inner] - nodes[end]);
-    taps[n] = {{end, std::min(inner, count - 1), end, end}, {1 - share, share}};
+    const double share = (price - nodes[end]) / (nodes[inner] - nodes[end]);
+    taps[n] = {{end, inner, end, end}, {1 - share, share}};
     // The value may jump at a barrier, and the trapezoidal rule then takes the mean of both sides.
-    if (end == barrier) taps[n].weight = {n == line.lowest || n == line.highest ? 0.5 : 0};
+    if (axis == 0 && task_.is_on_barrier(end))
+      taps[n].weight = {n == line.lowest || n == line.highest ? 0.5 : 0};
   }
 }
 
 void JumpLattice::write_taps_to_nodes(int axis, std::span<Taps> taps) const {
   const Line& line = lines_[axis];
+  if (!jumps_along(axis)) return copy_as_is(taps, line.count);
   for (std::size_t n = 0; n < taps.size(); ++n) {
     const double position =
         line.lowest + std::max((std::log(task_.nodes[axis][n]) - line.log_lowest) / line.spacing, 0.0);
-    taps[n] =
-        line.count == 1
-            ? Taps{{}, {1}}
-            : cubic_at(position, std::clamp(static_cast<int>(position) - 1, line.lowest, line.highest - 3));
+    taps[n] = cubic_at(position, std::clamp(static_cast<int>(position) - 1, line.lowest, line.highest - 3));
   }
 }
 
@@ -189,8 +198,7 @@ HEPTAD_KERNEL void resample_along_y(Index c, const TapsView& taps, const In& fro
 HEPTAD_KERNEL void add_jumps(Index c, const Operator& equation, double share, const double* intensities,
                              const TapsView& taps, const double* beyond, const In& expected, const In& u,
                              const Out& rhs) {
-  const double chance =
-      share * equation.step(c).dt * intensities[c.k] * equation.entry<0>(c, AxisTable::alive);
+  const double chance = share * equation.dt(c) * intensities[c.k] * equation.entry<0>(c, AxisTable::alive);
   rhs[c] += chance * (taps.sum<0>(c, expected, 0) + value_of(beyond, c) - u[c]);
 }
 

@@ -1,6 +1,7 @@
 #include "discretization/models/option/mesh.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "discretization/models/option/domain_bounds.hpp"
 
@@ -55,6 +56,18 @@ double focus_of(const Problem& problem) {
 
 bool holds(Interval span, double x) { return span.from < x && x < span.to; }
 
+std::vector<double> kinks_along(const Problem& problem, int asset, Interval span) {
+  const Contract& contract = problem.contract;
+  const int assets = problem.market.asset_count();
+  const Point spots = problem.market.today();
+  std::vector<double> kinks;
+  if (contract.kind == PayoffKind::formula && assets == 1) kinks = kinks_of(contract.payoff, span, spots[0]);
+  if (kinks.empty() && contract.strike)
+    kinks = {kink_near(contract.kind, assets, *contract.strike, spots)[asset]};
+  std::erase_if(kinks, [&](double kink) { return !holds(span, kink); });
+  return kinks;
+}
+
 }  // namespace
 
 Mesh::Mesh(const Problem& problem, std::optional<double> zoom) {
@@ -82,7 +95,7 @@ Mesh::Mapping Mesh::of_asset(const Problem& problem, int asset, double log_tail_
   const double spot = market.assets[asset].spot;
   const int asset_count = market.asset_count();
   const int by_assets = market.has_jumps() ? merton_cells[asset_count - 1] : asset_cells[asset_count - 1];
-  const int cells = market.heston ? heston_cells[0] : by_assets;
+  const int cells = market.heston && !market.has_jumps() ? heston_cells[0] : by_assets;
   Mapping axis{.span = bounds_along(problem, asset, log_tail_probability), .anchor = spot, .cells = cells};
 
   // Kinks are carried along by the drift, and widened by diffusion, and by jumps on the paths that have any.
@@ -97,19 +110,33 @@ Mesh::Mapping Mesh::of_asset(const Problem& problem, int asset, double log_tail_
       {std::log(spot), zoom ? std::max(*zoom * layer, least_width) : focus_of(problem) * width});
   if (zoom) axis.pinned = spot;
 
-  if (contract.strike) {
-    const double kink =
-        kink_near(contract.kind, market.asset_count(), *contract.strike, market.today())[asset];
-    if (holds(axis.span, kink)) {
-      const double narrow = contract.exercise == Exercise::american ? layer : width;
-      axis.clusters.push_back({std::log(kink), (market.heston ? 0.3 : 0.7) * narrow});
-      axis.anchor = kink;
-    }
+  const Barrier* const barrier = asset == 0 && contract.barrier ? &*contract.barrier : nullptr;
+  std::vector<double> levels =
+      barrier != nullptr ? std::vector{barrier->lower, barrier->upper} : std::vector<double>();
+  std::erase_if(levels, [&](double level) { return !holds(axis.span, level); });
+  const bool ends_at_levels = !levels.empty() && barrier->dates.empty();
+
+  std::vector<double> kinks = kinks_along(problem, asset, axis.span);
+  const double narrow = contract.exercise == Exercise::american ? layer : width;
+  for (const double kink : kinks) {
+    axis.clusters.push_back({std::log(kink), (market.heston ? 0.3 : 0.7) * narrow});
+    axis.anchor = kink;
   }
-  if (asset == 0 && contract.barrier && holds(axis.span, contract.barrier->level)) {
-    axis.anchor = (contract.barrier->is_up() ? axis.span.to : axis.span.from) = contract.barrier->level;
-    axis.clusters.push_back({std::log(axis.anchor), 0.5 * layer});
+  for (const double level : levels) {
+    // After a date, the value's jump widens only until the next.
+    axis.clusters.push_back(
+        {std::log(level), 0.5 * layer / std::sqrt(std::max<double>(barrier->dates.size(), 1))});
+    axis.anchor = level;
+    if (ends_at_levels) (level == barrier->upper ? axis.span.to : axis.span.from) = level;
   }
+
+  // The strike of a named payoff may do without a node, if the only one that is fixed is needed for a
+  // barrier.
+  const bool strike_yields = ends_at_levels && levels.size() == 1 && contract.kind != PayoffKind::formula;
+  if (kinks.size() + levels.size() < 2 || strike_yields) return axis;
+  kinks.insert(kinks.end(), levels.begin(), levels.end());
+  if (zoom) kinks.push_back(spot);
+  axis.fix_nodes_at(std::move(kinks));
   return axis;
 }
 
@@ -117,8 +144,10 @@ Mesh::Mapping Mesh::of_variance(const Problem& problem, double log_tail_probabil
                                 std::optional<double> zoom) {
   const Heston& heston = *problem.market.heston;
   const Interval span = bounds_along(problem, 1, log_tail_probability);
-  const double usual =
-      std::max(std::pow(spread_of(problem, 0).total, 2) / problem.contract.maturity, span.to * 1e-5);
+  const Spread spread = spread_of(problem, 0);
+  const double usual = std::max(
+      std::pow(problem.market.has_jumps() ? spread.diffusion : spread.total, 2) / problem.contract.maturity,
+      span.to * 1e-5);
   return {.logarithmic = false,
           .span = span,
           .anchor = 0,
@@ -130,7 +159,7 @@ Mesh::Mapping Mesh::of_variance(const Problem& problem, double log_tail_probabil
 
 Box Mesh::box(int resolution) const {
   Box box = heptad::box_of(1);
-  for (int a = 0; a < std::ssize(axes_); ++a) box = box.with(a, 0, axes_[a].cells * resolution + 2);
+  for (int a = 0; a < std::ssize(axes_); ++a) box = box.with(a, 0, axes_[a].count(resolution));
   return box;
 }
 
@@ -167,9 +196,53 @@ Mesh::Place Mesh::Mapping::search(Place place, double xi, double within) const {
   return place;
 }
 
+// Each part between fixed nodes has a whole number of cells at every resolution.
+void Mesh::Mapping::fix_nodes_at(std::vector<double> prices) {
+  constexpr double apart = 1 + 1e-8;
+  std::ranges::sort(prices);
+  breaks = {span.from};
+  for (const double price : prices) {
+    if (price > breaks.back() * apart && price * apart < span.to) breaks.push_back(price);
+  }
+  breaks.push_back(span.to);
+  const double length = place_at(span.to).xi - place_at(span.from).xi;
+  for (std::size_t n = 1; n < breaks.size(); ++n) {
+    const double share = (place_at(breaks[n]).xi - place_at(breaks[n - 1]).xi) / length;
+    cells_between.push_back(std::max(static_cast<int>(std::lround(cells * share)), 1));
+  }
+  cells = std::reduce(cells_between.begin(), cells_between.end());
+}
+
+// xi is a monotone cubic of the node's number, so the spacing does not jump at a break.
+std::vector<double> Mesh::Mapping::nodes_through_breaks(int resolution) const {
+  const auto parts = static_cast<int>(cells_between.size());
+  const auto spacing = [&](int part) {
+    part = std::clamp(part, 0, parts - 1);
+    return (place_at(breaks[part + 1]).xi - place_at(breaks[part]).xi) / cells_between[part];
+  };
+  std::vector<double> nodes{breaks[0]};
+  for (int part = 0; part < parts; ++part) {
+    const double own = spacing(part);
+    const double first_slope = 2 / (1 + own / spacing(part - 1));
+    const double last_slope = 2 / (1 + own / spacing(part + 1));
+    Place place = place_at(breaks[part]);
+    const double start = place.xi;
+    const int count = cells_between[part] * resolution;
+    for (int n = 1; n < count; ++n) {
+      const double s = static_cast<double>(n) / count;
+      const double share = s + s * (1 - s) * ((first_slope - 1) * (1 - s) - (last_slope - 1) * s);
+      place = search(place, start + share * own * cells_between[part], 1e-9 * own / resolution);
+      nodes.push_back(std::exp(place.x));
+    }
+    nodes.push_back(breaks[part + 1]);
+  }
+  return nodes;
+}
+
 // One cell more than the span needs lets the anchor be a node.
 std::vector<double> Mesh::Mapping::nodes(int resolution) const {
-  const int count = cells * resolution + 2;
+  if (!breaks.empty()) return nodes_through_breaks(resolution);
+  const int count = this->count(resolution);
   const double lowest = place_at(span.from).xi;
   const double spacing = (place_at(span.to).xi - lowest) / (count - 2);
   const Place fixed = place_at(anchor);
@@ -199,12 +272,18 @@ Nodes given_nodes(const Problem& problem, bool coarsened) {
   Nodes nodes{{{0}, {0}, {0}}};
   for (int a = 0; a < problem.market.axes(); ++a) {
     std::vector<double> faces = problem.grid.axes[a].faces;
-    if (const std::optional<Barrier>& barrier = problem.contract.barrier; barrier && a == 0) {
+    if (const Barrier* barrier = problem.contract.continuous_barrier(); barrier != nullptr && a == 0) {
       // A face within half a cell of the barrier is dropped.
       const Axis& axis = problem.grid.axes[0];
-      const double margin = (barrier->is_up() ? 0.5 : -0.5) * axis.width(axis.cell_at(barrier->level));
-      if (std::erase_if(faces, [&](double face) { return barrier->is_hit_at(face + margin); }) > 0)
-        faces.insert(barrier->is_up() ? faces.end() : faces.begin(), barrier->level);
+      const auto margin = [&](double level) {
+        return std::isfinite(level) ? axis.width(axis.cell_at(level)) / 2 : 0;
+      };
+      if (std::erase_if(faces, [&](double face) { return face - margin(barrier->lower) <= barrier->lower; }) >
+          0)
+        faces.insert(faces.begin(), barrier->lower);
+      if (std::erase_if(faces, [&](double face) { return face + margin(barrier->upper) >= barrier->upper; }) >
+          0)
+        faces.push_back(barrier->upper);
     }
     nodes[a].clear();
     for (std::size_t n = 0; n + 1 < faces.size(); n += coarsened ? 2 : 1) nodes[a].push_back(faces[n]);

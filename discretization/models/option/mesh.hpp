@@ -1,7 +1,7 @@
 // The nodes on which an option is solved. Along each axis they are evenly spaced in one smooth coordinate,
 //   xi(x) = sum of asinh((x - centre) / width),
-// where x is the log price or the variance, and the centres are the spot, the strike and the barrier.
-// Refining only divides the spacing, so errors fall regularly and can be extrapolated.
+// where x is the log price or the variance, and the centres are the spot, the payoff's kinks and the
+// barriers. Refining only divides the spacing, so errors fall regularly and can be extrapolated.
 #pragma once
 
 #include <array>
@@ -25,8 +25,9 @@ inline constexpr int least_resolution = 4;
 
 class Mesh {
  public:
-  // A barrier, which must knock out, ends the first axis. `zoom` is for a close-up: it makes today's point a
-  // node, and sets the width of its cluster as a share of the width over which the value bends.
+  // A barrier must knock out. If it is always watched, it ends the first axis. `zoom` is for a close-up: it
+  // makes today's point a node, and sets the width of its cluster as a share of the width over which the
+  // value bends.
   explicit Mesh(const Problem& problem, std::optional<double> zoom = {});
 
   Box box(int resolution) const;
@@ -52,7 +53,14 @@ class Mesh {
     std::vector<Cluster> clusters{};
     int cells = 0;  // at a resolution of 1
 
+    // If more nodes must be fixed, these take the place of the anchor. They include the ends of the span.
+    std::vector<double> breaks{};
+    std::vector<int> cells_between{};
+
+    void fix_nodes_at(std::vector<double> prices);
+    int count(int resolution) const { return cells * resolution + (breaks.empty() ? 2 : 1); }
     std::vector<double> nodes(int resolution) const;
+    std::vector<double> nodes_through_breaks(int resolution) const;
     Place place_of(double x) const;
     Place place_at(double value) const;
     Place search(Place place, double xi, double within) const;

@@ -8,6 +8,7 @@
 #include "discretization/models/option/barrier_parity.hpp"
 #include "discretization/models/option/deterministic.hpp"
 #include "discretization/models/option/time_grid.hpp"
+#include "discretization/models/option/validation.hpp"
 
 namespace heptad::option {
 namespace {
@@ -105,6 +106,9 @@ void OptionModel::solve() {
   quote_ = std::move(price(context_, {&problem_, 1}, true)[0]);
   stats_.nodes = quote_.nodes;
   stats_.steps = quote_.steps;
+  if (quote_.status != QuoteStatus::ok)
+    throw NumericalError(
+        fmt::format("no volatility up to {} gives the quote {}", max_volatility, *problem_.quote));
   if (quote_.note) warn(*quote_.note);
   if (quote_.failure && !std::isfinite(quote_.greeks[Greeks::price])) throw NumericalError(*quote_.failure);
 }

@@ -1,9 +1,11 @@
 #include "discretization/models/option/operator.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "discretization/mesh/lagrange.hpp"
 #include "discretization/models/option/domain_bounds.hpp"
+#include "solvers/runtime/for_each.hpp"
 
 namespace heptad::option {
 namespace {
@@ -11,81 +13,118 @@ namespace {
 // Central differences keep the solution from oscillating up to this cell Peclet number.
 constexpr double central_peclet = 2;
 
-class TableWriter {
- public:
-  TableWriter(const Task& task, int axis, double* table)
-      : task_(task),
-        axis_(axis),
-        nodes_(task.nodes[axis]),
-        count_(static_cast<int>(nodes_.size())),
-        heston_(axis == 1 && task.problem->market.heston ? &*task.problem->market.heston : nullptr),
-        rates_(mean_rates(task.problem->market, {0, task.problem->contract.maturity})),
-        table_(table) {}
+// What one member's differences along an axis depend on, besides the nodes.
+struct AxisTerms {
+  bool is_variance;
+  double long_run_variance;
+  std::array<bool, 2> ends_on_barrier;
+  int diagonal;
+  double drift;          // the mean up to maturity
+  double central_drift;  // the mean variance times Task::central_limit
+  bool may_upwind;
+};
 
-  void write() const {
-    const int barrier = axis_ == 0 ? task_.barrier_node() : -1;
-    for (int n = 0; n < count_; ++n) {
-      at(AxisTable::node, n) = nodes_[n];
-      at(AxisTable::scale, n) = heston_ != nullptr ? nodes_[n] : 1;
-      if (n == barrier || count_ == 1) continue;
-      at(AxisTable::alive, n) = 1;
-      n == 0 || n == count_ - 1 ? write_end(n) : write_inner(n);
-    }
+AxisTerms terms_of(const Task& task, int axis) {
+  const Market& market = task.problem->market;
+  const bool may_upwind = task.central_limit[axis] > 0;
+  const Rates rates = may_upwind ? mean_rates(market, {0, task.problem->contract.maturity}) : Rates{};
+  return {axis == 1 && market.heston,
+          market.heston ? market.heston->theta : 0,
+          {axis == 0 && task.is_on_barrier(0), axis == 0 && task.is_on_barrier(task.nodes[0].size() - 1)},
+          task.problem->diagonal(),
+          rates.drift[axis],
+          task.central_limit[axis] * rates.variance[axis],
+          may_upwind};
+}
+
+// Writes the entries of one node into its member's AxisTable.
+struct NodeWriter {
+  const AxisTerms& terms;
+  const double* nodes;
+  int count;
+  int n;
+  double* table;
+
+  HEPTAD_KERNEL double& at(int column) const { return table[column * count + n]; }
+  HEPTAD_KERNEL double velocity() const {
+    return terms.is_variance ? terms.long_run_variance - nodes[n] : nodes[n];
   }
 
- private:
-  double& at(int column, int n) const { return table_[column * count_ + n]; }
-  double velocity(int n) const { return heston_ != nullptr ? heston_->theta - nodes_[n] : nodes_[n]; }
-
   template <int points>
-  void add(int column, int n, double factor, const Lagrange<points>& stencil, int derivative) const {
-    for (int m = 0; m < points; ++m)
-      at(column + stencil.first + m - n, n) += factor * stencil.weights[derivative][m];
+  HEPTAD_KERNEL void add(int column, double factor, int first, int derivative) const {
+    const Lagrange<points> stencil(nodes, first, nodes[n]);
+    for (int m = 0; m < points; ++m) at(column + first + m - n) += factor * stencil.weights[derivative][m];
   }
 
   // The variance drifts inward at both ends, so there the equation needs no condition.
-  void write_end(int n) const {
-    if (heston_ != nullptr) {
-      add(AxisTable::drift, n, velocity(n), Lagrange<3>(nodes_.data(), std::max(n - 2, 0), nodes_[n]), 1);
+  HEPTAD_KERNEL void write_end() const {
+    if (terms.is_variance) {
+      add<3>(AxisTable::drift, velocity(), std::max(n - 2, 0), 1);
     } else {
-      add(AxisTable::drift, n, velocity(n), Lagrange<2>(nodes_.data(), std::max(n - 1, 0), nodes_[n]), 1);
+      add<2>(AxisTable::drift, velocity(), std::max(n - 1, 0), 1);
     }
   }
 
-  void write_inner(int n) const {
-    const Lagrange<3> central(nodes_.data(), n - 1, nodes_[n]);
-    const double width = (nodes_[n + 1] - nodes_[n - 1]) / 2;
-    const double diffusion = (heston_ != nullptr ? 1 : nodes_[n]) * nodes_[n] / 2;
-    add(AxisTable::diffusion, n, diffusion, central, 2);
-    if (const int diagonal = task_.problem->diagonal(); diagonal != 0) {
-      const double half = nodes_[n] * std::sqrt(0.5);
-      const int back = axis_ == 1 && diagonal < 0 ? 1 : 0;
-      add(AxisTable::slope, n, half, Lagrange<2>(nodes_.data(), n - back, nodes_[n]), 1);
-      add(AxisTable::back_slope, n, half, Lagrange<2>(nodes_.data(), n - 1 + back, nodes_[n]), 1);
+  HEPTAD_KERNEL void write_inner(int axis) const {
+    const double width = (nodes[n + 1] - nodes[n - 1]) / 2;
+    const double diffusion = (terms.is_variance ? 1 : nodes[n]) * nodes[n] / 2;
+    add<3>(AxisTable::diffusion, diffusion, n - 1, 2);
+    if (terms.diagonal != 0) {
+      const double half = nodes[n] * std::sqrt(0.5);
+      const int back = axis == 1 && terms.diagonal < 0 ? 1 : 0;
+      add<2>(AxisTable::slope, half, n - back, 1);
+      add<2>(AxisTable::back_slope, half, n - 1 + back, 1);
     } else {
-      add(AxisTable::slope, n, nodes_[n], central, 1);
+      add<3>(AxisTable::slope, nodes[n], n - 1, 1);
     }
 
-    const double drift = rates_.drift[axis_] * velocity(n);
-    const double central_drift = task_.central_limit[axis_] * rates_.variance[axis_] * diffusion / width;
+    const double drift = terms.drift * velocity();
+    const double central_drift = terms.central_drift * diffusion / width;
     const int first = drift > 0 ? n : n - 2;
     const bool upwinds =
-        task_.central_limit[axis_] > 0 && std::abs(drift) > central_drift && first >= 0 && first + 2 < count_;
-    const double central_share = upwinds ? central_drift / std::abs(drift) : 1;
-    add(AxisTable::drift, n, central_share * velocity(n), central, 1);
-    if (upwinds)
-      add(AxisTable::drift, n, (1 - central_share) * velocity(n),
-          Lagrange<3>(nodes_.data(), first, nodes_[n]), 1);
+        terms.may_upwind && std::fabs(drift) > central_drift && first >= 0 && first + 2 < count;
+    const double central_share = upwinds ? central_drift / std::fabs(drift) : 1;
+    add<3>(AxisTable::drift, central_share * velocity(), n - 1, 1);
+    if (upwinds) add<3>(AxisTable::drift, (1 - central_share) * velocity(), first, 1);
   }
-
-  const Task& task_;
-  int axis_;
-  const std::vector<double>& nodes_;
-  int count_;
-  const Heston* heston_;  // null unless this is the axis of the variance
-  Rates rates_;
-  double* table_;
 };
+
+// `place` counts the nodes of all members.
+HEPTAD_KERNEL void write_table(Count place, int axis, int count, const AxisTerms* terms, const double* nodes,
+                               double* tables) {
+  const Count member = place / count;
+  const auto n = static_cast<int>(place % count);
+  const NodeWriter node{terms[member], nodes + member * count, count, n,
+                        tables + member * count * AxisTable::columns};
+  for (int column = 0; column < AxisTable::columns; ++column) node.at(column) = 0;
+  node.at(AxisTable::node) = nodes[place];
+  node.at(AxisTable::scale) = node.terms.is_variance ? nodes[place] : 1;
+  const bool is_end = n == 0 || n == count - 1;
+  if (count == 1 || (is_end && node.terms.ends_on_barrier[n == 0 ? 0 : 1])) return;
+  node.at(AxisTable::alive) = 1;
+  is_end ? node.write_end() : node.write_inner(axis);
+}
+
+HEPTAD_KERNEL void write_local_diffusion(Count place, int count, const double* variances, double* tables) {
+  const auto n = static_cast<int>(place % count);
+  if (n == 0 || n == count - 1) return;
+  double* const table = tables + place / count * count * AxisTable::columns;
+  const double* const nodes = table + AxisTable::node * count;
+  const Lagrange<3> central(nodes, n - 1, nodes[n]);
+  for (int m = 0; m < 3; ++m)
+    table[(AxisTable::diffusion - 1 + m) * count + n] =
+        variances[place] * nodes[n] * nodes[n] / 2 * central.weights[2][m];
+}
+
+// Joins a list of every member, which are all of one length.
+template <class List>
+auto joined(Context& context, Members members, List list_of) {
+  const std::size_t length = list_of(*members[0]).size();
+  std::remove_cvref_t<decltype(list_of(*members[0]))> all;
+  all.reserve(length * members.size());
+  for (const Task* task : members) all.insert(all.end(), list_of(*task).begin(), list_of(*task).end());
+  return Buffer(context, all);
+}
 
 // Upwinded differences are unstable while the drift goes the other way.
 bool drifts_one_way(const Problem& problem, int asset, double drift) {
@@ -109,29 +148,55 @@ Shape Shape::of(const Task& task) {
 }
 
 Differences::Differences(Context& context, Members members)
-    : shape_(Shape::of(*members[0])), members_(static_cast<int>(members.size())) {
-  const auto [nx, ny, nz] = shape_.counts;
-  std::vector<double> tables(members.size() * AxisTable::columns * (nx + ny + nz));
-  std::vector<Step> steps(members.size() * members[0]->time_grid.steps.size());
-#pragma omp parallel for if (members_ > 16)
-  for (int m = 0; m < members_; ++m) {
-    Count before = 0;
-    for (int a = 0; a < 3; before += Count{members_} * shape_.counts[a++])
-      TableWriter(*members[m], a, &tables[(before + Count{m} * shape_.counts[a]) * AxisTable::columns])
-          .write();
-    const std::vector<Step>& own = members[m]->time_grid.steps;
-    for (std::size_t n = 0; n < own.size(); ++n) steps[n * members_ + m] = own[n];
+    : shape_(Shape::of(*members[0])),
+      members_(members),
+      tables_(context, std::ssize(members) * AxisTable::columns *
+                           std::reduce(shape_.counts.begin(), shape_.counts.end())),
+      times_(joined(context, members, [](const Task& task) -> auto& { return task.time_grid.times; })),
+      rates_(joined(context, members, [](const Task& task) -> auto& { return task.time_grid.rates; })) {
+  double* table = tables_.data();
+  for (int a = 0; a < 3; ++a) {
+    std::vector<AxisTerms> terms;
+    for (const Task* task : members) terms.push_back(terms_of(*task, a));
+    const Buffer own_terms(context, terms);
+    const Buffer nodes = joined(context, members, [a](const Task& task) -> auto& { return task.nodes[a]; });
+    for_each<write_table>(context, nodes.size(), a, shape_.counts[a], own_terms.data(), nodes.data(), table);
+    table += nodes.size() * AxisTable::columns;
   }
-  tables_ = Buffer(context, tables);
-  steps_ = Buffer(context, steps);
 }
 
 Operator Differences::at_step(std::size_t step) const {
-  Operator view{{}, steps_.data() + step * members_, shape_.axes < 3 ? 1 : 0};
+  const TimeGrid& time_grid = members_[0]->time_grid;
+  Operator view{{},
+                times_.data() + step,
+                rates_.data() + std::min(step, time_grid.rates.size() - 1),
+                static_cast<int>(time_grid.times.size()),
+                static_cast<int>(time_grid.rates.size()),
+                shape_.axes < 3 ? 1 : 0};
   const double* data = tables_.data();
-  for (int a = 0; a < 3; data += Count{members_} * AxisTable::columns * shape_.counts[a++])
+  for (int a = 0; a < 3; data += std::ssize(members_) * AxisTable::columns * shape_.counts[a++])
     view.tables[a] = {data, shape_.counts[a]};
   return view;
+}
+
+// The step's variance is the mean at the spot, which sees even a short event. The middle of the step gives
+// the smile around it.
+void Differences::localise(Context& context, std::size_t step) {
+  const int count = shape_.counts[0];
+  std::vector<double> variances(members_.size() * count);
+#pragma omp parallel for if (variances.size() > 2048)
+  for (std::size_t place = 0; place < variances.size(); ++place) {
+    const Task& task = *members_[place / count];
+    const Asset& asset = task.problem->market.assets[0];
+    const double t = std::midpoint(task.time_grid.times[step], task.time_grid.times[step + 1]);
+    const auto volatility = [&](double price) {
+      return std::fmax(asset.volatility({price}, t), 0) + task.time_grid.shift.volatility[0];
+    };
+    variances[place] = std::pow(volatility(task.nodes[0][place % count]) / volatility(asset.spot), 2);
+  }
+  local_variances_ = Buffer(context, variances);
+  for_each<write_local_diffusion>(context, local_variances_.size(), count, local_variances_.data(),
+                                  tables_.data());
 }
 
 std::array<double, 3> central_limits(const Problem& problem, const Nodes& nodes, double coarsening) {

@@ -37,11 +37,18 @@ struct AxisTable {
 // The operator of a batch at one step, as a view for kernels.
 struct Operator {
   std::array<AxisTable, 3> tables;
-  const Step* steps;  // one per member
-  int stacked;        // 1 if planes are members, else 0
+  const double* times;  // for each member, when the step begins and ends
+  const Rates* all_rates;
+  int times_apart;  // from one member to the next
+  int rates_apart;
+  int stacked;  // 1 if planes are members, else 0
 
   HEPTAD_KERNEL int member(Index c) const { return c.k * stacked; }
-  HEPTAD_KERNEL const Step& step(Index c) const { return steps[member(c)]; }
+  HEPTAD_KERNEL const Rates& rates(Index c) const { return all_rates[member(c) * rates_apart]; }
+  HEPTAD_KERNEL double dt(Index c) const {
+    const double* const own = times + member(c) * times_apart;
+    return own[0] - own[1];
+  }
 
   template <int axis>
   HEPTAD_KERNEL double entry(Index c, int column) const {
@@ -49,17 +56,16 @@ struct Operator {
   }
 
   HEPTAD_KERNEL double discounting(Index c) const {
-    return step(c).rates.interest * entry<0>(c, AxisTable::alive);
+    return rates(c).interest * entry<0>(c, AxisTable::alive);
   }
 
   // The entry of Aa for the node at this offset. The first axis includes the discounting.
   template <int axis>
   HEPTAD_KERNEL double band(Index c, int offset) const {
-    const Rates& rates = step(c).rates;
-    double sum = rates.drift[axis] * entry<axis>(c, AxisTable::drift + offset);
+    double sum = rates(c).drift[axis] * entry<axis>(c, AxisTable::drift + offset);
     if (offset == -2 || offset == 2) return sum;
     const double scale = axis == 0 ? entry<1>(c, AxisTable::scale) : 1;
-    sum += rates.variance[axis] * scale * entry<axis>(c, AxisTable::diffusion + offset);
+    sum += rates(c).variance[axis] * scale * entry<axis>(c, AxisTable::diffusion + offset);
     return axis == 0 && offset == 0 ? sum - discounting(c) : sum;
   }
 };
@@ -84,14 +90,19 @@ class Differences {
   Differences(Context& context, Members members);
 
   const Shape& shape() const { return shape_; }
-  Box box() const { return shape_.box(members_); }
+  Box box() const { return shape_.box(static_cast<int>(members_.size())); }
   Operator at_step(std::size_t step) const;
+
+  // Gives the diffusion at each node its local volatility during a step.
+  void localise(Context& context, std::size_t step);
 
  private:
   Shape shape_;
-  int members_;
+  Members members_;
   Buffer<double> tables_;
-  Buffer<Step> steps_;  // [step][member]
+  Buffer<double> times_;            // [member][step]
+  Buffer<Rates> rates_;             // likewise, or one for each member
+  Buffer<double> local_variances_;  // [member][node], as multiples of the step's variance
 };
 
 // Computes Task::central_limit, deciding on upwinding as on a mesh that is `coarsening` times as coarse.

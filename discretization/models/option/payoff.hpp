@@ -33,6 +33,10 @@ inline bool needs_strike(PayoffKind kind) { return kind < PayoffKind::exchange; 
 
 Formula named_payoff(PayoffKind kind, int assets, double strike, const SourceLocation& location = {});
 
+// The prices within a span at which a formula of x bends or jumps, or the twelve of those nearest to the
+// spot. At a jump, the price is on the side that pays more.
+std::vector<double> kinks_of(const Formula& payoff, Interval span, double spot);
+
 // The prices nearest to the spots at which the payoff bends.
 Point kink_near(PayoffKind kind, int assets, double strike, const Point& spots);
 

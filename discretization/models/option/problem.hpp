@@ -3,13 +3,14 @@
 //           + lambda (E u(S e^Y) - u),
 // and is no less than the payoff wherever it may be exercised. The log jumps Y are normal, and k = E e^Y - 1.
 // Under Heston's model sigma^2 is the second axis, v, with dv = kappa (theta - v) dt + xi sqrt(v) dW.
-// Times are years from today, and formulas of the market are of that time t.
+// Times are years from today, and formulas of the market are of that time t. A local volatility is also of x.
 #pragma once
 
 #include <array>
 #include <cmath>
 #include <compare>
 #include <cstdint>
+#include <limits>
 #include <numbers>
 #include <optional>
 #include <vector>
@@ -116,7 +117,7 @@ struct Market {
   std::vector<Asset> assets{};
   std::array<double, 3> correlation{};  // by pair
   std::optional<Heston> heston{};       // for one asset
-  Jumps jumps{};                        // for one or two assets, and not with Heston's model
+  Jumps jumps{};                        // for one or two assets
 
   int asset_count() const { return static_cast<int>(assets.size()); }
   int axes() const { return heston ? 2 : asset_count(); }
@@ -129,6 +130,9 @@ struct Market {
 
   bool has_jumps() const { return jumps.intensity > 0; }
 
+  // Only a single asset may have one.
+  bool has_local_volatility() const { return assets[0].volatility.varies_in_space(); }
+
   // Today's place on the axes.
   Point today() const {
     Point point{0, heston ? heston->v0 : 0, 0};
@@ -137,19 +141,37 @@ struct Market {
   }
 };
 
-enum class BarrierKind : std::uint8_t { up_and_out, down_and_out, up_and_in, down_and_in };
-inline constexpr std::array barrier_names{"up_and_out", "down_and_out", "up_and_in", "down_and_in"};
+enum class BarrierKind : std::uint8_t {
+  up_and_out,
+  down_and_out,
+  up_and_in,
+  down_and_in,
+  knock_out,
+  knock_in
+};
+inline constexpr std::array barrier_names{"up_and_out",  "down_and_out", "up_and_in",
+                                          "down_and_in", "knock_out",    "knock_in"};
 
-// A barrier on the first asset, monitored continuously. A knock-out pays its rebate when it is hit, and a
-// knock-in at maturity if it never was.
+// One or two levels of the first asset. A knock-out pays its rebate when it is hit, and a knock-in at
+// maturity if it never was.
 struct Barrier {
-  BarrierKind kind;
-  double level;
+  bool knocks_in = false;
+  double lower = -std::numeric_limits<double>::infinity();
+  double upper = std::numeric_limits<double>::infinity();
   double rebate = 0;
+  std::vector<double> dates{};  // when it is watched; always, if there are none
 
-  bool is_up() const { return kind == BarrierKind::up_and_out || kind == BarrierKind::up_and_in; }
-  bool knocks_in() const { return kind >= BarrierKind::up_and_in; }
-  bool is_hit_at(double price) const { return is_up() ? price >= level : price <= level; }
+  // For the kinds that say on which side the level lies.
+  static Barrier single(BarrierKind kind, double level, double rebate = 0) {
+    Barrier barrier{.knocks_in = kind >= BarrierKind::up_and_in, .rebate = rebate};
+    (kind == BarrierKind::up_and_out || kind == BarrierKind::up_and_in ? barrier.upper : barrier.lower) =
+        level;
+    return barrier;
+  }
+
+  bool is_hit_at(double price) const { return price <= lower || price >= upper; }
+  bool has_date_at(double t) const { return std::ranges::count(dates, t) > 0; }
+  bool is_hit_today(double price) const { return is_hit_at(price) && (dates.empty() || has_date_at(0)); }
 };
 
 enum class Exercise : std::uint8_t { european, american, bermudan };
@@ -165,6 +187,11 @@ struct Contract {
   std::vector<double> exercise_dates{};  // if Bermudan; the maturity is always one
   std::optional<Barrier> barrier{};
 
+  // The barrier, if it is watched at all times, and so ends the first axis.
+  const Barrier* continuous_barrier() const {
+    return barrier && barrier->dates.empty() ? &*barrier : nullptr;
+  }
+
   bool is_american_at(double t) const { return exercise == Exercise::american && t >= exercise_from; }
   bool has_date_at(double t) const { return std::ranges::count(exercise_dates, t) > 0; }
   bool may_exercise_at(double t) const { return t == maturity || is_american_at(t) || has_date_at(t); }
@@ -176,6 +203,10 @@ struct Problem {
   Stepping stepping{};
   double tolerance = default_tolerance;  // the absolute error allowed in the price
   bool vega_and_rho = true;
+  bool price_only = false;  // whether to skip all solves that only improve the Greeks
+
+  // A market price. The volatility is then only a first guess of the one that it implies.
+  std::optional<double> quote{};
 
   // If `steps` is set, nothing is refined, and the grid's faces are the nodes. Fields always use its cells.
   std::optional<int> steps{};

@@ -28,7 +28,7 @@ class SurfaceInterpolator {
   }
 
   Jet operator()(Index cell) const {
-    if (surface_.barrier && surface_.barrier->is_hit_at(grid_.axes[0].centre(cell.i)))
+    if (surface_.barrier && surface_.barrier->is_hit_today(grid_.axes[0].centre(cell.i)))
       return {surface_.barrier->rebate};
     Jet jet{};
     for (int n = 0; n < patch_.size(); ++n) {
@@ -148,7 +148,7 @@ std::vector<NamedField> OptionModel::fields_on(const Grid& grid) const {
     const double payoff = contract.payoff(prices);
     const bool may_exercise =
         contract.may_exercise_at(0) && !is_dead &&
-        !(contract.barrier && !contract.barrier->knocks_in() && contract.barrier->is_hit_at(prices[0]));
+        !(contract.barrier && !contract.barrier->knocks_in && contract.barrier->is_hit_today(prices[0]));
     if (may_exercise) jet[0] = std::max(jet[0], payoff);
     const bool exercises = may_exercise && payoff > 0 &&
                            (path ? jet[0] <= payoff : interpolators[0].is_exercised(cell, contract.payoff));

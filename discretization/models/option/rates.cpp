@@ -31,28 +31,52 @@ double mean_by_panels(const Function& f, Interval span) {
   return sum / panels;
 }
 
+// A table of the time, such as a curve of forward rates, is straight between its points.
+double mean_of_table(TableView table, Interval span) {
+  double sum = 0;
+  double from = span.from;
+  for (int n = table.point_before(from) + 1; from < span.to; ++n) {
+    const double to = n < table.count() ? std::min(table.arguments()[n], span.to) : span.to;
+    sum += (to - from) * table(std::midpoint(from, to));
+    from = to;
+  }
+  return sum / (span.to - span.from);
+}
+
+double mean_over(const Formula& formula, Interval span) {
+  if (!formula.varies_in_time() || span.from == span.to) return formula({}, span.from);
+  const std::vector<Instruction>& code = formula.code();
+  if (code.size() == 2 && code[1].operation == Operation::look_up &&
+      code[1].table.data[TableView::repeat_setting] == 0)
+    return mean_of_table(code[1].table, span);
+  return mean_by_panels([&](double t) { return formula({}, t); }, span);
+}
+
 }  // namespace
 
+bool volatility_varies_in_time(const Market& market) {
+  return std::ranges::any_of(market.assets,
+                             [](const Asset& asset) { return asset.volatility.varies_in_time(); });
+}
+
 bool varies_in_time(const Market& market) {
-  return market.rate.varies_in_time() || std::ranges::any_of(market.assets, [](const Asset& asset) {
-           return asset.volatility.varies_in_time() || asset.yield.varies_in_time();
-         });
+  return market.rate.varies_in_time() || volatility_varies_in_time(market) ||
+         std::ranges::any_of(market.assets, [](const Asset& asset) { return asset.yield.varies_in_time(); });
 }
 
 Rates mean_rates(const Market& market, Interval span, const Shift& shift) {
-  const bool varies = varies_in_time(market);
-  const auto mean = [&](const auto& f) { return varies ? mean_by_panels(f, span) : f(0); };
+  const bool varies = volatility_varies_in_time(market);
   const auto volatility = [&](int a, double t) {
-    return market.assets[a].volatility({}, t) + shift.volatility[a];
+    return market.assets[a].volatility({market.assets[a].spot}, t) + shift.volatility[a];
   };
   const auto product = [&](int a, int b) {
-    return mean([&](double t) { return volatility(a, t) * volatility(b, t); });
+    const auto at = [&](double t) { return volatility(a, t) * volatility(b, t); };
+    return varies ? mean_by_panels(at, span) : at(0);
   };
 
-  Rates rates{.interest = mean([&](double t) { return market.rate({}, t); }) + shift.rate};
+  Rates rates{.interest = mean_over(market.rate, span) + shift.rate};
   for (int a = 0; a < market.asset_count(); ++a) {
-    const double yield = mean([&](double t) { return market.assets[a].yield({}, t); });
-    rates.drift[a] = rates.interest - yield - jump_growth(market.jumps, a);
+    rates.drift[a] = rates.interest - mean_over(market.assets[a].yield, span) - jump_growth(market.jumps, a);
     rates.variance[a] = product(a, a);
     for (int b = 0; b < a; ++b)
       rates.covariance[pair_of(b, a)] = market.correlation[pair_of(b, a)] * product(a, b);

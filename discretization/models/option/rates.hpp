@@ -22,10 +22,12 @@ struct Shift {
 };
 
 bool varies_in_time(const Market& market);
+bool volatility_varies_in_time(const Market& market);
 
 // A formula of time is sampled at least five times in this many years, and may jump anywhere between.
 inline constexpr double time_resolution = 1e-3;
 
+// A local volatility is taken at the spot.
 Rates mean_rates(const Market& market, Interval span, const Shift& shift = {});
 
 // lambda k, by which the jumps alone would make the asset grow.

@@ -112,8 +112,8 @@ class Patch {
     }
     if (market_.heston) greeks[Greeks::vega] = 2 * std::sqrt(market_.heston->v0) * derivative(unit(1));
 
-    const auto last = task_.time_grid.steps.rbegin();
-    const std::array<double, Readout::times> t{0, last[0].dt, last[0].dt + last[1].dt};
+    const auto last = task_.time_grid.times.rbegin();
+    const std::array<double, Readout::times> t{last[0], last[1], last[2]};
     const Lagrange<Readout::times> in_time(t.data(), 0, 0);
     for (int n = 0; n < Readout::times; ++n)
       greeks[Greeks::theta] += in_time.weights[1][n] * derivative({}, n);

@@ -99,10 +99,10 @@ HEPTAD_KERNEL void take_the_better(Index c, Operator equation, int axes, In payo
   value[c] = held[c] + (is_alive(equation, c) ? mean : 0);
 }
 
-HEPTAD_KERNEL void shift_by_dividend(Index c, Operator equation, int axis, const double* rebates, In after,
-                                     Out before) {
+HEPTAD_KERNEL void shift_by_dividend(Index c, Operator equation, int axis, const double* amounts,
+                                     const double* rebates, In after, Out before) {
   const double* const nodes = nodes_of(equation, c, axis);
-  const double price = std::max(nodes[c[axis]] - equation.step(c).dividend[axis], 0.0);
+  const double price = std::max(nodes[c[axis]] - amounts[equation.member(c)], 0.0);
   const auto value_by = [&](const auto& stencil) {
     double sum = 0;
     int n = stencil.first;
@@ -117,6 +117,20 @@ HEPTAD_KERNEL void shift_by_dividend(Index c, Operator equation, int axis, const
     before[c] = is_alive(equation, c.with(axis, 0)) ? value_by(Lagrange<2>(nodes, 0, price))
                                                     : rebates[equation.member(c)];
   }
+}
+
+// A node keeps its value in the share of its cell that lies between the levels.
+HEPTAD_KERNEL void knock_out_beyond(Index c, Operator equation, const Interval* levels, const double* rebates,
+                                    Out value) {
+  const double* const node = nodes_of(equation, c, 0) + c.i;
+  const auto [lower, upper] = levels[equation.member(c)];
+  double share = truth(lower < *node && *node < upper);
+  if (is_inner(equation, c, 0)) {
+    const double from = (node[-1] + node[0]) / 2;
+    const double to = (node[0] + node[1]) / 2;
+    share = std::max(std::min(to, upper) - std::max(from, lower), 0.0) / (to - from);
+  }
+  value[c] = share * value[c] + (1 - share) * rebates[equation.member(c)];
 }
 
 // The formulas of the returned payoffs point into `code` and `tables`.
@@ -143,10 +157,12 @@ Buffer<Payoff> upload_payoffs(Context& context, Members members, Buffer<Instruct
 State::State(Context& context, Members members, const Differences& differences)
     : value(context, Layout(differences.box(), 2)),
       spare(context, value.layout()),
+      members_(members),
       assets_(members[0]->problem->market.asset_count()),
       averaged_(members[0]->problem->stepping.averaged) {
   std::vector<double> paid;
-  for (const Task* task : members) paid.push_back(task->rebate());
+  for (const Task* task : members)
+    paid.push_back(task->problem->contract.barrier ? task->problem->contract.barrier->rebate : 0);
   rebates = Buffer(context, paid);
   if (std::ranges::any_of(members[0]->time_grid.actions, &Action::american)) {
     multiplier = Field(context, value.layout());
@@ -176,9 +192,26 @@ void State::exercise(Context& context, const Operator& equation) {
   std::swap(value, spare);
 }
 
-void State::pay_dividend(Context& context, const Operator& equation, int asset) {
-  for_each<shift_by_dividend>(context, value.box(), equation, asset, rebates.data(), value.in(), spare.out());
+void State::knock_out(Context& context, const Operator& equation) {
+  std::vector<Interval> levels;
+  for (const Task* task : members_)
+    levels.push_back({task->problem->contract.barrier->lower, task->problem->contract.barrier->upper});
+  for_each<knock_out_beyond>(context, value.box(), equation, Buffer(context, levels).data(), rebates.data(),
+                             value.out());
+  forget_multiplier();
+}
+
+void State::pay_dividend(Context& context, const Operator& equation, int asset, std::size_t step) {
+  std::vector<double> amounts;
+  for (const Task* task : members_)
+    amounts.push_back(dividend_at(task->problem->market.assets[asset], task->time_grid.times[step + 1]));
+  for_each<shift_by_dividend>(context, value.box(), equation, asset, Buffer(context, amounts).data(),
+                              rebates.data(), value.in(), spare.out());
   std::swap(value, spare);
+  forget_multiplier();
+}
+
+void State::forget_multiplier() {
   if (guess) guess.clear();
   has_multiplier = false;
 }

@@ -12,8 +12,11 @@ struct State {
   // Exercises at a single date, wherever that is better than holding.
   void exercise(Context& context, const Operator& equation);
 
+  // Applies a barrier that is watched at this time.
+  void knock_out(Context& context, const Operator& equation);
+
   // Moves the values from just after the step's dividend to just before it.
-  void pay_dividend(Context& context, const Operator& equation, int asset);
+  void pay_dividend(Context& context, const Operator& equation, int asset, std::size_t step);
 
   Field<> value;
   Field<> spare;   // scratch space
@@ -26,6 +29,9 @@ struct State {
   bool has_multiplier = false;
 
  private:
+  void forget_multiplier();
+
+  Members members_;
   int assets_;
   bool averaged_;
 };

@@ -19,15 +19,11 @@ struct Task {
   std::array<double, 3> central_limit{};
   bool keeps_surface = false;
 
-  // The node of the first axis that lies on the barrier, or -1.
-  int barrier_node() const {
-    const std::optional<Barrier>& barrier = problem->contract.barrier;
-    if (!barrier) return -1;
-    const int end = barrier->is_up() ? box_of(nodes).extent(0) - 1 : 0;
-    return barrier->is_hit_at(nodes[0][end]) ? end : -1;
+  // Whether this end of the first axis lies on a barrier.
+  bool is_on_barrier(std::size_t end) const {
+    const Barrier* const barrier = problem->contract.continuous_barrier();
+    return barrier != nullptr && barrier->is_hit_at(nodes[0][end]);
   }
-
-  double rebate() const { return barrier_node() < 0 ? 0 : problem->contract.barrier->rebate; }
 };
 
 // The spots' position relative to the exercise boundary, at the earliest time of American exercise.

@@ -20,7 +20,7 @@ class Clock {
  public:
   explicit Clock(const Problem& problem) {
     const double maturity = problem.contract.maturity;
-    const int parts = varies_in_time(problem.market)
+    const int parts = volatility_varies_in_time(problem.market)
                           ? std::clamp(static_cast<int>(maturity / time_resolution), 256, 16384)
                           : 1;
     std::vector<double> variances{0};
@@ -63,14 +63,14 @@ double slowed(double share, double zoom) {
   return 1 - left(1 - share) / left(1);
 }
 
-void add_events(const Problem& problem, double t, Action& action, Step& step) {
-  action.exercise_date = problem.contract.has_date_at(t) && t < problem.contract.maturity;
-  for (int a = 0; a < problem.market.asset_count(); ++a) {
-    step.dividend[a] = dividend_at(problem.market.assets[a], t);
-    action.dividend[a] = step.dividend[a] > 0;
-    action.exercise_before_dividend |=
-        action.dividend[a] && problem.contract.is_american_at(std::nextafter(t, 0.0));
-  }
+void add_events(const Problem& problem, double t, Action& action) {
+  const Contract& contract = problem.contract;
+  action.exercise_date = contract.has_date_at(t) && t < contract.maturity;
+  action.barrier_date = contract.barrier && contract.barrier->has_date_at(t);
+  for (int a = 0; a < problem.market.asset_count(); ++a)
+    action.dividend[a] = dividend_at(problem.market.assets[a], t) > 0;
+  action.exercise_just_before = (action.barrier_date || std::ranges::count(action.dividend, true) > 0) &&
+                                contract.is_american_at(std::nextafter(t, 0.0));
 }
 
 }  // namespace
@@ -79,6 +79,8 @@ std::vector<double> dates_of(const Problem& problem) {
   const Contract& contract = problem.contract;
   std::vector<double> dates = contract.exercise_dates;
   dates.insert(dates.end(), {0, contract.exercise_from, contract.maturity});
+  if (contract.barrier)
+    dates.insert(dates.end(), contract.barrier->dates.begin(), contract.barrier->dates.end());
   for (const Asset& asset : problem.market.assets) {
     for (const Dividend& dividend : asset.dividends)
       dates.push_back(std::min(dividend.time, contract.maturity));
@@ -129,20 +131,23 @@ TimeGrid make_time_grid(const Problem& problem, const std::vector<Count>& counts
                         std::optional<double> zoom) {
   const std::vector<double> dates = dates_of(problem);
   const bool varies = varies_in_time(problem.market);
-  const Rates constant = varies ? Rates{} : mean_rates(problem.market, {0, 0}, shift);
   const Clock clock(problem);
-  TimeGrid time_grid;
-  auto& [actions, steps] = time_grid;
-  const auto add = [&](const Action& action, double from, double to) {
-    actions.push_back(action);
-    steps.push_back({to - from, varies ? mean_rates(problem.market, {from, to}, shift) : constant});
+  TimeGrid time_grid{{}, {dates.back()}, {}, shift};
+  const auto steps = std::reduce(counts.begin(), counts.end()) + 2 * std::ssize(counts) + 1;
+  time_grid.actions.reserve(steps);
+  time_grid.times.reserve(steps);
+  if (!varies) time_grid.rates = {mean_rates(problem.market, {0, 0}, shift)};
+  const auto add = [&](const Action& action, double reached) {
+    if (varies)
+      time_grid.rates.push_back(mean_rates(problem.market, {reached, time_grid.times.back()}, shift));
+    time_grid.actions.push_back(action);
+    time_grid.times.push_back(reached);
   };
 
-  // A dividend at maturity takes a step of no length.
+  // An event at maturity takes a step of no length.
   Action last{.damped = true};
-  Step none;
-  add_events(problem, dates.back(), last, none);
-  if (last != Action{.damped = true}) time_grid = {{last}, {none}};
+  add_events(problem, dates.back(), last);
+  if (last != Action{.damped = true}) add(last, dates.back());
 
   for (std::size_t part = counts.size(); part-- > 0;) {
     const bool american = problem.contract.is_american_at(dates[part]);
@@ -154,11 +159,11 @@ TimeGrid make_time_grid(const Problem& problem, const std::vector<Count>& counts
     };
     for (Count n = 0; n < counts[part]; ++n) {
       const Action action{.damped = n < problem.stepping.damped_steps, .american = american};
-      const double middle = action.damped ? std::midpoint(time(n), time(n + 1)) : time(n);
-      if (action.damped) add(action, middle, time(n));
-      add(action, time(n + 1), middle);
+      const double reached = time(n + 1);
+      if (action.damped) add(action, std::midpoint(time_grid.times.back(), reached));
+      add(action, reached);
     }
-    if (part > 0) add_events(problem, dates[part], actions.back(), steps.back());
+    if (part > 0) add_events(problem, dates[part], time_grid.actions.back());
   }
   return time_grid;
 }

@@ -1,4 +1,4 @@
-// The steps from maturity back to today. They land on every exercise date and dividend.
+// The steps from maturity back to today. They land on every date of exercise, of a dividend and of a barrier.
 #pragma once
 
 #include <array>
@@ -15,22 +15,19 @@ struct Action {
   bool damped = false;
   bool american = false;
   bool exercise_date = false;
+  bool barrier_date = false;
   std::array<bool, 3> dividend{};
-  bool exercise_before_dividend = false;
+  bool exercise_just_before = false;
 
   auto operator<=>(const Action&) const = default;
 };
 
-// The coefficients of a step. Unlike its Action, they differ between the members of a batch.
-struct Step {
-  double dt = 0;
-  Rates rates{};
-  std::array<double, 3> dividend{};
-};
-
+// The members of a batch share their actions, and nothing else.
 struct TimeGrid {
   std::vector<Action> actions;
-  std::vector<Step> steps;
+  std::vector<double> times;  // maturity, and then the time that each step reaches
+  std::vector<Rates> rates;   // of each step, or one for all
+  Shift shift{};
 };
 
 // Today, maturity and the times between at which something happens, in order.

@@ -24,6 +24,29 @@ void require_within(const Formula& formula, double maturity, Interval range) {
   }
 }
 
+// Far out, where the price hardly ever goes, a negative or undefined value counts as 0.
+void require_sound_local_volatility(const Problem& problem, const Formula& volatility) {
+  if (problem.market.asset_count() > 1 || volatility.axes() != 1)
+    volatility.location().refuse(
+        "a local volatility is accepted for a single asset, as a formula of its price x and the time t");
+  constexpr int samples = 100;
+  const auto require_at = [&](double price, Interval range) {
+    for (int n = 0; n <= samples; ++n) {
+      const double t = problem.contract.maturity * n / samples;
+      const double value = volatility({price}, t);
+      if (value >= range.from && value <= range.to) continue;
+      volatility.location().refuse(
+          fmt::format("found {:.6g} at x = {:.6g} and t = {:.6g}; expected a number from {:g} to {:g} there; "
+                      "bound the formula, as in max(..., 0.01)",
+                      value, price, t, range.from, range.to));
+    }
+  };
+  require_at(problem.market.assets[0].spot, {1e-4, max_volatility});
+  const Interval likely = bounds_along(problem, 0, 6);
+  for (int n = 0; n <= samples; ++n)
+    require_at(likely.from * std::pow(likely.to / likely.from, 1.0 * n / samples), {0, 1e6});
+}
+
 void require_sound_payoff(const Problem& problem) {
   const Formula& payoff = problem.contract.payoff;
   const int assets = problem.market.asset_count();
@@ -41,7 +64,10 @@ void require_sound_payoff(const Problem& problem) {
 // A price cannot go past a barrier that knocks out, nor far from a deterministic path.
 bool may_go_far(const Problem& problem, int asset, int side) {
   const std::optional<Barrier>& barrier = problem.contract.barrier;
-  if (asset == 0 && barrier && !barrier->knocks_in() && barrier->is_up() == (side > 0)) return false;
+  if (asset == 0 && barrier && !barrier->knocks_in &&
+      std::isfinite(side > 0 ? barrier->upper : barrier->lower) &&
+      (barrier->dates.empty() || barrier->has_date_at(problem.contract.maturity)))
+    return false;
   return problem.contract.maturity > 0 &&
          (spread_of(problem, asset).diffusion > 0 || problem.market.has_jumps());
 }
@@ -93,7 +119,11 @@ void require_sound_formulas(const Problem& problem) {
   const double maturity = problem.contract.maturity;
   require_within(problem.market.rate, maturity, {-max_rate, max_rate});
   for (const Asset& asset : problem.market.assets) {
-    require_within(asset.volatility, maturity, {0, max_volatility});
+    if (asset.volatility.varies_in_space()) {
+      require_sound_local_volatility(problem, asset.volatility);
+    } else {
+      require_within(asset.volatility, maturity, {0, max_volatility});
+    }
     require_within(asset.yield, maturity, {-max_rate, max_rate});
   }
   require_sound_payoff(problem);
@@ -101,7 +131,7 @@ void require_sound_formulas(const Problem& problem) {
 }
 
 void require_supported_barrier(const Contract& contract, const SourceLocation& location) {
-  if (contract.barrier && contract.barrier->knocks_in() && contract.exercise != Exercise::european)
+  if (contract.barrier && contract.barrier->knocks_in && contract.exercise != Exercise::european)
     location.refuse("a barrier that knocks in is accepted only with european exercise");
 }
 

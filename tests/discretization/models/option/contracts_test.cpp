@@ -109,16 +109,16 @@ TEST_P(Options, TheDomainReachesWhatIsRareButLarge) {
   problem.contract.strike.reset();
   EXPECT_NEAR(value(with_formula(problem, "1e6 * max(x - 600, 0)"), 1e-3),
               1e6 * usual.with(&Plain::strike, 600).call(), 1e-3);
-  problem.contract.barrier = {BarrierKind::down_and_out, 18, 1e6};
+  problem.contract.barrier = Barrier::single(BarrierKind::down_and_out, 18, 1e6);
   EXPECT_NEAR(value(with_formula(problem, "0"), 1e-3), 1e6 * usual.first_passage(18, usual.r), 1e-3);
 }
 
 TEST_P(Options, BarriersAndTheirRebatesFollowTheReflectionPrinciple) {
   Problem problem = problem_of(usual, call);
-  problem.contract.barrier = {BarrierKind::down_and_out, 83.7, 3};
+  problem.contract.barrier = Barrier::single(BarrierKind::down_and_out, 83.7, 3);
   EXPECT_NEAR(value(problem), usual.call() - usual.down_and_in(83.7) + 3 * usual.first_passage(83.7, usual.r),
               1e-4);
-  problem.contract.barrier->kind = BarrierKind::down_and_in;
+  problem.contract.barrier->knocks_in = true;
   EXPECT_NEAR(
       value(problem),
       usual.down_and_in(83.7) + 3 * std::exp(-usual.r * usual.years) * (1 - usual.first_passage(83.7, 0)),
@@ -129,13 +129,13 @@ TEST_P(Options, BarriersAndTheirRebatesFollowTheReflectionPrinciple) {
 TEST_P(Options, AJumpOverABarrierPaysTheRebate) {
   Problem problem = with_formula(problem_of(usual.with(&Plain::r, 0), call), "5");
   problem.market.jumps = {2, {0.2}, {0.2}};
-  problem.contract.barrier = {BarrierKind::up_and_out, 120, 5};
+  problem.contract.barrier = Barrier::single(BarrierKind::up_and_out, 120, 5);
   EXPECT_NEAR(value(problem), 5, 1e-9);
 
   // Every jump crosses the barrier, so only paths without one survive. They drift as if there were a yield.
   problem = problem_of(usual, call);
   problem.market.jumps = {0.2, {-3}, {0}};
-  problem.contract.barrier = {BarrierKind::down_and_out, 90};
+  problem.contract.barrier = Barrier::single(BarrierKind::down_and_out, 90);
   const Plain between = usual.with(&Plain::q, usual.q + 0.2 * std::expm1(-3));
   EXPECT_NEAR(value(problem), std::exp(-0.2 * usual.years) * (between.call() - between.down_and_in(90)),
               1e-4);
@@ -263,7 +263,7 @@ TEST_P(Options, NoTimeOrNoVolatilityHasADefinedPrice) {
   EXPECT_NEAR(value(problem_of(patient, call, american)),
               patient.with(&Plain::years, std::log(1.6) / 0.05).forward(), 1e-6);
   Problem knocked = problem_of(still, call);
-  knocked.contract.barrier = {BarrierKind::up_and_out, 103, 2};
+  knocked.contract.barrier = Barrier::single(BarrierKind::up_and_out, 103, 2);
   EXPECT_NEAR(value(knocked), 2 * std::exp(-still.r * std::log(1.03) / 0.03), 1e-8);
 }
 

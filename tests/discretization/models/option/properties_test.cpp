@@ -105,7 +105,8 @@ TEST_P(OptionProperties, ABatchGivesWhatEachOptionWouldAlone) {
     Market& market = problems.back().market;
     if (n % 3 == 0) market.heston = {between(0.01, 0.2), 2, 0.04, 0.5, between(-0.9, 0)};
     if (n % 3 == 1) market.jumps = {between(0.1, 1), {between(-0.3, 0)}, {0.2}};
-    if (n % 4 == 0) problems.back().contract.barrier = {BarrierKind::up_and_out, 140, between(0, 2)};
+    if (n % 4 == 0)
+      problems.back().contract.barrier = Barrier::single(BarrierKind::up_and_out, 140, between(0, 2));
     problems.back().tolerance = 1e-2;
   }
   const std::vector<Greeks> together = all_greeks(problems);

@@ -1,0 +1,123 @@
+#include "miniapp/price/chain.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "solvers/io/dates.hpp"
+
+namespace heptad::input {
+namespace {
+
+// A column that only the calls (0) or only the puts (1) have, or that they share.
+struct SidedColumn {
+  std::string heading;
+  std::optional<int> side{};
+};
+
+// "Call Bid" and "P_ASK" name their side. Of two equal headings, the calls' stands first.
+std::vector<SidedColumn> sides_of(std::span<const std::string_view> headings) {
+  std::vector<SidedColumn> columns;
+  for (const std::string_view heading : headings) {
+    SidedColumn& column = columns.emplace_back(std::string(heading));
+    std::vector<std::string> words = io::words_in(heading.substr(heading.starts_with('[') ? 1 : 0));
+    const auto drop = [&](const Words& any) {
+      return std::erase_if(words,
+                           [&](const std::string& word) { return std::ranges::count(any, word) > 0; }) > 0;
+    };
+    const bool of_calls = drop({"call", "calls", "c"});
+    const bool of_puts = drop({"put", "puts", "p"});
+    if (of_calls != of_puts)
+      column = {words.empty() ? "symbol" : fmt::format("{}", fmt::join(words, "_")), of_puts ? 1 : 0};
+    if (heading.ends_with(".1")) column.heading = heading.substr(0, heading.size() - 2);
+    const auto first = std::ranges::find(columns, column.heading, &SidedColumn::heading);
+    if (&*first == &column || column.side || first->side || column.heading.empty()) continue;
+    first->side = 0;
+    column.side = 1;
+  }
+  return columns;
+}
+
+bool has_prices(const std::vector<SidedColumn>& columns, int side) {
+  return std::ranges::any_of(columns, [&](const SidedColumn& column) {
+    return column.side == side &&
+           std::ranges::count(Words{"bid", "ask", "quote", "mid", "mark", "last", "price"},
+                              io::Heading(column.heading).name) > 0;
+  });
+}
+
+std::string in_quotes(std::string_view cell) {
+  std::string text = "\"";
+  for (const char letter : cell) text.append(letter == '"' ? 2 : 1, letter == '\n' ? ' ' : letter);
+  return text + '"';
+}
+
+}  // namespace
+
+std::optional<OptionSymbol> option_symbol(std::string_view cell) {
+  constexpr std::size_t length = 15;
+  if (cell.size() <= length || cell.size() > length + 10) return std::nullopt;
+  const std::string code(cell.substr(cell.size() - length));
+  if (std::ranges::count_if(code, is_digit) != length - 1 || (code[6] != 'C' && code[6] != 'P'))
+    return std::nullopt;
+  const auto number = [&](int first, int digits) { return std::stoi(code.substr(first, digits)); };
+  const std::chrono::year_month_day expiry =
+      std::chrono::year(2000 + number(0, 2)) / number(2, 2) / number(4, 2);
+  if (!expiry.ok()) return std::nullopt;
+  return OptionSymbol{expiry, code[6] == 'C', number(7, 8) / 1000.0};
+}
+
+Expiries read_expiries(const io::DelimitedText& rows, std::size_t column, std::string_view heading,
+                       std::chrono::sys_days today) {
+  Expiries expiries;
+  std::vector<std::pair<std::string, io::Lines>> distinct;
+  try {
+    io::DateColumn dates(heading);
+    for (io::Rows row(rows); row.next();) {
+      const std::string_view cell = row.cell(column);
+      if (expiries.contains(cell) || !io::is_timestamp(cell)) continue;
+      expiries.emplace(cell, today);
+      distinct.emplace_back(cell, row.line());
+      dates.add(cell);
+    }
+    const std::vector<std::chrono::sys_days> days = dates.days(today);
+    for (std::size_t n = 0; n < days.size(); ++n) expiries[distinct[n].first] = days[n];
+  } catch (const io::DateError& error) {
+    const auto& [cell, line] = distinct[error.row];
+    line.refuse(fmt::format("{}: found {}{}", excerpt(heading), excerpt(cell), error.what()));
+  }
+  return expiries;
+}
+
+std::optional<std::array<std::string, 2>> separate_calls_and_puts(const io::DelimitedText& from_headings) {
+  constexpr std::size_t most_columns = 256;
+  io::Rows row(from_headings);
+  if (!row.next() || row.cells().size() > most_columns) return std::nullopt;
+  const std::vector<SidedColumn> columns = sides_of(row.cells());
+  const auto has = [&](std::string_view name) {
+    return std::ranges::any_of(
+        columns, [&](const SidedColumn& column) { return io::Heading(column.heading).name == name; });
+  };
+  if (!has_prices(columns, 0) || !has_prices(columns, 1) || has("payoff") || has("type")) return std::nullopt;
+
+  std::array<std::string, 2> books;
+  std::size_t line = 1;
+  const auto add_row = [&](const std::array<std::string_view, 2>& first, const auto& cell_at) {
+    for (const int side : {0, 1}) {
+      books[side].append(row.line().number() - line, '\n').append(first[side]);
+      for (std::size_t n = 0; n < std::max(columns.size(), row.width()); ++n) {
+        if (n >= columns.size() || columns[n].side.value_or(side) == side)
+          books[side] += from_headings.separator + in_quotes(cell_at(n));
+      }
+    }
+    line = row.line().number();
+  };
+  add_row({"payoff", "payoff"}, [&](std::size_t n) { return columns[n].heading; });
+  while (row.next()) {
+    if (!row.cell(0).starts_with('#')) add_row({"call", "put"}, [&](std::size_t n) { return row.cell(n); });
+  }
+  return books;
+}
+
+}  // namespace heptad::input

@@ -1,0 +1,34 @@
+// What sets a vendor's chain apart from a book: dates of expiry, symbols, and calls beside puts.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "discretization/models/option/calendar.hpp"
+#include "solvers/io/delimited_text.hpp"
+
+namespace heptad::input {
+
+// The parts of an OCC symbol, such as XYZ270618C00060000.
+struct OptionSymbol {
+  std::chrono::sys_days expiry;
+  bool is_call;
+  double strike;
+};
+
+std::optional<OptionSymbol> option_symbol(std::string_view cell);
+
+// The day of each cell of a column that holds a date. An order of day and month that stays open is an
+// InputError.
+using Expiries = std::map<std::string, std::chrono::sys_days, std::less<>>;
+Expiries read_expiries(const io::DelimitedText& rows, std::size_t column, std::string_view heading,
+                       std::chrono::sys_days today);
+
+// If each row holds a call and a put, returns the text of a book of the calls and of one of the puts. Their
+// rows keep their line numbers.
+std::optional<std::array<std::string, 2>> separate_calls_and_puts(const io::DelimitedText& from_headings);
+
+}  // namespace heptad::input
