@@ -30,7 +30,7 @@ struct Sample {
   std::array<int, 2> peer_nodes{};
 };
 
-Problem put_on(Market market, PayoffKind kind, Exercise exercise, double strike, double maturity) {
+Problem option_on(Market market, PayoffKind kind, Exercise exercise, double strike, double maturity) {
   const Formula payoff = named_payoff(kind, market.asset_count(), strike);
   return {.market = std::move(market),
           .contract = {kind, payoff, strike, maturity, exercise},
@@ -38,8 +38,8 @@ Problem put_on(Market market, PayoffKind kind, Exercise exercise, double strike,
 }
 
 Problem heston_put(double strike, double maturity) {
-  return put_on({.rate = 0.04, .assets = {{100}}, .heston = Heston{0.0348, 1.15, 0.0348, 0.39, -0.64}},
-                PayoffKind::put, Exercise::american, strike, maturity);
+  return option_on({.rate = 0.04, .assets = {{100}}, .heston = Heston{0.0348, 1.15, 0.0348, 0.39, -0.64}},
+                   PayoffKind::put, Exercise::american, strike, maturity);
 }
 
 Sample heston_sample() {
@@ -49,20 +49,21 @@ Sample heston_sample() {
 
 Sample merton_sample() {
   const Market market{0.05, {{100, 0.12}, {100, 0.15}}, {0.3}, {}, {0.6, {-0.1, 0.1}, {0.17, 0.13}, -0.2}};
-  return {"merton_american", put_on(market, PayoffKind::put_min, Exercise::american, 100, 1), 9.619970, 3e-4};
+  return {"merton_american", option_on(market, PayoffKind::put_min, Exercise::american, 100, 1), 9.619970,
+          3e-4};
 }
 
 std::vector<Sample> samples() {
   const Market two{0.05, {{100, 0.2}, {100, 0.3}}, {0.5}};
   return {{"put_min",
-           put_on(two, PayoffKind::put_min, Exercise::european, 100, 1),
+           option_on(two, PayoffKind::put_min, Exercise::european, 100, 1),
            11.5003492955,
            0,
            PeerOption::european_put_min,
            100,
            {200, 200}},
           {"put_average_american",
-           put_on(two, PayoffKind::put_average, Exercise::american, 100, 1),
+           option_on(two, PayoffKind::put_average, Exercise::american, 100, 1),
            6.758354,
            1e-4,
            PeerOption::american_put_average,
@@ -102,13 +103,16 @@ struct PeerResult {
   double error;
 };
 
-std::optional<PeerResult> time_quantlib(const Sample& sample) {
+decltype(&heptad_quantlib_price) find_quantlib() {
   const auto module = find_peer("heptad_quantlib.so");
-  if (!sample.peer || !module) return std::nullopt;
-  void* const library = dlopen(module->c_str(), RTLD_LAZY);
-  if (library == nullptr) return std::nullopt;
-  const auto peer_price =
-      reinterpret_cast<decltype(&heptad_quantlib_price)>(dlsym(library, "heptad_quantlib_price"));
+  void* const library = module ? dlopen(module->c_str(), RTLD_LAZY) : nullptr;
+  if (library == nullptr) return nullptr;
+  return reinterpret_cast<decltype(&heptad_quantlib_price)>(dlsym(library, "heptad_quantlib_price"));
+}
+
+std::optional<PeerResult> time_quantlib(const Sample& sample) {
+  const auto peer_price = sample.peer ? find_quantlib() : nullptr;
+  if (peer_price == nullptr) return std::nullopt;
 
   const Market& market = sample.problem.market;
   const Contract& contract = sample.problem.contract;
@@ -122,7 +126,8 @@ std::optional<PeerResult> time_quantlib(const Sample& sample) {
                             market.correlation[0],
                             {v0, kappa, theta, xi, rho},
                             sample.peer_steps,
-                            sample.peer_nodes};
+                            sample.peer_nodes,
+                            market.assets[0].dividends.empty() ? 0 : market.assets[0].dividends[0].amount};
   const Stopwatch watch;
   const double error = std::abs(peer_price(&request) - sample.value);
   return PeerResult{1e3 * watch.seconds(), error};
@@ -153,6 +158,57 @@ BenchRow time_book(Context& context, int count, double tolerance, double seconds
           peer_ms,
           {},
           error};
+}
+
+// Each option gets the cheapest of a ladder of grids that brings QuantLib within the tolerance, and only that
+// grid is timed.
+std::optional<PeerResult> time_quantlib_to(double tolerance, const Problem& problem, double value) {
+  const PeerOption option =
+      problem.contract.kind == PayoffKind::call ? PeerOption::american_call : PeerOption::american_put;
+  std::optional<PeerResult> result;
+  for (int nodes = 50; nodes < 3000; nodes += nodes / 3) {
+    for (const int steps : {nodes / 2, 2 * nodes}) {
+      result = time_quantlib({"", problem, value, 0, option, steps, {nodes}});
+      if (!result || result->error <= tolerance) return result;
+    }
+  }
+  return result;
+}
+
+// The chain has calls and puts with strikes from 80 to 120, and four maturities up to two years. Its
+// references are solves that are 30 times as accurate, which QuantLib's prices confirm.
+BenchRow time_chain(Context& context, double tolerance, double seconds, bool with_peer, BenchTable& table) {
+  std::vector<Problem> chain;
+  for (const double maturity : {0.25, 0.5, 1.0, 2.0}) {
+    Market market{0.045, {{100, 0.25}}};
+    for (int quarter = 0; quarter < 4 * maturity; ++quarter)
+      market.assets[0].dividends.push_back({(quarter + 0.5) / 4, 0.8});
+    for (int strike = 80; strike <= 120; strike += 5) {
+      for (const PayoffKind kind : {PayoffKind::call, PayoffKind::put})
+        chain.push_back(option_on(market, kind, Exercise::american, strike, maturity));
+    }
+  }
+  const Timed exact = time_prices(context, chain, tolerance / 30, 0);
+  const Timed timed = time_prices(context, chain, tolerance, seconds);
+  Context cpu(Backend::cpu);
+  const ThreadLimit one_thread(1);
+  const Timed alone = time_prices(cpu, chain, tolerance, seconds);
+  double error = 0;
+  std::optional<PeerResult> peer;
+  for (std::size_t n = 0; n < chain.size(); ++n) {
+    const double value = exact.greek(Greeks::price, n);
+    error = std::max({error, std::abs(timed.greek(Greeks::price, n) - value),
+                      std::abs(alone.greek(Greeks::price, n) - value)});
+    const std::optional<PeerResult> own =
+        with_peer ? time_quantlib_to(tolerance, chain[n], value) : std::nullopt;
+    if (own)
+      peer = {peer.value_or(PeerResult{}).ms + own->ms,
+              std::max(peer.value_or(PeerResult{}).error, own->error)};
+  }
+  table.rows.push_back({"dividend_chain", tolerance, error, {}, alone.ms, timed.ms, timed.stepping_ms});
+  if (peer) table.rows.back().insert(table.rows.back().end(), {peer->ms, peer->error});
+  return {"options.dividend_chain.one_thread",           alone.ms, peer ? "QuantLib" : "",
+          peer ? std::optional(peer->ms) : std::nullopt, {},       error};
 }
 
 }  // namespace
@@ -199,6 +255,7 @@ void bench_options(Context& context, const BenchRequest& request, BenchReport& r
   }
   report.add(time_book(context, request.grid.value_or(1000), headline, seconds, heston_peer_ms, table),
              headline + heston_sample().accuracy);
+  report.add(time_chain(context, headline, seconds, !request.grid, table), headline);
   if (!heston_peer_ms && !request.grid)
     table.notes.emplace_back("No QuantLib: install heptad-peers, or libquantlib0-dev and then build again.");
   report.tables.push_back(table);

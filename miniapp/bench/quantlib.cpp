@@ -1,14 +1,22 @@
 #include "miniapp/bench/quantlib.hpp"
 
+#include <ql/cashflows/dividend.hpp>
 #include <ql/exercise.hpp>
 #include <ql/instruments/vanillaoption.hpp>
 #include <ql/pricingengines/basket/fd2dblackscholesvanillaengine.hpp>
+#include <ql/pricingengines/vanilla/fdblackscholesvanillaengine.hpp>
 #include <ql/pricingengines/vanilla/fdhestonvanillaengine.hpp>
 #include <ql/quotes/simplequote.hpp>
 #include <ql/termstructures/volatility/equityfx/blackconstantvol.hpp>
 #include <ql/termstructures/yield/flatforward.hpp>
 #include <ql/time/calendars/nullcalendar.hpp>
 #include <ql/time/daycounters/actual360.hpp>
+#include <ql/version.hpp>
+
+// Version 1.30 moved dividends from the instrument to the engine.
+#if QL_HEX_VERSION < 0x01300000
+#include <ql/instruments/dividendvanillaoption.hpp>
+#endif
 
 namespace heptad {
 namespace {
@@ -47,20 +55,40 @@ double heston_price(const PeerRequest& request) {
   return option.NPV();
 }
 
+auto process(const PeerRequest& request, int asset) {
+  const ql::Handle<ql::BlackVolTermStructure> volatility(
+      make_shared<ql::BlackConstantVol>(today(), ql::NullCalendar(), request.volatilities[asset], days));
+  return make_shared<ql::BlackScholesMertonProcess>(quote(request.spots[asset]), flat(0), flat(request.rate),
+                                                    volatility);
+}
+
+double price_with_dividends(const PeerRequest& request) {
+  std::vector<ql::Date> dates;
+  for (ql::Date date = today() + 45; date < expiry(request); date += 90) dates.push_back(date);
+  const std::vector<double> amounts(dates.size(), request.dividend);
+  const auto payoff = make_shared<ql::PlainVanillaPayoff>(
+      request.option == PeerOption::american_call ? ql::Option::Call : ql::Option::Put, request.strike);
+#if QL_HEX_VERSION < 0x01300000
+  ql::DividendVanillaOption option(payoff, american(request), dates, amounts);
+  option.setPricingEngine(
+      make_shared<ql::FdBlackScholesVanillaEngine>(process(request, 0), request.steps, request.nodes[0]));
+#else
+  ql::VanillaOption option(payoff, american(request));
+  option.setPricingEngine(make_shared<ql::FdBlackScholesVanillaEngine>(
+      process(request, 0), ql::DividendVector(dates, amounts), request.steps, request.nodes[0]));
+#endif
+  return option.NPV();
+}
+
 double basket_price(const PeerRequest& request) {
-  const auto process = [&](int asset) {
-    const ql::Handle<ql::BlackVolTermStructure> volatility(
-        make_shared<ql::BlackConstantVol>(today(), ql::NullCalendar(), request.volatilities[asset], days));
-    return make_shared<ql::BlackScholesMertonProcess>(quote(request.spots[asset]), flat(0),
-                                                      flat(request.rate), volatility);
-  };
   ql::BasketOption option =
       request.option == PeerOption::european_put_min
           ? ql::BasketOption(make_shared<ql::MinBasketPayoff>(put(request)),
                              make_shared<ql::EuropeanExercise>(expiry(request)))
           : ql::BasketOption(make_shared<ql::AverageBasketPayoff>(put(request), 2), american(request));
   option.setPricingEngine(make_shared<ql::Fd2dBlackScholesVanillaEngine>(
-      process(0), process(1), request.correlation, request.nodes[0], request.nodes[1], request.steps));
+      process(request, 0), process(request, 1), request.correlation, request.nodes[0], request.nodes[1],
+      request.steps));
   return option.NPV();
 }
 
@@ -68,6 +96,7 @@ double basket_price(const PeerRequest& request) {
 
 double heptad_quantlib_price(const PeerRequest* request) {
   ql::Settings::instance().evaluationDate() = today();
+  if (request->option >= PeerOption::american_call) return price_with_dividends(*request);
   return request->option == PeerOption::american_heston_put ? heston_price(*request) : basket_price(*request);
 }
 

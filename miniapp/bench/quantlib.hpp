@@ -7,7 +7,13 @@
 
 namespace heptad {
 
-enum class PeerOption : std::uint8_t { european_put_min, american_put_average, american_heston_put };
+enum class PeerOption : std::uint8_t {
+  european_put_min,
+  american_put_average,
+  american_heston_put,
+  american_call,
+  american_put
+};
 
 struct PeerRequest {
   PeerOption option;
@@ -20,6 +26,7 @@ struct PeerRequest {
   std::array<double, 5> heston;  // v0, kappa, theta, xi, rho
   int steps;
   std::array<int, 2> nodes;
+  double dividend = 0;  // paid in the middle of each quarter
 };
 
 extern "C" double heptad_quantlib_price(const PeerRequest* request);

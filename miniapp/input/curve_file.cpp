@@ -37,7 +37,8 @@ class CurveTable {
     if (!has_dates_ && mentions(heading(time_), {"day", "week", "month"}))
       first.line().refuse(
           fmt::format("the times are headed {}; expected dates or years", excerpt(heading(time_))));
-    if (mentions(heading(value_), {"par", "swap", "forward", "fwd", "bp"}))
+    if (mentions(heading(value_),
+                 {"par", "swap", "forward", "fwd", "bp", "annual comp", "annually", "semi", "simple"}))
       first.line().refuse(fmt::format(
           "the rates are headed {}; expected zero rates with continuous compounding, or discount factors",
           excerpt(heading(value_))));

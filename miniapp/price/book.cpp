@@ -134,30 +134,41 @@ class RowReader {
         expiries_ = read_expiries(layout.rows, n, column.heading, defaults.calendar->today);
     }
     summarise_columns();
+    if (defaults.market) require_one_market(layout, defaults);
   }
 
-  // Reads as far as the cells of other rows matter. `complete` does the rest, on any thread.
-  BookRow begin(const Rows& cells, Node& node) {
+  // Takes the row's cells from the cursor. A copy of the reader may then `complete` the row on another
+  // thread.
+  BookRow begin(const Rows& cells) {
     const std::string line = std::to_string(cells.line().number());
     BookRow row{line, fmt::format("{}:{}", cells.line().file(), line)};
     if (layout_.id_column < cells.cells().size()) row.id = cells.cell(layout_.id_column);
     row.is_in_chain = is_chain_;
-    for (std::size_t n = 0; n < layout_.columns.size(); ++n) {
-      if (is_repeated(n)) row.cells.emplace_back(cells.cell(n));
-    }
+    row.cells.assign(cells.cells().begin(), cells.cells().end());
     try {
       check_alignment(cells, {row.place, ""});
-      node = node_of(cells.cells(), row.place);
     } catch (const InputError& error) {
       row.fault = error.what();
     }
     return row;
   }
 
-  void complete(BookRow& row, const Node& node) const try {
-    if (row.fault.empty()) read_book_row(check(node, type_), defaults_, row);
-  } catch (const InputError& error) {
-    row.fault = error.what();
+  // Returns whether the row names its exercise.
+  bool complete(BookRow& row) {
+    std::vector<std::string> cells = std::exchange(row.cells, {});
+    cells.resize(layout_.columns.size());
+    for (std::size_t n = 0; n < cells.size(); ++n) {
+      if (is_repeated(n)) row.cells.push_back(cells[n]);
+    }
+    if (!row.fault.empty()) return false;
+    try {
+      const Node node = node_of(std::vector<std::string_view>(cells.begin(), cells.end()), row.place);
+      read_book_row(check(node, type_), defaults_, row);
+      return node.find("exercise") != nullptr;
+    } catch (const InputError& error) {
+      row.fault = error.what();
+      return false;
+    }
   }
 
   // Whether the output repeats a column.
@@ -291,6 +302,7 @@ class RowReader {
 
   Node node_of(Texts cells, const std::string& place) {
     Node row{.shape = Shape::map, .place = place};
+    row.items.reserve(cells.size());
     std::vector<std::size_t> described;
     std::optional<CellNumber> first_price;
     for (std::size_t n = 0; n < std::min(cells.size(), layout_.columns.size()); ++n) {
@@ -464,18 +476,17 @@ Book rows_of(const std::string& text, const std::string& file_name, const Type& 
   book.has_ask = layout.has_own_column("ask");
   book.has_quote = layout.has_own_column("quote");
 
-  std::vector<Node> nodes;
   for (Rows row(layout.rows); row.next();) {
-    if (!is_comment(row, layout)) book.rows.push_back(reader.begin(row, nodes.emplace_back()));
+    if (!is_comment(row, layout)) book.rows.push_back(reader.begin(row));
   }
-  const auto names_exercise = [](const Node& node) { return node.find("exercise") != nullptr; };
-  if (!book.rows.empty() && book.rows[0].is_in_chain && !defaults.exercise &&
-      std::ranges::none_of(nodes, names_exercise))
+  int naming_exercise = 0;
+#pragma omp parallel for firstprivate(reader) reduction(+ : naming_exercise) if (book.rows.size() > 256)
+  for (BookRow& row : book.rows) naming_exercise += reader.complete(row) ? 1 : 0;
+  const auto is_quoted = [](const BookRow& row) { return row.problem && row.is_in_chain; };
+  if (naming_exercise == 0 && !defaults.exercise && std::ranges::any_of(book.rows, is_quoted))
     book.notes.push_back(
         headings.describe("no column gives the exercise, so the options are European; for listed options on "
                           "shares, add --exercise american"));
-#pragma omp parallel for if (nodes.size() > 256)
-  for (std::size_t n = 0; n < nodes.size(); ++n) reader.complete(book.rows[n], std::exchange(nodes[n], {}));
   return book;
 }
 

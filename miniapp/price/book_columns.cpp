@@ -52,8 +52,8 @@ Meanings meanings_of_headings(const Type& row_type) {
       {"bid", {"bidprice", "bestbid"}},
       {"ask", {"askprice", "bestask", "offer", "bestoffer"}},
       {"quote",
-       {"mid", "midprice", "mark", "marketprice", "optionprice", "premium"},
-       {"last", "lastprice", "lastsale", "price"}},
+       {"mid", "midprice", "marketprice", "optionprice", "premium"},
+       {"mark", "last", "lastprice", "lastsale", "price"}},
       {"rate", {"interestrate", "riskfreerate"}, {"r"}},
       {"spot1",
        {"spot", "spotprice", "underlyingprice", "stockprice", "underlyinglast", "s", "s0"},
@@ -113,11 +113,20 @@ std::string first_cell(const BookLayout& layout, std::size_t column) {
 class Homonyms {
  public:
   Homonyms(const BookLayout& layout, const Meanings& meanings, bool has_market) : has_market_(has_market) {
-    for (const BookColumn& column : layout.columns) {
+    for (std::size_t n = 0; n < layout.columns.size(); ++n) {
+      const BookColumn& column = layout.columns[n];
       const std::string name = Heading(column.heading).name;
       const auto found = meanings.find(name);
-      if (found == meanings.end() || column.holds_dates || is_vendors_volatility(name)) continue;
-      keys_.insert(found->second.key->name);
+      if (found == meanings.end() || column.holds_dates) continue;
+      const bool may_be_volume =
+          io::lower_case(column.heading) == "vol" &&
+          first_cell(layout, n).find_first_of(".%") == std::string::npos &&
+          (layout.rows.separator == ',' || first_cell(layout, n).find(',') == std::string::npos);
+      if (may_be_volume || (has_market && (name == "iv" || name.starts_with("implied")))) {
+        vendors_own_.insert(name);
+      } else {
+        keys_.insert(found->second.key->name);
+      }
     }
   }
 
@@ -126,10 +135,12 @@ class Homonyms {
     const bool has_spread = keys_.contains("bid") || keys_.contains("ask");
     // Beside Heston's parameters, sigma is the volatility of the variance.
     if (name == "sigma") return keys_.contains("heston_v0");
-    if (key == "vol1") return is_vendors_volatility(name) && (has_spread || keys_.contains("quote"));
+    if (key == "vol1") return vendors_own_.contains(name) && (has_spread || keys_.contains("quote"));
     if (name == "underlying") return has_market_ && !io::is_number(first_cell);
     if (key == "maturity_years" && meaning.rank == Rank::possible && name != "expiry")
       return !io::is_timestamp(first_cell);
+    if (key == "bid" || key == "ask")
+      return meaning.rank != Rank::own && !has_market_ && keys_.contains("vol1");
     if (key != "quote" || meaning.rank == Rank::own) return false;
     return keys_.contains("vol1") || keys_.contains("heston_v0") ||
            (has_spread && meaning.rank == Rank::possible);
@@ -138,12 +149,9 @@ class Homonyms {
   bool has_years() const { return keys_.contains("maturity_years"); }
 
  private:
-  bool is_vendors_volatility(const std::string& name) const {
-    return has_market_ && (name == "iv" || name.starts_with("implied"));
-  }
-
   bool has_market_;
   std::set<std::string_view> keys_;
+  std::set<std::string> vendors_own_;  // a volume or an implied volatility, if there are quotes
 };
 
 // Gives each key the column of the lowest rank. A heading with a unit ranks after the same without one.
@@ -247,6 +255,12 @@ void find_symbol_column(BookLayout& layout) {
   }
 }
 
+bool has_unused_expiry(const BookLayout& layout) {
+  return std::ranges::any_of(layout.columns, [](const BookColumn& column) {
+    return Heading(column.heading).name.starts_with("exp");
+  });
+}
+
 void require_columns(const BookLayout& layout, const Type& row_type, const Rows& headings,
                      const SourceLocation& location) {
   for (const Key& key : row_type.keys) {
@@ -256,7 +270,9 @@ void require_columns(const BookLayout& layout, const Type& row_type, const Rows&
       continue;
     location.refuse(fmt::format(
         "the column {} is missing{}; a line must name the columns as docs/text-files.md lists them", key.name,
-        hidden_character_advice(headings.line().rest())));
+        key.name == "maturity_years" && has_unused_expiry(layout)
+            ? ", and the expiries are no dates with a year"
+            : hidden_character_advice(headings.line().rest())));
   }
 }
 

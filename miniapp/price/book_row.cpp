@@ -135,6 +135,15 @@ Contract read_contract(const Value& row, RowCells& cells, int assets, Exercise u
   return contract;
 }
 
+// Some vendors give strikes in thousandths, and a quote would then imply a volatility of several hundred per
+// cent.
+void require_likely_strike(const Problem& problem, const RowCells& cells) {
+  const double ratio = problem.contract.strike.value_or(0) / problem.market.assets[0].spot;
+  if (ratio > 50)
+    cells.location("strike").refuse(fmt::format(
+        "the strike is {:.3g} times the spot; is it in thousandths? Give both in one unit", ratio));
+}
+
 }  // namespace
 
 Type book_row_type(const BookDefaults& defaults) {
@@ -203,6 +212,7 @@ void read_book_row(const Value& values, const BookDefaults& defaults, BookRow& r
     const bool is_quoted = row.quotes.bid || row.quotes.ask || row.quotes.quote;
     const bool may_imply =
         has_implied_volatility(problem) && (is_quoted || (row.is_in_chain && !defaults.has_volatility[0]));
+    if (is_quoted && cells.find("vol1") == nullptr) require_likely_strike(problem, cells);
     row.has_volatility = cells.find("vol1") != nullptr || !may_imply;
     if (cells.find("vol1") != nullptr || !(may_imply || defaults.has_volatility[0]))
       problem.market.assets[0].volatility = cells.need("vol1", model).number();

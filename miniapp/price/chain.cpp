@@ -16,34 +16,41 @@ struct SidedColumn {
   std::optional<int> side{};
 };
 
-// "Call Bid" and "P_ASK" name their side. Of two equal headings, the calls' stands first.
+// "Call Bid" and "[P_ASK]" name their side. Of two equal headings, the calls' stands first, unless a heading
+// of the puts has come before any of the calls.
 std::vector<SidedColumn> sides_of(std::span<const std::string_view> headings) {
   std::vector<SidedColumn> columns;
-  for (const std::string_view heading : headings) {
-    SidedColumn& column = columns.emplace_back(std::string(heading));
-    std::vector<std::string> words = io::words_in(heading.substr(heading.starts_with('[') ? 1 : 0));
+  for (std::string_view heading : headings) {
+    if (heading.starts_with('[') && heading.ends_with(']')) heading = heading.substr(1, heading.size() - 2);
+    if (heading.ends_with(".1")) heading.remove_suffix(2);
+    std::vector<std::string> words = io::words_in(heading);
     const auto drop = [&](const Words& any) {
       return std::erase_if(words,
                            [&](const std::string& word) { return std::ranges::count(any, word) > 0; }) > 0;
     };
     const bool of_calls = drop({"call", "calls", "c"});
     const bool of_puts = drop({"put", "puts", "p"});
+    columns.push_back({std::string(heading)});
     if (of_calls != of_puts)
-      column = {words.empty() ? "symbol" : fmt::format("{}", fmt::join(words, "_")), of_puts ? 1 : 0};
-    if (heading.ends_with(".1")) column.heading = heading.substr(0, heading.size() - 2);
+      columns.back() = {words.empty() ? "symbol" : fmt::format("{}", fmt::join(words, "_")), of_puts ? 1 : 0};
+  }
+  const auto named =
+      std::ranges::find_if(columns, [](const SidedColumn& column) { return column.side.has_value(); });
+  const int left = named == columns.end() ? 0 : *named->side;
+  for (SidedColumn& column : columns) {
     const auto first = std::ranges::find(columns, column.heading, &SidedColumn::heading);
     if (&*first == &column || column.side || first->side || column.heading.empty()) continue;
-    first->side = 0;
-    column.side = 1;
+    first->side = left;
+    column.side = 1 - left;
   }
   return columns;
 }
 
 bool has_prices(const std::vector<SidedColumn>& columns, int side) {
+  const Words prices{"bid", "ask", "offer", "quote", "mid", "mark", "last", "price", "premium"};
   return std::ranges::any_of(columns, [&](const SidedColumn& column) {
-    return column.side == side &&
-           std::ranges::count(Words{"bid", "ask", "quote", "mid", "mark", "last", "price"},
-                              io::Heading(column.heading).name) > 0;
+    const std::vector<std::string> words = io::words_in(column.heading);
+    return column.side == side && std::ranges::find_first_of(words, prices) != words.end();
   });
 }
 
@@ -88,6 +95,38 @@ Expiries read_expiries(const io::DelimitedText& rows, std::size_t column, std::s
     line.refuse(fmt::format("{}: found {}{}", excerpt(heading), excerpt(cell), error.what()));
   }
   return expiries;
+}
+
+void require_one_market(const BookLayout& layout, const BookDefaults& defaults) {
+  const bool shares_asset =
+      !defaults.market->assets.empty() &&
+      (!layout.has_own_column("spot1") || !defaults.market->assets[0].dividends.empty());
+  for (std::size_t n = 0; n < layout.columns.size(); ++n) {
+    const BookColumn& column = layout.columns[n];
+    const auto is_among = [&](const Words& names) {
+      return column.key == nullptr && std::ranges::count(names, io::Heading(column.heading).name) > 0;
+    };
+    const bool holds_days = defaults.calendar && is_among({"quotedate", "valuationdate", "asof", "asofdate"});
+    if (!holds_days && !(shares_asset && is_among({"underlying", "underlyingsymbol", "ticker", "symbol"})))
+      continue;
+    std::string first;
+    for (io::Rows row(layout.rows); row.next();) {
+      const std::string_view cell = row.cell(n);
+      const auto refuse = [&](std::string_view fault) {
+        row.line().refuse(fmt::format("{}: found {}, {}", excerpt(column.heading), excerpt(cell), fault));
+      };
+      if (holds_days && io::has_iso_form(cell.substr(0, 10)) &&
+          io::iso_date(cell.substr(0, 10), {}) != defaults.calendar->today)
+        refuse("which is not the market's date; price each day with its own market, or remove the column");
+      if (holds_days || cell.empty() || cell.starts_with('#') || std::ranges::any_of(cell, is_digit))
+        continue;
+      if (first.empty()) first = cell;
+      if (cell != first)
+        refuse(
+            "but the market has one asset for all rows; price each share with its own market, or remove the "
+            "column");
+    }
+  }
 }
 
 std::optional<std::array<std::string, 2>> separate_calls_and_puts(const io::DelimitedText& from_headings) {

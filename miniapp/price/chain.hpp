@@ -7,7 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "discretization/models/option/calendar.hpp"
+#include "miniapp/price/book.hpp"
+#include "miniapp/price/book_columns.hpp"
 #include "solvers/io/delimited_text.hpp"
 
 namespace heptad::input {
@@ -26,6 +27,9 @@ std::optional<OptionSymbol> option_symbol(std::string_view cell);
 using Expiries = std::map<std::string, std::chrono::sys_days, std::less<>>;
 Expiries read_expiries(const io::DelimitedText& rows, std::size_t column, std::string_view heading,
                        std::chrono::sys_days today);
+
+// Refuses a book whose unused columns show another day than the market's, or several shares for its one spot.
+void require_one_market(const BookLayout& layout, const BookDefaults& defaults);
 
 // If each row holds a call and a put, returns the text of a book of the calls and of one of the puts. Their
 // rows keep their line numbers.

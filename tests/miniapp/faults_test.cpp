@@ -132,6 +132,8 @@ TEST_P(Faults, CasesGiveTheirRightResults) {
   expect_right("run patch_before_side.yaml", {{"q", -20.8, 1e-5}});
   expect_right("run wall_flow_contrast.yaml", {{"q", 2, 1e-6}, {"qr", -2, 1e-6}});
   expect_right("run option_tiny_vol.yaml", {{"price", 3.99e-5, 1e-3}});
+  expect_right("run option_capped_call_slow.yaml", {{"price", 10.313752, 1e-3}});
+  expect_right("run option_double_touch.yaml", {{"price", 0.504902, 1e-3}});
   expect_right("run greeks_sign.yaml",
                {{"gamma11", 0.0381, 0.00381}, {"vega1", 0.575, 0.1}, {"rho", -0.729, 0.1}});
   expect_right("run greeks_theta.yaml",

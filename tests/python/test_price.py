@@ -1,5 +1,7 @@
 """heptad.price, against the formula of Black and Scholes."""
 
+import datetime
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -70,3 +72,15 @@ def test_an_unused_column_is_a_warning():
 def test_bad_books_are_named(given, options, message):
     with pytest.raises(heptad.InputError, match=message):
         heptad.price(given, **options)
+
+
+def test_a_market_with_dates_gives_implied_volatilities():
+    market = {
+        "date": datetime.date(2027, 1, 4),
+        "rate": {"zero": {np.datetime64("2028-01-04"): 0.05}},
+        "assets": [{"spot": 100}],
+    }
+    chain = {"expiry": np.array(["2028-01-04"] * 2, "datetime64[ns]"), "quote": [10.450584, 1]}
+    found = heptad.price(chain | {"payoff": "call", "strike": 100, "exercise": "european"}, market=market)
+    assert found["implied_volatility"][0] == pytest.approx(0.2, abs=1e-4)
+    assert list(found["status"]) == ["ok", "below_lower_bound"]

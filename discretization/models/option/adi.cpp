@@ -1,5 +1,6 @@
 #include "discretization/models/option/adi.hpp"
 
+#include "discretization/models/option/sweeps.hpp"
 #include "solvers/lines/solve.hpp"
 #include "solvers/runtime/for_each.hpp"
 
@@ -143,10 +144,6 @@ Adi::Adi(Context& context, Members members, const Differences& differences)
       rhs_(context, Layout(differences.box(), 2)),
       zeros_(context, heptad::box_of(shape_.counts[0])) {
   if (members[0]->problem->market.has_jumps()) jumps_.emplace(context, members);
-  // A thread for each line would leave most of a GPU idle in a small batch.
-  const bool has_enough_lines = !context.on_gpu() || shape_.counts[0] * members.size() >= 2048;
-  if (shape_.axes == 2 && shape_.upwinded[1] && has_enough_lines)
-    shared_factor_.emplace(context, differences.box());
 }
 
 void Adi::step(const Operator& equation, Splitting splitting, bool american, State& state) {
@@ -154,7 +151,6 @@ void Adi::step(const Operator& equation, Splitting splitting, bool american, Sta
   Field<>& u = state.value;
   Field<>& d = state.spare;
 
-  if (shared_factor_) shared_factor_->factor(context_, equation, splitting.theta);
   const In source = american ? state.guess.in() : zeros_.in();
   with_shape(shape_, [&](auto axes, auto stencils) {
     for_each<predict<axes, stencils>>(context_, box, equation, u.in(), source, rhs_.out());
@@ -184,7 +180,6 @@ void Adi::step(const Operator& equation, Splitting splitting, bool american, Sta
 
 void Adi::solve(const Operator& equation, double theta, In rhs, Field<>& x) {
   for (int a = 0; a < shape_.axes; ++a) {
-    if (a == 1 && shared_factor_) return shared_factor_->solve(context_, x.out());
     const Sweep sweep{equation, theta, a == 0 ? rhs : x.in(), x.out()};
     shape_.upwinded[a] ? sweep_upwinded(context_, solver_, a, x.box(), sweep)
                        : sweep_central(context_, solver_, a, sweep);

@@ -8,7 +8,6 @@
 
 #include "discretization/models/option/jumps.hpp"
 #include "discretization/models/option/state.hpp"
-#include "discretization/models/option/sweeps.hpp"
 #include "solvers/lines/line_solver.hpp"
 
 namespace heptad::option {
@@ -26,7 +25,6 @@ class Adi {
   Shape shape_;
   LineSolver solver_;
   std::optional<JumpIntegral> jumps_;
-  std::optional<SharedFactor> shared_factor_;
   Field<> rhs_;
   Field<> zeros_;  // one row, broadcast to all
 };

@@ -72,10 +72,26 @@ void write_on_forward(Leg& leg, int a) {
   asset.yield = market.rate;
 }
 
+std::vector<double> peaks_of(const Problem& problem) {
+  const Contract& contract = problem.contract;
+  if (contract.exercise != Exercise::american || contract.kind != PayoffKind::formula ||
+      problem.market.asset_count() > 1)
+    return {};
+  std::vector<double> kinks =
+      kinks_of(contract.payoff, bounds_along(problem, 0, most_log_tail), problem.market.assets[0].spot);
+  std::erase_if(kinks, [&](double kink) {
+    const double payoff = contract.payoff({kink});
+    return 2 * payoff <= contract.payoff({kink * (1 - 1e-6)}) + contract.payoff({kink * (1 + 1e-6)}) +
+                             1e-10 * std::abs(payoff);
+  });
+  return kinks;
+}
+
 // Forward prices are not used with early exercise, a barrier, jumps, a local volatility or a grid from the
 // user.
 Leg leg_of(double weight, const Problem& problem) {
   Leg leg{weight, may_hit_barrier(problem) ? problem : without_barrier(problem)};
+  leg.problem.peaks = peaks_of(leg.problem);
   const Contract& contract = leg.problem.contract;
   if (contract.exercise != Exercise::european || contract.barrier || problem.steps ||
       problem.market.has_jumps() || problem.market.has_local_volatility())

@@ -51,7 +51,7 @@ VolatilitySearch::VolatilitySearch(const Problem& problem) : problem_(problem), 
              is_european ? at_maturity : std::max(at_maturity, today)};
   if (maturity == 0) bounds_.to = bounds_.from;
 
-  if (*problem.quote <= bounds_.from + 1e-12 * asset.spot) {
+  if (*problem.quote <= bounds_.from + least_tolerance * asset.spot) {
     status_ = QuoteStatus::below_lower_bound;
   } else if (*problem.quote >= bounds_.to) {
     status_ = QuoteStatus::above_upper_bound;

@@ -16,6 +16,7 @@ namespace {
 // a log price by at most a small share of its spread.
 constexpr double largest_shift = 1e-6;
 constexpr double share_of_spread = 1e-3;
+constexpr double rough_shift = 1e-3;  // where the price is not a smooth function of the market
 
 // The share of the tolerance that is set aside for the ends of the mesh, which refining does not move.
 constexpr double truncation = 0.02;
@@ -73,21 +74,21 @@ Job::Job(const Problem& problem, Limits limits, bool keep_surfaces)
 
 std::vector<Task> Job::next_tasks() const {
   std::vector<Task> tasks;
-  const auto add = [&](int level, const Shift& shift) {
-    for (std::size_t leg = 0; leg < legs_.size(); ++leg) tasks.push_back(task_for(leg, level, shift));
+  const auto add = [&](int level) {
+    for (std::size_t leg = 0; leg < legs_.size(); ++leg) tasks.push_back(task_for(leg, level));
   };
-  if (stage_ == Stage::refining) add(refinement_.levels(), {});
-  if (stage_ == Stage::shifting) {
-    for (const Sensitivity& sensitivity : sensitivities()) {
-      for (const int level : levels_to_shift()) add(level, sensitivity.shift);
-    }
+  if (stage_ == Stage::refining) add(refinement_.levels());
+  if (stage_ == Stage::shifting) std::ranges::for_each(levels_to_shift(), add);
+  if (stage_ == Stage::closing_up) tasks.push_back(close_up_->task());
+  if (stage_ == Stage::refining || stage_ == Stage::done) return tasks;
+
+  // A close-up is solved without a shift too, while the levels have been already.
+  std::vector<Task> shifted = stage_ == Stage::closing_up ? tasks : std::vector<Task>();
+  for (const Sensitivity& sensitivity : sensitivities()) {
+    for (const Task& task : tasks)
+      set_rates(shifted.emplace_back(task).time_grid, task.problem->market, sensitivity.shift);
   }
-  if (stage_ == Stage::closing_up) {
-    tasks.push_back(close_up_->task({}));
-    for (const Sensitivity& sensitivity : sensitivities())
-      tasks.push_back(close_up_->task(sensitivity.shift));
-  }
-  return tasks;
+  return shifted;
 }
 
 void Job::take(std::span<const Task> tasks, std::span<Solution> solutions) {
@@ -96,7 +97,7 @@ void Job::take(std::span<const Task> tasks, std::span<Solution> solutions) {
   if (stage_ == Stage::closing_up) take_close_up(solutions);
 }
 
-Task Job::task_for(std::size_t leg, int level, const Shift& shift) const {
+Task Job::task_for(std::size_t leg, int level) const {
   const Problem& problem = legs_[leg].problem;
   Task task{.problem = &problem,
             .nodes = {},
@@ -105,12 +106,12 @@ Task Job::task_for(std::size_t leg, int level, const Shift& shift) const {
   if (problem.steps) {
     // There are two levels: half of the grid, for the estimate, and then all of it.
     task.nodes = given_nodes(problem, level == 0);
-    task.time_grid = make_time_grid(problem, steps_in_total(problem, *problem.steps / (2 - level)), shift);
+    task.time_grid = make_time_grid(problem, steps_in_total(problem, *problem.steps / (2 - level)));
     task.central_limit = central_limits(problem, task.nodes, 1);
   } else {
     const int resolution = resolution_at(level);
     task.nodes = meshes_[leg].nodes(resolution);
-    task.time_grid = make_time_grid(problem, steps_at_resolution(problem, resolution), shift);
+    task.time_grid = make_time_grid(problem, steps_at_resolution(problem, resolution));
     task.central_limit =
         central_limits(problem, task.nodes, static_cast<double>(resolution) / upwinding_resolution);
   }
@@ -130,12 +131,13 @@ std::vector<Job::Sensitivity> Job::sensitivities() const {
   const double maturity = problem_.contract.maturity;
   std::vector<Sensitivity> all;
   // A boundary near the strike times rate over yield moves fast with the rate, and a close-up would see that.
-  double of_rate = close_up_ ? largest_shift / 50 : largest_shift;
+  const double largest = legs_[0].problem.has_rough_price() ? rough_shift : largest_shift;
+  double of_rate = close_up_ ? largest / 50 : largest;
   for (int a = 0; a < problem_.market.asset_count(); ++a) {
-    const double move = share_of_spread * spread_of(legs_[0].problem, a).total;
+    const double move = std::max(share_of_spread, 10 * largest) * spread_of(legs_[0].problem, a).total;
     of_rate = std::min(of_rate, move / maturity);
     if (problem_.market.heston) continue;
-    all.push_back({Greeks::vega + a, {}, std::min(largest_shift, move / std::sqrt(maturity))});
+    all.push_back({Greeks::vega + a, {}, std::min(largest, move / std::sqrt(maturity))});
     all.back().shift.volatility[a] = all.back().size;
   }
   all.push_back({Greeks::rho, {.rate = of_rate}, of_rate});

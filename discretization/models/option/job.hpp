@@ -41,7 +41,7 @@ class Job {
     double size;  // the shift's magnitude
   };
 
-  Task task_for(std::size_t leg, int level, const Shift& shift) const;
+  Task task_for(std::size_t leg, int level) const;
   Greeks sum_over_legs(std::span<const Solution> solutions) const;
   std::vector<Sensitivity> sensitivities() const;
   std::vector<int> levels_to_shift() const;

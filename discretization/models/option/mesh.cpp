@@ -133,9 +133,12 @@ Mesh::Mapping Mesh::of_asset(const Problem& problem, int asset, double log_tail_
   // The strike of a named payoff may do without a node, if the only one that is fixed is needed for a
   // barrier.
   const bool strike_yields = ends_at_levels && levels.size() == 1 && contract.kind != PayoffKind::formula;
-  if (kinks.size() + levels.size() < 2 || strike_yields) return axis;
+  // At a peak that is exercised, the value has a kink even today, across which it cannot be read at
+  // the spot.
+  const bool pins_spot = !problem.peaks.empty();
+  if ((kinks.size() + levels.size() < 2 && !pins_spot) || strike_yields) return axis;
   kinks.insert(kinks.end(), levels.begin(), levels.end());
-  if (zoom) kinks.push_back(spot);
+  if (zoom || pins_spot) kinks.push_back(spot);
   axis.fix_nodes_at(std::move(kinks));
   return axis;
 }

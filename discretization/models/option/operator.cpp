@@ -13,17 +13,6 @@ namespace {
 // Central differences keep the solution from oscillating up to this cell Peclet number.
 constexpr double central_peclet = 2;
 
-// What one member's differences along an axis depend on, besides the nodes.
-struct AxisTerms {
-  bool is_variance;
-  double long_run_variance;
-  std::array<bool, 2> ends_on_barrier;
-  int diagonal;
-  double drift;          // the mean up to maturity
-  double central_drift;  // the mean variance times Task::central_limit
-  bool may_upwind;
-};
-
 AxisTerms terms_of(const Task& task, int axis) {
   const Market& market = task.problem->market;
   const bool may_upwind = task.central_limit[axis] > 0;
@@ -89,6 +78,15 @@ struct NodeWriter {
   }
 };
 
+// A node that is held has no differences, and so keeps its value.
+HEPTAD_KERNEL void write_node(const NodeWriter& node, int axis, bool is_held) {
+  for (int column = AxisTable::alive; column < AxisTable::columns; ++column) node.at(column) = 0;
+  node.at(AxisTable::scale) = node.terms.is_variance ? node.nodes[node.n] : 1;
+  if (is_held) return;
+  node.at(AxisTable::alive) = 1;
+  node.n == 0 || node.n == node.count - 1 ? node.write_end() : node.write_inner(axis);
+}
+
 // `place` counts the nodes of all members.
 HEPTAD_KERNEL void write_table(Count place, int axis, int count, const AxisTerms* terms, const double* nodes,
                                double* tables) {
@@ -96,19 +94,44 @@ HEPTAD_KERNEL void write_table(Count place, int axis, int count, const AxisTerms
   const auto n = static_cast<int>(place % count);
   const NodeWriter node{terms[member], nodes + member * count, count, n,
                         tables + member * count * AxisTable::columns};
-  for (int column = 0; column < AxisTable::columns; ++column) node.at(column) = 0;
   node.at(AxisTable::node) = nodes[place];
-  node.at(AxisTable::scale) = node.terms.is_variance ? nodes[place] : 1;
-  const bool is_end = n == 0 || n == count - 1;
-  if (count == 1 || (is_end && node.terms.ends_on_barrier[n == 0 ? 0 : 1])) return;
-  node.at(AxisTable::alive) = 1;
-  is_end ? node.write_end() : node.write_inner(axis);
+  const auto [first, last] = node.terms.ends_on_barrier;
+  write_node(node, axis, count == 1 || (n == 0 && first) || (n == count - 1 && last));
+}
+
+// A peak is held while it is exercised and the value still bends down there.
+HEPTAD_KERNEL void write_peak(Count place, const Index* peaks, Box box, bool may_exercise, In value,
+                              In payoff, const AxisTerms* terms, double* tables) {
+  const Index peak = peaks[place];
+  const int count = box.extent(0);
+  double* const table = tables + Count{peak.k} * count * AxisTable::columns;
+  const double* const nodes = table + AxisTable::node * count;
+  const double share = (nodes[peak.i] - nodes[peak.i - 1]) / (nodes[peak.i + 1] - nodes[peak.i - 1]);
+  bool is_held = may_exercise;
+  for (int j = 0; j < box.extent(1) && is_held; ++j) {
+    const Index c = peak.with(1, j);
+    const double chord = (1 - share) * value[c - unit(0)] + share * value[c + unit(0)];
+    is_held = value[c] <= payoff[c] + 1e-12 * std::fabs(payoff[c]) && payoff[c] > chord;
+  }
+  write_node({terms[peak.k], nodes, count, peak.i, table}, 0, is_held);
+}
+
+std::vector<Index> peak_nodes(Members members) {
+  std::vector<Index> peaks;
+  for (int m = 0; m < std::ssize(members); ++m) {
+    const std::vector<double>& nodes = members[m]->nodes[0];
+    for (const double peak : members[m]->problem->peaks) {
+      const auto n = static_cast<int>(std::ranges::lower_bound(nodes, peak * (1 - 1e-10)) - nodes.begin());
+      if (n > 0 && n + 1 < std::ssize(nodes) && nodes[n] < peak * (1 + 1e-10)) peaks.push_back({n, 0, m});
+    }
+  }
+  return peaks;
 }
 
 HEPTAD_KERNEL void write_local_diffusion(Count place, int count, const double* variances, double* tables) {
   const auto n = static_cast<int>(place % count);
-  if (n == 0 || n == count - 1) return;
   double* const table = tables + place / count * count * AxisTable::columns;
+  if (n == 0 || n == count - 1 || table[AxisTable::alive * count + n] == 0) return;
   const double* const nodes = table + AxisTable::node * count;
   const Lagrange<3> central(nodes, n - 1, nodes[n]);
   for (int m = 0; m < 3; ++m)
@@ -120,10 +143,14 @@ HEPTAD_KERNEL void write_local_diffusion(Count place, int count, const double* v
 template <class List>
 auto joined(Context& context, Members members, List list_of) {
   const std::size_t length = list_of(*members[0]).size();
-  std::remove_cvref_t<decltype(list_of(*members[0]))> all;
-  all.reserve(length * members.size());
-  for (const Task* task : members) all.insert(all.end(), list_of(*task).begin(), list_of(*task).end());
-  return Buffer(context, all);
+  using Item = std::ranges::range_value_t<decltype(list_of(*members[0]))>;
+  const auto all = std::make_unique_for_overwrite<Item[]>(
+      length * members.size());  // NOLINT(*-c-arrays): a vector would be zeroed first
+#pragma omp parallel for if (members.size() > 64)
+  for (std::size_t m = 0; m < members.size(); ++m) std::ranges::copy(list_of(*members[m]), &all[m * length]);
+  Buffer<Item> buffer(context, static_cast<Count>(length * members.size()));
+  buffer.upload({all.get(), length * members.size()});
+  return buffer;
 }
 
 // Upwinded differences are unstable while the drift goes the other way.
@@ -154,13 +181,14 @@ Differences::Differences(Context& context, Members members)
                            std::reduce(shape_.counts.begin(), shape_.counts.end())),
       times_(joined(context, members, [](const Task& task) -> auto& { return task.time_grid.times; })),
       rates_(joined(context, members, [](const Task& task) -> auto& { return task.time_grid.rates; })) {
+  if (const std::vector<Index> peaks = peak_nodes(members); !peaks.empty()) peaks_ = Buffer(context, peaks);
   double* table = tables_.data();
   for (int a = 0; a < 3; ++a) {
     std::vector<AxisTerms> terms;
     for (const Task* task : members) terms.push_back(terms_of(*task, a));
-    const Buffer own_terms(context, terms);
+    terms_[a] = Buffer(context, terms);
     const Buffer nodes = joined(context, members, [a](const Task& task) -> auto& { return task.nodes[a]; });
-    for_each<write_table>(context, nodes.size(), a, shape_.counts[a], own_terms.data(), nodes.data(), table);
+    for_each<write_table>(context, nodes.size(), a, shape_.counts[a], terms_[a].data(), nodes.data(), table);
     table += nodes.size() * AxisTable::columns;
   }
 }
@@ -177,6 +205,11 @@ Operator Differences::at_step(std::size_t step) const {
   for (int a = 0; a < 3; data += std::ssize(members_) * AxisTable::columns * shape_.counts[a++])
     view.tables[a] = {data, shape_.counts[a]};
   return view;
+}
+
+void Differences::hold_peaks(Context& context, bool may_exercise, In value, In payoff) {
+  for_each<write_peak>(context, peaks_.size(), peaks_.data(), box(), may_exercise, value, payoff,
+                       terms_[0].data(), tables_.data());
 }
 
 // The step's variance is the mean at the spot, which sees even a short event. The middle of the step gives

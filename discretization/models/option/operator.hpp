@@ -15,7 +15,7 @@ namespace heptad::option {
 struct AxisTable {
   // A stencil takes several columns, and its constant names the middle one.
   static constexpr int node = 0;
-  static constexpr int alive = 1;      // 0 on a barrier
+  static constexpr int alive = 1;      // 0 on a barrier, or on a peak that is held
   static constexpr int scale = 2;      // scales diffusion along the first axis: Heston's variance, or 1
   static constexpr int diffusion = 4;  // S^2 / 2 d2/dS2, or v / 2 d2/dv2
   static constexpr int drift = 8;      // S d/dS, or (theta - v) d/dv, on five nodes
@@ -85,6 +85,17 @@ struct Shape {
 
 using Members = std::span<const Task* const>;
 
+// What one member's differences along an axis depend on, besides the nodes.
+struct AxisTerms {
+  bool is_variance;
+  double long_run_variance;
+  std::array<bool, 2> ends_on_barrier;
+  int diagonal;
+  double drift;          // the mean up to maturity
+  double central_drift;  // the mean variance times Task::central_limit
+  bool may_upwind;
+};
+
 class Differences {
  public:
   Differences(Context& context, Members members);
@@ -93,12 +104,18 @@ class Differences {
   Box box() const { return shape_.box(static_cast<int>(members_.size())); }
   Operator at_step(std::size_t step) const;
 
+  // Makes a boundary condition of each peak of the payoff that is being exercised, and frees the others.
+  // Splitting off early exercise would converge slowly and erratically at such a single node.
+  void hold_peaks(Context& context, bool may_exercise, In value, In payoff);
+
   // Gives the diffusion at each node its local volatility during a step.
   void localise(Context& context, std::size_t step);
 
  private:
   Shape shape_;
   Members members_;
+  std::array<Buffer<AxisTerms>, 3> terms_;
+  Buffer<Index> peaks_;
   Buffer<double> tables_;
   Buffer<double> times_;            // [member][step]
   Buffer<Rates> rates_;             // likewise, or one for each member

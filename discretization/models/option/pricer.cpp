@@ -54,9 +54,12 @@ std::vector<Solution> solve_batch(Context& context, Members members) {
     const std::size_t left = actions.size() - n;
     if (left < Readout::times) readout.take(context, static_cast<int>(left), state.value);
     context.poll();
+    differences.hold_peaks(context, actions[n].american, state.value.in(), state.payoff.in());
     if (first.market.has_local_volatility()) differences.localise(context, n);
     const Operator equation = differences.at_step(n);
     adi.step(equation, actions[n].damped ? damping : splitting, actions[n].american, state);
+    if (actions[n].exercise_just_before)
+      differences.hold_peaks(context, false, state.value.in(), state.payoff.in());
     pass_date(context, equation, actions[n], n, state);
     if (actions[n].american && (left == 1 || !actions[n + 1].american)) readout.find_boundary(context, state);
   }
@@ -114,6 +117,8 @@ bool take_a_round(Context& context, std::vector<std::optional<Job>>& jobs) {
   for (std::size_t n = 0; n < jobs.size(); ++n) {
     const std::size_t count = asked[n].size();
     jobs[n]->take(std::span(tasks).subspan(firsts[n], count), std::span(solutions).subspan(firsts[n], count));
+    // Freeing the tasks here shares that work among the threads.
+    for (Task& task : std::span(tasks).subspan(firsts[n], count)) task = {};
   }
   return !tasks.empty();
 }

@@ -208,9 +208,17 @@ struct Problem {
   // A market price. The volatility is then only a first guess of the one that it implies.
   std::optional<double> quote{};
 
+  // Set for a leg: the prices at which an American payoff has a concave kink, and may be exercised at a
+  // single node.
+  std::vector<double> peaks{};
+
   // If `steps` is set, nothing is refined, and the grid's faces are the nodes. Fields always use its cells.
   std::optional<int> steps{};
   Grid grid{};
+
+  // A peak is a boundary condition only while it is exercised at every variance. Otherwise the price is a
+  // rough function of the market.
+  bool has_rough_price() const { return market.heston && !peaks.empty(); }
 
   // These options are exercised along the ridge where two prices are equal, so the value keeps a kink there.
   bool follows_ridge() const {

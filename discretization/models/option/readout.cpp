@@ -168,9 +168,10 @@ class Patch {
 
 Readout::Readout(Context& context, Members members)
     : members_(members), patch_(cube(members[0]->problem->market.axes(), points)) {
-  std::vector<Index> corners;
-  for (const Task* task : members)
-    corners.push_back(first_node_of(stencils_of<points>(*task)) + static_cast<int>(corners.size()) * unit(2));
+  std::vector<Index> corners(members.size());
+#pragma omp parallel for if (members.size() > 16)
+  for (int m = 0; m < std::ssize(members); ++m)
+    corners[m] = first_node_of(stencils_of<points>(*members[m])) + m * unit(2);
   corners_ = Buffer(context, corners);
   patches_ = Buffer<double>(context, ((times + 1) * patch_.size() + 1) * members.size());
 }

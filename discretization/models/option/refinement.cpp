@@ -77,7 +77,8 @@ double Refinement::error(int place) const {
 bool is_beside_boundary(const Problem& problem, const Boundary& boundary) {
   // Before exercise is allowed, diffusion smooths the boundary's errors away, unless exercise starts soon.
   const Contract& contract = problem.contract;
-  if (problem.steps || !contract.is_american_at(contract.maturity / 10)) return false;
+  if (problem.steps || problem.has_rough_price() || !contract.is_american_at(contract.maturity / 10))
+    return false;
   // On several axes a close-up takes the place of the solves for vega and rho, and costs about as much.
   const bool one_axis = problem.market.axes() == 1;
   if (!one_axis && !problem.vega_and_rho) return false;
@@ -98,12 +99,12 @@ CloseUp::CloseUp(const Problem& problem, int price_level)
   while (work_at(level_ + 1) <= effort_for(problem).first_work) ++level_;
 }
 
-Task CloseUp::task(const Shift& shift) const {
+Task CloseUp::task() const {
   const int resolution = resolution_at(level_);
   const std::vector<Count> steps = steps_at_resolution(problem_, resolution, true);
   Task task{.problem = &problem_,
             .nodes = mesh_.nodes(resolution),
-            .time_grid = make_time_grid(problem_, steps, shift, effort_for(problem_).zoom)};
+            .time_grid = make_time_grid(problem_, steps, effort_for(problem_).zoom)};
   task.central_limit = central_limits(problem_, task.nodes, 1);
   return task;
 }

@@ -47,7 +47,7 @@ class CloseUp {
   // `price_level` is the finest level that the price needed.
   CloseUp(const Problem& problem, int price_level);
 
-  Task task(const Shift& shift) const;
+  Task task() const;
 
   // Records the Greeks of the current level, vega and rho included, and moves to the next level.
   void add(const Greeks& greeks);

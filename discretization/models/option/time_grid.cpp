@@ -127,19 +127,15 @@ std::vector<Count> steps_in_total(const Problem& problem, int total) {
                          [&](double share) { return std::max<Count>(std::llround(total * share), 2); });
 }
 
-TimeGrid make_time_grid(const Problem& problem, const std::vector<Count>& counts, const Shift& shift,
+TimeGrid make_time_grid(const Problem& problem, const std::vector<Count>& counts,
                         std::optional<double> zoom) {
   const std::vector<double> dates = dates_of(problem);
-  const bool varies = varies_in_time(problem.market);
   const Clock clock(problem);
-  TimeGrid time_grid{{}, {dates.back()}, {}, shift};
+  TimeGrid time_grid{{}, {dates.back()}, {}};
   const auto steps = std::reduce(counts.begin(), counts.end()) + 2 * std::ssize(counts) + 1;
   time_grid.actions.reserve(steps);
   time_grid.times.reserve(steps);
-  if (!varies) time_grid.rates = {mean_rates(problem.market, {0, 0}, shift)};
   const auto add = [&](const Action& action, double reached) {
-    if (varies)
-      time_grid.rates.push_back(mean_rates(problem.market, {reached, time_grid.times.back()}, shift));
     time_grid.actions.push_back(action);
     time_grid.times.push_back(reached);
   };
@@ -165,7 +161,15 @@ TimeGrid make_time_grid(const Problem& problem, const std::vector<Count>& counts
     }
     if (part > 0) add_events(problem, dates[part], time_grid.actions.back());
   }
+  set_rates(time_grid, problem.market, {});
   return time_grid;
+}
+
+void set_rates(TimeGrid& time_grid, const Market& market, const Shift& shift) {
+  time_grid.shift = shift;
+  time_grid.rates.resize(varies_in_time(market) ? time_grid.actions.size() : 1);
+  for (std::size_t n = 0; n < time_grid.rates.size(); ++n)
+    time_grid.rates[n] = mean_rates(market, {time_grid.times[n + 1], time_grid.times[n]}, shift);
 }
 
 }  // namespace heptad::option

@@ -40,7 +40,10 @@ std::vector<Count> steps_at_resolution(const Problem& problem, int resolution, b
 std::vector<Count> steps_in_total(const Problem& problem, int total);
 
 // With the zoom of a close-up's mesh, the steps shrink toward today as the squares of its cells do.
-TimeGrid make_time_grid(const Problem& problem, const std::vector<Count>& counts, const Shift& shift,
+TimeGrid make_time_grid(const Problem& problem, const std::vector<Count>& counts,
                         std::optional<double> zoom = {});
+
+// Gives the steps the rates of a shifted market.
+void set_rates(TimeGrid& time_grid, const Market& market, const Shift& shift);
 
 }  // namespace heptad::option

@@ -70,6 +70,43 @@ TEST(OptionCase, RefusesWhatCannotBePriced) {
                    {"contract.barrier={type: up_and_out, level: 500}", "must reach the barrier"}});
 }
 
+TEST(OptionCase, DatesBecomeYearsAndPastOnesAreDropped) {
+  const Case the_case = parse(
+      single, {"market.date=2027-01-04", "market.day_count=act/360", "contract.maturity=2027-07-03",
+               "tolerance={relative: 1e-4}",
+               "market.assets.0.dividends=[{date: 2027-01-04, amount: 1}, {date: 2027-04-04, amount: 2}]",
+               "contract.barrier={type: knock_out, lower: 80, dates: [2026-12-01, 2027-07-03]}"});
+  const option::Problem& problem = *data_of<option::Problem>(*the_case.problem);
+  EXPECT_EQ(problem.contract.maturity, 0.5);
+  EXPECT_THAT(problem.market.assets[0].dividends, testing::ElementsAre(testing::FieldsAre(0.25, 2)));
+  EXPECT_THAT(problem.contract.barrier->dates, testing::ElementsAre(0.5));
+  EXPECT_DOUBLE_EQ(problem.tolerance, 0.01);
+}
+
+TEST(OptionCase, RefusesMistakesInDatesCurvesQuotesAndBarriers) {
+  expect_refusals(
+      single,
+      {{"contract.maturity=2027-07-03", "add market.date"},
+       {"market.date=2027-02-30", "a date that exists"},
+       {"market.date=04/01/2027", "year-month-day"},
+       {"market.day_count=act/360", "only with date"},
+       {"market.rate={zero: {1: 4.5}}", "from -0.2 to 0.5"},
+       {"market.rate={zero: {3M: 0.04}}", "found '3M'"},
+       {"market.assets.0.volatility=0.2 - 0.01*(x - 100)", "bound the formula"},
+       {"market.assets.0.volatility={times: [0], spots: [2, 1], values: [[0.1, 0.2]]}", "to increase"},
+       {"market.assets.0.volatility={times: [0, 1], spots: [1, 2], values: [[0.1, 0.2]]}",
+        "one for each time"},
+       {"contract.quote=5", "volatility: this key has no use here"},
+       {"contract.quote=96", "below 95.12"},
+       {"contract={payoff: digital_put, strike: 100, maturity: 1, quote: 0.5}", "a call or put"},
+       {"contract.barrier={type: knock_out}", "lower, upper or both"},
+       {"contract.barrier={type: knock_in, lower: 120, upper: 80}", "a level below upper"},
+       {"contract.barrier={type: up_and_out, level: 120, lower: 80}", "only with knock_out"}});
+  EXPECT_THAT(refusal(single, {"market.date=2027-01-04", "contract.maturity=2026-12-18"}),
+              testing::HasSubstr("a date from market.date"));
+  expect_refusals(basket, {{"market.assets.0.volatility=x/500", "for a single asset"}});
+}
+
 TEST(OptionCase, RefusesAPayoffThatHasNoExpectation) {
   expect_refusals(single, {{"contract.payoff=exp(x)", "as x rises that it has no expected value"},
                            {"contract.payoff=exp(x / 1000)", "with a cap"},

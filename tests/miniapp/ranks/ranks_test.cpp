@@ -138,7 +138,8 @@ TEST_P(OnRanks, TheReportDrawsTheSameFields) {
 TEST_P(OnRanks, ABookIsDealtOutAndPrintedInItsOrder) {
   const std::string book =
       scratch.write("book.csv",
-                    "id,payoff,strike,maturity_years,rate,spot1,vol1,barrier_type,barrier_level\n"
+                    "id,payoff,strike,maturity_years,rate,spot1,vol1,barrier_type,barrier_level,quote\n"
+                    "q,put,100,1,0.05,100,,,,6\nlow,put,120,1,0.05,100,,,,6\n"
                     "a,call,100,1,0.05,100,0.2,,\nb,put,90,2,0.05,100,0.3,,\nbad,put,-1,1,0,100,0.2,,\n"
                     "c,call,100,1,0.05,130,0.2,up_and_out,125\nd,put,110,1,0.02,100,0.2,,\n");
   const Reply one = heptad({"price", book});

@@ -1,0 +1,14 @@
+# yaml-language-server: $schema=../schema.json
+# A double knock-out call. The expected value is of Kunitomo and Ikeda's series, as Haug (2007) tabulates it.
+model: option
+market:
+  rate: 0.1
+  assets: [{spot: 100, volatility: 0.25}]
+contract:
+  payoff: call
+  strike: 100
+  maturity: 0.25
+  barrier: {type: knock_out, lower: 80, upper: 120}
+tolerance: {relative: 5e-7}
+results:
+  price: {expect: 2.6387, within: 1e-4}
