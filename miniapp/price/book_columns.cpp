@@ -85,7 +85,7 @@ std::optional<io::DelimitedText> find_headings(const io::Lines& lines, std::stri
       std::set<const Key*> keys;
       for (const std::string_view cell : row.cells().first(std::min(row.width(), max_book_columns))) {
         const auto meaning =
-            cell.size() <= max_name_bytes ? meanings.find(Heading(cell).name) : meanings.end();
+            cell.size() <= max_name_bytes ? meanings.find(Heading(unbracketed(cell)).name) : meanings.end();
         if (meaning != meanings.end()) keys.insert(meaning->second.key);
       }
       const std::size_t required = std::ranges::count(keys, Presence::required, &Key::presence);
@@ -158,8 +158,10 @@ class Homonyms {
 void assign_keys(BookLayout& layout, const Meanings& meanings, bool has_market,
                  const SourceLocation& location) {
   for (std::size_t n = 0; n < layout.columns.size(); ++n) {
-    const auto found = meanings.find(Heading(layout.columns[n].heading).name);
+    const std::string name = Heading(layout.columns[n].heading).name;
+    const auto found = meanings.find(name);
     layout.columns[n].holds_dates = found != meanings.end() && found->second.key->name == "maturity_years" &&
+                                    name.find("years") == std::string::npos &&
                                     io::is_timestamp(first_cell(layout, n));
   }
   const Homonyms homonyms(layout, meanings, has_market);
@@ -319,7 +321,7 @@ BookLayout find_book_layout(io::Lines lines, const Type& row_type, bool has_mark
     layout.has_title = layout.has_title || !above.cell(0).starts_with('#');
   const bool is_comment = found->separator == io::blanks && headings.cell(0) == "#";
   for (const std::string_view cell : headings.cells().subspan(is_comment ? 1 : 0))
-    layout.columns.push_back({std::string(cell.substr(0, max_name_bytes))});
+    layout.columns.push_back({std::string(unbracketed(cell).substr(0, max_name_bytes))});
   assign_keys(layout, meanings_of_headings(row_type), has_market, location);
   find_symbol_column(layout);
   require_columns(layout, row_type, headings, location);

@@ -21,7 +21,7 @@ struct SidedColumn {
 std::vector<SidedColumn> sides_of(std::span<const std::string_view> headings) {
   std::vector<SidedColumn> columns;
   for (std::string_view heading : headings) {
-    if (heading.starts_with('[') && heading.ends_with(']')) heading = heading.substr(1, heading.size() - 2);
+    heading = unbracketed(heading);
     if (heading.ends_with(".1")) heading.remove_suffix(2);
     std::vector<std::string> words = io::words_in(heading);
     const auto drop = [&](const Words& any) {

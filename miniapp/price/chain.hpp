@@ -13,6 +13,11 @@
 
 namespace heptad::input {
 
+// Some vendors put every heading in square brackets.
+inline std::string_view unbracketed(std::string_view heading) {
+  return heading.starts_with('[') && heading.ends_with(']') ? heading.substr(1, heading.size() - 2) : heading;
+}
+
 // The parts of an OCC symbol, such as XYZ270618C00060000.
 struct OptionSymbol {
   std::chrono::sys_days expiry;
