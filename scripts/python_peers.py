@@ -65,9 +65,12 @@ def median_seconds(
 
 def beside_fipy() -> None:
     conductivity = np.random.default_rng(0).lognormal(size=(64, 64, 64))
+    by_fipy(conductivity[:4, :4, :4])
+    start = time.perf_counter()
     theirs = by_fipy(conductivity)
+    seconds = time.perf_counter() - start
     print("| Program | Seconds | Largest difference from FiPy |\n|---|---|---|")
-    print(f"| FiPy | {median_seconds(partial(by_fipy, conductivity), 1):.3g} | |")
+    print(f"| FiPy | {seconds:.3g} | |")
     for backend in ("cpu", "cuda"):
         try:
             difference = np.abs(by_heptad(conductivity, backend) - theirs).max()

@@ -144,8 +144,8 @@ template <class List>
 auto joined(Context& context, Members members, List list_of) {
   const std::size_t length = list_of(*members[0]).size();
   using Item = std::ranges::range_value_t<decltype(list_of(*members[0]))>;
-  const auto all = std::make_unique_for_overwrite<Item[]>(
-      length * members.size());  // NOLINT(*-c-arrays): a vector would be zeroed first
+  // NOLINTNEXTLINE(*-c-arrays): a vector would be zeroed first, on one thread
+  const auto all = std::make_unique_for_overwrite<Item[]>(length * members.size());
 #pragma omp parallel for if (members.size() > 64)
   for (std::size_t m = 0; m < members.size(); ++m) std::ranges::copy(list_of(*members[m]), &all[m * length]);
   Buffer<Item> buffer(context, static_cast<Count>(length * members.size()));
