@@ -370,6 +370,8 @@ class PythonSolver {
 
 void bind(nb::module_& module) {
   using namespace nb::literals;
+  // Solvers that the package keeps for reuse may outlive the interpreter's last collection.
+  nb::set_leak_warnings(false);
   const nb::exception<InputError> input_error(module, "InputError", PyExc_ValueError);
   const nb::exception<NumericalError> numerical_error(module, "NumericalError", PyExc_ArithmeticError);
   const nb::exception<MachineError> machine_error(module, "MachineError", PyExc_RuntimeError);

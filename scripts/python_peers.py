@@ -36,7 +36,7 @@ def by_heptad(conductivity: Field, backend: str) -> Field:
 
 def by_fipy(conductivity: Field) -> Field:
     import fipy
-    from fipy.solvers.scipy import JacobiPreconditioner, LinearPCGSolver
+    from fipy.solvers.scipy import LinearPCGSolver
 
     n = len(conductivity)
     mesh = fipy.Grid3D(nx=n, ny=n, nz=n, dx=1 / n, dy=1 / n, dz=1 / n)
@@ -44,7 +44,8 @@ def by_fipy(conductivity: Field) -> Field:
     temperature.constrain(1, mesh.facesLeft)
     on_faces = fipy.CellVariable(mesh, value=conductivity.ravel()).harmonicFaceValue
     equation = fipy.TransientTerm() == fipy.DiffusionTerm(on_faces)
-    solver = LinearPCGSolver(tolerance=1e-8, iterations=10000, precon=JacobiPreconditioner())
+    # FiPy's Jacobi preconditioner calls a sparse LU solver in each iteration, and is slower than none.
+    solver = LinearPCGSolver(tolerance=1e-8, iterations=10000, precon=None)
     for _ in range(STEPS):
         equation.solve(temperature, dt=STEP, solver=solver)
     return np.asarray(temperature.value).reshape(conductivity.shape)

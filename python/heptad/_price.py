@@ -57,7 +57,9 @@ def _columns_of(book: Mapping[str, Any]) -> list[tuple[str, list[Any]]]:
 def _reword(message: str) -> str:
     """The first line of the text holds the headings. Rows are counted from 0."""
     return re.sub(
-        r"\bbook:(\d+): ", lambda found: f"row {int(found[1]) - 2}: " if found[1] != "1" else "", reword(message)
+        r"\bbook:(\d+): ",
+        lambda found: f"row {int(found[1]) - 2}: " if found[1] != "1" else "",
+        reword(message),
     )
 
 
