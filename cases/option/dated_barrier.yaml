@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../schema.json
-# A down-and-out call that is watched on 25 dates. The expected value is that of Fusai, Abrahams and Sgarra (2006).
+# A down-and-out call that is watched on 25 dates. The expected value is of Gauss quadrature from date to date.
 model: option
 market:
   rate: 0.1

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../schema.json
-# A double knock-out call. The expected value is of Kunitomo and Ikeda's series, as Haug (2007) tabulates it.
+# A double knock-out call. The expected value is from Haug's table, as QuantLib's tests give it.
 model: option
 market:
   rate: 0.1

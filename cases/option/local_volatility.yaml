@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../schema.json
-# A call under a constant elasticity of variance. The expected value is that of Davydov and Linetsky (2001).
+# A call under a constant elasticity of variance. The expected value is of the non-central chi-square formula.
 model: option
 market:
   rate: 0.1
