@@ -12,11 +12,17 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
+// This is no part of the reduction that follows. Built by CUDA 13.0, that loop lost its bound and constants
+// when the threads of a warp took different ways through the quadrature of a moving spot.
+HEPTAD_KERNEL void evaluate_wall(Count n, const SurfaceView& surface, Exchange* exchanges) {
+  exchanges[n] = exchange_at(surface, surface.wall(n));
+}
+
 // Returns the sums of G, G outside, inflow and |inflow|, the maxima of outside and -outside, and any faulty
 // wall.
-HEPTAD_KERNEL Reduction<4, 3> evaluate_wall(Count n, SurfaceView surface, Exchange* exchanges) {
+HEPTAD_KERNEL Reduction<4, 3> sum_wall(Count n, const SurfaceView& surface, const Exchange* exchanges) {
   const Wall& wall = surface.wall(n);
-  const auto [conductance, outside, inflow] = exchanges[n] = exchange_at(surface, wall);
+  const auto [conductance, outside, inflow] = exchanges[n];
   const double fault = std::isfinite(conductance + outside + inflow) ? -infinity : -static_cast<double>(n);
   const BoundaryKind kind = surface.conditions[wall.boundary].kind;
   if (!surface.is_surface(wall)) return {0, 0, 0, 0, -infinity, -infinity, fault};
@@ -262,8 +268,8 @@ void BoundaryConditions::require_resolved_factors(Context& context, const Bounda
 
 void BoundaryConditions::sum_walls(Context& context, BoundaryFaces& faces) const {
   const SurfaceView surface = in(faces);
-  const auto own =
-      reduce_apart<evaluate_wall>(context, materials_.wall_count(), surface, faces.exchanges.data());
+  for_each<evaluate_wall>(context, materials_.wall_count(), surface, faces.exchanges.data());
+  const auto own = reduce_apart<sum_wall>(context, materials_.wall_count(), surface, faces.exchanges.data());
   if (own[6] > -infinity && !surface.is_nonlinear())
     refuse_wall(materials_.network().walls[static_cast<std::size_t>(-own[6])]);
   auto total = Reduction<4, 3>::empty();

@@ -179,6 +179,15 @@ TEST_P(ChosenSteps, FindASprayThatTravelsAlongAPlate) {
   }
 }
 
+// The spot brings heat at a rate of 1 while it crosses the plate, which takes a time of 1.
+TEST_P(ChosenSteps, FindAFlameThatTravelsAlongAPlate) {
+  ASSERT_THAT(run(lumped_body,
+                  {"grid.x.cells=10", "regions=[]", "time.end=60",
+                   "boundaries.flame={side: y_max, flux: 'exp(-((x - (t - 20))/0.1)^2)/(0.1*sqrt(pi))'}"}),
+              passes_silently());
+  EXPECT_NEAR(result("heat"), 1, 1e-3);
+}
+
 TEST_P(ChosenSteps, AFlowAtRestFindsPulsesAndDoesNotCrawlBeforeThem) {
   const Arguments closed{"grid.y={from: 0, to: 1, cells: 8, periodic: true}", "boundaries={}",
                          "time={end: 10}", "results.u={mean: velocity_x}",
