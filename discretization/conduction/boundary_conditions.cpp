@@ -89,9 +89,9 @@ void require_area(const Body& body, const Boundary& boundary, double area) {
 }
 
 // The pieces come in the order of the network's cut walls.
-PieceMeans means_over_walls(Context& context, const Body& body, const Problem& problem) {
-  if (!body.is_cut_anywhere() || std::ranges::none_of(problem.boundaries, &Boundary::has_shaped_load))
-    return {};
+PieceMeans means_over_walls(Context& context, const Body& body, const Problem& problem,
+                            bool (Boundary::*needs_means)() const) {
+  if (!body.is_cut_anywhere() || std::ranges::none_of(problem.boundaries, needs_means)) return {};
   std::vector<LoadedPiece> pieces;
   body.visit_facets([&](std::span<const Facet> facets) {
     for (const Facet& facet : facets) {
@@ -108,7 +108,8 @@ BoundaryConditions::BoundaryConditions(Context& context, const Materials& materi
       materials_(materials),
       boundaries_(problem.boundaries),
       has_side_sums_(problem.is_fused()),
-      cut_fluxes_(means_over_walls(context, materials.body(), problem)) {
+      cut_fluxes_(means_over_walls(context, materials.body(), problem, &Boundary::has_shaped_load)),
+      cut_films_(means_over_walls(context, materials.body(), problem, &Boundary::has_shaped_film)) {
   std::vector<bool> lies_on_voids(boundaries_.size());
   for (const Region& region : problem.regions) {
     if (region.boundary.value_or(no_boundary) != no_boundary) lies_on_voids[*region.boundary] = true;
@@ -130,13 +131,11 @@ BoundaryConditions::BoundaryConditions(Context& context, const Materials& materi
                       store_.add(context, boundary.input()),
                       store_.add(context, boundary.profile.value_or(0)),
                       {context, problem.grid, boundary.profile.value_or(boundary.input())}});
-    conditions_.push_back(
-        {boundary.kind,
-         {store_.add(context, outside)},
-         {.program = store_.add(context, boundary.h),
-          .quadrature =
-              boundary.h_is_resistance ? Quadrature{} : quadrature_of_factor(boundary.h, problem.grid)},
-         boundary.h_is_resistance});
+    conditions_.push_back({boundary.kind,
+                           {store_.add(context, outside)},
+                           {.program = store_.add(context, boundary.h),
+                            .quadrature = quadrature_of_factor(boundary.h, problem.grid)},
+                           boundary.h_is_resistance});
     if (boundary.is_nonlinear()) add_nonlinear_terms(context, boundary, places);
   }
   conditions_.emplace_back();
@@ -256,9 +255,12 @@ void BoundaryConditions::linearise(Context& context, BoundaryFaces& faces) const
 
 void BoundaryConditions::require_resolved_factors(Context& context, const BoundaryFaces& faces) const {
   for (std::size_t n = 0; n < boundaries_.size(); ++n) {
-    for (const auto& [formula, factor] : {std::tie(boundaries_[n].input_factor, conditions_[n].input_factor),
-                                          std::tie(boundaries_[n].input_rest, conditions_[n].input_rest)}) {
-      if (!factor.is_integrated()) continue;
+    const Condition& given = conditions_[n];
+    const FieldFactor film{given.h.program, given.h.quadrature};
+    for (const auto& [formula, factor] :
+         {std::tie(boundaries_[n].input_factor, given.input_factor),
+          std::tie(boundaries_[n].input_rest, given.input_rest), std::tie(boundaries_[n].h, film)}) {
+      if (!factor.is_integrated() || !formula.uses_fields()) continue;
       const auto [size, doubt] =
           reduce<doubt_of_wall>(context, walls_of(n).size, walls_of(n), in(faces), factor).value;
       require_resolved_factor(formula, doubt, size);
@@ -295,10 +297,12 @@ std::vector<Condition> BoundaryConditions::hold(Context& context, const Period& 
     Loads& loads = loads_[n];
     Condition& condition = held[n];
     condition.outside = loads.outside.hold(context, condition.outside.program, period);
-    if (!condition.h_is_of_temperature)
+    if (!condition.h_is_of_temperature) {
       condition.h = condition.h.quadrature.axes != 0
                         ? loads.h.hold_for_integrals(context, condition.h.program, period, grid)
                         : loads.h.hold(context, condition.h.program, period);
+      condition.cut_films = cut_films_.average(context, label_of(n), condition.h, period.time());
+    }
     if (loads.surroundings)
       condition.surroundings = loads.surroundings->hold(context, condition.surroundings.program, period);
     // The mean of h may hide a negative value.

@@ -46,7 +46,8 @@ struct Condition {
   HeldProgram outside{};
   HeldProgram h{};
   bool h_is_resistance = false;
-  HeldProgram flux{};  // it is multiplied by `scale`
+  const double* cut_films = nullptr;  // the means of h over the cut walls, if it may be narrow
+  HeldProgram flux{};                 // it is multiplied by `scale`
   double scale = 0;
   const double* cut_fluxes = nullptr;  // its means over the cut walls, if it varies within them
   Box support{};                       // the flux is negligible outside it
@@ -149,12 +150,11 @@ HEPTAD_KERNEL double outside_of(const SurfaceView& surface, const Wall& wall) {
                         wall.cut < 0 ? surface.centre(wall) : surface.cut(wall).foot);
 }
 
-// A film coefficient that may be narrow, like that of a jet, has a quadrature, and is averaged over a whole
-// face.
-HEPTAD_KERNEL double film_on(const SurfaceView& surface, const Wall& wall, const HeldProgram& h) {
-  return h.quadrature.axes != 0 && wall.cut < 0
-             ? h.mean(surface.materials.x.face_bounds(wall.cell, wall.side), surface.t)
-             : surface.sample(h, wall.cell, surface.centre(wall));
+// A film coefficient that may be narrow, like that of a jet, has a quadrature, and is averaged over the wall.
+HEPTAD_KERNEL double film_on(const SurfaceView& surface, const Wall& wall, const Condition& given) {
+  if (given.h.quadrature.axes == 0) return surface.sample(given.h, wall.cell, surface.centre(wall));
+  return wall.cut < 0 ? given.h.mean(surface.materials.x.face_bounds(wall.cell, wall.side), surface.t)
+                      : given.cut_films[wall.cut];
 }
 
 // A cut wall is sampled at its centroid.
@@ -174,9 +174,10 @@ HEPTAD_KERNEL Dual film_flux(const SurfaceView& surface, const Wall& wall, doubl
   const Point at = surface.centre(wall);
   Dual h = given.h_is_of_temperature
                ? factor_on(surface, wall, {given.h.program, given.h.quadrature}, temperature)
-               : Dual{film_on(surface, wall, given.h)};
+               : Dual{film_on(surface, wall, given)};
   if (!(h.value >= 0)) return {std::nan("")};
-  if (given.h_is_resistance) h = {1 / (h.value + 1e-15), -h.slope / std::pow(h.value + 1e-15, 2)};
+  if (given.h_is_resistance)
+    h = {1 / (h.value + least_resistance), -h.slope / std::pow(h.value + least_resistance, 2)};
   const Dual flux = h * Dual{outside - temperature, -1};
   if (!given.radiates) return flux;
   const Dual emissivity = differentiate(
@@ -259,7 +260,7 @@ HEPTAD_KERNEL double SurfaceView::resistance(const Wall& wall) const {
   if (!surface.is_surface(wall))
     return {0, 0, area / resistance * (surface.sample(given.outside, wall.cell, centre) - outside)};
   if (given.kind == BoundaryKind::temperature) return {area / resistance, outside, 0};
-  const double h = film_on(surface, wall, given.h);
+  const double h = film_on(surface, wall, given);
   if (h < 0) return {std::nan(""), outside, 0};
   // This share of an input reaches the node. Its limit matters only if h has outgrown what placed the node.
   const double share = std::fmin(
@@ -331,6 +332,7 @@ class BoundaryConditions {
   std::vector<int> starts_;  // where each boundary begins in `by_boundary_`
   Buffer<int> by_boundary_;
   PieceMeans cut_fluxes_;
+  PieceMeans cut_films_;
 };
 
 }  // namespace heptad::conduction

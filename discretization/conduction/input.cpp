@@ -38,6 +38,11 @@ void read_convection(const Value& convection, Boundary& boundary) {
   boundary.value = convection["ambient"].formula;
   boundary.h = h;
   boundary.h_is_resistance = resistance != nullptr;
+  if (resistance == nullptr || !boundary.has_shaped_film()) return;
+  // The parts of a wall conduct in parallel, so it is 1 / resistance that must be averaged.
+  boundary.h =
+      Formula::of(Operation::divide, {{1, h.location()}, Formula::of(Operation::add, {h, least_resistance})});
+  boundary.h_is_resistance = false;
 }
 
 // A film may have a flux or a power beside it.

@@ -182,6 +182,7 @@ void Materials::upload_network(Context& context) {
   walls_ = Buffer<Wall>(context, faces);
   // A load that varies in space keeps about four pieces of each cut cell.
   const bool has_shaped_loads = std::ranges::any_of(problem_.boundaries, &Boundary::has_shaped_load) ||
+                                std::ranges::any_of(problem_.boundaries, &Boundary::has_shaped_film) ||
                                 std::ranges::any_of(problem_.regions, &Region::has_shaped_load);
   const Count bytes_of_a_cut_cell = has_shaped_loads ? 2400 + 4 * sizeof(LoadedPiece) : 2400;
   cut_cells_ = Buffer<CutCell>(context, body_.planned_cut_cells() * bytes_of_a_cut_cell / sizeof(CutCell));

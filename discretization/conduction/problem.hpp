@@ -81,6 +81,9 @@ struct Region : RegionShape {
 
 enum class BoundaryKind : std::uint8_t { temperature, flux, power, convection };
 
+// A film's resistance is raised by this much before it is inverted, since it may be 0.
+inline constexpr double least_resistance = 1e-15;
+
 struct Radiation {
   Formula emissivity;
   Formula ambient;
@@ -108,6 +111,7 @@ struct Boundary : Patch {
   bool has_power() const { return kind == BoundaryKind::power || added_is_power; }
   const Formula& input() const { return has_outside() ? added : value; }
   bool has_shaped_load() const { return profile || input().axes() != 0; }
+  bool has_shaped_film() const { return may_be_narrow(h); }
 };
 
 enum class Scheme : std::uint8_t { tr_bdf2, crank_nicolson, backward_euler, adi, lod };

@@ -147,9 +147,8 @@ void require_resolved_factor(const Formula& factor, double doubt, double size) {
   if (!(doubt > 0.05 * size)) return;
   factor.location().refuse(
       "the formula varies sharply within cells that a curved surface cuts, where it can be integrated only "
-      "as a source or a "
-      "flux of the form spot(x, y, z, t)*f(temperature); write it so, give its region by ranges, or refine "
-      "the grid there");
+      "as a source or a flux of the form spot(x, y, z, t)*f(temperature), or as a film that does not depend "
+      "on the temperature; write it so, give its region by ranges, or refine the grid there");
 }
 
 std::optional<Cubic> as_cubic(const Formula& formula) {

@@ -143,7 +143,6 @@ class RowReader {
     const std::string line = std::to_string(cells.line().number());
     BookRow row{line, fmt::format("{}:{}", cells.line().file(), line)};
     if (layout_.id_column < cells.cells().size()) row.id = cells.cell(layout_.id_column);
-    row.is_in_chain = is_chain_;
     row.cells.assign(cells.cells().begin(), cells.cells().end());
     try {
       check_alignment(cells, {row.place, ""});
@@ -163,7 +162,7 @@ class RowReader {
     if (!row.fault.empty()) return false;
     try {
       const Node node = node_of(std::vector<std::string_view>(cells.begin(), cells.end()), row.place);
-      read_book_row(check(node, type_), defaults_, row);
+      read_book_row(check(node, type_), defaults_, is_chain_, row);
       return node.find("exercise") != nullptr;
     } catch (const InputError& error) {
       row.fault = error.what();
@@ -293,7 +292,7 @@ class RowReader {
     fewer[n] = joined;
     try {
       BookRow row;
-      read_book_row(check(node_of(fewer, ""), type_), defaults_, row);
+      read_book_row(check(node_of(fewer, ""), type_), defaults_, is_chain_, row);
     } catch (const InputError&) {
       return false;
     }
@@ -455,8 +454,9 @@ class RowReader {
   std::size_t named_columns_ = 0;  // the number of columns up to the last with a heading
 };
 
+// `is_one_side` says that the text holds the calls or the puts of a chain that had them side by side.
 Book rows_of(const std::string& text, const std::string& file_name, const Type& type,
-             const BookDefaults& defaults) {
+             const BookDefaults& defaults, bool is_one_side) {
   const BookLayout layout = find_book_layout({file_name, text}, type, defaults.market.has_value());
   check_row_count(layout);
   RowReader reader(layout, type, defaults);
@@ -482,11 +482,14 @@ Book rows_of(const std::string& text, const std::string& file_name, const Type& 
   int naming_exercise = 0;
 #pragma omp parallel for firstprivate(reader) reduction(+ : naming_exercise) if (book.rows.size() > 256)
   for (BookRow& row : book.rows) naming_exercise += reader.complete(row) ? 1 : 0;
-  const auto is_quoted = [](const BookRow& row) { return row.problem && row.is_in_chain; };
-  if (naming_exercise == 0 && !defaults.exercise && std::ranges::any_of(book.rows, is_quoted))
-    book.notes.push_back(
-        headings.describe("no column gives the exercise, so the options are European; for listed options on "
-                          "shares, add --exercise american"));
+  const auto is_implied = [](const BookRow& row) { return row.problem && !row.has_volatility; };
+  if (naming_exercise > 0 || defaults.exercise || std::ranges::none_of(book.rows, is_implied)) return book;
+  if (is_one_side || is_vendors_export(layout))
+    headings.refuse(
+        "this chain of listed options does not say how they are exercised; give --exercise american, as most "
+        "options on shares "
+        "need, or --exercise european, or add a column exercise");
+  book.notes.push_back(headings.describe("no column gives the exercise, so the options are European"));
   return book;
 }
 
@@ -510,9 +513,9 @@ Book book_of(const std::string& text, const std::string& file_name, const BookDe
   const Type type = book_row_type(defaults);
   const std::optional<io::DelimitedText> headings = find_book_headings({file_name, text}, type);
   const auto sides = headings ? separate_calls_and_puts(*headings) : std::nullopt;
-  if (!sides) return rows_of(text, file_name, type, defaults);
-  Book calls = rows_of((*sides)[0], file_name, type, defaults);
-  return interleaved(std::move(calls), rows_of((*sides)[1], file_name, type, defaults));
+  if (!sides) return rows_of(text, file_name, type, defaults, false);
+  Book calls = rows_of((*sides)[0], file_name, type, defaults, true);
+  return interleaved(std::move(calls), rows_of((*sides)[1], file_name, type, defaults, true));
 }
 
 }  // namespace

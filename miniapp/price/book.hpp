@@ -37,8 +37,7 @@ struct BookRow {
   std::string id;     // the line number, if the book has no id column
   std::string place;  // "book.csv:12"
   std::optional<option::Problem> problem{};
-  std::string fault{};       // the error message, if `problem` is empty
-  bool is_in_chain = false;  // whether its book has a column of quotes, which this row may leave blank
+  std::string fault{};  // the error message, if `problem` is empty
   MarketQuotes quotes{};
   bool has_volatility = true;        // if not, the row is priced at the one that its quotes imply
   std::vector<std::string> cells{};  // as written, under Book::headings
@@ -60,8 +59,10 @@ struct Book {
 Book read_book(const std::filesystem::path& file, const BookDefaults& defaults = {});
 Book parse_book(const std::string& bytes, const std::string& file_name, const BookDefaults& defaults = {});
 
-// The columns, declared as the keys of a record, and the option that their checked values describe.
+// The columns, declared as the keys of a record.
 Type book_row_type(const BookDefaults& defaults = {});
-void read_book_row(const Value& values, const BookDefaults& defaults, BookRow& row);
+
+// The row of a chain, which is a book with a column of quotes, may have neither a quote nor a volatility.
+void read_book_row(const Value& values, const BookDefaults& defaults, bool is_chain, BookRow& row);
 
 }  // namespace heptad::input

@@ -201,7 +201,7 @@ Type book_row_type(const BookDefaults& defaults) {
       });
 }
 
-void read_book_row(const Value& values, const BookDefaults& defaults, BookRow& row) {
+void read_book_row(const Value& values, const BookDefaults& defaults, bool is_chain, BookRow& row) {
   RowCells cells(values);
   const std::string model = defaults.market ? model_of(values, *defaults.market) : model_of(values, {});
   Problem problem{.market = market_of_row(cells, model, defaults), .contract = {}};
@@ -211,7 +211,7 @@ void read_book_row(const Value& values, const BookDefaults& defaults, BookRow& r
   if (!problem.market.heston) {
     const bool is_quoted = row.quotes.bid || row.quotes.ask || row.quotes.quote;
     const bool may_imply =
-        has_implied_volatility(problem) && (is_quoted || (row.is_in_chain && !defaults.has_volatility[0]));
+        has_implied_volatility(problem) && (is_quoted || (is_chain && !defaults.has_volatility[0]));
     if (is_quoted && cells.find("vol1") == nullptr) require_likely_strike(problem, cells);
     row.has_volatility = cells.find("vol1") != nullptr || !may_imply;
     if (cells.find("vol1") != nullptr || !(may_imply || defaults.has_volatility[0]))

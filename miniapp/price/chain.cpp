@@ -97,6 +97,19 @@ Expiries read_expiries(const io::DelimitedText& rows, std::size_t column, std::s
   return expiries;
 }
 
+bool is_vendors_export(const BookLayout& layout) {
+  const Words of_trading{"openinterest",  "openint",  "oi",        "volume",
+                         "lasttradedate", "lastsale", "lastprice", "last"};
+  io::Rows first(layout.rows);
+  return std::ranges::any_of(layout.columns,
+                             [&](const BookColumn& column) {
+                               return std::ranges::count(of_trading, io::Heading(column.heading).name) > 0;
+                             }) ||
+         (first.next() && std::ranges::any_of(first.cells(), [](std::string_view cell) {
+            return option_symbol(cell).has_value();
+          }));
+}
+
 void require_one_market(const BookLayout& layout, const BookDefaults& defaults) {
   const bool shares_asset =
       !defaults.market->assets.empty() &&

@@ -33,6 +33,10 @@ using Expiries = std::map<std::string, std::chrono::sys_days, std::less<>>;
 Expiries read_expiries(const io::DelimitedText& rows, std::size_t column, std::string_view heading,
                        std::chrono::sys_days today);
 
+// Whether the book has an exchange's symbols or figures of its trading. Its author has then not chosen
+// heptad's defaults.
+bool is_vendors_export(const BookLayout& layout);
+
 // Refuses a book whose unused columns show another day than the market's, or several shares for its one spot.
 void require_one_market(const BookLayout& layout, const BookDefaults& defaults);
 

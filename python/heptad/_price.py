@@ -59,7 +59,7 @@ def _reword(message: str) -> str:
     return re.sub(
         r"\bbook:(\d+): ",
         lambda found: f"row {int(found[1]) - 2}: " if found[1] != "1" else "",
-        reword(message),
+        re.sub(r"give --exercise .*, or add a column", "add a column", reword(message)),
     )
 
 
@@ -130,7 +130,7 @@ def price(
         # A misspelt column would be left out, and so change the price.
         is_doubt = "columns are not used" in message or "no column gives the exercise" in message
         if label == "warning" or is_doubt or (label == "error" and errors == "warn"):
-            warn(message.replace("--exercise american", "the column exercise"))
+            warn(message)
     if faults and errors == "raise":
         more = [f"and {len(faults) - _MOST_FAULTS_SHOWN} more"] if len(faults) > _MOST_FAULTS_SHOWN else []
         raise (InputError if status == _BAD_INPUT else NumericalError)(

@@ -11,6 +11,18 @@ namespace {
 
 constexpr std::array array_names{"lower", "diagonal", "upper", "rhs"};
 
+// A row of floats that sums to 0 but for its rounding is made to do so exactly. A singular line then has a
+// pivot of 0 in double precision, and does not give a huge result.
+template <class T>
+HEPTAD_KERNEL Row<> without_rounding(Row<> row) {
+  if constexpr (std::is_same_v<T, float>) {
+    const double others = std::fabs(row.lower) + std::fabs(row.upper);
+    if (std::fabs(std::fabs(row.diagonal) - others) <= std::numeric_limits<float>::epsilon() * others)
+      row.diagonal = std::copysign(others, row.diagonal);
+  }
+  return row;
+}
+
 template <int axis, class T>
 struct DominantLines : Lines<axis> {
   static constexpr bool any_method = false;
@@ -25,6 +37,7 @@ struct DominantLines : Lines<axis> {
     Row<> row{at<axis>(given[0], c), at<axis>(given[1], c), at<axis>(given[2], c), at<axis>(given[3], c)};
     row.lower = c[axis] == 0 ? 0 : row.lower;
     row.upper = c[axis] == last ? 0 : row.upper;
+    row = without_rounding<T>(row);
     const double excess = margin * std::fabs(row.diagonal) - std::fabs(row.lower) - std::fabs(row.upper);
     const bool is_dominant = excess >= 0 && excess < std::numeric_limits<double>::infinity();
     row.rhs = is_dominant ? row.rhs : std::numeric_limits<double>::quiet_NaN();
@@ -68,7 +81,7 @@ HEPTAD_KERNEL Reduction<0, 2> solve_with_pivoting(Count line, LineSet set, LineA
       if (!std::isfinite(values[n]))
         faults.value[0] = std::max(faults[0], -static_cast<double>(4 * (first + i * stride) + n));
     }
-    return Row<>{values[0], values[1], values[2], values[3]};
+    return without_rounding<T>({values[0], values[1], values[2], values[3]});
   };
   Row<> own = row_at(0);
   for (int i = 0; i < length; ++i) {

@@ -262,6 +262,28 @@ TEST_P(Nonlinear, AWallMayFeedGrowthOrCoolByAJetNarrowerThanAFace) {
   EXPECT_THAT(with_top("flux: temperature", "exp(3)"), passes_silently());
   EXPECT_THAT(with_top("convection: {ambient: 0, h: " + jet + "}", "exp(-3)"), passes_silently());
   EXPECT_THAT(with_top("convection: {ambient: 0, h: temperature*" + jet + "}", "0.25"), passes_silently());
+  const std::string gap = "'if(abs(x - 0.513) < 0.01, 0.02, 1e9)";
+  EXPECT_THAT(with_top("convection: {ambient: 0, resistance: " + gap + "'}", "exp(-3)"), passes_silently());
+  EXPECT_THAT(with_top("convection: {ambient: 0, resistance: " + gap + "/temperature'}", "0.25"),
+              passes_silently());
+}
+
+// The jet meets the circle at right angles, so its film coefficient sums to 1 over each of two arcs.
+TEST_P(Nonlinear, ANarrowFilmOnACurvedWallCountsInFullOrIsRefused) {
+  constexpr const char* disc = R"yaml(model: heat
+grid: {x: {from: -1.13, to: 1.2, cells: 12}, y: {from: -1.1, to: 1.2, cells: 12}}
+materials: {m: {conductivity: 1e3}}
+regions: [{boundary: air, where: x^2 + y^2 > 1}, {power: 6}]
+boundaries: {air: {convection: {ambient: 0, h: 1}}}
+results: {level: {mean: temperature, expect: 3, within: 0.03}}
+)yaml";
+  const std::string jet = "exp(-(x/0.002)^2)/(0.002*sqrt(pi))";
+  const auto with = [&](const std::string& film) {
+    return run(disc, {"boundaries.air.convection={ambient: 0, " + film + "}"});
+  };
+  EXPECT_THAT(with("h: " + jet), passes_silently());
+  EXPECT_THAT(with("resistance: 'if(abs(x) < 0.005, 0.01, 1e9)'"), passes_silently());
+  EXPECT_THAT(with("h: 0.01 + temperature*" + jet), exits(2, "varies sharply within cells"));
 }
 
 // Predator and prey conserve u - log(u) + v - log(v). From rest, the first steps change u by its rounding

@@ -204,10 +204,13 @@ TEST_P(PriceCommand, TheShippedChainGoesFromQuotesToVolatilitiesAndBack) {
 
 class Chains : public CommandTest {
  protected:
+  static std::string market(const std::string& rate) {
+    return fmt::format("date: 2027-01-04\nrate: {}\nassets: [{{spot: 100}}]\n", rate);
+  }
+
   Reply price(const std::string& chain, const std::string& rate = "0.05") {
-    const std::string market = fmt::format("date: 2027-01-04\nrate: {}\nassets: [{{spot: 100}}]\n", rate);
     return heptad(
-        {"price", scratch.write("chain.csv", chain), "--market", scratch.write("market.yaml", market)});
+        {"price", scratch.write("chain.csv", chain), "--market", scratch.write("market.yaml", market(rate))});
   }
 
   // To 13 April, at a volatility of 0.3.
@@ -230,7 +233,12 @@ TEST_P(Chains, VendorsLayoutsGiveTheSameVolatilities) {
         "[EXPIRE_DATE],[C_BID_PRICE],[C_ASK],[STRIKE],[P_BID_PRICE],[P_ASK]\n2027-04-13,{0},{0},105,{1},{1}"
         "\n",
         "exdate,strike,c_bid,c_ask,p_bid,p_ask\n20270413,105,{0},{0},{1},{1}\n"}) {
-    const Reply reply = price(fmt::format(fmt::runtime(layout), call, put));
+    const std::string chain = fmt::format(fmt::runtime(layout), call, put);
+    if (!chain.starts_with("underlying")) {
+      EXPECT_THAT(price(chain), exits(2, "does not say how they are exercised; give --exercise")) << layout;
+    }
+    const Reply reply = heptad({"price", scratch.write("chain.csv", chain), "--market",
+                                scratch.write("market.yaml", market("0.05")), "--exercise", "european"});
     ASSERT_THAT(reply, exits(0)) << layout;
     const std::vector<Record> rows = records_of(reply.out);
     ASSERT_EQ(rows.size(), 2);

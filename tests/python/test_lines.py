@@ -118,6 +118,15 @@ def test_a_singular_line_is_named(library):
         solve(library, coupling, diagonal, coupling, np.ones((3, 20)))
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_line_that_is_singular_but_for_rounding_is_named(library, dtype, seed):
+    faces = np.random.default_rng(seed).uniform(0.5, 2, 51).astype(dtype)
+    faces[[0, -1]] = 0
+    with pytest.raises(heptad.NumericalError, match="singular"):
+        solve(library, -faces[:-1], faces[:-1] + faces[1:], -faces[1:], np.ones(50, dtype))
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
