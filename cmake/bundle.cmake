@@ -21,7 +21,7 @@ install(RUNTIME_DEPENDENCY_SET libraries
   PRE_EXCLUDE_REGEXES
     "^ld-linux"
     "^lib(c|m|mvec|dl|rt|pthread|resolv|util|gcc_s|stdc\\+\\+)\\.so"
-    "^lib(cuda|cudart|cusparse|cublas|cublasLt|cufft|nvJitLink)\\.so"
+    "^lib(cuda|cudart|cusparse|cusolver|cublas|cublasLt|cufft|nvJitLink)\\.so"
   LIBRARY DESTINATION lib ${in_bundle})
 
 # A library that keeps a search path of its own, as Open MPI's do, would ignore the program's.

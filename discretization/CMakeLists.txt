@@ -8,9 +8,15 @@ heptad_add_folder(heptad_discretization geometry BATCH shared KERNELS body cell_
 heptad_add_folder(heptad_discretization schema SETUP ALL APART keys)
 heptad_add_folder(heptad_discretization time BATCH shared)
 heptad_add_folder(heptad_discretization model BATCH shared KERNELS host_quantities SETUP result_keys)
+heptad_add_folder(heptad_discretization acoustics
+  KERNELS attenuation composition initial_spectrum interfaces interpolation layers leapfrog medium model obstacles
+          quantities sources statistics strang wall_fit
+  SETUP acquisition input keys
+  APART leapfrog)
 heptad_add_folder(heptad_discretization conduction
-  KERNELS adi_stepper boundary_conditions coupled_system diagnosis error_estimate flows implicit_stepper materials
-          nonlinear_solver nonlinear_sources probe quantities reactions separable_means skipped_loads sources state sweeps
+  KERNELS adi_stepper boundary_conditions coupled_adi coupled_system diagnosis error_estimate flows implicit_stepper
+          materials nonlinear_solver nonlinear_sources probe quantities reactions separable_means skipped_loads sources
+          state sweeps
   SETUP fused_adi_stepper input model nonlinear_input plan probe_fit species_model splitting uniform_materials
   APART sweeps)
 

@@ -11,6 +11,7 @@
 #include "miniapp/driver/case.hpp"
 #include "miniapp/price/price.hpp"
 #include "solvers/base/spelling.hpp"
+#include "solvers/blocks/eigenvalues.hpp"
 
 namespace heptad {
 namespace {
@@ -40,17 +41,24 @@ void add_case_options(CLI::App& command, CaseOptions& options) {
       ->option_text("KEY.PATH=VALUE");
 }
 
-// The names are in the order of the enumeration.
-template <class Choice, class Target, std::size_t count>
-void add_choice(CLI::App& command, const std::string& option, Target& target,
-                const std::array<const char*, count>& names, const std::string& help) {
-  const std::vector<std::string> words(names.begin(), names.end());
-  const auto choose = [&target, words](const std::string& word) {
-    target = static_cast<Choice>(std::ranges::find(words, word) - words.begin());
+// `take` is given the place of the word.
+void add_words(CLI::App& command, const std::string& option, const std::vector<std::string>& words,
+               const std::function<void(std::size_t)>& take, const std::string& help) {
+  const auto choose = [take, words](const std::string& word) {
+    take(std::ranges::find(words, word) - words.begin());
   };
   command.add_option_function<std::string>(option, choose, help)
       ->check(CLI::IsMember(words))
       ->option_text(CLI::detail::join(words, "|"));
+}
+
+// The names are in the order of the enumeration.
+template <class Choice, class Target, std::size_t count>
+void add_choice(CLI::App& command, const std::string& option, Target& target,
+                const std::array<const char*, count>& names, const std::string& help) {
+  add_words(
+      command, option, {names.begin(), names.end()},
+      [&target](std::size_t n) { target = static_cast<Choice>(n); }, help);
 }
 
 // CLI11 would read 010 as eight, and refuse 1e3.
@@ -80,6 +88,12 @@ CLI::Option* add_path(CLI::App& command, const std::string& option, Path& path, 
       ->option_text("FILE");
 }
 
+void add_block_options(CLI::App& command, std::optional<int>& block, double& compression) {
+  add_number<int>(command, "--block", block, 1, 1e6, "The rows of a block; by default the fewest that fit");
+  add_number<double>(command, "--compression", compression, 0, 1e-2,
+                     "Drop the singular values below this share of a block's norm, to save memory");
+}
+
 // Each command keeps its arguments in this object, and runs once the whole line has been parsed.
 class CommandLine {
  public:
@@ -94,6 +108,8 @@ class CommandLine {
     add_converge();
     add_price();
     add_solve(since_launch);
+    add_eigen();
+    add_quadratic();
     add_inspect();
     add_bench();
     add_schema();
@@ -207,10 +223,24 @@ class CommandLine {
     add_path(solve, "matrix", solve_.matrix, "Matrix Market or Harwell-Boeing, plain or gzipped")->required();
     add_path(solve, "--rhs", solve_.rhs, "b; A times ones by default");
     add_path(solve, "--solution", solve_.solution, "Write x as Matrix Market");
-    add_choice<KrylovMethod>(solve, "--method", solver.method, krylov_names,
-                             "auto: pcg if the matrix is positive definite");
-    add_choice<PreconditionerKind>(solve, "--preconditioner", solver.preconditioner, preconditioner_names,
-                                   "auto: ilu0");
+    std::vector<std::string> methods(krylov_names.begin(), krylov_names.end());
+    methods.insert(methods.end(), structured_names.begin(), structured_names.end());
+    const auto take_method = [this](std::size_t n) {
+      if (n < krylov_names.size()) solve_.solver.method = static_cast<KrylovMethod>(n);
+      if (n >= krylov_names.size())
+        solve_.structured = static_cast<StructuredMethod>(n - krylov_names.size());
+    };
+    add_words(
+        solve, "--method", methods, take_method,
+        "auto: pcg if the matrix is positive definite, else bicgstab; inspect names any other that suits");
+    std::vector<std::string> preconditioners;
+    for (const PreconditionerKind kind : general_preconditioners) preconditioners.emplace_back(name_of(kind));
+    add_words(
+        solve, "--preconditioner", preconditioners,
+        [&solver](std::size_t n) { solver.preconditioner = general_preconditioners[n]; }, "auto: ilu0");
+    add_block_options(solve, solve_.structure.block, solve_.structure.compression);
+    add_choice<bool>(solve, "--precision", solve_.structure.is_single, std::array{"double", "single"},
+                     "That of ldlt and householder");
     add_choice<TriangularMethod>(solve, "--triangular", solver.factor.triangular, triangular_names,
                                  "The method of the triangular solves");
     add_choice<bool>(solve, "--ordering", solver.multicolour, std::array{"natural", "multicolour"},
@@ -225,6 +255,33 @@ class CommandLine {
     solve.add_flag("--json", solve_.json, "Print JSON instead of text");
     solve.footer("Example: heptad solve a.mtx --rhs b.mtx --solution x.mtx");
     solve.callback([this, &since_launch] { status_ = solve_command(solve_, console_, since_launch); });
+  }
+
+  void add_eigen() {
+    CLI::App& eigen =
+        *app_.add_subcommand("eigen", "Find the eigenvalues of A x = lambda B x nearest to a value");
+    add_path(eigen, "matrix", eigen_.matrix, "A, block tridiagonal, real or complex")->required();
+    add_path(eigen, "--mass", eigen_.mass, "B; the identity by default");
+    add_number<int>(eigen, "--count", eigen_.count, 1, most_eigenvalues, "How many; 6 by default");
+    add_number<double>(eigen, "--near", eigen_.near, -1e100, 1e100, "The value; 0 by default");
+    add_block_options(eigen, eigen_.block, eigen_.compression);
+    add_backend_option(eigen, eigen_.backend);
+    eigen.add_flag("--json", eigen_.json, "Print JSON instead of text");
+    eigen.footer("Example: heptad eigen stiffness.mtx --mass mass.mtx --count 4 --near 1");
+    eigen.callback([this] { status_ = eigen_command(eigen_, console_); });
+  }
+
+  void add_quadratic() {
+    CLI::App& quadratic =
+        *app_.add_subcommand("quadratic", "Find the minimal solution of X = A + B X + C X^2");
+    add_path(quadratic, "A", quadratic_.matrices[0], "The constant term")->required();
+    add_path(quadratic, "B", quadratic_.matrices[1], "The coefficient of X")->required();
+    add_path(quadratic, "C", quadratic_.matrices[2], "The coefficient of X^2")->required();
+    add_path(quadratic, "--solution", quadratic_.solution, "Write X as Matrix Market");
+    add_backend_option(quadratic, quadratic_.backend);
+    quadratic.add_flag("--json", quadratic_.json, "Print JSON instead of text");
+    quadratic.footer("Example: heptad quadratic down.mtx level.mtx up.mtx --solution g.mtx");
+    quadratic.callback([this] { status_ = quadratic_command(quadratic_, console_); });
   }
 
   void add_inspect() {
@@ -278,6 +335,8 @@ class CommandLine {
   ConvergeOptions converge_;
   PriceOptions price_;
   SolveOptions solve_;
+  EigenOptions eigen_;
+  QuadraticOptions quadratic_;
   InspectOptions inspect_;
   BenchOptions bench_;
 };

@@ -7,7 +7,7 @@ target_sources(heptad_solvers INTERFACE $<${HEPTAD_IS_PROGRAM}:${CMAKE_CURRENT_S
 
 if(HEPTAD_HAS_CUDA)
   heptad_add_folder(heptad_solvers runtime KERNELS device_cuda halo sorter EXCEPT device_absent spinning)
-  heptad_add_folder(heptad_solvers cuda_libs KERNELS cusparse_factor APART libraries EXCEPT absent)
+  heptad_add_folder(heptad_solvers cuda_libs KERNELS cusparse_factor gpu_algebra APART libraries EXCEPT absent)
   set_source_files_properties(cuda_libs/libraries.cpp PROPERTIES
     COMPILE_DEFINITIONS HEPTAD_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
   target_compile_definitions(heptad_solvers PUBLIC HEPTAD_CUDA)
@@ -25,18 +25,21 @@ else()
 endif()
 
 heptad_add_folder(heptad_solvers base BATCH structured)
+heptad_add_folder(heptad_solvers blocks KERNELS block_reduction compressed_blocks eigenvalues endless_reduction small_systems sparse_rows
+  APART host_algebra)
 heptad_add_folder(heptad_solvers fft BATCH structured KERNELS circulant APART cpu_transform kiss_fft EXCEPT fftw_module)
 heptad_add_folder(heptad_solvers graph BATCH structured KERNELS ALL)
 heptad_add_folder(heptad_solvers ilu BATCH structured KERNELS eisenstat_cg ilu0)
 heptad_add_folder(heptad_solvers io)
 heptad_add_folder(heptad_solvers krylov BATCH structured KERNELS ALL)
-heptad_add_folder(heptad_solvers lines KERNELS any_lines distributed_lines line_solver pentadiagonal reduced_system tridiagonal
-  APART any_lines)
+heptad_add_folder(heptad_solvers lines
+  KERNELS any_lines banded block_tridiagonal distributed_lines line_solver reduced_system tridiagonal
+  APART any_lines banded block_tridiagonal reduced_system)
 heptad_add_folder(heptad_solvers matrix BATCH structured KERNELS grid_matrix stencil stencil_csr)
 heptad_add_folder(heptad_solvers multigrid KERNELS cycle distributed gaps hierarchy inclusions line_smoother multigrid)
 heptad_add_folder(heptad_solvers separable KERNELS dense direct_solver mode_transform separation)
 heptad_add_folder(heptad_solvers sparse BATCH general
-  KERNELS csr_checks csr_ilu incomplete_factor levels sparse_operator substitution APART cholesky)
+  KERNELS csr_checks csr_ilu incomplete_factor levels line_preconditioner sparse_operator substitution APART cholesky)
 heptad_add_folder(heptad_solvers spmv BATCH general KERNELS blocked coo csr_product sliced stencil_product)
 heptad_add_folder(heptad_solvers stencil BATCH structured KERNELS choice earlier_solutions)
 
@@ -46,6 +49,11 @@ set_source_files_properties(fft/kiss_fft.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(sparse/cholesky.cpp PROPERTIES
   COMPILE_DEFINITIONS "EIGEN_MPL2_ONLY;EIGEN_DONT_VECTORIZE"
+  SKIP_PRECOMPILE_HEADERS ON)
+# Other sources use Eigen without vectors, so this one's templates need other names. GCC 12 warns falsely within them.
+set_source_files_properties(blocks/host_algebra.cpp PROPERTIES
+  COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range;-Wno-maybe-uninitialized>"
+  COMPILE_DEFINITIONS "EIGEN_MPL2_ONLY;Eigen=VectorisedEigen"
   SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(fft/cpu_transform.cpp PROPERTIES
   COMPILE_DEFINITIONS HEPTAD_INSTALLED_MODULES="${HEPTAD_WAY_TO_MODULES}")

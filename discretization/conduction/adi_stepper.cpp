@@ -45,6 +45,11 @@ struct StageShare {
   }
 };
 
+StageShare share_of_stage(const Step& step, bool is_lod, std::size_t stages) {
+  const double fraction = 1 / static_cast<double>(stages);
+  return {step.state.reactions.in(), is_lod ? 0 : fraction, fraction};
+}
+
 // The row of a void cell is x = 0.
 HEPTAD_KERNEL void set_row_sum(Index c, double shift, In capacity, StageShare share, Out row_sum) {
   row_sum[c] = capacity[c] > 0 ? shift * capacity[c] + (share.reactions.exists() ? share.loss(c) : 0) : 1;
@@ -68,8 +73,8 @@ HEPTAD_KERNEL Sum exchange_in_cell(Index c, ReactionView reactions, In source, d
   return {gained - exchange * value};
 }
 
-HEPTAD_KERNEL Reduction<2> update(Index c, double base, double scale, In x, In capacity, Interval usual,
-                                  Out temperature) {
+HEPTAD_KERNEL Reduction<2> update_cell(Index c, double base, double scale, In x, In capacity, Interval usual,
+                                       Out temperature) {
   const double change = scale * x[c] + (base - 1) * temperature[c];
   const double value = base * temperature[c] + scale * x[c];
   temperature[c] = value;
@@ -80,7 +85,7 @@ HEPTAD_KERNEL Reduction<2> update(Index c, double base, double scale, In x, In c
 std::vector<LineSet> sets_of(const Problem& problem, const Partition& partition) {
   std::vector<LineSet> sets;
   for (int axis = 0; axis < 3; ++axis) {
-    if (conducts_along(problem, axis) || (axis == 2 && sets.empty()))
+    if (conducts_along(problem, axis) || problem.sweeps_for_others[axis] || (axis == 2 && sets.empty()))
       sets.push_back(lines_along(partition, axis));
   }
   return sets;
@@ -110,41 +115,53 @@ void AdiStepper::assemble(Context& context, const State& state, double t) {
 }
 
 std::optional<std::string> AdiStepper::begin(Context& context, const Step& step) {
-  const Box& box = x_.box();
-  const ReactionView reactions = step.state.reactions.in();
-  const double fraction = 1 / static_cast<double>(sets_.size());
-  const StageShare share{reactions, is_lod_ ? 0 : fraction, fraction};
-  const double base = is_lod_ ? 0 : 1;  // Douglas solves for a change, and LOD for the value
-  const In temperature = step.state.temperature.in();
-  const In base_temperature = is_lod_ ? In{} : temperature;
+  start(context, step);
+  for (const LineSet& set : sets_) {
+    begin_stage(context, step, set.axis);
+    with_axis(set.axis, [&](auto along) {
+      lines_.solve(context, InPlace<along>{{}, conductances(along), row_sum(along), x_.out()});
+    });
+    end_stage(context, step, set.axis);
+  }
+  update(context, step);
+  return std::nullopt;
+}
 
+void AdiStepper::start(Context& context, const Step& step) {
   for (const LineSet& set : sets_) {
     if (step.same_matrix) break;
     const auto timed = context.timers().time(Phase::assembly);
-    for_each<set_row_sum>(context, box, step.shift, capacity_.in(), share, row_sum_[set.axis].out());
+    for_each<set_row_sum>(context, x_.box(), step.shift, capacity_.in(),
+                          share_of_stage(step, is_lod_, sets_.size()), row_sum_[set.axis].out());
     add_wall_conductance(context, step, set.axis, row_sum_[set.axis].out());
   }
+  flows_of_step_ = flows_.begin();
+  is_lod_ ? start_lod(context, step, flows_of_step_ + start_slot)
+          : start_douglas(context, step, flows_of_step_ + start_slot);
+}
 
-  Sum* const flows = flows_.begin();
-  is_lod_ ? start_lod(context, step, flows + start_slot) : start_douglas(context, step, flows + start_slot);
-  for (const LineSet& set : sets_) {
-    const int axis = set.axis;
-    const bool walls_change = &step.walls != &step.state.walls_now;
-    if (is_lod_ || walls_change)
-      add_wall_heat(context, step.state, step.walls, axis, 1, base_temperature, x_.out());
-    if (!is_lod_ && walls_change)
-      add_wall_heat(context, step.state, step.state.walls_now, axis, -1, temperature, x_.out());
-    with_axis(axis, [&](auto along) {
-      lines_.solve(context, InPlace<along>{{}, faces_.in().lower[axis], row_sum_[axis].in(), x_.out()});
-    });
-    sum_wall_heat(context, step, axis, base_temperature, x_.in(), flows + axis);
-    if (reactions.exists())
-      reduce_into<lose>(context, box, flows + stage_slot + axis, share, base, temperature, x_.in());
-    if (axis != sets_.back().axis) for_each<carry>(context, box, step.shift, capacity_.in(), x_.out());
-  }
-  reduce_into<update>(context, box, held_.begin(), base, 1 / step.theta, x_.in(), capacity_.in(), watch(step),
-                      step.state.temperature.out());
-  return std::nullopt;
+// Douglas solves for a change, and LOD for the value.
+void AdiStepper::begin_stage(Context& context, const Step& step, int axis) {
+  const In temperature = step.state.temperature.in();
+  const bool walls_change = &step.walls != &step.state.walls_now;
+  if (is_lod_ || walls_change)
+    add_wall_heat(context, step.state, step.walls, axis, 1, is_lod_ ? In{} : temperature, x_.out());
+  if (!is_lod_ && walls_change)
+    add_wall_heat(context, step.state, step.state.walls_now, axis, -1, temperature, x_.out());
+}
+
+void AdiStepper::end_stage(Context& context, const Step& step, int axis) {
+  const In temperature = step.state.temperature.in();
+  sum_wall_heat(context, step, axis, is_lod_ ? In{} : temperature, x_.in(), flows_of_step_ + axis);
+  if (step.state.reactions.in().exists())
+    reduce_into<lose>(context, x_.box(), flows_of_step_ + stage_slot + axis,
+                      share_of_stage(step, is_lod_, sets_.size()), truth(!is_lod_), temperature, x_.in());
+  if (axis != sets_.back().axis) for_each<carry>(context, x_.box(), step.shift, capacity_.in(), x_.out());
+}
+
+void AdiStepper::update(Context& context, const Step& step) {
+  reduce_into<update_cell>(context, x_.box(), held_.begin(), truth(!is_lod_), 1 / step.theta, x_.in(),
+                           capacity_.in(), watch(step), step.state.temperature.out());
 }
 
 void AdiStepper::start_douglas(Context& context, const Step& step, Sum* gained) {

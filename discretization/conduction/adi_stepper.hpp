@@ -20,6 +20,19 @@ class AdiStepper final : public SplitStepper {
   std::optional<std::string> begin(Context& context, const Step& step) override;
   StepOutcome finish() override;
 
+  // These are the parts of `begin`. Between the two of a stage, lines turn x from their right-hand side into
+  // their solution.
+  void start(Context& context, const Step& step);
+  void begin_stage(Context& context, const Step& step, int axis);
+  void end_stage(Context& context, const Step& step, int axis);
+  void update(Context& context, const Step& step);
+
+  const std::vector<LineSet>& sets() const { return sets_; }
+  In conductances(int axis) const { return faces_.in().lower[axis]; }
+  In row_sum(int axis) const { return row_sum_[axis].in(); }
+  In capacity() const { return capacity_.in(); }
+  Field<>& x() { return x_; }
+
  private:
   // These form the first right-hand side, and sum what reactions bring before the first stage.
   void start_douglas(Context& context, const Step& step, Sum* gained);
@@ -29,8 +42,9 @@ class AdiStepper final : public SplitStepper {
   FaceCoefficients faces_;
   Field<> capacity_;
   std::array<Field<>, 3> row_sum_;
-  Field<> x_;                    // the right-hand side of a stage, and then its solution
-  Readback<Sum> flows_;          // the heat through each side, and the reactions of each stage
+  Field<> x_;            // the right-hand side of a stage, and then its solution
+  Readback<Sum> flows_;  // the heat through each side, and the reactions of each stage
+  Sum* flows_of_step_ = nullptr;
   Readback<Reduction<2>> held_;  // the heat stored, and the heat beyond the usual range
 };
 

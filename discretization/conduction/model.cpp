@@ -80,14 +80,23 @@ ConductionModel::ConductionModel(Context& context, std::shared_ptr<const Problem
 void ConductionModel::lead(std::vector<ConductionModel*> coupled) {
   coupled_ = std::move(coupled);
   std::vector<NonlinearSolver::Unknown> unknowns;
+  std::vector<CoupledAdi::Species> species;
   for (ConductionModel* model : coupled_) {
-    unknowns.push_back(
-        {*model->state_, dynamic_cast<ImplicitStepper&>(*model->stepper_), model->stage_, model->range_});
+    if (problem_.is_split()) {
+      species.push_back({*model->state_, dynamic_cast<AdiStepper&>(*model->stepper_), model->stage_});
+    } else {
+      unknowns.push_back(
+          {*model->state_, dynamic_cast<ImplicitStepper&>(*model->stepper_), model->stage_, model->range_});
+    }
     if (model == this) continue;
     forcing_.add(model->forcing_);
     wall_signals_.insert(wall_signals_.end(), model->wall_signals_.begin(), model->wall_signals_.end());
   }
-  nonlinear_.emplace(context_, unknowns);
+  if (problem_.is_split()) {
+    coupled_adi_.emplace(context_, species);
+  } else {
+    nonlinear_.emplace(context_, unknowns);
+  }
 }
 
 void ConductionModel::solve() {
@@ -106,7 +115,8 @@ void ConductionModel::solve() {
     first_guess_ = state_->walls_now.mean_outside;
     state_->raise_temperature(context_, first_guess_);
   }
-  begin_solve({*state_, state_->walls_now}, true);
+  stage_.emplace(Step{*state_, state_->walls_now});
+  begin_solves(true);
   stepper_->resolve_wall_flows(context_, {*state_, state_->walls_now});
   finish_solves();
   if (!state_->is_pure_neumann()) return;
@@ -186,7 +196,7 @@ bool ConductionModel::walls_change_abruptly(Interval step) {
 void ConductionModel::take_fixed_step(double t, double dt) {
   --steps_to_check_;
   const bool ends_frame = problem_.is_split() && t + 1.5 * dt > horizon_;
-  const bool checks = ends_frame && (ends_at_horizon_ || steps_to_check_ < 0);
+  const bool checks = ends_frame && !coupled_adi_ && (ends_at_horizon_ || steps_to_check_ < 0);
   if (problem_.order() == 2 && walls_change_abruptly({t, t + dt})) damped_steps_left_ = problem_.damped_steps;
   const bool is_damped = problem_.order() == 2 && damped_steps_left_ > 0;
   if (is_damped) {
@@ -255,7 +265,7 @@ void ConductionModel::take_estimated_step(double t, double dt) {
   }
   const double latent =
       problem_.melts() && problem_.scheme == Scheme::tr_bdf2 ? nonlinear_->size_of_solution() : 0;
-  if (nonlinear_) e_foldings_ += e_foldings_in_step(dt);
+  if (problem_.is_nonlinear()) e_foldings_ += e_foldings_in_step(dt);
   const double weight = weight_of_growth(e_foldings_);
   for (std::size_t n = 0; ConductionModel * model : coupled_)
     model->error_ = model->judge_step(t + dt, was_positive, weight,
@@ -264,7 +274,8 @@ void ConductionModel::take_estimated_step(double t, double dt) {
 
 // Growth through a wall, or through several species together, shows only in the rate of change itself. A load
 // or a melting front also makes that grow, but amplifies no error.
-double ConductionModel::e_foldings_in_step(double dt) const {
+double ConductionModel::e_foldings_in_step(double dt) {
+  if (coupled_adi_) return coupled_adi_->growth_rate() * dt;
   const bool walls_may_grow = std::ranges::any_of(problem_.boundaries, &Boundary::has_nonlinear_input) &&
                               forcing_.loads.empty() && !problem_.melts();
   const double seen = coupled_.size() > 1 || walls_may_grow ? 2 * nonlinear_->e_foldings_in_last_stage() : 0;
@@ -279,7 +290,8 @@ double ConductionModel::judge_step(double end, bool was_positive, double weight,
   // The estimate of a nonlinear step holds the rounding of the field, which no shorter step reduces.
   const double rounding = problem_.is_nonlinear() ? 1e-14 * std::max(-range_.from, range_.to) : 0;
   error = std::max(weight * (error - rounding), least_error);
-  const double splitting = problem_.is_split() ? relative_splitting_error(*stage_) : 0;
+  const double splitting =
+      problem_.is_split() && !problem_.is_coupled ? relative_splitting_error(*stage_) : 0;
   Interval now = state_->temperature_range(context_);
   if (now.from < 0 && was_positive && state_->keeps_sign()) {
     state_->clip_negative_values(context_);
@@ -363,16 +375,20 @@ void ConductionModel::take_stage(const Period& period, double theta, double dura
                                duration, period.whole.to});
   if (nonlinear_) return solve_nonlinear_stage(period, share);
   const auto timed = context_.timers().time(Phase::solve);
-  Step& step = *stage_;
   // The two stages of TR-BDF2 differ by rounding.
-  if (last_shift_ && std::fabs(step.shift / *last_shift_ - 1) < 1e-15 && period.is_instant())
-    step.shift = *last_shift_;
+  if (last_shift_ && std::fabs(stage_->shift / *last_shift_ - 1) < 1e-15 && period.is_instant())
+    stage_->shift = *last_shift_;
   const bool ends_step = share.to == 1;
-  add_tracked_flows(step.walls, share.length() * (1 - theta));
-  begin_solve(step, ends_step);
-  if (!period.is_first_stage && !period.is_instant()) move_walls_to(period.inner.to);
-  if (ends_step) stepper_->resolve_wall_flows(context_, {*state_, state_->walls_now, step.shift});
-  add_tracked_flows(step.walls, share.length() * theta);
+  for (ConductionModel* model : coupled_)
+    model->add_tracked_flows(model->stage_->walls, share.length() * (1 - theta));
+  begin_solves(ends_step);
+  for (ConductionModel* model : coupled_) {
+    if (!period.is_first_stage && !period.is_instant()) model->move_walls_to(period.inner.to);
+    if (ends_step)
+      model->stepper_->resolve_wall_flows(context_,
+                                          {*model->state_, model->state_->walls_now, stage_->shift});
+    model->add_tracked_flows(model->stage_->walls, share.length() * theta);
+  }
 }
 
 // The first stage of TR-BDF2 hands its extrapolation on as heat, since its temperature could lie beyond the
@@ -428,12 +444,19 @@ BoundaryFaces& ConductionModel::hold_data(const Period& period) {
   return walls;
 }
 
-void ConductionModel::begin_solve(Step step, bool ends_step) {
-  step.same_matrix = last_shift_ == step.shift && state_->has_constant_matrix();
-  last_shift_ = step.shift;
-  if (auto warning = stepper_->begin(context_, step)) warn(std::move(*warning));
-  state_->share_temperature(context_);
-  queued_.push({step.duration, step.end, state_->sources.supply().net, ends_step});
+void ConductionModel::begin_solves(bool ends_step) {
+  for (ConductionModel* model : coupled_)
+    model->stage_->same_matrix = last_shift_ == stage_->shift && model->state_->has_constant_matrix();
+  last_shift_ = stage_->shift;
+  if (coupled_adi_) {
+    coupled_adi_->begin();
+  } else if (auto warning = stepper_->begin(context_, *stage_)) {
+    warn(std::move(*warning));
+  }
+  for (ConductionModel* model : coupled_) {
+    model->state_->share_temperature(context_);
+    model->queued_.push({stage_->duration, stage_->end, model->state_->sources.supply().net, ends_step});
+  }
 }
 
 // Finishes the solves of the oldest step. A chosen step that overshoots is rejected for its error.
@@ -479,7 +502,7 @@ void ConductionModel::checkpoint(const Archive& archive) {
     archive.number("range.to", range_.to);
   }
   if (problem_.tolerance) estimator_->checkpoint(archive);
-  if (nonlinear_ && archive.holds("e_foldings")) archive.number("e_foldings", e_foldings_);
+  if ((nonlinear_ || coupled_adi_) && archive.holds("e_foldings")) archive.number("e_foldings", e_foldings_);
   // The previewed range outlasts a rejected step, so a snapshot leaves it out.
   if (problem_.tolerance && !archive.is_snapshot()) {
     archive.number("previewed.from", previewed_range_.from);

@@ -7,6 +7,7 @@
 #include <queue>
 #include <vector>
 
+#include "discretization/conduction/coupled_adi.hpp"
 #include "discretization/conduction/error_estimate.hpp"
 #include "discretization/conduction/nonlinear_solver.hpp"
 #include "discretization/conduction/output.hpp"
@@ -40,8 +41,8 @@ class ConductionModel final : public Model, public Transient {
   const State& state() const { return *state_; }
   State& state() { return *state_; }
 
-  // Makes this model solve and step those models too, which must include itself, in one nonlinear iteration.
-  // Each must still finish its own steps.
+  // Makes this model solve and step those models too, which must include itself, in one nonlinear iteration
+  // or one split step. Each must still finish its own steps.
   void lead(std::vector<ConductionModel*> coupled);
 
   // Returns an address at which each later step leaves its mean flow through the boundary, weighted by theta.
@@ -64,7 +65,7 @@ class ConductionModel final : public Model, public Transient {
   }
   BoundaryFaces& hold_data(const Period& period);
   void move_walls_to(double t);
-  void begin_solve(Step step, bool ends_step);
+  void begin_solves(bool ends_step);
   void solve_nonlinear(double owed, bool ends_step);
   void solve_nonlinear_stage(const Period& period, Interval share);
   void add_tracked_flows(const BoundaryFaces& walls, double weight);
@@ -84,7 +85,7 @@ class ConductionModel final : public Model, public Transient {
   // Returns the step's error over what is allowed. Its estimate counts `weight` times, and as at least
   // `least_error`.
   double judge_step(double end, bool was_positive, double weight, double least_error);
-  double e_foldings_in_step(double dt) const;
+  double e_foldings_in_step(double dt);
   void take_doubled_step(double t, double dt);
   double relative_splitting_error(const Step& step);
   void preview_range(double t);
@@ -98,6 +99,7 @@ class ConductionModel final : public Model, public Transient {
   std::optional<ErrorEstimator> estimator_;
   std::vector<ConductionModel*> coupled_{this};
   std::optional<NonlinearSolver> nonlinear_;
+  std::optional<CoupledAdi> coupled_adi_;
   std::optional<Step> stage_;  // the last
   std::string failure_;        // why the last step could not be solved, if it could not
   std::queue<QueuedSolve> queued_;

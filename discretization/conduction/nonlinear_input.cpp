@@ -6,6 +6,7 @@
 #include <random>
 
 #include "discretization/conduction/nonlinear_sources.hpp"
+#include "discretization/conduction/splitting.hpp"
 #include "discretization/schema/table_section.hpp"
 
 namespace heptad::conduction {
@@ -16,10 +17,29 @@ namespace {
 
 void require_unsplit(const Value& root, const Problem& problem) {
   if (!problem.is_split()) return;
-  root["time"]["scheme"].location.refuse(fmt::format(
-      "the scheme {} takes only linear problems, without melting, radiation, reactions or formulas of "
-      "temperature; leave `scheme` out",
-      name_of(problem.scheme)));
+  root["time"]["scheme"].location.refuse(
+      fmt::format("the scheme {} takes only linear problems, without melting, radiation or formulas of "
+                  "temperature; leave `scheme` out",
+                  name_of(problem.scheme)));
+}
+
+// Douglas's scheme with reactions is unstable in three dimensions.
+void share_sweeps(const Value& root, Problems& problems) {
+  std::array<bool, 3> axes{};
+  for (const Problem& species : problems.fields) {
+    for (int a = 0; a < 3 && species.is_coupled; ++a) axes[a] = axes[a] || conducts_along(species, a);
+  }
+  for (Problem& species : problems.fields) {
+    if (species.is_coupled) species.sweeps_for_others = axes;
+  }
+  if (problems.fields.front().is_split() &&
+      std::ranges::count_if(problems.fields, &Problem::is_coupled) > largest_line_block)
+    root["time"]["scheme"].location.refuse(fmt::format(
+        "a split scheme takes at most {} species that react; leave `scheme` out", largest_line_block));
+  if (problems.fields.front().scheme == Scheme::adi && std::ranges::count(axes, true) == 3)
+    root["time"]["scheme"].location.refuse(
+        "the scheme adi is unstable for species that react in three dimensions; leave `scheme` out, or take "
+        "lod");
 }
 
 void require_absolute_temperatures(const Value& root, const Problem& problem) {
@@ -239,7 +259,6 @@ void read_reactions(const Value& root, Problems& problems) {
   for (Problem& species : problems.fields) {
     const Value* const given = root["species"].items[species.number].find("reaction");
     if (given == nullptr) continue;
-    require_unsplit(root, species);
     species.reaction = formula_of_fields(root, *given, grid, names);
     require_gradual_onset(*species.reaction, species);
     species.is_coupled = true;
@@ -251,6 +270,7 @@ void read_reactions(const Value& root, Problems& problems) {
     require_tables_cover_run(root, grid, {&*species.reaction});
   }
   for (Problem& species : problems.fields) species.reactions_keep_sign = all_keep_sign || !species.is_coupled;
+  share_sweeps(root, problems);
 }
 
 }  // namespace heptad::conduction

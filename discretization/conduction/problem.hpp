@@ -138,9 +138,10 @@ struct Problem {
   FaceMean face_mean = FaceMean::harmonic;
   std::optional<Formula> initial;  // where no region sets one
   Formula decay = 0;
-  std::optional<Formula> reaction;  // of the species, by their numbers
-  bool is_coupled = false;          // whether the species has a reaction, or takes part in one
-  bool reactions_keep_sign = true;  // whether no reaction consumes a species that has run out
+  std::optional<Formula> reaction;          // of the species, by their numbers
+  bool is_coupled = false;                  // whether the species has a reaction, or takes part in one
+  std::array<bool, 3> sweeps_for_others{};  // the axes along which any coupled species conducts
+  bool reactions_keep_sign = true;          // whether no reaction consumes a species that has run out
   std::optional<double> absolute_zero;
   double first_guess = 0;  // the temperature from which a nonlinear steady state is sought
 
@@ -160,7 +161,7 @@ struct Problem {
   SourceLocation solver_location;
 
   bool is_split() const { return scheme == Scheme::adi || scheme == Scheme::lod; }
-  bool is_fused() const { return scheme == Scheme::adi && !has_voids() && !reacts(); }
+  bool is_fused() const { return scheme == Scheme::adi && !has_voids() && !reacts() && !is_coupled; }
   int order() const { return scheme == Scheme::backward_euler || scheme == Scheme::lod ? 1 : 2; }
   bool has_voids() const {
     return std::ranges::any_of(regions, [](const Region& region) { return region.boundary.has_value(); });

@@ -51,7 +51,7 @@ Interval SplitStepper::watch(const Step& step) {
 bool SplitStepper::judge(double stored, double held_beyond) {
   const auto [end, limit] = queued_.front();
   queued_.pop();
-  if (std::isfinite(stored)) return !limit.explains(held_beyond);
+  if (std::isfinite(stored)) return !problem_.is_coupled && !limit.explains(held_beyond);
   if (const std::optional<Breakdown> line = lines_.breakdown()) {
     throw NumericalError(fmt::format(
         "at t = {:g} {} broke down: a pivot vanished, or the {} is not finite; no line method "

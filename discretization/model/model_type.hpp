@@ -63,10 +63,12 @@ Type result_record(std::string_view title, const Type& field, std::string_view i
 Type named_result_record(std::string_view title, const Words& fields);
 
 // The `named` results come first. `if_unknown` begins the message for an entry that names none of them. In a
-// survey, each result is a list with the values of each shot in turn.
+// survey, each result is a list with the values of each shot in turn. With a `first_length`, the first named
+// result is a list so long.
 std::vector<ResultRequest> read_results(const Value& root, const Grid& grid,
                                         const std::vector<std::string>& field_names, const Words& named = {},
-                                        std::string_view if_unknown = "", int shots = 0);
+                                        std::string_view if_unknown = "", int shots = 0,
+                                        int first_length = 0);
 
 inline constexpr std::array field_keys{"probe", "profile", "crossing", "minimum", "maximum", "mean"};
 

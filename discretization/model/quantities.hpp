@@ -53,16 +53,17 @@ struct ResultRequest {
   double level = 0;               // the level that a crossing passes
   std::optional<int> material{};  // restricts a statistic or an integral
   bool is_weighted_by_flow = false;
-  Point about{};  // the centre of a torque
-  int shots = 1;  // how many runs of a survey give it their values
-  int shot = 0;   // the run that it measures, of those that a model makes at once
+  Point about{};   // the centre of a torque
+  int length = 1;  // of a named result
+  int shots = 1;   // how many runs of a survey give it their values
+  int shot = 0;    // the run that it measures, of those that a model makes at once
 
   // Whether only the model can measure it. A restricted result has the record of its kind.
   bool is_models_own() const { return kind > ResultKind::integral || material || is_weighted_by_flow; }
 
   std::size_t value_count() const {
     if (kind == ResultKind::force || kind == ResultKind::torque) return axes.size();
-    return shots * (kind == ResultKind::probe ? points.size() : 1);
+    return shots * (kind == ResultKind::probe ? points.size() : length);
   }
 };
 

@@ -170,7 +170,7 @@ bool read_expectation(const Value& result, const Words& named, std::string_view 
     SourceLocation{result.location.place, path_to(result.location.key, "expect")}.refuse(
         "the key is missing; expected a number");
   ResultRequest& request = requests[name - named.begin()];
-  request.expect = read_expected(result["expect"], 1);
+  request.expect = read_expected(result["expect"], request.value_count());
   request.within = result["within"].number();
   return true;
 }
@@ -207,13 +207,15 @@ Formula formula_of_fields(const Value& root, const Value& text, const Grid& grid
 
 std::vector<ResultRequest> read_results(const Value& root, const Grid& grid,
                                         const std::vector<std::string>& field_names, const Words& named,
-                                        std::string_view if_unknown, int shots) {
+                                        std::string_view if_unknown, int shots, int first_length) {
   std::vector<ResultRequest> requests;
   std::set<std::string> columns{"time"};
   for (const std::string_view name : named) {
     ResultRequest& request = requests.emplace_back();
     request.name = *columns.emplace(name).first;
     request.kind = ResultKind::named;
+    request.is_list = requests.size() == 1 && first_length > 0;
+    if (request.is_list) request.length = first_length;
   }
   for (const Value& result : root["results"].items) {
     if (!named.empty() && read_expectation(result, named, if_unknown, requests)) continue;

@@ -253,6 +253,18 @@ Type grid_type(Cells cells) {
   return record("conduction-grid", axes);
 }
 
+Type phased_grid_type() {
+  Type grid = grid_type(Cells::cut);
+  grid.title = "helmholtz-grid";
+  for (Key& key : grid.keys) {
+    if (key.name == "fit") continue;
+    key.type.title = "helmholtz-axis";
+    key.type.keys.push_back(
+        optional("phase", number(), "On a periodic axis, one period multiplies the field by exp(i phase)."));
+  }
+  return grid;
+}
+
 Grid read_grid(const Value& root, const DataSource& data) {
   const Value& grid = root["grid"];
   if (grid.items.empty()) grid.location.refuse("found no axis; expected at least one of x, y and z");

@@ -22,6 +22,7 @@ using YearsTo = std::function<double(std::chrono::sys_days)>;
 enum class Cells : std::uint8_t { whole, staggered, cut };
 
 Type grid_type(Cells cells = Cells::whole);
+Type phased_grid_type();  // it may be cylindrical, and its axes take Bloch's `phase`
 Grid read_grid(const Value& root, const DataSource& data);
 std::vector<int> given_axes(const Grid& grid);
 Bounds read_bounds(const Value& record);

@@ -71,6 +71,7 @@ struct BenchReport {
 
 void bench_ilu(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_lines(Context& context, const BenchRequest& request, BenchReport& report);
+void bench_blocks(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_adi(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_poisson(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_shapes(Context& context, const BenchRequest& request, BenchReport& report);

@@ -5,16 +5,16 @@
 #include <functional>
 #include <random>
 
+#include "discretization/acoustics/model.hpp"
 #include "discretization/model/min_traffic.hpp"
-#include "discretization/models/wave/model.hpp"
 #include "miniapp/bench/bench.hpp"
 #include "miniapp/bench/measure.hpp"
 
 namespace heptad {
 namespace {
 
-wave::Problem rough_box(int size, int dimensions, wave::Scheme scheme, double dt) {
-  wave::Problem problem;
+acoustics::Problem rough_box(int size, int dimensions, acoustics::Scheme scheme, double dt) {
+  acoustics::Problem problem;
   for (int axis = 0; axis < dimensions; ++axis)
     problem.grid.axes[axis] = {uniform_faces({0, 1.0 * size}, size), false, true};
   problem.speed = Formula::parse("1 + 0.5 * sin(977 * x * y + 613 * z)");
@@ -31,7 +31,7 @@ class WaveCheck {
  public:
   using Values = std::function<double(Index)>;
 
-  WaveCheck(const wave::Problem& problem, wave::WaveModel& model)
+  WaveCheck(const acoustics::Problem& problem, acoustics::WaveModel& model)
       : problem_(problem), box_(problem.grid.box()) {
     for (int n = 0; n < 3; ++n) {
       model.advance(n * *problem.step, *problem.step);
@@ -88,21 +88,21 @@ class WaveCheck {
     return std::sqrt(error_squared / size_squared);
   }
 
-  const wave::Problem& problem_;
+  const acoustics::Problem& problem_;
   Box box_;
   std::array<std::vector<double>, 3> pressures_;
 };
 
-BenchRow time_step(Context& context, int size, int dimensions, wave::Scheme scheme, double copy_rate,
+BenchRow time_step(Context& context, int size, int dimensions, acoustics::Scheme scheme, double copy_rate,
                    bool is_single = false) {
-  const bool split = scheme == wave::Scheme::adi;
+  const bool split = scheme == acoustics::Scheme::adi;
   const double dt = split ? 1.5 : 0.25;
-  wave::Problem problem = rough_box(size, dimensions, scheme, dt);
+  acoustics::Problem problem = rough_box(size, dimensions, scheme, dt);
   problem.is_single = is_single;
   const auto cells = static_cast<double>(problem.grid.cells());
-  require_memory(context, static_cast<double>(wave::as_any(problem)->memory(context, false).model),
+  require_memory(context, static_cast<double>(acoustics::as_any(problem)->memory(context, false).model),
                  40 * cells);
-  wave::WaveModel model(context, std::make_shared<wave::Problem>(problem));
+  acoustics::WaveModel model(context, std::make_shared<acoustics::Problem>(problem));
 
   BenchRow row;
   row.name = fmt::format("wave.{}.{}", model.plan().solver.method, size);
@@ -123,10 +123,10 @@ void bench_wave(Context& context, const BenchRequest& request, BenchReport& repo
   const double copy_rate = copy_bytes_per_ms(context);
   const int square = request.grid.value_or(context.on_gpu() ? 4096 : 1024);
   const int cube = request.grid.value_or(context.on_gpu() ? 512 : 128);
-  report.add(time_step(context, square, 2, wave::Scheme::adi, copy_rate));
-  report.add(time_step(context, square, 2, wave::Scheme::leapfrog, copy_rate));
-  report.add(time_step(context, cube, 3, wave::Scheme::leapfrog, copy_rate));
-  report.add(time_step(context, cube, 3, wave::Scheme::leapfrog, copy_rate, true), 1e-6);
+  report.add(time_step(context, square, 2, acoustics::Scheme::adi, copy_rate));
+  report.add(time_step(context, square, 2, acoustics::Scheme::leapfrog, copy_rate));
+  report.add(time_step(context, cube, 3, acoustics::Scheme::leapfrog, copy_rate));
+  report.add(time_step(context, cube, 3, acoustics::Scheme::leapfrog, copy_rate, true), 1e-6);
 }
 
 }  // namespace heptad

@@ -12,6 +12,7 @@
 #include "miniapp/driver/stopwatch.hpp"
 #include "solvers/parallel/communicator.hpp"
 #include "solvers/sparse/sparse_options.hpp"
+#include "solvers/sparse/structured_solver.hpp"
 
 namespace heptad {
 
@@ -59,11 +60,35 @@ struct SolveOptions {
   OptionalPath solution;
   std::optional<Backend> backend;
   SparseOptions solver;
+  std::optional<StructuredMethod> structured;  // instead of the solver's method
+  StructuredOptions structure;
   StoppingRule stopping;
   bool json = false;
 };
 
 ExitStatus solve_command(const SolveOptions& options, Console& console, const Stopwatch& since_launch);
+
+struct EigenOptions {
+  std::filesystem::path matrix;
+  OptionalPath mass;
+  std::optional<int> block;
+  std::optional<int> count;
+  double near = 0;
+  double compression = 0;
+  std::optional<Backend> backend;
+  bool json = false;
+};
+
+ExitStatus eigen_command(const EigenOptions& options, Console& console);
+
+struct QuadraticOptions {
+  std::array<std::filesystem::path, 3> matrices;
+  OptionalPath solution;
+  std::optional<Backend> backend;
+  bool json = false;
+};
+
+ExitStatus quadratic_command(const QuadraticOptions& options, Console& console);
 
 struct InspectOptions {
   std::filesystem::path matrix;

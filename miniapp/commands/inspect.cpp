@@ -3,7 +3,6 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 #include "miniapp/commands/commands.hpp"
 #include "miniapp/commands/machine.hpp"
@@ -35,10 +34,6 @@ Count stored_zeros(const MatrixFile& file) {
   return zeros;
 }
 
-double sum_of(const std::vector<double>& values) {
-  return static_cast<double>(std::accumulate(values.begin(), values.end(), 0.0L));
-}
-
 void add_structure(Context& context, const MatrixFile& file, Json& facts) {
   const HostCsr& matrix = file.matrix;
   int missing = 0;
@@ -51,6 +46,10 @@ void add_structure(Context& context, const MatrixFile& file, Json& facts) {
   facts["upper_levels"] = count_levels(context, stored, Triangle::upper);
   facts["graph_edges"] = counter.edges();
   facts["triangles"] = counter.count(context);
+  if (const auto structure = file.is_complex ? std::nullopt : structure_of(matrix)) {
+    facts["structure"] = structure->name;
+    facts["solve_with"] = structure->options;
+  }
 }
 
 Json facts_of(Context& context, const MatrixInput& input) {
@@ -65,8 +64,8 @@ Json facts_of(Context& context, const MatrixInput& input) {
              {"sum", sum_of(file.matrix.values)},
              {"sum_imag", file.is_complex ? Json(sum_of(file.imaginary)) : Json()},
              {"frobenius", frobenius(file)}};
-  for (const char* key :
-       {"symmetric", "missing_diagonals", "lower_levels", "upper_levels", "graph_edges", "triangles"})
+  for (const char* key : {"symmetric", "missing_diagonals", "lower_levels", "upper_levels", "graph_edges",
+                          "triangles", "structure", "solve_with"})
     facts[key] = nullptr;
   if (input.is_square()) add_structure(context, file, facts);
   const FormatChoice choice = FormatSelector(file.matrix).choose(context.backend());
@@ -97,6 +96,10 @@ std::string as_text(const MatrixInput& input, const Json& facts) {
                                count_text(count("triangles"), "triangle"),
                                count("triangles") == 0 ? ", so ILU0 changes only the diagonal" : "")}});
   }
+  if (!facts["structure"].is_null())
+    rows.push_back(
+        {"structure", fmt::format("{}, which solve takes with {}", facts["structure"].get<std::string>(),
+                                  facts["solve_with"].get<std::string>())});
   rows.push_back({"format", fmt::format("{}, since {}", facts["recommended_format"].get<std::string>(),
                                         facts["reason"].get<std::string>())});
   return input.path.string() + '\n' + table_text(rows, "<<");

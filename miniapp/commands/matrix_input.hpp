@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <numeric>
 #include <string>
 #include <string_view>
 
@@ -29,5 +30,9 @@ struct MatrixInput {
   void require_real(std::string_view command) const;
   void require_square(std::string_view command) const;
 };
+
+inline double sum_of(const std::vector<double>& values) {
+  return static_cast<double>(std::accumulate(values.begin(), values.end(), 0.0L));
+}
 
 }  // namespace heptad

@@ -18,11 +18,16 @@ using Json = nlohmann::ordered_json;
 
 struct Attempt {
   SparseOptions used;
+  std::optional<StructuredMethod> structured;
+  int block = 1;
+  Count fallbacks = 0;
   std::optional<SolveReport> report;
   double shift = 0;
   std::vector<double> x;
   std::vector<std::string> warnings;
   std::optional<std::string> error;
+
+  const char* method() const { return structured ? name_of(*structured) : name_of(used.method); }
 };
 
 // If every row sums to zero, A times ones is rounding noise that may have no solution, so b is set to 0.
@@ -69,9 +74,49 @@ Attempt attempt_solve(Context& context, const HostCsr& matrix, const std::vector
   return attempt;
 }
 
+// An option that the method would ignore is refused.
+void require_options_of_method(const SolveOptions& options) {
+  const SparseOptions& solver = options.solver;
+  const bool is_reduction = options.structured == StructuredMethod::block_cr;
+  const bool is_batch = options.structured && is_batched(*options.structured);
+  if (options.structure.block && !is_reduction && !is_batch)
+    throw InputError("--block goes with --method block_cr, ldlt, householder or eigen");
+  if (options.structure.compression > 0 && !is_reduction)
+    throw InputError("--compression goes with --method block_cr");
+  if (options.structure.is_single && !is_batch)
+    throw InputError("--precision single goes with --method ldlt or householder");
+  if (options.structured && (solver.preconditioner != PreconditionerKind::automatic || solver.multicolour ||
+                             solver.format || solver.factor.triangular != TriangularMethod::automatic))
+    throw InputError(
+        fmt::format("--method {} takes no --preconditioner, --triangular, --ordering or --storage",
+                    name_of(*options.structured)));
+}
+
+Attempt attempt_structured(Context& context, const HostCsr& matrix, const std::vector<double>& b,
+                           const SolveOptions& options) {
+  Attempt attempt;
+  attempt.used.preconditioner = PreconditionerKind::none;
+  attempt.used.format = Format::csr;
+  attempt.structured = options.structured;
+  try {
+    StructuredSolution found =
+        solve_structured(context, matrix, b, *options.structured, options.structure, options.stopping);
+    attempt.report = found.report;
+    attempt.x = std::move(found.x);
+    attempt.block = found.block;
+    attempt.fallbacks = found.fallbacks;
+    if (found.report.status == SolveStatus::stalled)
+      attempt.warnings.push_back(stall_warning(found.report, options.stopping));
+  } catch (const NumericalError& error) {
+    attempt.error = error.what();
+  }
+  return attempt;
+}
+
 // A positive diagonal does not prove a matrix definite. If `auto` chose CG and it breaks down, BiCGStab runs.
 Attempt solve_system(Context& context, const HostCsr& matrix, const std::vector<double>& b,
                      const SolveOptions& options) {
+  if (options.structured) return attempt_structured(context, matrix, b, options);
   Attempt first = attempt_solve(context, matrix, b, options.solver, options.stopping);
   const bool guessed =
       options.solver.method == KrylovMethod::automatic && first.used.method == KrylovMethod::pcg;
@@ -96,13 +141,16 @@ Json as_json(const MatrixInput& input, const Attempt& attempt, const Summary& ti
       {"backend", name_of(times.backend)},
       {"rows", input.matrix().rows()},
       {"entries", input.matrix().entries()},
-      {"method", name_of(used.method)},
+      {"method", attempt.method()},
       {"preconditioner", name_of(used.preconditioner)},
       {"triangular", is_factorisation(used.preconditioner) ? Json(name_of(used.factor.triangular)) : Json()},
       {"ordering", used.multicolour ? "multicolour" : "natural"},
       {"storage", used.format ? Json(name_of(*used.format)) : Json()},
       {"iterations", attempt.report ? attempt.report->iterations : 0},
       {"residual", attempt.report ? Json(attempt.report->residual) : Json()},
+      {"solution_sum", attempt.error ? Json() : Json(sum_of(attempt.x))},
+      {"block", attempt.block},
+      {"fallbacks", attempt.fallbacks},
       {"shift", attempt.shift},
       {"megabytes_per_second", input.megabytes_per_second()},
       {"timings", timings},
@@ -116,12 +164,18 @@ std::string as_text(const MatrixInput& input, const Attempt& attempt, const Summ
   std::vector<TableRow> rows{
       {"file", input.reading_phrase()},
       {"matrix", fmt::format("{}, stored as {}", input.size_phrase(), name_of(*used.format))},
-      {"solver", solve_phrase({name_of(used.method), name_of(used.preconditioner), "",
-                               attempt.report->iterations, attempt.report->residual})}};
+      {"solver", solve_phrase({attempt.method(), name_of(used.preconditioner), "", attempt.report->iterations,
+                               attempt.report->residual})}};
   if (is_factorisation(used.preconditioner)) {
     rows.push_back({"factors", fmt::format("solved by {}, in {} order", name_of(used.factor.triangular),
                                            used.multicolour ? "multicolour" : "natural")});
   }
+  if (attempt.block > 1)
+    rows.push_back(
+        {"blocks", fmt::format("of {} rows{}", attempt.block,
+                               attempt.fallbacks > 0
+                                   ? fmt::format(", of which {} had to be diagonalised", attempt.fallbacks)
+                                   : "")});
   rows.push_back({"device", times.device});
   return fmt::format("{}\n{}\n{}", input.path.string(), table_text(rows, "<<"), phases_table(times));
 }
@@ -129,6 +183,7 @@ std::string as_text(const MatrixInput& input, const Attempt& attempt, const Summ
 }  // namespace
 
 ExitStatus solve_command(const SolveOptions& options, Console& console, const Stopwatch& since_launch) {
+  require_options_of_method(options);
   // A solution on standard output takes the place of the report.
   if (options.solution && !options.json && is_standard_output(*options.solution)) {
     console.be_quiet();

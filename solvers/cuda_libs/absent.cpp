@@ -1,5 +1,6 @@
 // Stubs for a build without CUDA, in which no context is on a GPU.
 #include "heptad/errors.hpp"
+#include "solvers/blocks/dense_algebra.hpp"
 #include "solvers/cuda_libs/cublas.hpp"
 #include "solvers/fft/transform.hpp"
 #include "solvers/separable/dense.hpp"
@@ -24,5 +25,19 @@ std::function<void(double*)> make_cublas_substitution(Context& /*context*/, int 
                                                       const double* /*by_columns*/) {
   refuse();
 }
+std::function<void()> make_cublas_batch_solve(Context& /*context*/, int /*size*/, int /*count*/,
+                                              float* /*blocks*/, float* /*vectors*/) {
+  refuse();
+}
+std::vector<double> diagonalise_on_gpu(Context& /*context*/, int /*size*/, std::span<double> /*blocks*/) {
+  refuse();
+}
+
+template <class T>
+std::unique_ptr<DenseAlgebra<T>> make_gpu_algebra(Context& /*context*/, int /*size*/, int /*most*/) {
+  refuse();
+}
+template std::unique_ptr<DenseAlgebra<double>> make_gpu_algebra(Context&, int, int);
+template std::unique_ptr<DenseAlgebra<Complex>> make_gpu_algebra(Context&, int, int);
 
 }  // namespace heptad

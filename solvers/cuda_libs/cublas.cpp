@@ -1,22 +1,12 @@
-#include <cublas_v2.h>
 #include <fmt/format.h>
 
 #include "heptad/errors.hpp"
 #include "solvers/cuda_libs/cublas.hpp"
-#include "solvers/cuda_libs/libraries.hpp"
+#include "solvers/cuda_libs/cublas_routines.hpp"
 #include "solvers/separable/dense.hpp"
 
 namespace heptad {
-namespace {
-
-struct Cublas {
-  cuda_libs::Library library{"cublas", CUBLAS_VER_MAJOR};
-  decltype(&cublasCreate_v2) create = library["cublasCreate_v2"];
-  decltype(&cublasDestroy_v2) destroy = library["cublasDestroy_v2"];
-  decltype(&cublasSetStream_v2) set_stream = library["cublasSetStream_v2"];
-  decltype(&cublasDtrsv_v2) trsv = library["cublasDtrsv_v2"];
-  decltype(&cublasDgemmStridedBatched) gemm = library["cublasDgemmStridedBatched"];
-};
+namespace cuda_libs {
 
 const Cublas& cublas() {
   static const Cublas routines;
@@ -28,15 +18,35 @@ void check(cublasStatus_t status) {
     throw MachineError(fmt::format("cuBLAS failed with status {}", static_cast<int>(status)));
 }
 
-cuda_libs::Owned<cublasHandle_t> open_cublas(const Context& context) {
+Owned<cublasHandle_t> open_cublas(const Context& context) {
   cublasHandle_t opened = nullptr;
   check(cublas().create(&opened));
-  cuda_libs::Owned<cublasHandle_t> handle(opened, cublas().destroy);
+  Owned<cublasHandle_t> handle(opened, cublas().destroy);
   check(cublas().set_stream(opened, context.stream()));
   return handle;
 }
 
-}  // namespace
+}  // namespace cuda_libs
+
+using cuda_libs::check;
+using cuda_libs::cublas;
+using cuda_libs::open_cublas;
+
+std::function<void()> make_cublas_batch_solve(Context& context, int size, int count, float* blocks,
+                                              float* vectors) {
+  std::vector<float*> places;
+  for (Count n = 0; n < count; ++n) places.push_back(blocks + n * size * size);
+  for (Count n = 0; n < count; ++n) places.push_back(vectors + n * size);
+  const auto pointers = std::make_shared<Buffer<float*>>(context, places);
+  const auto pivots = std::make_shared<Buffer<int>>(context, Count{count} * (size + 1));
+  return [=, handle = open_cublas(context)] {
+    int info = 0;
+    check(cublas().factor_batch(handle.get(), size, pointers->data(), size, pivots->data() + count,
+                                pivots->data(), count));
+    check(cublas().solve_batch(handle.get(), CUBLAS_OP_N, size, 1, pointers->data(), size,
+                               pivots->data() + count, pointers->data() + count, size, &info, count));
+  };
+}
 
 std::function<void(double*)> make_cublas_substitution(Context& context, int size, const double* by_columns) {
   return [=, handle = open_cublas(context)](double* x) {

@@ -8,10 +8,7 @@ namespace heptad {
 namespace {
 
 HEPTAD_KERNEL void times_conjugate(Count n, double scale, const Complex* symbol, Complex* spectrum) {
-  const double real = scale * spectrum[n].real;
-  const double imaginary = scale * spectrum[n].imaginary;
-  spectrum[n].real = real * symbol[n].real + imaginary * symbol[n].imaginary;
-  spectrum[n].imaginary = imaginary * symbol[n].real - real * symbol[n].imaginary;
+  spectrum[n] = scale * spectrum[n] * conjugate(symbol[n]);
 }
 
 }  // namespace

@@ -22,8 +22,8 @@ class Fftw final : public LineFft {
     Complex first{};
     Complex second{};
     const unsigned flags = FFTW_ESTIMATE | (shape.length % 2 == 0 ? 0 : FFTW_UNALIGNED);
-    rows_forward_.reset(fftw_plan_dft_r2c_1d(shape.length, &first.real, as_fftw(&second), flags));
-    rows_backward_.reset(fftw_plan_dft_c2r_1d(shape.length, as_fftw(&second), &first.real, flags));
+    rows_forward_.reset(fftw_plan_dft_r2c_1d(shape.length, &first.re, as_fftw(&second), flags));
+    rows_backward_.reset(fftw_plan_dft_c2r_1d(shape.length, as_fftw(&second), &first.re, flags));
     const auto plan_columns = [&](int sign) {
       return fftw_plan_many_dft(1, &shape.height, bundle, as_fftw(&second), nullptr, shape.pitch, 1,
                                 as_fftw(&second), nullptr, shape.pitch, 1, sign, FFTW_ESTIMATE);

@@ -5,14 +5,10 @@
 
 #include <memory>
 
+#include "solvers/base/complex.hpp"
 #include "solvers/runtime/field.hpp"
 
 namespace heptad {
-
-struct alignas(16) Complex {
-  double real;
-  double imaginary;
-};
 
 class Transform {
  public:

@@ -7,7 +7,7 @@ namespace {
 
 HEPTAD_KERNEL Sum product(Count n, const double* a, const double* b) { return {a[n] * b[n]}; }
 
-HEPTAD_KERNEL void conjugate(Count n, const KrylovScalars* scalars, const double* z, double* p) {
+HEPTAD_KERNEL void turn_direction(Count n, const KrylovScalars* scalars, const double* z, double* p) {
   p[n] = z[n] + scalars->beta * p[n];
 }
 
@@ -45,7 +45,7 @@ void PlainCg::iterate(Context& context, KrylovScalars* scalars) {
 
   if (preconditioner_ != nullptr) preconditioner_->apply(context, r, z);
   reduce_then<product>(context, n, Then<&KrylovScalars::set_rho>{scalars}, r, z);
-  for_each<conjugate>(context, n, scalars, z, p);
+  for_each<turn_direction>(context, n, scalars, z, p);
   matrix_.apply(context, p, q);
   reduce_then<product>(context, n, Then<&KrylovScalars::set_curvature>{scalars}, p, q);
   reduce_then<update_iterate>(context, n, Then<&KrylovScalars::end_iteration>{scalars}, scalars, p, q,

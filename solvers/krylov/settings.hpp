@@ -17,10 +17,22 @@ enum class GridMethod : std::uint8_t { automatic, pcg, direct };
 
 inline constexpr std::array grid_method_names{"auto", "pcg", "direct"};
 
-// On a grid, IC0 and ILU0 are identical. Multigrid and Cholesky are available only on a grid.
-enum class PreconditionerKind : std::uint8_t { automatic, none, jacobi, ilu0, ic0, multigrid, cholesky };
+// On a grid, IC0 and ILU0 are identical. Multigrid and Cholesky are available only on a grid, and the three
+// central bands only for a general matrix.
+enum class PreconditionerKind : std::uint8_t {
+  automatic,
+  none,
+  jacobi,
+  ilu0,
+  ic0,
+  multigrid,
+  cholesky,
+  tridiagonal
+};
 
-inline constexpr std::array preconditioner_names{"auto", "none", "jacobi", "ilu0", "ic0"};
+inline constexpr std::array general_preconditioners{
+    PreconditionerKind::automatic, PreconditionerKind::none, PreconditionerKind::jacobi,
+    PreconditionerKind::ilu0,      PreconditionerKind::ic0,  PreconditionerKind::tridiagonal};
 inline constexpr std::array grid_preconditioner_names{"auto", "none",      "jacobi",  "ilu0",
                                                       "ic0",  "multigrid", "cholesky"};
 
@@ -41,7 +53,8 @@ inline constexpr std::array triangular_names{
 inline const char* name_of(KrylovMethod method) { return krylov_names[static_cast<std::size_t>(method)]; }
 inline const char* name_of(GridMethod method) { return grid_method_names[static_cast<std::size_t>(method)]; }
 inline const char* name_of(PreconditionerKind kind) {
-  return grid_preconditioner_names[static_cast<std::size_t>(kind)];
+  return kind == PreconditionerKind::tridiagonal ? "tridiagonal"
+                                                 : grid_preconditioner_names[static_cast<std::size_t>(kind)];
 }
 inline const char* name_of(TriangularMethod method) {
   return triangular_names[static_cast<std::size_t>(method)];

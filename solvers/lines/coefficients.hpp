@@ -1,10 +1,12 @@
-// The coefficients of a tridiagonal line are numbers or 2 x 2 blocks. A pentadiagonal line, taken two rows at
-// a time, is a block tridiagonal line.
+// The coefficients of a tridiagonal line are numbers or n x n blocks. A line of 2 n + 1 bands, taken n rows
+// at a time, is a block tridiagonal line.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <limits>
 #include <type_traits>
+#include <utility>
 
 #include "solvers/base/kernel.hpp"
 
@@ -31,43 +33,144 @@ struct alignas(16) Pair {
   double second;
 };
 
-HEPTAD_KERNEL Pair operator+(Pair x, Pair y) { return {x.first + y.first, x.second + y.second}; }
-HEPTAD_KERNEL Pair operator-(Pair x, Pair y) { return {x.first - y.first, x.second - y.second}; }
 HEPTAD_KERNEL Pair operator*(double s, Pair x) { return {s * x.first, s * x.second}; }
-HEPTAD_KERNEL double magnitude(Pair x) { return std::fabs(x.first) + std::fabs(x.second); }
 
-// A 2 x 2 block is stored by columns.
-struct Block {
-  Pair left;
-  Pair right;
+// Blocks up to this size lie in registers, so every loop over them is unrolled.
+inline constexpr int largest_unrolled_block = 4;
+
+template <class Visit, int... indices>
+HEPTAD_KERNEL void visit_each(const Visit& visit, std::integer_sequence<int, indices...> /*all*/) {
+  (visit(std::integral_constant<int, indices>()), ...);
+}
+
+template <int n, class Visit>
+HEPTAD_KERNEL void for_indices(const Visit& visit) {
+  if constexpr (n <= largest_unrolled_block) {
+    visit_each(visit, std::make_integer_sequence<int, n>());
+  } else {
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#elif !defined(__CUDACC__)
+#pragma GCC unroll 1
+#endif
+    for (int i = 0; i < n; ++i) visit(i);
+  }
+}
+
+// A column of numbers, or a block, which is a row of columns.
+template <class T, int n>
+struct alignas(n % 2 == 0 ? 16 : 8) Tuple {
+  std::array<T, n> parts;
+
+  template <class Part>
+  HEPTAD_KERNEL static Tuple of(const Part& part) {
+    Tuple all;  // NOLINT(*-member-init)
+    for_indices<n>([&](int i) { all[i] = part(i); });
+    return all;
+  }
+
+  HEPTAD_KERNEL T& operator[](int i) { return parts[i]; }
+  HEPTAD_KERNEL const T& operator[](int i) const { return parts[i]; }
 };
 
-HEPTAD_KERNEL Block operator+(const Block& m, const Block& n) { return {m.left + n.left, m.right + n.right}; }
-HEPTAD_KERNEL Block operator-(const Block& m, const Block& n) { return {m.left - n.left, m.right - n.right}; }
-HEPTAD_KERNEL Block operator*(double s, const Block& m) { return {s * m.left, s * m.right}; }
-HEPTAD_KERNEL Block operator-(const Block& m) { return -1.0 * m; }
-HEPTAD_KERNEL Pair operator*(const Block& m, Pair x) { return x.second * m.right + x.first * m.left; }
-HEPTAD_KERNEL Block operator*(const Block& m, const Block& n) { return {m * n.left, m * n.right}; }
-HEPTAD_KERNEL double magnitude(const Block& m) { return magnitude(m.left) + magnitude(m.right); }
+template <int n>
+using Column = Tuple<double, n>;
+template <int n>
+using Block = Tuple<Column<n>, n>;
 
-HEPTAD_KERNEL Block reciprocal(const Block& m, double least) {
-  return reciprocal(m.left.first * m.right.second - m.right.first * m.left.second, least * magnitude(m)) *
-         Block{{m.right.second, -m.left.second}, {-m.right.first, m.left.first}};
+// entry(i, j) is that of row i and column j.
+template <int n, class Entry>
+HEPTAD_KERNEL Block<n> block_of(const Entry& entry) {
+  return Block<n>::of([&](int j) { return Column<n>::of([&](int i) -> double { return entry(i, j); }); });
 }
+
+template <class T, int n>
+HEPTAD_KERNEL Tuple<T, n> operator+(const Tuple<T, n>& x, const Tuple<T, n>& y) {
+  return Tuple<T, n>::of([&](int i) { return x[i] + y[i]; });
+}
+template <class T, int n>
+HEPTAD_KERNEL Tuple<T, n> operator-(const Tuple<T, n>& x, const Tuple<T, n>& y) {
+  return Tuple<T, n>::of([&](int i) { return x[i] - y[i]; });
+}
+template <class T, int n>
+HEPTAD_KERNEL Tuple<T, n> operator-(const Tuple<T, n>& x) {
+  return Tuple<T, n>::of([&](int i) { return -x[i]; });
+}
+template <class T, int n>
+HEPTAD_KERNEL Tuple<T, n> operator*(double s, const Tuple<T, n>& x) {
+  return Tuple<T, n>::of([&](int i) { return s * x[i]; });
+}
+template <class T, int n>
+HEPTAD_KERNEL double magnitude(const Tuple<T, n>& x) {
+  double sum = magnitude(x[0]);
+  for_indices<n - 1>([&](int i) { sum += magnitude(x[i + 1]); });
+  return sum;
+}
+
+template <int n>
+HEPTAD_KERNEL Column<n> operator*(const Block<n>& m, const Column<n>& x) {
+  Column<n> sum = x[0] * m[0];
+  for_indices<n - 1>([&](int j) { sum = sum + x[j + 1] * m[j + 1]; });
+  return sum;
+}
+template <int n>
+HEPTAD_KERNEL Block<n> operator*(const Block<n>& a, const Block<n>& b) {
+  return Block<n>::of([&](int j) { return a * b[j]; });
+}
+
+template <class Coefficient>
+inline constexpr int block_size = 1;
+template <int n>
+inline constexpr int block_size<Block<n>> = n;
 
 template <class Coefficient>
 inline constexpr bool is_number = std::is_same_v<Coefficient, double>;
 
 template <class Coefficient>
-using ValueOf = std::conditional_t<is_number<Coefficient>, double, Pair>;
+using ValueOf = std::conditional_t<is_number<Coefficient>, double, Column<block_size<Coefficient>>>;
 
 template <class Coefficient>
 HEPTAD_KERNEL Coefficient one() {
   if constexpr (is_number<Coefficient>) {
     return 1;
   } else {
-    return {{1, 0}, {0, 1}};
+    return block_of<block_size<Coefficient>>([](int i, int j) { return i == j ? 1 : 0; });
   }
+}
+
+HEPTAD_KERNEL Block<2> reciprocal(const Block<2>& m, double least) {
+  const Block<2> adjugate = block_of<2>([&](int i, int j) { return i == j ? m[1 - i][1 - i] : -m[j][i]; });
+  return reciprocal(m[0][0] * m[1][1] - m[1][0] * m[0][1], least * magnitude(m)) * adjugate;
+}
+
+// Gauss-Jordan elimination on the columns. It pivots by selecting, since a branch would divide a warp.
+template <int n>
+HEPTAD_KERNEL Block<n> reciprocal(Block<n> m, double least) {
+  auto inverse = one<Block<n>>();
+  const auto exchange = [](bool does, Column<n>& a, Column<n>& b) {
+    for_indices<n>([&](int i) {
+      const double first = a[i];
+      a[i] = does ? b[i] : first;
+      b[i] = does ? first : b[i];
+    });
+  };
+  for_indices<n>([&](auto k) {
+    for_indices<n>([&](auto j) {
+      if (j <= k) return;
+      const bool is_larger = std::fabs(m[j][k]) > std::fabs(m[k][k]);
+      exchange(is_larger, m[k], m[j]);
+      exchange(is_larger, inverse[k], inverse[j]);
+    });
+    const double scale = reciprocal(m[k][k], least);
+    m[k] = scale * m[k];
+    inverse[k] = scale * inverse[k];
+    for_indices<n>([&](auto j) {
+      if (j == k) return;
+      inverse[j] = inverse[j] - m[j][k] * inverse[k];
+      m[j] = m[j] - m[j][k] * m[k];
+    });
+  });
+  return inverse;
 }
 
 }  // namespace heptad

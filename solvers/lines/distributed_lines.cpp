@@ -37,7 +37,7 @@ DistributedLines::DistributedLines(Context& context, const LineSet& set)
       reduced_unknowns_(context, reduced_rows_.size()) {}
 
 DistributedView DistributedLines::view() {
-  const auto& [box, axis, periodic, bands, axis_group] = set_;
+  const auto& [box, axis, periodic, bands, axis_group, block] = set_;
   const Box ends = box.with(axis, box.lo[axis] - (axis_group.place > 0 ? 1 : 0),
                             box.hi[axis] + (axis_group.place + 1 < axis_group.count ? 1 : 0));
   return {ends, bands_.data(), rows_.data(), unknowns_.data()};

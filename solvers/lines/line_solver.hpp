@@ -1,5 +1,6 @@
-// Solves every line of a box, along one axis or several in turn: of any length, open or periodic, tridiagonal
-// or pentadiagonal. No method pivots, so check `breakdown` unless the lines are diagonally dominant.
+// Solves every line of a box, along one axis or several in turn: of any length, open or periodic, with three
+// to seven bands or with blocks. No method pivots between rows of blocks, so check `breakdown` unless the
+// lines are diagonally dominant.
 #pragma once
 
 #include <cstddef>

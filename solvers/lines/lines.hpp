@@ -60,6 +60,7 @@ struct Lines {
   // Set this to false if only `auto` is ever requested, to avoid compiling the other methods.
   static constexpr bool any_method = true;
 
+  static constexpr bool may_be_periodic = true;
   static constexpr bool may_be_distributed = false;
   // These count the LineSums that `result` and `boundary_flux` add to, and the Needs that `result` reads.
   static constexpr int sums = 0;

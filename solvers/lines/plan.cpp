@@ -18,7 +18,8 @@ constexpr int warp = 32;
 constexpr int shortest_to_share = 8;
 
 std::size_t unit_row_bytes(const LineSet& set) {
-  return set.bands == Bands::five ? sizeof(UnitRow<Block>) : sizeof(UnitRow<>);
+  const std::size_t n = set.block_size();
+  return (2 * n * n + n) * sizeof(double);
 }
 
 int power_of_two_within(Count n) {
@@ -37,13 +38,13 @@ void split_into_pieces(LinePlan& plan, int most_chunks) {
 Kernel kernel_for(const LineSet& set, LineMethod method) {
   if (!has_chunks(method)) return Kernel::levels;
   const bool small = set.box.size() <= (1 << 19) && set.length() <= (set.axis == 0 ? 2048 : 512);
-  return set.bands != Bands::five && (small || set.length() < shortest_to_share) ? Kernel::short_chunks
-                                                                                 : Kernel::chunks;
+  return set.block_size() == 1 && (small || set.length() < shortest_to_share) ? Kernel::short_chunks
+                                                                              : Kernel::chunks;
 }
 
 KernelSize kernel_of(const LinePlan& plan) {
   const LineSet& set = plan.set;
-  KernelSize kernel = size_of(plan.kernel, set.bands, set.axis);
+  KernelSize kernel = size_of(plan.kernel, set.block_size(), set.bands == Bands::constant, set.axis);
 
   // A GPU with less shared memory gets smaller blocks.
   const std::size_t rows_shared =
@@ -69,7 +70,7 @@ void share_among_blocks(LinePlan& plan) {
   // Small blocks hide each other's latency. Interleaved lines are best read sixteen at a time, a whole cache
   // line, even if that takes a cluster.
   constexpr int small_block = 128;
-  const int best_chunks = set.axis == 0 ? small_block : kernel.threads / 16;
+  const int best_chunks = set.axis == 0 ? std::min(small_block, kernel.threads) : kernel.threads / 16;
   const int most_chunks = kernel.threads / fewest_lines(set);
   const int in_largest_cluster = divide_up(divide_up(set.length(), plan.rows), device::largest_cluster());
   const bool widen =
@@ -115,7 +116,10 @@ void share_among_threads(LinePlan& plan) {
 LineMethod chosen(const LineSet& set, Backend backend) {
   if (backend == Backend::cuda) {
     const bool alone = set.length() < shortest_to_share && set.bands != Bands::constant;
-    return alone ? LineMethod::thomas : LineMethod::thomas_pcr;
+    // Blocks are too large to share between threads for free, so a thread takes a whole line if that fills
+    // the GPU.
+    const bool fills = set.block_size() > 2 && set.axis != 0 && set.count() >= 16384;
+    return alone || fills ? LineMethod::thomas : LineMethod::thomas_pcr;
   }
   // Pieces cost several times the work, which only idle threads can repay.
   const bool idle = set.length() >= 65536 && 8 * set.count() <= omp_get_max_threads();
@@ -152,9 +156,9 @@ Count LinePlan::bundles() const {
 Count LinePlan::parts() const { return bundles() * (backend == Backend::cuda ? chunks * width / warp : 1); }
 
 std::size_t LinePlan::reduced_bytes() const {
-  return !in_two_passes()
-             ? 0
-             : set.count() * pieces * (rows_of_an_interface * unit_row_bytes(set) + sizeof(Pair));
+  const std::size_t of_a_piece =
+      rows_of_an_interface * unit_row_bytes(set) + set.block_size() * sizeof(double);
+  return in_two_passes() ? set.count() * pieces * of_a_piece : 0;
 }
 
 std::size_t LinePlan::bytes_of_a_worker() const {
@@ -162,8 +166,8 @@ std::size_t LinePlan::bytes_of_a_worker() const {
   std::size_t bytes = unit_row_bytes(set) * (arrays() * array_rows() + piece_rows());
   if (method == LineMethod::thomas) {
     // The count of values per row must match EliminatedRows.
-    std::size_t values = set.periodic ? 3 : 2;
-    if (set.bands != Bands::three) values = set.bands == Bands::five ? 6 : 1;
+    const std::size_t n = set.block_size();
+    const std::size_t values = set.bands == Bands::constant ? 1 : n + (set.periodic ? 2 : 1) * n * n;
     const Count lanes = backend == Backend::cuda ? set.count() : width;
     bytes = values * sizeof(double) * lanes * (set.length() + 1);
   }
@@ -178,17 +182,21 @@ std::size_t LinePlan::work_bytes() const {
 }
 
 LinePlan LinePlan::reduced_plan() const {
-  return plan_in_rows({box_of(pieces, static_cast<int>(set.count())), 0, set.periodic, set.bands},
-                      backend == Backend::cuda ? LineMethod::thomas_pcr : LineMethod::thomas, backend);
+  return plan_in_rows(
+      {box_of(pieces, static_cast<int>(set.count())), 0, set.periodic, set.bands, {}, set.block},
+      backend == Backend::cuda ? LineMethod::thomas_pcr : LineMethod::thomas, backend);
 }
 
 LinePlan plan_lines(LineSet set, LineMethod method, Backend backend) {
   if (set.is_distributed()) return {set, LineMethod::partitioned, backend};
-  if (set.bands == Bands::five) {
-    if (set.periodic || doubles_recursively(method))
-      throw InputError("pentadiagonal lines cannot be periodic, nor solved by rd or cr_rd");
-    set.box = set.box.with(set.axis, 0, divide_up(set.length(), 2));
-  }
+  if (set.bands == Bands::five && set.periodic) throw InputError("pentadiagonal lines cannot be periodic");
+  if (set.block_size() > 1 && doubles_recursively(method))
+    throw InputError("rd and cr_rd solve only tridiagonal lines of numbers; leave `solver.lines` out");
+  if (set.bands == Bands::five || set.bands == Bands::seven)
+    set.box = set.box.with(set.axis, 0, divide_up(set.length(), set.block_size()));
+  const bool has_levels = set.bands != Bands::blocks && set.block_size() < 4;
+  if (!has_levels && (method == LineMethod::cr || method == LineMethod::pcr || method == LineMethod::cr_pcr))
+    method = LineMethod::thomas_pcr;
   return plan_in_rows(set, method, backend);
 }
 
@@ -212,7 +220,7 @@ std::vector<LineMethod> methods_for(const LineSet& set, Backend backend) {
   std::vector<LineMethod> methods;
   for (std::size_t n = 1; n < line_method_names.size(); ++n) {
     const auto method = static_cast<LineMethod>(n);
-    if (set.bands == Bands::five && doubles_recursively(method)) continue;
+    if (set.block_size() > 1 && doubles_recursively(method)) continue;
     if (set.bands == Bands::constant && method != method_of_factors(backend)) continue;
     if (plan_lines(set, method, backend).method == method) methods.push_back(method);
   }

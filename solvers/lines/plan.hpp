@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "solvers/base/box.hpp"
+#include "solvers/lines/coefficients.hpp"
 #include "solvers/lines/method.hpp"
 #include "solvers/parallel/partition.hpp"
 #include "solvers/runtime/context.hpp"
@@ -16,8 +17,12 @@ namespace heptad {
 enum class Bands : std::uint8_t {
   three,
   constant,  // three, the same in every line
-  five       // never periodic
+  five,      // never periodic
+  seven,     // a periodic line needs six rows
+  blocks     // three, of blocks
 };
+
+inline constexpr int largest_line_block = 8;
 
 // A LineSet is all the lines of a box along one axis: contiguous along x, and interleaved along y and z.
 struct LineSet {
@@ -26,6 +31,14 @@ struct LineSet {
   bool periodic = false;
   Bands bands = Bands::three;
   AxisGroup axis_group{};  // the ranks that the lines span; `box` is this rank's share
+  int block = 1;           // the rows of each of its blocks, from 2 to `largest_line_block`
+
+  // The size of the blocks that the solver works with.
+  int block_size() const {
+    if (bands == Bands::five) return 2;
+    if (bands == Bands::seven) return periodic ? 4 : 3;
+    return block > largest_unrolled_block ? largest_line_block : block;
+  }
 
   bool is_distributed() const { return axis_group.count > 1; }
   HEPTAD_KERNEL int length() const { return box.extent(axis); }
@@ -57,11 +70,12 @@ struct KernelSize {
 };
 
 // These sizes were tuned on an H100.
-constexpr KernelSize size_of(Kernel kernel, Bands bands, int axis) {
+constexpr KernelSize size_of(Kernel kernel, int block_size, bool is_constant, int axis) {
+  if (block_size > 2) return {2, 256, 1};
   if (kernel == Kernel::levels) return {2, 512, 1};
-  if (bands == Bands::five) return {4, 512, 1};
+  if (block_size == 2) return {4, 512, 1};
   if (kernel == Kernel::short_chunks) return {4, 512, 1};
-  if (bands == Bands::constant) return {8, 512, 2};
+  if (is_constant) return {8, 512, 2};
   return axis == 0 ? KernelSize{8, 512, 1} : KernelSize{16, 256, 2};
 }
 
@@ -72,7 +86,7 @@ inline constexpr int cpu_lanes = 8;
 inline constexpr int rows_of_an_interface = 3;
 
 struct LinePlan {
-  LineSet set;        // with five bands, its box counts block rows
+  LineSet set;        // with more than three bands, its box counts block rows
   LineMethod method;  // never `automatic`
   Backend backend;
   Kernel kernel = Kernel::levels;
@@ -107,8 +121,9 @@ struct LinePlan {
   LinePlan reduced_plan() const;
 };
 
-// Distributed lines always use `partitioned`. Constant bands must satisfy `can_be_factored`. With five bands,
-// a periodic line, `rd` or `cr_rd` is an InputError.
+// Distributed lines always use `partitioned`. Constant bands must satisfy `can_be_factored`. A periodic line
+// of five bands is an InputError, and so are `rd` and `cr_rd` with more than three. Stored blocks and
+// periodic lines of seven bands take `thomas_pcr` in place of the other methods that work by levels.
 LinePlan plan_lines(LineSet set, LineMethod method, Backend backend);
 
 // Tells whether constant bands pay: each line is eliminated whole, and the lines are not few and long.

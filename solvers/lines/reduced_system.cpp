@@ -37,6 +37,9 @@ void solve_reduced([[maybe_unused]] Context& context, const LineJob& job) {
 }
 
 template void solve_reduced<double>(Context&, const LineJob&);
-template void solve_reduced<Block>(Context&, const LineJob&);
+template void solve_reduced<Block<2>>(Context&, const LineJob&);
+template void solve_reduced<Block<3>>(Context&, const LineJob&);
+template void solve_reduced<Block<4>>(Context&, const LineJob&);
+template void solve_reduced<Block<largest_line_block>>(Context&, const LineJob&);
 
 }  // namespace heptad

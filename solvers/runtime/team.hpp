@@ -28,7 +28,8 @@ struct Team {
 #endif
   }
 
-  HEPTAD_KERNEL double total(double value) const {
+  template <class T>
+  HEPTAD_KERNEL T total(T value) const {
 #ifdef __CUDA_ARCH__
     for (int distance = size / 2; distance > 0; distance /= 2)
       value += __shfl_xor_sync(lanes, value, distance);

@@ -159,7 +159,7 @@ void DirectSolver::solve_by_planes(Context& context, In r, Out z) {
   const Box& box = matrix_.layout().box();
   const Count of_a_row = 2 * spectrum_.size() / box.first_layer(0).size();
   const Count of_a_plane = 2 * spectrum_.size() / box.extent(line_axis_);
-  const Out parts{&spectrum_.data()->real, -box.lo[line_axis_] * of_a_plane,
+  const Out parts{&spectrum_.data()->re, -box.lo[line_axis_] * of_a_plane,
                   line_axis_ == 2 ? of_a_row : of_a_plane, line_axis_ == 2 ? of_a_plane : of_a_row};
   planes_->forward(&r[box.lo], spectrum_.data());
   solve_lines(context, {parts.data, parts.offset, parts.row, parts.plane}, parts);

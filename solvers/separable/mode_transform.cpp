@@ -93,9 +93,9 @@ HEPTAD_KERNEL void take_modes(Index c, Rows rows, Out modes) {
   const int m = c[rows.axis];
   const Complex value = rows.frequency(c);
   const Complex turn = rows.turns[m];
-  modes[c] = turn.real * value.real + turn.imaginary * value.imaginary;
+  modes[c] = turn.re * value.re + turn.im * value.im;
   if (m > 0 && 2 * m < rows.length())
-    modes[c.with(rows.axis, rows.length() - m)] = turn.imaginary * value.real - turn.real * value.imaginary;
+    modes[c.with(rows.axis, rows.length() - m)] = turn.im * value.re - turn.re * value.im;
 }
 
 HEPTAD_KERNEL void give_modes(Index c, Rows rows, In modes) {
@@ -104,8 +104,7 @@ HEPTAD_KERNEL void give_modes(Index c, Rows rows, In modes) {
   const double first = modes[c];
   const double second = alone ? 0 : modes[c.with(rows.axis, rows.length() - m)];
   const Complex turn = rows.turns[m];
-  rows.frequency(c) = {turn.real * first + turn.imaginary * second,
-                       turn.imaginary * first - turn.real * second};
+  rows.frequency(c) = {turn.re * first + turn.im * second, turn.im * first - turn.re * second};
 }
 
 class FourierTransform final : public ModeTransform {

@@ -7,6 +7,7 @@
 #include "solvers/krylov/bicgstab.hpp"
 #include "solvers/krylov/plain_cg.hpp"
 #include "solvers/matrix/structure.hpp"
+#include "solvers/sparse/line_preconditioner.hpp"
 #include "solvers/spmv/format_selector.hpp"
 
 namespace heptad {
@@ -115,6 +116,8 @@ void SparseSolver::set_up_iteration(Context& context) {
     preconditioner_ = make_incomplete_factor(context, matrix_, options_.factor);
   } else if (options_.preconditioner == PreconditionerKind::jacobi) {
     preconditioner_ = std::make_unique<Jacobi>(context, *operator_);
+  } else if (options_.preconditioner == PreconditionerKind::tridiagonal) {
+    preconditioner_ = std::make_unique<LinePreconditioner>(context, matrix_);
   }
   if (options_.method == KrylovMethod::bicgstab) {
     iteration_ = std::make_unique<Bicgstab>(context, *operator_, preconditioner_.get());

@@ -22,7 +22,7 @@ namespace {
 // A uniform random number in [0, 1), by the mixing function of SplitMix64.
 HEPTAD_KERNEL double draw(unsigned seed, Count line, int row, int array) {
   std::uint64_t z =
-      (((static_cast<std::uint64_t>(line) << 28) + row) * 8 + array + (std::uint64_t{seed} << 50)) *
+      (((static_cast<std::uint64_t>(line) << 25) + row) * 32 + array + (std::uint64_t{seed} << 50)) *
       0x9e3779b97f4a7c15;
   z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
   z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
@@ -34,7 +34,10 @@ HEPTAD_KERNEL double entry(const RandomLines& lines, Count line, int row, int ar
   const int radius = lines.band_count() / 2;
   const int offset = array - radius;
   if (offset > radius) return 2 * draw(lines.seed, line, row, array) - 1;
-  if (!lines.set.periodic && (row + offset < 0 || row + offset >= lines.set.length())) return 0;
+  if (!lines.set.periodic && (row + offset < 0 || row + offset >= lines.rows())) return 0;
+  const int block = lines.set.block;
+  if (const int column = row % block + offset; block > 1 && (column < -block || column >= 2 * block))
+    return 0;
   const auto own = [&](int at, int of) {
     return draw(lines.seed, lines.set.bands == Bands::constant ? 0 : line, at, of);
   };
@@ -53,23 +56,39 @@ HEPTAD_KERNEL Count sampled_line(const LineSet& set, Count n, Count samples) {
 }
 
 HEPTAD_KERNEL void fill(Index c, RandomLines lines, int array, Out values) {
-  values[c] = entry(lines, c[1 - lines.set.axis], c[lines.set.axis], array);
+  const int block = lines.set.block;
+  for (int i = 0; i < block; ++i)
+    (&values[c])[i * lines.set.box.size()] =
+        entry(lines, c[1 - lines.set.axis], c[lines.set.axis] * block + i, array);
+}
+
+HEPTAD_KERNEL void fill_blocks(Index c, RandomLines lines, Out entries) {
+  const int block = lines.set.block;
+  for (int n = 0; n < 3 * block * block; ++n) {
+    const int i = n / block % block;
+    const int column = (n / (block * block) - 1) * block + n % block;
+    (&entries[c])[n * lines.set.box.size()] = entry(
+        lines, c[1 - lines.set.axis], c[lines.set.axis] * block + i, column - i + lines.band_count() / 2);
+  }
+}
+
+HEPTAD_KERNEL double unknown(const LineSet& set, In x, Count line, int row) {
+  return (&x[set.start(line) + row / set.block * unit(set.axis)])[row % set.block * set.box.size()];
 }
 
 HEPTAD_KERNEL Reduction<0, 1> residual_of_row(Index c, RandomLines lines, In x) {
   const int axis = lines.set.axis;
-  const int length = lines.set.length();
+  const int length = lines.rows();
   double residual = entry(lines, c[1 - axis], c[axis], lines.band_count());
   for (int band = 0; band < lines.band_count(); ++band) {
-    const int column = (c[axis] + band - lines.band_count() / 2 + 2 * length) % length;
-    residual -= entry(lines, c[1 - axis], c[axis], band) * x[c.with(axis, column)];
+    const int column = (c[axis] + band - lines.band_count() / 2 + 3 * length) % length;
+    residual -= entry(lines, c[1 - axis], c[axis], band) * unknown(lines.set, x, c[1 - axis], column);
   }
   return {std::isfinite(residual) ? std::fabs(residual) : std::numeric_limits<double>::infinity()};
 }
 
 HEPTAD_KERNEL void gather(Index n, LineSet set, Count samples, In x, double* values) {
-  values[Count{n.j} * set.length() + n.i] =
-      x[set.start(sampled_line(set, n.j, samples)) + n.i * unit(set.axis)];
+  values[Count{n.j} * set.block * set.length() + n.i] = unknown(set, x, sampled_line(set, n.j, samples), n.i);
 }
 
 constexpr int one_column = 1;
@@ -95,7 +114,7 @@ void solve_banded(HostLines& lines) {
       x[place(row)] = lines.rhs[first + row];
       for (int column = row - radius; column <= row + radius; ++column) {
         if (!lines.periodic && (column < 0 || column >= n)) continue;
-        const std::size_t to = place((column + 2 * n) % n);
+        const std::size_t to = place((column + 3 * n) % n);
         matrix[to * pitch + 2 * half + place(row) - to] += lines.bands[column - row + radius][first + row];
       }
     }
@@ -110,7 +129,7 @@ void solve_banded(HostLines& lines) {
 
 HostLines RandomLines::on_host(Count most) const {
   const Count samples = std::min(most, set.count());
-  const int length = set.length();
+  const int length = rows();
   HostLines host{length, set.periodic, std::vector<std::vector<double>>(band_count()), {}};
   for (int array = 0; array <= band_count(); ++array) {
     std::vector<double>& values = array < band_count() ? host.bands[array] : host.rhs;
@@ -125,14 +144,18 @@ HostLines RandomLines::on_host(Count most) const {
 }
 
 LaidOutLines::LaidOutLines(Context& context, const RandomLines& lines)
-    : lines_(lines), layout_(Layout::plain(lines.set.box)), x_(context, layout_.size()) {
-  for (int n = 0; n <= lines.band_count(); ++n) arrays_.emplace_back(context, layout_.size());
+    : lines_(lines), layout_(Layout::plain(lines.set.box)), x_(context, lines.set.block * layout_.size()) {
+  const int block = lines.set.block;
+  if (block > 1) arrays_.emplace_back(context, 3 * x_.size() * block);
+  for (int n = 0; n <= (block > 1 ? 0 : lines.band_count()); ++n) arrays_.emplace_back(context, x_.size());
   refill(context);
 }
 
 void LaidOutLines::refill(Context& context) {
-  for (int n = 0; n <= lines_.band_count(); ++n)
+  if (set().block > 1) for_each<fill_blocks>(context, set().box, lines_, layout_.view(array(0)));
+  for (int n = 0; n < lines_.band_count() && set().block == 1; ++n)
     for_each<fill>(context, set().box, lines_, n, layout_.view(array(n)));
+  for_each<fill>(context, set().box, lines_, lines_.band_count(), layout_.view(arrays_.back().data()));
 }
 
 LineSolver LaidOutLines::make_solver(Context& context, LineMethod method) const {
@@ -148,7 +171,7 @@ LineSolver LaidOutLines::make_solver(Context& context, LineMethod method) const 
 void LaidOutLines::solve(Context& context, LineSolver& solver, bool in_place) {
   const auto in = [&](int n) { return layout_.view<const double>(array(n)); };
   const Out x = layout_.view(solution());
-  const In rhs = in_place ? layout_.view<const double>(solution()) : in(lines_.band_count());
+  const In rhs = layout_.view<const double>(in_place ? solution() : arrays_.back().data());
   switch (set().bands) {
     case Bands::three:
       return solve_tridiagonal(context, solver, set(), {in(0), in(1), in(2)}, rhs, x);
@@ -156,11 +179,16 @@ void LaidOutLines::solve(Context& context, LineSolver& solver, bool in_place) {
       return solve_constant(context, solver, set(), rhs, x);
     case Bands::five:
       return solve_pentadiagonal(context, solver, set(), {in(0), in(1), in(2), in(3), in(4)}, rhs, x);
+    case Bands::seven:
+      return solve_heptadiagonal(context, solver, set(), {in(0), in(1), in(2), in(3), in(4), in(5), in(6)},
+                                 rhs, x);
+    case Bands::blocks:
+      return solve_block_tridiagonal(context, solver, set(), {in(0), rhs, x, layout_.size()});
   }
 }
 
 void LaidOutLines::take_rhs(Context& context) {
-  context.copy(solution(), array(lines_.band_count()), x_.size() * sizeof(double));
+  context.copy(solution(), arrays_.back().data(), x_.size() * sizeof(double));
 }
 
 void LaidOutLines::spoil_solution(Context& context) {
@@ -168,14 +196,15 @@ void LaidOutLines::spoil_solution(Context& context) {
 }
 
 double LaidOutLines::residual(Context& context, const double* x) const {
-  return reduce<residual_of_row>(context, set().box, lines_, layout_.view(x))[0];
+  return reduce<residual_of_row>(context, set().box.with(set().axis, 0, lines_.rows()), lines_,
+                                 layout_.view(x))[0];
 }
 
 std::vector<double> LaidOutLines::sample(Context& context, const double* x, Count most) const {
   const Count samples = std::min(most, set().count());
-  Buffer<double> values(context, samples * set().length());
-  for_each<gather>(context, box_of(set().length(), static_cast<int>(samples)), set(), samples,
-                   layout_.view(x), values.data());
+  Buffer<double> values(context, samples * lines_.rows());
+  for_each<gather>(context, box_of(lines_.rows(), static_cast<int>(samples)), set(), samples, layout_.view(x),
+                   values.data());
   return values.to_host();
 }
 

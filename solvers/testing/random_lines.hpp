@@ -40,7 +40,13 @@ struct RandomLines {
     return {box_of(count, length), 1, periodic, bands};
   }
 
-  HEPTAD_KERNEL int band_count() const { return set.bands == Bands::five ? 5 : 3; }
+  // Lines of blocks are described by their single rows, and so have 4 b - 1 bands, with zeros beyond the
+  // blocks.
+  HEPTAD_KERNEL int band_count() const {
+    if (set.bands == Bands::five) return 5;
+    return set.bands == Bands::seven ? 7 : 4 * set.block - 1;
+  }
+  HEPTAD_KERNEL int rows() const { return set.block * set.length(); }
 
   // Generates at most `most` of the lines on the host, spread evenly from the first to the last.
   HostLines on_host(Count most = max_cells) const;
@@ -52,7 +58,8 @@ class LaidOutLines {
 
   const LineSet& set() const { return lines_.set; }
 
-  // The arrays are the bands and then the right-hand side. Call `refill` after a solver overwrites them.
+  // The arrays are the bands and then the right-hand side, or for blocks their entries and the right-hand
+  // sides. Call `refill` after a solver overwrites them.
   double* array(int n) { return arrays_[n].data(); }
   void refill(Context& context);
 

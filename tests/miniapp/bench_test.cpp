@@ -22,9 +22,11 @@ TEST_P(BenchCommand, EveryRowIsNamedAndAgreesWithItsReference) {
     // A price or iterative solution is only as accurate as its tolerance, and a flow's budget as its grid.
     const std::map<std::string, double> looser{
         {"options", 1e-2}, {"poisson", 1e-8}, {"flow", 1e-6}, {"heat", 1e-8}};
+    const bool is_batch = names.back().starts_with("solve.batch");
     const auto suite = looser.find(names.back().substr(0, names.back().find('.')));
     const double of_rounding = names.back().ends_with(".single") ? 1e-6 : 1e-12;
-    const double allowed = suite != looser.end() ? suite->second : of_rounding;
+    // Sixty reflections in single precision leave a few dozen roundings.
+    const double allowed = suite != looser.end() ? suite->second : std::max(of_rounding, is_batch ? 1e-5 : 0);
     // A curved volume is of second order in the cell's width.
     const bool is_curved = names.back() == "poisson.spheres.21" || names.back() == "geometry.stl.21";
     EXPECT_LT(row["error"].get<double>(), is_curved ? 4.0 / (21 * 21) : allowed) << names.back();
@@ -42,6 +44,11 @@ TEST_P(BenchCommand, EveryRowIsNamedAndAgreesWithItsReference) {
                                             "lines.interleaved.21x441",
                                             "lines.contiguous.9261x1",
                                             "lines.penta.21x441",
+                                            "lines.hepta.21x441",
+                                            "lines.block4.21x441",
+                                            "helmholtz.factor.21x84",
+                                            "helmholtz.solve.21x84",
+                                            "solve.batch.32x441",
                                             "spmv.stencil.21",
                                             "triangles.power_law",
                                             "wave.adi.21x21",

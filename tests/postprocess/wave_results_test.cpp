@@ -4,9 +4,9 @@
 #include <numbers>
 
 #include "postprocess/diagnostics/diagnostics.hpp"
-#include "tests/discretization/models/wave/problems.hpp"
+#include "tests/discretization/acoustics/problems.hpp"
 
-namespace heptad::wave {
+namespace heptad::acoustics {
 namespace {
 
 using std::numbers::pi;
@@ -171,4 +171,4 @@ TEST_P(Receivers, ComeAfterTheResultsInARecordThatIsReadLate) {
 }
 
 }  // namespace
-}  // namespace heptad::wave
+}  // namespace heptad::acoustics

@@ -61,7 +61,7 @@ TEST(KissFft, GivesTheSumsOfTheDefinitionAndComesBack) {
         sum += values[m.k * plane + at] * std::polar(1.0, -2 * std::numbers::pi * turns);
       }
       const Complex found = spectrum[(m.k * box.hi.j + m.j) * pitch + m.i];
-      EXPECT_LT(std::abs(sum - std::complex(found.real, found.imaginary)), 1e-12);
+      EXPECT_LT(std::abs(sum - std::complex(found.re, found.im)), 1e-12);
     }
     std::vector<double> back(values.size());
     fft->backward(spectrum.data(), back.data());

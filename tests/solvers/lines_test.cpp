@@ -180,6 +180,23 @@ TEST_P(LineMethods, NameTheFirstSingularLine) {
   }
 }
 
+// The longest lines need two levels of pieces.
+TEST_P(LineMethods, SolveSevenBandsAndBlocksAsLapackDoes) {
+  for (const auto& [length, count] :
+       {std::pair(1, 3), {2, 40}, {6, 5}, {7, 33}, {8, 2}, {101, 9}, {515, 5}, {9001, 1}}) {
+    for (const auto layout : layouts) {
+      for (const bool periodic : {false, true}) {
+        if (length >= 6 || !periodic) expect_as_lapack(layout(length, count, Bands::seven, periodic));
+        LineSet set = layout(length, count, Bands::blocks, periodic);
+        for (const int block : {2, 3, 4, length < 1000 ? 5 + length % 4 : 5}) {
+          set.block = block;
+          expect_as_lapack(set);
+        }
+      }
+    }
+  }
+}
+
 TEST_P(LineMethods, RefuseWhatFiveBandsCannotDo) {
   EXPECT_THROW(LineSolver(context(), {RandomLines::contiguous(8, 1, Bands::five)}, LineMethod::rd),
                InputError);

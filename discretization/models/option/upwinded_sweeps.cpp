@@ -1,5 +1,5 @@
 #include "discretization/models/option/sweeps.hpp"
-#include "solvers/lines/paired.hpp"
+#include "solvers/lines/banded.hpp"
 #include "solvers/lines/solve.hpp"
 
 namespace heptad::option {
@@ -14,7 +14,7 @@ struct UpwindedBands {
 };
 
 template <int axis>
-struct UpwindedLines : PairedLines<axis, UpwindedBands<axis>> {
+struct UpwindedLines : BandedLines<axis, 2, UpwindedBands<axis>> {
   static constexpr bool any_method = false;
 };
 

@@ -1,157 +1,112 @@
-#include <fmt/format.h>
+// `model: wave`: its keys, and their reader.
+#include "discretization/acoustics/input.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <numbers>
-
-#include "discretization/models/wave/acquisition.hpp"
-#include "discretization/models/wave/keys.hpp"
-#include "discretization/models/wave/layer_design.hpp"
-#include "discretization/models/wave/model.hpp"
+#include "discretization/acoustics/acquisition.hpp"
+#include "discretization/acoustics/model.hpp"
 
 namespace heptad::wave {
 namespace {
 
 using namespace input;
+using namespace acoustics;
 
-std::optional<Formula> unchanging(const Value* value) {
-  if (value == nullptr) return std::nullopt;
-  if (value->formula.varies_in_time())
-    value->location.refuse(
-        "the formula uses t, but the medium cannot change; expected a formula of x, y and z");
-  return value->formula;
+Type shots_type() {
+  return record(
+      "shots",
+      with_wavelet(
+          {
+              optional("count", whole_number({1, max_points}), "How many shots lie evenly spaced on a line."),
+              required("from", one_or_list(number()), "The point of the first shot.").beside({"count"}),
+              required("to", one_or_list(number()), "The point of the last shot.").beside({"count"}),
+              optional("file", path(), "Instead of a line: text with the coordinates of a shot in each row."),
+          },
+          "A formula of t."));
 }
 
-// All parts of the medium have their speeds at one frequency.
-std::optional<Formula> read_quality(const Value& entry, Problem& problem) {
-  const Value* const quality = entry.find("q");
-  if (quality == nullptr) return std::nullopt;
-  problem.quality_location = quality->location;
-  if (const Value* frequency = quality->find("frequency")) {
-    if (problem.speed_frequency > 0 && frequency->number() != problem.speed_frequency) {
-      frequency->location.refuse(
-          fmt::format("found {}, but another `q` has {:g}; expected one frequency for the whole medium",
-                      frequency->text, problem.speed_frequency));
-    }
-    problem.speed_frequency = frequency->number();
-  }
-  return unchanging(quality->find("value"));
+Type initial_type() {
+  return record("wave-initial", {
+                                    defaulted("pressure", formula(), "0", "The pressure at the start."),
+                                    defaulted("rate", formula(), "0", "The initial dp/dt."),
+                                });
 }
 
-Side read_side(const Value& boundary) {
-  require_at_most_one(boundary, {"absorbing", "pressure"});
-  if (const Value* pressure = boundary.find("pressure")) {
-    if (pressure->number() != 0) {
-      pressure->location.refuse(
-          fmt::format("found {}; expected 0, a free surface; to drive waves, use `sources`", pressure->text));
-    }
-    return {SideKind::free};
-  }
-  if (boundary.find("absorbing") == nullptr || !boundary["absorbing"].flag()) return {};
-  const Value* const cells = boundary.find("cells");
-  return {SideKind::absorbing, cells != nullptr ? cells->whole_number() : 0, cells == nullptr};
+Type receivers_type() {
+  return record(
+      "receivers",
+      {
+          alternative("count", whole_number({2, 10000}), "How many receivers lie evenly spaced on a line."),
+          required("from", one_or_list(number()), "The point of the first receiver.").beside({"count"}),
+          required("to", one_or_list(number()), "The point of the last receiver.").beside({"count"}),
+          alternative("file", path(), "Text with the coordinates of a receiver in each row."),
+          optional("every", number(positive),
+                   "The time between samples, from t = 0; by default each step is recorded."),
+          defaulted("relative", flag(), "false",
+                    "Whether the coordinates are offsets from the shot, and move with it."),
+      });
 }
 
-Region read_region(const Value& root, const Value& entry, const DataSource& data, Problem& problem) {
-  Region region{read_region_shape(entry, problem.grid, data), unchanging(entry.find("speed")),
-                unchanging(entry.find("density")), read_quality(entry, problem)};
-  const bool is_fluid = region.speed || region.density || region.quality;
-  const Value* const name = entry.find("boundary");
-  if (name == nullptr && !is_fluid)
-    entry.location.refuse("the region sets nothing; expected speed, density, q or boundary");
-  if (name == nullptr) return region;
-  if (is_fluid)
-    name->location.refuse("an obstacle holds no fluid; expected boundary, or else speed, density and q");
-  const Value* const boundary = root["boundaries"].find(name->text);
-  region.wall = boundary != nullptr ? read_side(*boundary).kind : SideKind::rigid;
-  if (region.wall == SideKind::absorbing)
-    name->location.refuse("only sides of the grid absorb; expected a boundary that is rigid or free");
-  return region;
+Type result_type() {
+  return result_record(
+      "wave-result", choice({"pressure"}),
+      "The integral of a formula over the grid. It may use `pressure`, `speed` and `density`.",
+      {alternative("energy", choice({"stored"}), "The acoustic energy within the grid.")});
 }
 
-void read_boundaries(const Value& root, Problem& problem) {
-  std::vector<Patch> all;
-  std::vector<Side> kinds;
-  for (const Value& boundary : root["boundaries"].items) {
-    Patch patch = read_patch(root, boundary, problem.grid);
-    if (patch.sides.empty()) continue;
-    all.push_back(std::move(patch));
-    kinds.push_back(read_side(boundary));
-    for (const int side : all.back().sides) {
-      if (problem.grid.axes[axis_of(side)].cells() > 1) continue;
-      boundary["side"].location.refuse(
-          fmt::format("no wave travels toward {}, since the grid has one cell along {}; leave that side out",
-                      side_names[side], axis_names[axis_of(side)]));
-    }
-  }
-  for (const std::size_t n : marking_order(problem.grid, patches_of(all))) {
-    for (const int side : all[n].sides) problem.sides[side] = kinds[n];
-  }
+std::vector<Key> output_keys() {
+  return {
+      defaulted("gathers", list(choice({"hdf5", "segy"}), {1, 2}), "[hdf5]",
+                "The formats of the receivers' gathers."),
+      defaulted("peak", flag(), "false",
+                "Whether frames hold `peak_pressure`, the largest magnitude so far."),
+  };
 }
 
-void read_numerics(const Value& root, Problem& problem) {
-  const Value& time = root["time"];
-  const Value* const step = time.find("step");
-  problem.end = time["end"].number();
-  if (step != nullptr) problem.step = step->number();
-  if (const Value* every = root["output"].find("every")) problem.every = every->number();
-  problem.step_location = step != nullptr ? step->location : time.location;
-  problem.scheme = time["scheme"].choice<Scheme>();
-  problem.lines = root["solver"]["lines"].choice<LineMethod>();
-
-  problem.tolerance = root["tolerance"].number();
-  problem.has_fixed_steps = problem.accepts_any_error = problem.step && problem.scheme != Scheme::automatic;
-  problem.keeps_peak = root["output"]["peak"].flag();
-  problem.is_single = root["precision"].text == "single";
-  if (problem.is_single && problem.scheme == Scheme::adi)
-    root["precision"].location.refuse("the scheme adi has double precision only; leave out one of the two");
-
-  const Value& order = root["solver"]["order"];
-  if (order.text == "auto") return;
-  problem.order = std::stoi(order.text);
-  if (problem.scheme == Scheme::adi && problem.order != 2)
-    problem.warnings.emplace_back("only the explicit schemes use solver.order; adi is of order 2");
-}
-
-// Attenuation moves a pulse to low frequencies, so the band reaches further down than the sources do.
-void choose_band(const Value& root, Problem& problem) {
-  Spectrum spectrum = spectrum_of_sources(problem);
-  if (problem.speed_frequency == 0) problem.speed_frequency = spectrum.frequency;
-  if (problem.speed_frequency == 0)
-    root["medium"].location.refuse("no source gives the frequency at which Q acts; give `q` a `frequency`");
-  if (spectrum.frequency == 0) spectrum = spectrum_of(Ricker{problem.speed_frequency, 0}, problem.end);
-  const double highest = std::min(1.1 * spectrum.quantile(0.99), 8 * std::numbers::pi * spectrum.frequency);
-  problem.band = {std::clamp(spectrum.quantile(0.01) / 3, highest / 100, highest / 25), highest};
+std::vector<Key> keys() {
+  return {
+      tolerance_key(),
+      defaulted("precision", choice({"double", "single"}), "double",
+                "How the wave is stored by the explicit schemes."),
+      required("grid", grid_type(), "The cells, along one, two or three axes."),
+      required("medium", medium_type(), "What fills the grid, where no region says otherwise."),
+      defaulted("regions", list(region_type("wave-region", Cells::staggered), {0, max_labels}), "[]",
+                "Parts of the grid. A later one overwrites what it sets."),
+      sources_key(),
+      optional("shots", shots_type(),
+               "Instead of `sources`: a survey, in which each shot has its own run and gathers."),
+      defaulted("boundaries", table(record("wave-boundary", boundary_keys(words_of(side_names), true))), "{}",
+                "A boundary within another overrides it. All other sides are rigid."),
+      defaulted("initial", initial_type(), "{}", "The initial state; by default at rest."),
+      time_key("wave-time", "adi"),
+      solver_key(),
+      defaulted("results", table(result_type()), "{}", "The numbers to report."),
+      defaulted("receivers", list(receivers_type(), {0, 20}), "[]",
+                "Sets of receivers, each giving a gather."),
+  };
 }
 
 Problem read_problem(const Value& root, Grid grid, const DataSource& data, const Communicator& comm) {
-  if (grid.cells() == 1) root["grid"].location.refuse("found one cell; a wave needs two or more");
-  Problem problem;
-  problem.grid = std::move(grid);
-  problem.grid_location = root["grid"].location;
-  problem.speed = *unchanging(root["medium"].find("speed"));
-  problem.density = *unchanging(root["medium"].find("density"));
-  problem.quality = read_quality(root["medium"], problem);
+  Problem problem = problem_on(root, std::move(grid));
   problem.pressure = root["initial"]["pressure"].formula;
   problem.rate = root["initial"]["rate"].formula;
-  for (const Value& entry : root["regions"].items)
-    problem.regions.push_back(read_region(root, entry, data, problem));
-  read_boundaries(root, problem);
-  read_sources(root, data, comm, problem);
-  read_numerics(root, problem);
-  if (problem.attenuates() && problem.scheme == Scheme::adi)
-    root["time"]["scheme"].location.refuse("the scheme adi has no attenuation; leave out `scheme`");
-  if (problem.attenuates()) choose_band(root, problem);
-  choose_layers(problem, comm);
-  require_accepted_block(PaddedDomain(problem, comm).box(), root["boundaries"].location);
+  read_medium(root, data, problem);
+  read_boundaries(root, SideKind::rigid, problem);
+  problem.keeps_peak = root["output"]["peak"].flag();
+  problem.is_single = root["precision"].text == "single";
+  if (root["time"]["scheme"].choice<Scheme>() == Scheme::adi) {
+    if (problem.is_single)
+      root["precision"].location.refuse("the scheme adi has double precision only; leave out one of the two");
+    if (problem.attenuates())
+      root["time"]["scheme"].location.refuse("the scheme adi has no attenuation; leave out `scheme`");
+  }
+  read_run(root, data, comm, problem);
   return problem;
 }
 
 ModelInput read_input(const Value& root, Grid&& grid, const DataSource& data, const Communicator& comm) {
   Problem problem = read_problem(root, std::move(grid), data, comm);
   ModelInput input{.problem = nullptr,
-                   .results = read_results(root, problem.grid, {field_names.begin(), field_names.end()}, {},
-                                           "", static_cast<int>(problem.shots.size())),
+                   .results = read_results(root, problem.grid, {problem.names.begin(), problem.names.end()},
+                                           {}, "", static_cast<int>(problem.shots.size())),
                    .gathers = read_receivers(root, data, problem),
                    .shots = problem.shots};
   for (const ResultRequest& result : input.results) {

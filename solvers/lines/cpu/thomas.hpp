@@ -30,7 +30,7 @@ void in_groups(int count, Step step) {
   in_groups(count, step, [](int /*first*/) {});
 }
 
-template <class Equation, class C>
+template <class Equation, class C, bool may_be_periodic>
 class Lanes {
  public:
   Lanes(const LineJob& job, std::byte* work, int width)
@@ -38,7 +38,7 @@ class Lanes {
         factors_(job.factors),
         last_(job.plan.set.length() - 1),
         width_(width),
-        periodic_(is_number<C> && job.plan.set.periodic) {
+        periodic_(may_be_periodic && job.plan.set.periodic) {
     for (int l = 0; l < width; ++l) {
       if constexpr (factored) {
         x(-1, l) = 0;
@@ -55,8 +55,8 @@ class Lanes {
     if constexpr (factored) {
       const Factors::Down down = factors_.down[n];
       each([&](int l) { x(n, l) = down.inverse * row_of(l) - down.a * x(n - 1, l); }, ahead);
-    } else if (periodic_) {
-      each([&](int l) { eliminate<true>(n, l, row_of(l)); }, ahead);
+    } else if (may_be_periodic && periodic_) {
+      each([&](int l) { eliminate<may_be_periodic>(n, l, row_of(l)); }, ahead);
     } else {
       each([&](int l) { eliminate<false>(n, l, row_of(l)); }, ahead);
     }
@@ -97,7 +97,7 @@ class Lanes {
       each([&](int l) { x(-1, l) = x(0, l) + factors_.weight * x(last_, l); });
       for (int n = 0; n <= last_; ++n)
         each([&, z = factors_.coupling[n]](int l) { x(n, l) -= z * x(-1, l); });
-    } else if constexpr (is_number<C>) {
+    } else if constexpr (may_be_periodic) {
       const auto row = [&](int n, int l) { return rows_.template get<true>(n, l); };
       for (int n = last_ - 2; n >= 0; --n)
         each([&](int l) { rows_.template set<true>(n, l, without_after(row(n, l), row(n + 1, l))); });
@@ -116,7 +116,7 @@ class Lanes {
 };
 
 template <class L>
-using LanesOf = Lanes<typename L::Equation, typename L::Coefficient>;
+using LanesOf = Lanes<typename L::Equation, typename L::Coefficient, L::may_be_periodic>;
 
 // Stores the results of `count` cells along x. The solution of cell n is x[n * stride].
 template <class L, class Ahead>

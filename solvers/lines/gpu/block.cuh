@@ -22,8 +22,7 @@ __device__ T* shared() {
 
 template <class L>
 constexpr KernelSize size_for(Kernel kernel) {
-  const Bands tridiagonal = L::constant_bands ? Bands::constant : Bands::three;
-  return size_of(kernel, is_number<typename L::Coefficient> ? tridiagonal : Bands::five, L::axis);
+  return size_of(kernel, block_size<typename L::Coefficient>, L::constant_bands, L::axis);
 }
 
 // Registers cannot be indexed, so `pick` and `put` test every element against a one-bit mask.
@@ -104,7 +103,7 @@ __device__ void transpose_rows(const LinePlan& plan, const Seat<axis, rows>& fro
     return shared<double>() + (seat.slot * pitch + position + position / rows);
   };
   constexpr int parts = sizeof(T) / double_bytes;
-#pragma unroll
+#pragma unroll(parts <= 64 ? parts : 1)
   for (int part = 0; part < parts; ++part) {
 #pragma unroll
     for (int n = 0; n < batch; ++n) *place(from, n) = reinterpret_cast<double*>(&values[n])[part];

@@ -13,7 +13,7 @@ __device__ void load_chunk(const L& lines, const NumberedPlan& plan,
                            UnitRow<typename L::Coefficient> (&row)[rows], Prepare prepare) {
   using Unit = UnitRow<typename L::Coefficient>;
   // Interleaved rows load in batches, so that only eliminated rows, which are smaller, fill the registers.
-  constexpr int batch = L::axis == 0 ? rows : std::min(rows, is_number<typename L::Coefficient> ? 4 : 2);
+  constexpr int batch = L::axis == 0 ? rows : std::clamp(4 / block_size<typename L::Coefficient>, 1, rows);
 
   const auto seat = Seat<L::axis, rows>::for_computing(plan);
   Unit before = Unit::as_before();

@@ -39,8 +39,8 @@ __global__ void solve_by_thomas(const __grid_constant__ L lines, const __grid_co
   const Count line = Count{blockIdx.x} * blockDim.x + threadIdx.x;
   LineSums sums{};
   if (line < job.plan.set.count()) {
-    if (is_number<typename L::Coefficient> && job.plan.set.periodic) {
-      solve_line<true>(lines, job, line, sums);
+    if (L::may_be_periodic && job.plan.set.periodic) {
+      solve_line<L::may_be_periodic>(lines, job, line, sums);
     } else {
       solve_line<false>(lines, job, line, sums);
     }

@@ -1,8 +1,8 @@
 // Arrays and tables, as other programs save them.
 #include <bit>
 
+#include "discretization/acoustics/problem.hpp"
 #include "discretization/conduction/problem.hpp"
-#include "discretization/models/wave/problem.hpp"
 #include "miniapp/input/sample_table.hpp"
 #include "postprocess/files/hdf5_file.hpp"
 #include "tests/miniapp/input/samples.hpp"
@@ -53,7 +53,7 @@ class DataFile : public testing::Test {
     std::vector<double> values;
     for (const double z : {0.5, 1.5}) {
       for (const double x : {0.5, 2.0, 5.0})
-        values.push_back(data_of<wave::Problem>(*the_case.problem)->speed({x, 0.5, z}));
+        values.push_back(data_of<acoustics::Problem>(*the_case.problem)->speed({x, 0.5, z}));
     }
     return values;
   }

@@ -163,6 +163,12 @@ TEST_P(OnRanks, OtherCommandsSpeakOnce) {
   const Reply verified = on_ranks(3, {"verify", scratch.path("cases")});
   EXPECT_THAT(verified, exits(2, "2 passed, 0 missed, 1 failed"));
   EXPECT_EQ(verified.err.find("error:"), verified.err.rfind("error:"));
+  for (const char* file :
+       {"cases/helmholtz/room.yaml", "cases/maxwell/cavity.yaml", "cases/diffusion/reacting_rod.yaml"})
+    EXPECT_THAT(on_ranks(2, {"check", file}), exits(2, "on one rank")) << file;
+  EXPECT_THAT(on_ranks(2, {"verify", "cases/maxwell/cavity.yaml", "--set", "time={end: 10.2*period}", "--set",
+                           "results.energy.within=1e-3"}),
+              exits(0));
   EXPECT_THAT(on_ranks(2, {"run", scratch.path("cases/c.yaml"), "--out", scratch.path("out")}),
               exits(0, "only the first rank"));
   EXPECT_EQ(summary("out")["ranks"], 1);

@@ -48,15 +48,16 @@ TEST_P(SparseSolve, FindsAKnownSolutionWithEveryPreconditionerAndOrdering) {
   for (const bool symmetric : {true, false}) {
     const HostCsr matrix = sparse_of(dominant_matrix(300, 8, symmetric, random));
     const std::vector<double> x = random_values(300, -1, 1, random);
-    for (std::size_t kind = 0; kind < preconditioner_names.size() - (symmetric ? 0 : 1); ++kind) {
+    for (const PreconditionerKind kind : general_preconditioners) {
+      if (kind == PreconditionerKind::ic0 && !symmetric) continue;
       for (const bool multicolour : {false, true}) {
         SparseOptions options;
-        options.preconditioner = static_cast<PreconditionerKind>(kind);
+        options.preconditioner = kind;
         options.multicolour = multicolour;
         const Solved solved = solve_for(matrix, x, options);
         EXPECT_EQ(solved.used.method, symmetric ? KrylovMethod::pcg : KrylovMethod::bicgstab);
         EXPECT_EQ(solved.report.status, SolveStatus::converged);
-        EXPECT_LT(solved.error, 1e-8) << preconditioner_names[kind];
+        EXPECT_LT(solved.error, 1e-8) << name_of(kind);
       }
     }
   }
