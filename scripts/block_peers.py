@@ -64,9 +64,20 @@ def crystal_states(periods: int = 200, cells: int = 20, frequency: float = 0.56)
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time SciPy's splu and eigsh beside heptad.")
     parser.add_argument("--program", default="build/heptad")
-    parser.add_argument("--grid", type=int, default=256, help="the cells of a plane; there are 4 times as many planes")
+    parser.add_argument(
+        "--grid", type=int, default=256, help="the cells of a plane; there are 4 times as many planes"
+    )
     arguments = parser.parse_args()
-    command = [arguments.program, "bench", "blocks", "--grid", str(arguments.grid), "--backend", "cpu", "--json"]
+    command = [
+        arguments.program,
+        "bench",
+        "blocks",
+        "--grid",
+        str(arguments.grid),
+        "--backend",
+        "cpu",
+        "--json",
+    ]
     report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     own = {row["name"].rpartition(".")[0]: row["ms"] for row in report["rows"]}
     for name, ms in scipy_times(arguments.grid).items():

@@ -49,7 +49,7 @@ struct WideDifferences {
     return found;
   }
 
-  // As in Differences.
+  // Sums term(coupling, neighbour) over the cell's neighbours along the axis, per volume.
   template <class Term>
   HEPTAD_KERNEL double sum_along(Index c, int axis, const Term& term) const {
     const Couplings all = couplings(c, axis);

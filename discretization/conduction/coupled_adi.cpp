@@ -1,5 +1,6 @@
 #include "discretization/conduction/coupled_adi.hpp"
 
+#include "discretization/model/cell_measures.hpp"
 #include "solvers/lines/stored.hpp"
 #include "solvers/runtime/reduce.hpp"
 
@@ -38,7 +39,28 @@ HEPTAD_KERNEL void fill_block_row(Index c, SpeciesRow own, int axis, double shar
   (&x[c])[own.row * spacing] = or_zero(rhs, c) + (is_lod ? share * gain_at_zero : 0);
 }
 
-HEPTAD_KERNEL void take_solution(Index c, In from, Out to) { to[c] = from[c]; }
+HEPTAD_KERNEL void add_product(Index c, double sign, In slope, In values, Out sum) {
+  sum[c] += sign * slope[c] * values[c];
+}
+
+// The error of a gain changes the species over the step, unless its own reaction damps that.
+HEPTAD_KERNEL Reduction<0, 1> error_of_prediction(Index c, In predicted, In gain, In own_slope, In capacity,
+                                                  double shift, double share) {
+  const double slope = or_zero(own_slope, c);
+  const double mass = shift * capacity[c];
+  if (mass == 0) return {0};
+  return {share * slope > 0.7 * mass ? std::numeric_limits<double>::infinity()
+                                     : std::fabs(gain[c] - predicted[c]) / (mass + std::fmax(-slope, 0.0))};
+}
+
+In own_slope_of(const State& state) {
+  const auto& slopes = state.nonlinear_sources.slopes();
+  const auto found =
+      std::ranges::find(slopes, state.materials.problem().number, &NonlinearSources::Slope::field);
+  return found != slopes.end() ? found->values.in() : In{};
+}
+
+HEPTAD_KERNEL void copy_value(Index c, In from, Out to) { to[c] = from[c]; }
 
 HEPTAD_KERNEL Reduction<0, 1> own_growth(Index c, In slope, In capacity) {
   return {capacity[c] > 0 ? slope[c] / capacity[c] : 0};
@@ -70,10 +92,43 @@ CoupledAdi::CoupledAdi(Context& context, std::vector<Species> species)
   }
   entries_ = Buffer<double>(context, 3 * layout_.size() * size * size);
   x_ = Buffer<double>(context, layout_.size() * size);
+  errors_ = Buffer<double>(context, size);
+  for (std::size_t n = 0; n < species_.size() && !problem.tolerance; ++n)
+    predicted_.emplace_back(context, layout_.box());
+}
+
+void CoupledAdi::linearise() {
+  for (const Species& own : species_) own.state.nonlinear_sources.linearise(context_, values_, false);
+  const double shift = std::exchange(last_shift_, 0);
+  for (std::size_t n = 0; n < predicted_.size() && shift > 0; ++n) {
+    const State& state = species_[n].state;
+    if (!state.nonlinear_sources.gain()) continue;
+    reduce_then<error_of_prediction>(
+        context_, layout_.box(), Collect<Reduction<0, 1>>{errors_.data() + n, false}, predicted_[n].in(),
+        state.nonlinear_sources.gain().in(), own_slope_of(state), species_[n].stepper.capacity(), shift,
+        1 / static_cast<double>(sets_.size()));
+  }
+}
+
+// Called before the step with the sign -1, and after it with 1.
+void CoupledAdi::predict_gains(double sign) {
+  for (std::size_t n = 0; n < predicted_.size(); ++n) {
+    const NonlinearSources& sources = species_[n].state.nonlinear_sources;
+    if (sign < 0 && sources.gain())
+      for_each<copy_value>(context_, layout_.box(), sources.gain().in(), predicted_[n].out());
+    for (const auto& [field, slope] : sources.slopes())
+      for_each<add_product>(context_, layout_.box(), sign, slope.in(), values_[field], predicted_[n].out());
+  }
+}
+
+double CoupledAdi::linearisation_error(std::size_t species) {
+  if (last_shift_ > 0) linearise();
+  return errors_.to_host()[species];
 }
 
 void CoupledAdi::begin() {
-  for (const Species& own : species_) own.state.nonlinear_sources.linearise(context_, values_, false);
+  linearise();
+  predict_gains(-1);
   for (const Species& own : species_) own.stepper.start(context_, *own.step);
   for (std::size_t stage = 0; stage < sets_.size(); ++stage) {
     for (const Species& own : species_) own.stepper.begin_stage(context_, *own.step, sets_[stage].axis);
@@ -81,6 +136,8 @@ void CoupledAdi::begin() {
     for (const Species& own : species_) own.stepper.end_stage(context_, *own.step, sets_[stage].axis);
   }
   for (const Species& own : species_) own.stepper.update(context_, *own.step);
+  predict_gains(1);
+  last_shift_ = species_.front().step->shift;
 }
 
 void CoupledAdi::solve_along(std::size_t stage) {
@@ -114,18 +171,15 @@ void CoupledAdi::solve_along(std::size_t stage) {
   solve_block_tridiagonal(context_, solvers_[stage], turned(set),
                           {in(entries_), in(x_), turned(layout_.view(x_.data()), set.axis), layout_.size()});
   for (std::size_t n = 0; n < species_.size(); ++n)
-    for_each<take_solution>(context_, set.box, layout_.view<const double>(x_.data() + n * layout_.size()),
-                            species_[n].stepper.x().out());
+    for_each<copy_value>(context_, set.box, layout_.view<const double>(x_.data() + n * layout_.size()),
+                         species_[n].stepper.x().out());
 }
 
 double CoupledAdi::growth_rate() {
   double rate = 0;
   for (const Species& own : species_) {
-    for (const auto& [field, values] : own.state.nonlinear_sources.slopes()) {
-      if (field == own.state.materials.problem().number)
-        rate = std::max(rate,
-                        reduce<own_growth>(context_, layout_.box(), values.in(), own.stepper.capacity())[0]);
-    }
+    if (const In slope = own_slope_of(own.state); slope.data != nullptr)
+      rate = std::max(rate, reduce<own_growth>(context_, layout_.box(), slope, own.stepper.capacity())[0]);
   }
   return rate;
 }

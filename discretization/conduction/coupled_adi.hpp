@@ -27,7 +27,14 @@ class CoupledAdi {
   // The fastest rate at which a reaction made its own species grow, in the last step.
   double growth_rate();
 
+  // With fixed steps, nothing else shows the error of linearising. This returns the largest change that it
+  // has made to a species in any step so far, which is infinite if a step has been too long for a reaction
+  // that grows.
+  double linearisation_error(std::size_t species);
+
  private:
+  void linearise();
+  void predict_gains(double sign);
   void solve_along(std::size_t stage);
 
   Context& context_;
@@ -38,6 +45,9 @@ class CoupledAdi {
   std::vector<LineSolver> solvers_;
   Buffer<double> entries_;
   Buffer<double> x_;
+  std::vector<Field<>> predicted_;  // with fixed steps, each species' gain after the step, as linearised
+  Buffer<double> errors_;
+  double last_shift_ = 0;  // 0 unless a step has been predicted
 };
 
 }  // namespace heptad::conduction

@@ -194,6 +194,9 @@ bool ConductionModel::walls_change_abruptly(Interval step) {
 }
 
 void ConductionModel::take_fixed_step(double t, double dt) {
+  if (coupled_adi_ && steps_to_check_ == 0) {
+    for (ConductionModel* model : coupled_) model->range_ = model->state_->temperature_range(context_);
+  }
   --steps_to_check_;
   const bool ends_frame = problem_.is_split() && t + 1.5 * dt > horizon_;
   const bool checks = ends_frame && !coupled_adi_ && (ends_at_horizon_ || steps_to_check_ < 0);
@@ -209,8 +212,29 @@ void ConductionModel::take_fixed_step(double t, double dt) {
   } else {
     take_theta_step(t, dt, 1.0 / problem_.order());
   }
-  if (ends_frame) range_ = joined(range_, state_->temperature_range(context_));
+  if (ends_frame && coupled_adi_) require_nearly_linear_reactions(t + dt);
+  if (ends_frame && !coupled_adi_) range_ = joined(range_, state_->temperature_range(context_));
   if (checks) require_small_splitting_error(*stage_);
+}
+
+// A species that starts at 0 has no range to speak of in its first steps. A step may also leap over the
+// concentration at which a reaction would have stopped.
+void ConductionModel::require_nearly_linear_reactions(double t) {
+  if (!ends_at_horizon_ && steps_to_check_ > -steps_between_checks) return;
+  const auto is_negative = [](Interval range) { return range.from < -absurd_splitting * range.to; };
+  const bool stays_positive = std::ranges::all_of(coupled_, [&](const ConductionModel* model) {
+    return model->state_->keeps_sign() && !is_negative(model->range_);
+  });
+  for (std::size_t n = 0; n < coupled_.size(); ++n) {
+    ConductionModel* const model = coupled_[n];
+    const Interval range = model->range_ = joined(model->range_, model->state_->temperature_range(context_));
+    if (coupled_adi_->linearisation_error(n) <= absurd_splitting * size_of(joined(range, {0, 0})) &&
+        !(stays_positive && is_negative(range)))
+      continue;
+    throw NumericalError(fmt::format(
+        "by t = {:g} a step has been too long for the reaction of '{}', which the scheme {} linearises; {}",
+        t, model->problem_.field, name_of(problem_.scheme), remedy_for_splitting));
+  }
 }
 
 void ConductionModel::require_small_splitting_error(const Step& step) {

@@ -80,6 +80,7 @@ class ConductionModel final : public Model, public Transient {
   void take_fixed_step(double t, double dt);
   bool walls_change_abruptly(Interval step);
   void require_small_splitting_error(const Step& step);
+  void require_nearly_linear_reactions(double t);
 
   void take_estimated_step(double t, double dt);
   // Returns the step's error over what is allowed. Its estimate counts `weight` times, and as at least

@@ -40,14 +40,20 @@ HostCsr moduli_of(const MatrixFile& file) {
   return moduli;
 }
 
-// Rounding can move the eigenvalues of an unsymmetric pencil arbitrarily far, and it moves those of the
-// transposed one elsewhere.
+// The pencil is scaled to a mass of about 1. Rounding can move the eigenvalues of an unsymmetric pencil
+// arbitrarily far, and it moves those of the transposed one elsewhere.
 template <class T>
 Eigenpairs checked_eigenvalues(Context& context, const MatrixFile& a, const MatrixFile* b,
                                const EigenRequest& request) {
-  const auto left = HostRows<T>::of(a.matrix, a.imaginary);
-  const auto right =
-      b != nullptr ? HostRows<T>::of(b->matrix, b->imaginary) : HostRows<T>::identity(left.rows());
+  auto left = HostRows<T>::of(a.matrix, a.imaginary);
+  auto right = b != nullptr ? HostRows<T>::of(b->matrix, b->imaginary) : HostRows<T>::identity(left.rows());
+  std::vector<double> factors(left.rows(), 1);
+  for (int row = 0; row < left.rows() && b != nullptr; ++row) {
+    if (const double mass = std::fabs(entry(b->matrix, row, row).value_or(0)); mass > 0)
+      factors[row] = std::exp2(-std::round(std::log2(mass) / 2));
+  }
+  left.scale(factors);
+  right.scale(factors);
   Eigenpairs found = nearest_eigenvalues(context, left, right, request);
   const auto distances = [&](const Eigenpairs& pairs) {
     std::vector<double> all;
@@ -62,13 +68,14 @@ Eigenpairs checked_eigenvalues(Context& context, const MatrixFile& a, const Matr
     again.first_nudge = 1e-3 * own.back();
     const std::vector<double> other =
         distances(nearest_eigenvalues(context, left.transposed(), right.transposed(), again));
-    const double rounding = 1e-13 * left.largest_row_sum() / right.largest_row_sum();
+    const double rounding = 1e-12 * scale_of_eigenvalues(left, right);
     for (std::size_t n = 0; n < own.size(); ++n) {
       if (std::abs(own[n] - other[n]) <= 1e-6 * size + rounding) continue;
       throw NumericalError(fmt::format(
           "the eigenvalues are too sensitive for double precision: those of the transposed pencil differ by "
-          "{:.2g}; scale the rows and columns so that the matrix is nearer to symmetric",
-          std::abs(own[n] - other[n])));
+          "{:.2g}; {}scale the rows and columns so that the matrix is nearer to symmetric",
+          std::abs(own[n] - other[n]),
+          b != nullptr ? "if B is singular, there may be fewer finite ones than --count; otherwise " : ""));
     }
   }
   for (std::complex<double>& value : found.values)

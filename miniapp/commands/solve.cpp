@@ -98,6 +98,7 @@ Attempt attempt_structured(Context& context, const HostCsr& matrix, const std::v
   attempt.used.preconditioner = PreconditionerKind::none;
   attempt.used.format = Format::csr;
   attempt.structured = options.structured;
+  attempt.block = options.structure.block.value_or(1);
   try {
     StructuredSolution found =
         solve_structured(context, matrix, b, *options.structured, options.structure, options.stopping);

@@ -141,9 +141,10 @@ void CompressedBlocks<T, V>::add_part(std::span<const T> block, const Part& part
     return;
   }
   const LowRank<T> kept = truncated(*reduced, rows, columns, least);
-  for (int n = 0; n < kept.rank; ++n)
-    add_row(projection_, spare_ + n,
-            std::array{run_of(&kept.right[Count{n} * columns], columns, input + first_column)});
+  for (int n = 0; n < kept.rank; ++n) {
+    const Run run = run_of(&kept.right[Count{n} * columns], columns, input + first_column);
+    add_row(projection_, spare_ + n, std::span<const Run>(&run, 1));
+  }
   for (int i = 0; i < rows && kept.rank > 0; ++i) {
     for (int n = 0; n < kept.rank; ++n) entries[n] = kept.left[Count{n} * rows + i];
     runs[first_row + i].push_back(run_of(entries.data(), kept.rank, spare_));

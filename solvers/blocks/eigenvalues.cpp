@@ -134,6 +134,7 @@ class KrylovSchur {
 
   int locked() const { return locked_; }
   int solves() const { return solves_; }
+  double residual() const { return residual_; }
   Number value(int n) const { return h_[n * (pitch_ + 1)]; }
   Complex* vector(int n) { return basis_.data() + Count{n} * rows_; }
 
@@ -160,6 +161,8 @@ class KrylovSchur {
         ++found;
       if (const double next = std::abs(value(locked_)); error(0) < 1e-5 * next && 1.001 * next < least)
         return;
+      for (int n = 0; n < found; ++n)
+        residual_ = std::fmax(residual_, error(n) / std::abs(value(locked_ + n)));
       restart(turn, found, size_ == rows_ ? found : std::min(active - 1, (active + goal - locked_) / 2));
       if (locked_ == goal) return;
     }
@@ -283,6 +286,7 @@ class KrylovSchur {
   int locked_ = 0;
   int size_ = 0;
   int solves_ = 0;
+  double residual_ = 0;
 };
 
 // The locked vectors in the order of their eigenvalues' distance from `near`, with those values.
@@ -324,11 +328,11 @@ double EigenRequest::bytes(Count rows, std::size_t of_an_entry) const {
 template <class T>
 Eigenpairs nearest_eigenvalues(Context& context, const HostRows<T>& a, const HostRows<T>& b,
                                const EigenRequest& request) {
-  constexpr int most_shifts = 5;
+  constexpr int most_shifts = 7;
   constexpr double widest_spread = 1e6;
   const int rows = a.rows();
   require_bytes(context, request.bytes(rows, sizeof(T)));
-  const double scale = a.largest_row_sum() / b.largest_row_sum() + std::abs(request.near);
+  const double scale = scale_of_eigenvalues(a, b) + std::abs(request.near);
   Eigenpairs found;
   double nudge = request.first_nudge;
   for (int tried = 0; tried < most_shifts && std::isfinite(scale + nudge); ++tried) {
@@ -338,17 +342,20 @@ Eigenpairs nearest_eigenvalues(Context& context, const HostRows<T>& a, const Hos
     KrylovSchur space(context, rows, request.count);
     space.start_afresh();
     if (!inverse.tune(space.vector(0), space.vector(1))) {
-      nudge = -std::max(100 * std::abs(nudge), 1e-8 * (scale > 0 ? scale : 1));
+      nudge = -std::max(100 * std::abs(nudge), 1e-8 * scale);
       continue;
     }
     const bool is_complete =
         lock_nearest(space, std::bind_front(&ShiftInvert<T>::apply, &inverse), rows, request, shift);
     found.solves += space.solves();
+    found.residual = space.residual();
     auto nearest = by_distance(space, shift, request.near);
     nearest.resize(request.count);
     const double farthest = std::abs(nearest.back().first - shift);
-    if (!is_complete || std::abs(space.value(0)) * farthest > widest_spread) {
-      nudge = is_complete ? -1e-3 * farthest * (1 + 0.37 * tried) : nudge / 30;
+    const bool swamps =
+        std::abs(nudge) > 1e3 * (std::abs(nearest.back().first) + std::abs(request.near)) + 1e-3 * scale;
+    if (!is_complete || swamps || std::abs(space.value(0)) * farthest > widest_spread) {
+      nudge = is_complete && !swamps ? -1e-3 * farthest * (1 + 0.37 * tried) : nudge / 30;
       continue;
     }
     std::ranges::sort(nearest, {}, [](const auto& entry) { return entry.first.real(); });

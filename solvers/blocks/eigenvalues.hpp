@@ -29,7 +29,21 @@ struct Eigenpairs {
   std::vector<std::vector<Complex>>
       vectors;  // Schur vectors, which are eigenvectors if (A - shift B)^-1 B is Hermitian
   int solves = 0;
+  double residual =
+      0;  // the largest of the Schur vectors' residuals in the iteration, relative to their eigenvalues
 };
+
+// The least ratio of a row of A to that of B, or 1 if there is none. Rows of penalties and of thin cells do
+// not raise it.
+template <class T>
+double scale_of_eigenvalues(const HostRows<T>& a, const HostRows<T>& b) {
+  double least = std::numeric_limits<double>::infinity();
+  for (int row = 0; row < a.rows(); ++row) {
+    if (const double ratio = a.sum_of_moduli(row) / b.sum_of_moduli(row); ratio > 0)
+      least = std::min(least, ratio);
+  }
+  return std::isfinite(least) ? least : 1;
+}
 
 // A failure to converge, or a pencil that is singular for every shift, is a NumericalError.
 template <class T>

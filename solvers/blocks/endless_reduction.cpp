@@ -14,7 +14,8 @@ HEPTAD_KERNEL void fill_dense_row(Count row, RowsView<T> matrix, int size, T* bl
 
 template <class T>
 HEPTAD_KERNEL Sum sum_of_moduli(Count n, const T* block) {
-  return {rough_modulus(block[n])};
+  const double modulus = rough_modulus(block[n]);
+  return {modulus};
 }
 
 template <class T>
@@ -43,6 +44,7 @@ class Squares {
   void add(double factor, const Buffer<T>& term, double kept, Buffer<T>& sum) {
     for_each<add_entry<T>>(context_, sum.size(), factor, term.data(), kept, sum.data());
   }
+  void scale(double factor, Buffer<T>& block) { add(0, block, factor, block); }
   void invert(Buffer<T>& block) { algebra_->invert(1, view(block), view(spare_)); }
 
   // c = factor a b + kept c. If nothing is kept, c may be a or b.
@@ -91,8 +93,8 @@ std::optional<EndlessInverse<T>> invert_endless(Context& context, const EndlessM
     if (norms[0] / norms[2] * norms[1] <= std::numeric_limits<double>::epsilon() * scale) break;
     // Only the products of L and U matter, so one is not left to overflow while the other vanishes.
     const double balance = std::exp2((std::ilogb(norms[1]) - std::ilogb(norms[0])) / 2.0);
-    squares.add(0, diagonal, balance, lower);
-    squares.add(0, diagonal, 1 / balance, upper);
+    squares.scale(balance, lower);
+    squares.scale(1 / balance, upper);
     squares.copy(diagonal, inverse);
     squares.invert(inverse);
     squares.multiply(1, inverse, lower, 0, to_lower);

@@ -52,8 +52,7 @@ class SmallSystem {
         u[r] = scale * (i == k + 1 ? u[r] - alpha : u[r]);
         lower[r] = i == k + 1 ? alpha : lower[r];
       });
-      reflect_matrix(u, k);
-      reflect(u);
+      reflect_system(u, k);
       reflectors[k] = u;
     }
     reduce_in_parallel(lower, diagonal);
@@ -71,7 +70,7 @@ class SmallSystem {
       const T inverse = 1 / shared_[0][0];
       each([&](int r, int i) {
         l[r] = i > k ? l[r] * inverse : 0;
-        for (int j = 1; j < n; ++j) a_[r][j - 1] = a_[r][j] - l[r] * shared_[0][j];
+        each_column(k, [&](int j) { a_[r][j - 1] = a_[r][j] - l[r] * shared_[0][j]; });
         b_[r] = i == k ? b_[r] * inverse : b_[r] - l[r] * shared_[1][0];
       });
       columns[k] = l;
@@ -107,6 +106,19 @@ class SmallSystem {
     for (int r = 0; r < n / small_team; ++r) visit(r, r * small_team + team_.member);
   }
 
+  // Calls visit(j) for the columns from 1 that remain at step k, and a few more, whose factors are 0.
+  template <class Visit>
+  HEPTAD_KERNEL void each_column(int k, const Visit& visit) const {
+    constexpr int group = 8;
+#ifdef __CUDA_ARCH__
+#pragma unroll
+#endif
+    for (int first = 1; first < n; first += group) {
+      if (first >= size_ - k) return;
+      for (int j = first; j < first + group && j < n; ++j) visit(j);
+    }
+  }
+
   // Shows a vector to the whole team, beginning with row `first`.
   HEPTAD_KERNEL void publish(const Own& vector, int first, Line& line) const {
     team_.sync();
@@ -125,21 +137,22 @@ class SmallSystem {
     each([&](int r, int /*i*/) { b_[r] -= along * u[r]; });
   }
 
-  // A - u w' - w u',  with  w = A u - (u' A u / 2) u.
-  HEPTAD_KERNEL void reflect_matrix(const Own& u, int k) {
+  // The matrix becomes  A - u w' - w u',  with  w = A u - (u' A u / 2) u.
+  HEPTAD_KERNEL void reflect_system(const Own& u, int k) {
     publish(u, k + 1, shared_[0]);
     Own w{};
     each([&](int r, int i) {
       std::array<T, 2> sums{};
-      for (int j = 1; j < n; ++j) sums[j % 2] += a_[r][j] * shared_[0][j - 1];
+      each_column(k, [&](int j) { sums[j % 2] += a_[r][j] * shared_[0][j - 1]; });
       w[r] = i > k ? sums[0] + sums[1] : 0;
     });
     const T half = dot(u, w) / 2;
+    reflect(u);
     each([&](int r, int /*i*/) { w[r] -= half * u[r]; });
     publish(w, k + 1, shared_[1]);
     each([&](int r, int /*i*/) {
-      for (int j = 1; j < n; ++j)
-        a_[r][j - 1] = a_[r][j] - u[r] * shared_[1][j - 1] - w[r] * shared_[0][j - 1];
+      each_column(
+          k, [&](int j) { a_[r][j - 1] = a_[r][j] - u[r] * shared_[1][j - 1] - w[r] * shared_[0][j - 1]; });
     });
   }
 

@@ -81,14 +81,18 @@ HostRows<T> HostRows<T>::plus(T factor, const HostRows& other) const {
 }
 
 template <class T>
-double HostRows<T>::largest_row_sum() const {
-  double largest = 0;
+double HostRows<T>::sum_of_moduli(int row) const {
+  double sum = 0;
+  for (int n = starts[row]; n < starts[row + 1]; ++n) sum += rough_modulus(values[n]);
+  return sum;
+}
+
+template <class T>
+void HostRows<T>::scale(const std::vector<double>& factors) {
   for (int row = 0; row < rows(); ++row) {
-    double sum = 0;
-    for (int n = starts[row]; n < starts[row + 1]; ++n) sum += rough_modulus(values[n]);
-    largest = std::max(largest, sum);
+    for (int n = starts[row]; n < starts[row + 1]; ++n)
+      values[n] = factors[row] * factors[columns[n]] * values[n];
   }
-  return largest;
 }
 
 template <class T, class V>

@@ -33,7 +33,10 @@ struct HostRows {
 
   HostRows transposed() const;
   HostRows plus(T factor, const HostRows& other) const;
-  double largest_row_sum() const;
+  double sum_of_moduli(int row) const;
+
+  // Multiplies each row and each column by its factor.
+  void scale(const std::vector<double>& factors);
 };
 
 template <class T>

@@ -114,8 +114,34 @@ HEPTAD_KERNEL Column<n> operator*(const Block<n>& m, const Column<n>& x) {
   return sum;
 }
 template <int n>
-HEPTAD_KERNEL Block<n> operator*(const Block<n>& a, const Block<n>& b) {
+HEPTAD_KERNEL Block<n> product_of(const Block<n>& a, const Block<n>& b) {
   return Block<n>::of([&](int j) { return a * b[j]; });
+}
+
+// Inlining the work on larger blocks would take minutes to compile, and gains nothing.
+#ifdef __CUDA_ARCH__
+inline constexpr int largest_inlined_block = largest_unrolled_block;
+#else
+inline constexpr int largest_inlined_block = 2;
+#endif
+
+template <auto function, class... Arguments>
+[[gnu::noinline]] HEPTAD_KERNEL auto call_apart(const Arguments&... arguments) {
+  return function(arguments...);
+}
+
+template <int n, auto function, class... Arguments>
+HEPTAD_KERNEL auto call_on_blocks(const Arguments&... arguments) {
+  if constexpr (n <= largest_inlined_block) {
+    return function(arguments...);
+  } else {
+    return call_apart<function>(arguments...);
+  }
+}
+
+template <int n>
+HEPTAD_KERNEL Block<n> operator*(const Block<n>& a, const Block<n>& b) {
+  return call_on_blocks<n, product_of<n>>(a, b);
 }
 
 template <class Coefficient>
@@ -145,7 +171,7 @@ HEPTAD_KERNEL Block<2> reciprocal(const Block<2>& m, double least) {
 
 // Gauss-Jordan elimination on the columns. It pivots by selecting, since a branch would divide a warp.
 template <int n>
-HEPTAD_KERNEL Block<n> reciprocal(Block<n> m, double least) {
+HEPTAD_KERNEL Block<n> inverse_by_elimination(Block<n> m, double least) {
   auto inverse = one<Block<n>>();
   const auto exchange = [](bool does, Column<n>& a, Column<n>& b) {
     for_indices<n>([&](int i) {
@@ -171,6 +197,11 @@ HEPTAD_KERNEL Block<n> reciprocal(Block<n> m, double least) {
     });
   });
   return inverse;
+}
+
+template <int n>
+HEPTAD_KERNEL Block<n> reciprocal(const Block<n>& m, double least) {
+  return call_on_blocks<n, inverse_by_elimination<n>>(m, least);
 }
 
 }  // namespace heptad

@@ -59,7 +59,7 @@ class Batch {
                         : fmt::format("the block that begins at row {} has too small a pivot", first + 1)));
   }
 
-  // This is in double precision, whatever has failed.
+  // Solves the chosen blocks by their eigenvectors, in double precision.
   void diagonalise(Context& context, std::span<const Count> chosen, std::vector<double>& x) const {
     constexpr std::size_t most_at_once = 16384;
     const auto timed = context.timers().time(Phase::solve);
@@ -82,7 +82,7 @@ class Batch {
       const Count first = chosen[place / size_] * size_;
       const Count row = first + place % size_;
       if (row >= matrix_.rows()) {
-        blocks[place * size_ + row - first] = static_cast<T>(scale_of(first));
+        blocks[place * size_ + row - first] = 1;
         continue;
       }
       for (int n = matrix_.starts[row]; n < matrix_.starts[row + 1]; ++n) {
@@ -91,12 +91,6 @@ class Batch {
       }
     }
     return blocks;
-  }
-
-  double scale_of(Count row) const {
-    double sum = 0;
-    for (int n = matrix_.starts[row]; n < matrix_.starts[row + 1]; ++n) sum += std::fabs(matrix_.values[n]);
-    return sum;
   }
 
   // x = Q Lambda^-1 Q' b
@@ -146,13 +140,42 @@ double relative_residual(const HostCsr& matrix, const std::vector<double>& b, co
   return squares[1] > 0 ? static_cast<double>(std::sqrt(squares[0] / squares[1])) : 0;
 }
 
+// Ruiz's scaling of rows and columns alike, by powers of two, until each row's largest entry is about 1.
+// Returns the factors.
+std::vector<double> equilibrate(HostCsr& matrix) {
+  constexpr int most_passes = 12;
+  std::vector<double> factors(matrix.rows(), 1);
+  std::vector<double> changes(matrix.rows());
+  for (int pass = 0; pass < most_passes; ++pass) {
+#pragma omp parallel for schedule(static) if (matrix.entries() > 100000)
+    for (int row = 0; row < matrix.rows(); ++row) {
+      double largest = 0;
+      for (int n = matrix.starts[row]; n < matrix.starts[row + 1]; ++n)
+        largest = std::max(largest, std::fabs(matrix.values[n]));
+      changes[row] = largest > 0 ? std::ldexp(1, -std::ilogb(largest) / 2) : 1;
+      factors[row] *= changes[row];
+    }
+    if (std::ranges::count(changes, 1.0) == matrix.rows()) break;
+#pragma omp parallel for schedule(static) if (matrix.entries() > 100000)
+    for (int row = 0; row < matrix.rows(); ++row) {
+      for (int n = matrix.starts[row]; n < matrix.starts[row + 1]; ++n)
+        matrix.values[n] *= changes[row] * changes[matrix.columns[n]];
+    }
+  }
+  return factors;
+}
+
 StructuredSolution solve_batch(Context& context, const HostCsr& matrix, const std::vector<double>& b,
                                StructuredMethod method, const StructuredOptions& options,
                                const StoppingRule& rule) {
   StructuredSolution found{.x = std::vector<double>(b.size()),
                            .block = checked_batch_block(matrix, method, options.block)};
   const auto timed = context.timers().time(Phase::assembly);
-  const Batch batch(matrix, b, found.block);
+  HostCsr scaled = matrix;
+  const std::vector<double> factors = equilibrate(scaled);
+  std::vector<double> rhs = b;
+  std::ranges::transform(b, factors, rhs.begin(), std::multiplies());
+  const Batch batch(scaled, rhs, found.block);
   const double tolerance = std::max(rule.tolerance, options.is_single ? tolerance_of_single : 1e-13);
   std::vector<Count> left(batch.count());
   std::iota(left.begin(), left.end(), 0);
@@ -163,9 +186,10 @@ StructuredSolution solve_batch(Context& context, const HostCsr& matrix, const st
     found.fallbacks = std::ssize(left);
   }
   batch.diagonalise(context, left, found.x);
-  found.report.residual = relative_residual(matrix, b, found.x);
-  if (!(found.report.residual < 0.01))
+  if (!(relative_residual(scaled, rhs, found.x) < 0.01))
     throw NumericalError("the blocks are singular, or beyond the range of this precision");
+  std::ranges::transform(found.x, factors, found.x.begin(), std::multiplies());
+  found.report.residual = relative_residual(matrix, b, found.x);
   if (found.report.residual > (options.is_single ? 10 * tolerance : rule.tolerance))
     found.report.status = SolveStatus::stalled;
   return found;

@@ -59,6 +59,24 @@ TEST_P(Helmholtz, APeriodicCubeHasSixEqualModes) {
   EXPECT_THAT(frequencies(), Pointwise(DoubleNear(1e-9), exact));
 }
 
+TEST_P(Helmholtz, ThinCellsKeepTheirModesOrAreRefused) {
+  const Arguments rigid{"boundaries={}", "modes={count: 3}"};
+  ASSERT_THAT(run(square, {rigid[0], rigid[1],
+                           "grid={x: {from: 0, to: 1, cells: 400, stretch: {toward: 0, ratio: 1e6}}}"}),
+              passes_silently());
+  EXPECT_THAT(frequencies(), Pointwise(DoubleNear(3e-3), {0.0, 0.5, 1.0}));
+  EXPECT_THAT(run(square, {rigid[0], rigid[1], "grid.y={from: 0, to: 1e-7, cells: 40}"}), exits(3));
+}
+
+// The wave is evanescent along x, and exact along y.
+TEST_P(Helmholtz, APhaseAlongOneCellHasNoError) {
+  ASSERT_THAT(run(duct, {"grid.y={from: 0, to: 1, cells: 1, periodic: true, phase: 100}",
+                         "frequency=sqrt(100^2 - 4)/(2*pi)", "sources=[{at: [0.3, 0.5]}]",
+                         "results.re.at=[1.6, 0.5]", "results.im.at=[1.6, 0.5]", "boundaries={}"}),
+              passes_silently());
+  EXPECT_NEAR(result("re"), std::cosh(0.6) * std::cosh(0.8) / (2 * std::sinh(4)), 1e-6);
+}
+
 TEST_P(Helmholtz, APhaseShiftsTheBands) {
   ASSERT_THAT(run(square, {"grid={x: {from: 0, to: 1, cells: 401, periodic: true, phase: 1}}",
                            "boundaries={}", "modes={count: 3}"}),

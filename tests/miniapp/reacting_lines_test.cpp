@@ -68,6 +68,20 @@ TEST_P(ReactingLines, WallsFeedAReaction) {
               passes_silently());
 }
 
+TEST_P(ReactingLines, AFixedStepThatOutrunsAReactionIsNoAnswer) {
+  const auto with = [&](const std::string& species, const std::string& time) {
+    return run_file("cases/diffusion/reacting_rod.yaml",
+                    {"species={a: {diffusivity: 0.01, " + species + "}}", "time=" + time, "results={}"});
+  };
+  const std::string fisher = "initial: exp(-100*x^2), reaction: 5*a*(1 - a)";
+  for (const char* time : {"{end: 3, step: 0.5, scheme: lod}", "{end: 0.9, step: 0.3, scheme: lod}",
+                           "{end: 3, step: 0.5, scheme: adi}"})
+    EXPECT_THAT(with(fisher, time), exits(3, "too long for the reaction")) << time;
+  EXPECT_THAT(with("initial: 1, reaction: -10*a/(0.01 + a)", "{end: 0.3, step: 0.06, scheme: lod}"),
+              exits(3, "too long for the reaction"));
+  EXPECT_THAT(with(fisher, "{end: 3, step: 0.02, scheme: adi}"), passes_silently());
+}
+
 TEST_P(ReactingLines, AdiIsRefusedInThreeDimensions) {
   EXPECT_THAT(
       run_file("cases/diffusion/reacting_rod.yaml",

@@ -199,6 +199,30 @@ TEST_P(StructuredMatrices, AllEigenvaluesOfASmallMatrixAndOnlyFiniteOnes) {
   EXPECT_THAT(heptad({"eigen", file, "--mass", mass, "--count", "3"}), exits(3, "fewer finite"));
 }
 
+TEST_P(StructuredMatrices, PenaltiesAndUnitsDoNotSpoilEigenvalues) {
+  const Entry chain = bands({{-1, -1}, {0, 2}, {1, -1}});
+  const auto exact = [](int n) { return 2 - 2 * std::cos(n * std::numbers::pi / 99); };
+  for (const double penalty : {1e12, 1e30}) {
+    const std::string file =
+        file_of(100, [&](int i, int j) { return i == j && i % 99 == 0 ? penalty : chain(i, j); });
+    EXPECT_THAT(json({"eigen", file, "--count", "3", "--near", "1"})["real"].get<std::vector<double>>(),
+                Pointwise(DoubleNear(1e-9), {exact(32), 1.0, exact(34)}));
+  }
+  const auto unit = [](int i) { return i % 2 == 0 ? 1 : 1e-8; };
+  const std::string mass = file_of(98, [&](int i, int j) { return i == j ? unit(i) * unit(i) : 0; }, "m.mtx");
+  const std::string file = file_of(98, [&](int i, int j) { return unit(i) * chain(i, j) * unit(j); });
+  EXPECT_NEAR(json({"eigen", file, "--mass", mass})["real"][5], exact(6), 1e-12);
+}
+
+TEST_P(StructuredMatrices, BatchesIgnoreTheUnitsOfTheirRows) {
+  const auto unit = [](int i) { return std::pow(10, 4 * (i % 3 - 1)); };
+  const std::string file = file_of(60, [&](int i, int j) {
+    return i / 6 == j / 6 ? unit(i) * unit(j) * (i == j ? 7 : std::sin(i + j)) : 0;
+  });
+  for (const char* method : {"ldlt", "householder", "eigen"})
+    expect_ones(file, 60, {"--method", method}, 1e-6);
+}
+
 TEST_P(StructuredMatrices, AQuadraticEquationHasItsMinimalSolution) {
   const std::string b = file_of(100, bands({{-1, 0.2}, {0, 0.1}, {1, 0.2}}), "b.mtx");
   const std::string c = file_of(100, bands({{0, 0.2}}), "c.mtx");

@@ -61,12 +61,17 @@ Vector real_mode(const Vector& mixed, const std::vector<Vector>& before) {
   return std::ranges::max(parts, {}, [](const Vector& part) { return product_of(part, part).real(); });
 }
 
-// The shift begins a little below 0, which is the frequency of a uniform pressure between rigid walls.
-EigenRequest request_for(const Problem& problem, int block, double slowest = 0) {
+// About a tenth of the square of the lowest angular frequency in an empty box.
+double lowest_square(const Problem& problem, double speed) {
   double size = 0;
   for (const Axis& axis : problem.grid.axes) size += axis.given ? axis.length() : 0;
+  return std::pow(speed / size, 2);
+}
+
+// The shift begins a little below 0, which is the frequency of a uniform pressure between rigid walls.
+EigenRequest request_for(const Problem& problem, int block, double slowest = 0) {
   const double near = std::pow(two_pi * problem.modes->near, 2);
-  const double lowest = std::pow(slowest / size, 2);
+  const double lowest = lowest_square(problem, slowest);
   return {{block, problem.compression}, problem.modes->count, near, near < lowest ? -near - lowest : 0, true};
 }
 
@@ -187,19 +192,27 @@ void HelmholtzModel::find_modes() {
         fmt::format("only {} cells hold fluid, so there are no more modes", system_->active_cells()));
   std::vector<double> speeds = system_->speeds();
   std::erase(speeds, 0.0);
-  const EigenRequest request = request_for(problem_, system_->block(), std::ranges::min(speeds));
+  const double slowest = std::ranges::min(speeds);
+  const EigenRequest request = request_for(problem_, system_->block(), slowest);
   const HostRows<Complex> stiffness = system_->matrix(0);
   const bool is_real = has_real_modes(problem_);
   const Eigenpairs found =
       is_real ? nearest_eigenvalues(context_, real_part(stiffness), real_part(system_->mass()), request)
               : nearest_eigenvalues(context_, stiffness, system_->mass(), request);
   stats_.iterations = found.solves;
-  const double rounding = 1e-14 * stiffness.largest_row_sum();
+  stats_.residual = found.residual;
+  std::vector<double> row_sums(stiffness.rows());
+  for (int row = 0; row < stiffness.rows(); ++row) row_sums[row] = stiffness.sum_of_moduli(row);
   for (std::size_t n = 0; n < found.values.size(); ++n) {
-    const double square = found.values[n].real();
-    values_.push_back(square > rounding ? std::sqrt(square) / two_pi : 0);
     Vector mode(system_->rows());
     std::ranges::transform(found.vectors[n], mode.begin(), &Complex::standard);
+    const double square = found.values[n].real();
+    const double rounding = std::numeric_limits<double>::epsilon() * mean_by_energy(row_sums, mode);
+    if (rounding > 0.01 * std::max(square, lowest_square(problem_, slowest)))
+      throw NumericalError(
+          "the frequencies are lost in rounding, since the cells are far thinner than the waves are long; "
+          "leave out an axis along which nothing varies, or widen its cells");
+    values_.push_back(square > 8 * rounding ? std::sqrt(square) / two_pi : 0);
     if (is_real) mode = real_mode(mode, solutions_);
     const Number largest =
         std::ranges::max(system_->pressure(mode), {}, [](Number value) { return std::abs(value); });
@@ -290,7 +303,8 @@ class HelmholtzProblem final : public ProblemOf<Problem> {
             (data_->medium.shows_speed() ? 1 : 0) + (data_->medium.density_varies() ? 1 : 0)};
   }
 
-  // The entries of the blocks stand for the cells. The GPU's time is that of loading its libraries.
+  // The work is counted in entries of the blocks, in place of cells. On a GPU, loading cuBLAS is most of a
+  // small case's time.
   std::optional<Workload> workload(double /*steps*/) const override {
     const double of_solves = data_->modes ? (3e-7 + 3e-6 / block()) * (data_->modes->count + 4) : 0;
     return Workload{cells().size() * block(), 1,
@@ -319,7 +333,7 @@ class HelmholtzProblem final : public ProblemOf<Problem> {
             .warnings = data_->medium.warnings,
             .facts = {{"blocks", fmt::format("{} rows each, and {}", block(), planes)}},
             .own_steps = data_->modes ? count_text(data_->modes->count, "mode")
-                                      : fmt::format("at the frequency {:g}", data_->frequency)};
+                                      : fmt::format("one solve at the frequency {:g}", data_->frequency)};
   }
 
   std::optional<std::vector<std::string>> validate(

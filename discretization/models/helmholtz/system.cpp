@@ -148,16 +148,16 @@ Number System::add_coupling(Index c, int side, HostRows<Complex>& matrix) const 
   return own;
 }
 
-HostRows<Complex> System::rows_of(Number omega, bool repeats, bool repeats_both_ways) const {
+HostRows<Complex> System::rows_of(Number omega, const std::vector<int>& seams) const {
   HostRows<Complex> matrix;
   for (int n = 0; n < rows(); ++n) {
     const Index c = planes_.cell(n);
     Number diagonal = 0;
     for (int side = 0; side < side_count && scales_[n] > 0; ++side) {
       const int axis = axis_of(side);
-      const bool is_repeated = repeats && axis == axis_of(*problem_.repeated_side) &&
-                               (repeats_both_ways || side == problem_.repeated_side);
-      const bool is_seam = is_repeated && c[axis] == end_of(side) * (domain_.whole().hi[axis] - 1);
+
+      const bool is_seam =
+          std::ranges::count(seams, side) > 0 && c[axis] == end_of(side) * (domain_.whole().hi[axis] - 1);
       diagonal += is_seam ? seam_conductance(c) : add_coupling(c, side, matrix);
     }
     matrix.add(n, scales_[n] > 0
@@ -186,7 +186,7 @@ EndlessMatrix<Complex> System::repeated(Number omega) const {
       upper.add(planes_.number(other), Complex::of(-seam_conductance(c) * scale_of(c) * scale_of(other)));
     upper.end_row();
   }
-  return {rows_of(omega, true, false), upper.transposed(), rows_of(omega, true, true), upper};
+  return {rows_of(omega, {side}), upper.transposed(), rows_of(omega, {side, side ^ 1}), upper};
 }
 
 // Beyond a repeated side lies no mirror image, so the nodes there are the nearest within the grid.
@@ -292,15 +292,24 @@ std::vector<double> System::dispersion(double omega, const Vector* unknowns) con
           shares[axis] += std::abs(conductance(c, 2 * axis)) * std::norm(value(c) - value(c - unit(axis)));
         });
   }
+  const Metric x = medium_.geometry().on_host();
   const double total = shares[0] + shares[1] + shares[2];
   std::vector<double> errors(rows());
   visit_cells(domain_.inner(), [&](Index c) {
     double square = 0;
     for (const int axis : domain_.axes()) {
-      const double own = std::pow(medium_.geometry().on_host().width(c - domain_.inner().lo, axis), 2);
+      const double own = std::pow(x.width(c - domain_.inner().lo, axis), 2);
       square = unknowns == nullptr ? std::max(square, own) : square + own * shares[axis] / (total + 1e-300);
     }
-    if (scale_of(c) > 0) errors[planes_.number(c)] = square / 12 * std::pow(omega / medium_.in().speed(c), 2);
+    if (scale_of(c) == 0 || omega == 0) return;
+    // The part of the wavenumber along an axis of one cell has no error.
+    const double whole = std::pow(omega / medium_.in().speed(c), 2);
+    double resolved = whole;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (domain_.whole().extent(axis) == 1)
+        resolved -= std::pow(problem_.phases[axis] / x.width(c - domain_.inner().lo, axis), 2);
+    }
+    errors[planes_.number(c)] = std::max(square / 12 * resolved * resolved / whole, 1e-300);
   });
   return errors;
 }

@@ -38,7 +38,7 @@ class System {
   Count active_cells() const { return rows() - std::ranges::count(masses_, 0.0); }
 
   // K - w^2 M, and M. A cell within an obstacle has a row of the identity, and no mass.
-  HostRows<Complex> matrix(Number omega) const { return rows_of(omega, false, false); }
+  HostRows<Complex> matrix(Number omega) const { return rows_of(omega, {}); }
   HostRows<Complex> mass() const;
   EndlessMatrix<Complex> repeated(Number omega) const;
 
@@ -78,7 +78,8 @@ class System {
   double scale_of(Index c) const { return scales_[planes_.number(c)]; }
   double turn_at(const Point& point) const;
   double turn_of(Index c) const { return axes_[0].turns[c.i] + axes_[1].turns[c.j] + axes_[2].turns[c.k]; }
-  HostRows<Complex> rows_of(Number omega, bool repeats, bool repeats_both_ways) const;
+  HostRows<Complex> rows_of(Number omega,
+                            const std::vector<int>& seams) const;  // those sides meet another period
   Number add_coupling(Index c, int side, HostRows<Complex>& matrix) const;
   std::vector<std::pair<Index, double>> weights_at(const Point& point);
   void add_volume_source(const Source& source, Vector& rhs);

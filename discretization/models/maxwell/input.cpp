@@ -80,12 +80,12 @@ Formula speed_of(const Formula& permittivity, const Formula& permeability) {
 }
 
 void read_medium(const Value& root, const DataSource& data, SideKind conductor, Problem& problem) {
+  const char* const acts_as_density = problem.names[2];
   const auto properties_of = [&](const Value& entry) {
     const auto property = [&](const char* key) {
       return *acoustics::unchanging(entry.find(key) != nullptr ? entry.find(key) : root["medium"].find(key));
     };
-    return std::pair(speed_of(property("permittivity"), property("permeability")),
-                     property(problem.names[2]));
+    return std::pair(speed_of(property("permittivity"), property("permeability")), property(acts_as_density));
   };
   std::tie(problem.speed, problem.density) = properties_of(root["medium"]);
   for (const Value& entry : root["regions"].items) {
@@ -99,11 +99,17 @@ void read_medium(const Value& root, const DataSource& data, SideKind conductor, 
       continue;
     }
     const auto [speed, density] = properties_of(entry);
+    const double ratio = speed.is_constant() && problem.speed.is_constant() ? speed() / problem.speed() : 1;
+    if (ratio < 1e-3 && problem.speed() > 1e6)
+      entry.location.refuse(
+          fmt::format("light would be {:.3g} times as slow here; the medium is in SI units, so expected "
+                      "absolute values, such as 4*8.854e-12",
+                      1 / ratio));
     region.speed = speed;
     region.density = density;
   }
   // A density that no region changes is cheaper when none sets it.
-  const auto changes = [&](const Value& entry) { return entry.find(problem.names[2]) != nullptr; };
+  const auto changes = [&](const Value& entry) { return entry.find(acts_as_density) != nullptr; };
   if (std::ranges::none_of(root["regions"].items, changes)) {
     for (acoustics::Region& region : problem.regions) region.density.reset();
   }

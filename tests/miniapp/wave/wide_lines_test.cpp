@@ -85,6 +85,17 @@ TEST_P(WideLines, EnergyIsConservedAroundConductorsAndDielectrics) {
   }
 }
 
+// The formula goes on within the conductors, where it does not fit the sides of the grid.
+TEST_P(WideLines, AModeBetweenConductorsIsNotTakenForAnEdge) {
+  EXPECT_THAT(run(glass, {"boundaries={}",
+                          "regions=[{x: [0, 1.003], conductor: true}, {x: [2.003, 4], conductor: true}]",
+                          "time={end: 0.3}", "solver={}",
+                          "initial={electric_z: cos(pi*(x - 1.503)) + 0.2*sin(3*pi*(x - 1.003))}",
+                          "results.crest={probe: electric_z, at: 1.503, expect: cos(0.3*pi) - "
+                          "0.2*cos(0.9*pi), within: 1e-3}"}),
+              passes_silently());
+}
+
 TEST_P(WideLines, ARestartEndsAsTheWholeRunDoes) {
   const Arguments words{"run",   cavity,
                         "--out", scratch.path("out"),
