@@ -127,14 +127,21 @@ HEPTAD_KERNEL void set_wide_bands(Index c, const WideDifferences& differences, i
   }
 }
 
-HEPTAD_KERNEL void lead_by_half(Index c, double tau, In potential, In pressure, Out rhs) {
-  rhs[c] = potential[c] + tau * pressure[c];
+// The unknown is the rise of the potential in half a step. Unless a side is free, the potential may grow
+// without bound, so only its differences enter.
+HEPTAD_KERNEL void set_wide_rhs(Index c, int axis, bool has_free_side, double tau,
+                                const std::array<In, 2 * wide_radius + 1>& bands, In potential, In pressure,
+                                Out rhs) {
+  const double base = has_free_side ? 0 : potential[c];
+  double sum = tau * pressure[c];
+  for (int m = -wide_radius; m <= wide_radius; ++m)
+    sum -= (bands[m + wide_radius][c] - truth(m == 0)) * (potential[c + m * unit(axis)] - base);
+  rhs[c] = sum;
 }
 
-HEPTAD_KERNEL void extrapolate_from_middle(Index c, double tau, In potential, Out pressure, Out next) {
-  const double rise = next[c] - potential[c];
-  pressure[c] = 2 / tau * rise - pressure[c];
-  next[c] += rise;
+HEPTAD_KERNEL void extrapolate_from_middle(Index c, double tau, In potential, Out pressure, Out rise) {
+  pressure[c] = 2 / tau * rise[c] - pressure[c];
+  rise[c] = potential[c] + 2 * rise[c];
 }
 
 HEPTAD_KERNEL void scale_lead(Index c, Pressure middle, double ratio, Out ahead) {
@@ -196,15 +203,17 @@ void Sweep::solve_narrow(Context& context, LineSolver& solver, double tau, Field
 void Sweep::solve_wide(Context& context, double tau, double g, Field<>& pressure, Field<>& next) {
   const Box& box = medium_.domain().box();
   std::array<Out, 2 * wide_radius + 1> bands;
-  std::array<In, 2 * wide_radius + 1> turned_bands;
+  std::array<In, 2 * wide_radius + 1> given;
   std::ranges::transform(bands_, bands.begin(), [](Field<>& band) { return band.out(); });
-  std::ranges::transform(bands_, turned_bands.begin(),
-                         [&](const Field<>& band) { return turned(band.in(), axis_); });
+  std::ranges::transform(bands_, given.begin(), [](const Field<>& band) { return band.in(); });
   if (made_for_ != std::pair(tau, g))
     for_each<set_wide_bands>(context, box, WideDifferences::of(medium_, {g, g, g}), axis_,
                              layers_.damping(axis_, tau), tau, medium_.stiffness().in(), bands);
-  for_each<lead_by_half>(context, box, tau, potential_.in(), pressure.in(), next.out());
-  solve_heptadiagonal(context, *wide_solver_, turned(lines_of(medium_.domain(), axis_)), turned_bands,
+  const AxisEnds ends = medium_.domain().ends(axis_);
+  for_each<set_wide_rhs>(context, box, axis_, !ends.periodic && std::min(ends.first_sign, ends.last_sign) < 0,
+                         tau, given, potential_.in(), pressure.in(), next.out());
+  for (In& band : given) band = turned(band, axis_);
+  solve_heptadiagonal(context, *wide_solver_, turned(lines_of(medium_.domain(), axis_)), given,
                       turned(next.in(), axis_), turned(next.out(), axis_));
   for_each<extrapolate_from_middle>(context, box, tau, potential_.in(), pressure.out(), next.out());
 }

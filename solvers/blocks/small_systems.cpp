@@ -194,7 +194,7 @@ class SmallSystem {
 };
 
 template <class T, int n, SmallMethod method>
-HEPTAD_KERNEL void solve_small_system(Count thread, SmallSystems<T> systems) {
+HEPTAD_KERNEL void solve_small_system(Count number, SmallSystems<T> systems) {
   using System = SmallSystem<T, n>;
 #ifdef __CUDA_ARCH__
   __shared__ typename System::Shared of_warps[detail::block_threads / small_team];
@@ -202,7 +202,7 @@ HEPTAD_KERNEL void solve_small_system(Count thread, SmallSystems<T> systems) {
 #else
   typename System::Shared shared;  // NOLINT(*-member-init)
 #endif
-  const Count first = thread / small_team * systems.size;
+  const Count first = number * systems.size;
   const T* const block = systems.blocks + first * systems.size;
   System system(systems.size, block, systems.rhs + first, shared);
   typename System::Saved saved;  // NOLINT(*-member-init)
@@ -215,15 +215,36 @@ HEPTAD_KERNEL void solve_small_system(Count thread, SmallSystems<T> systems) {
   if (verdict == 0 &&
       !system.store(block, systems.rhs + first, static_cast<T>(systems.tolerance), systems.x + first))
     verdict = -1;
-  if (thread % small_team == 0) systems.verdicts[thread / small_team] = verdict;
+  if (Team::of(small_team).member == 0) systems.verdicts[number] = verdict;
+}
+
+#ifdef __CUDACC__
+// The steps wait for each other, so an SM needs as many warps as its registers can hold.
+template <class T, int n, SmallMethod method>
+__global__ void __launch_bounds__(detail::block_threads, std::max<int>(4096 * 4 / (sizeof(T) * n * n), 1))
+    solve_in_warps(SmallSystems<T> systems) {
+  follow_last_kernel();
+  const Count system = (Count{blockIdx.x} * blockDim.x + threadIdx.x) / small_team;
+  if (system < systems.count) solve_small_system<T, n, method>(system, systems);
+}
+#endif
+
+template <class T, int n, SmallMethod method>
+void solve_by([[maybe_unused]] Context& context, const SmallSystems<T>& systems) {
+#ifdef __CUDACC__
+  if (context.on_gpu()) {
+    const auto blocks = static_cast<unsigned>(divide_up<Count>(systems.count, detail::block_threads / 32));
+    return launch_kernel(context, solve_in_warps<T, n, method>, {blocks, detail::block_threads}, systems);
+  }
+#endif
+#pragma omp parallel for if (systems.count > 256)
+  for (Count system = 0; system < systems.count; ++system) solve_small_system<T, n, method>(system, systems);
 }
 
 template <class T, int n>
 void solve_padded(Context& context, SmallMethod method, const SmallSystems<T>& systems) {
-  const Tasks threads{systems.count * (context.on_gpu() ? 32 : 1)};
-  if (method == SmallMethod::ldlt)
-    return for_each<solve_small_system<T, n, SmallMethod::ldlt>>(context, threads, systems);
-  for_each<solve_small_system<T, n, SmallMethod::householder>>(context, threads, systems);
+  method == SmallMethod::ldlt ? solve_by<T, n, SmallMethod::ldlt>(context, systems)
+                              : solve_by<T, n, SmallMethod::householder>(context, systems);
 }
 
 }  // namespace
