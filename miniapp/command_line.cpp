@@ -234,6 +234,7 @@ class CommandLine {
         solve, "--method", methods, take_method,
         "auto: pcg if the matrix is positive definite, else bicgstab; inspect names any other that suits");
     std::vector<std::string> preconditioners;
+    preconditioners.reserve(general_preconditioners.size());
     for (const PreconditionerKind kind : general_preconditioners) preconditioners.emplace_back(name_of(kind));
     add_words(
         solve, "--preconditioner", preconditioners,

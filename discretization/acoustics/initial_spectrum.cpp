@@ -60,7 +60,7 @@ void keep_to_one_fluid(std::vector<double>& line, AxisEnds& ends, int& middle) {
     std::ranges::fill(line, 0);
     return;
   }
-  const auto at_face = [](auto cell) { return (15 * cell[0] - 10 * cell[1] + 3 * cell[2]) / 8; };
+  const auto at_face = [](const auto& cell) { return (15 * cell[0] - 10 * cell[1] + 3 * cell[2]) / 8; };
   double from = is_cut[0] ? at_face(line.begin()) : 0;
   double to = is_cut[1] ? at_face(line.rbegin()) : 0;
   if (ends.first_sign > 0) from = to;

@@ -57,6 +57,7 @@ Eigenpairs checked_eigenvalues(Context& context, const MatrixFile& a, const Matr
   Eigenpairs found = nearest_eigenvalues(context, left, right, request);
   const auto distances = [&](const Eigenpairs& pairs) {
     std::vector<double> all;
+    all.reserve(pairs.values.size());
     for (const std::complex<double> value : pairs.values) all.push_back(std::abs(value - request.near));
     std::ranges::sort(all);
     return all;

@@ -225,7 +225,8 @@ __global__ void __launch_bounds__(detail::block_threads, std::max<int>(4096 * 4 
     solve_in_warps(SmallSystems<T> systems) {
   follow_last_kernel();
   const Count system = (Count{blockIdx.x} * blockDim.x + threadIdx.x) / small_team;
-  if (system < systems.count) solve_small_system<T, n, method>(system, systems);
+  // Spare warps repeat the last system: after a branch, every shuffle would first gather its warp.
+  solve_small_system<T, n, method>(std::min(system, systems.count - 1), systems);
 }
 #endif
 

@@ -34,17 +34,23 @@ using cuda_libs::open_cublas;
 
 std::function<void()> make_cublas_batch_solve(Context& context, int size, int count, float* blocks,
                                               float* vectors) {
-  std::vector<float*> places;
-  for (Count n = 0; n < count; ++n) places.push_back(blocks + n * size * size);
-  for (Count n = 0; n < count; ++n) places.push_back(vectors + n * size);
-  const auto pointers = std::make_shared<Buffer<float*>>(context, places);
+  struct Place {
+    float* start;
+  };
+  std::vector<Place> places(Count{2} * count);
+  for (Count n = 0; n < count; ++n) {
+    places[n].start = blocks + n * size * size;
+    places[count + n].start = vectors + n * size;
+  }
+  const auto on_gpu = std::make_shared<Buffer<Place>>(context, places);
   const auto pivots = std::make_shared<Buffer<int>>(context, Count{count} * (size + 1));
   return [=, handle = open_cublas(context)] {
+    float* const* const pointers = &on_gpu->data()->start;
     int info = 0;
-    check(cublas().factor_batch(handle.get(), size, pointers->data(), size, pivots->data() + count,
-                                pivots->data(), count));
-    check(cublas().solve_batch(handle.get(), CUBLAS_OP_N, size, 1, pointers->data(), size,
-                               pivots->data() + count, pointers->data() + count, size, &info, count));
+    check(cublas().factor_batch(handle.get(), size, pointers, size, pivots->data() + count, pivots->data(),
+                                count));
+    check(cublas().solve_batch(handle.get(), CUBLAS_OP_N, size, 1, pointers, size, pivots->data() + count,
+                               pointers + count, size, &info, count));
   };
 }
 

@@ -74,11 +74,33 @@ __device__ int row_of_largest(double modulus, bool may_be_pivot, int* of_warps) 
   return key % most_panel_rows;
 }
 
+// A thread takes a column. Within the panel, the product is to give the multipliers themselves.
+template <class T, int width>
+__device__ void take_out_pivot_rows(const Panels<T>& panels, int first, const int* pivots) {
+  const int size = panels.size;
+  const int column = static_cast<int>(threadIdx.x);
+  const int columns = min(width, size - first);
+  T* const block = panels.blocks[blockIdx.x];
+  const bool is_in_panel = column >= first && column < first + columns;
+  T own[width];
+#pragma unroll
+  for (int k = 0; k < width; ++k)
+    own[k] = k < columns && !is_in_panel ? block[pivots[k] * size + column] : T{};
+#pragma unroll
+  for (int k = 0; k < width; ++k) {
+    if (k >= columns) break;
+    panels.pivot_rows[blockIdx.x][k * size + column] = column == first + k ? T{1} : own[k];
+    block[pivots[k] * size + column] = T{};
+  }
+  for (int n = column; n < size * columns; n += size) block[n / columns * size + first + n % columns] = T{};
+}
+
 // Leaves what completes the panel's steps by  block += multipliers pivot_rows. Each step rotates the thread's
 // row, so that the pivot's column is always the first.
 template <class T, int width>
 __global__ void __launch_bounds__(panel_entries / width) eliminate_panel(Panels<T> panels, int first) {
-  __shared__ T pivot_row[width];
+  __shared__ double2 pivot_row_bytes[width];  // a shared variable may have no initialiser
+  T* const pivot_row = reinterpret_cast<T*>(pivot_row_bytes);
   __shared__ int pivots[width];
   __shared__ int of_warps[32];
   __shared__ bool was_pivot[most_panel_rows];
@@ -119,20 +141,7 @@ __global__ void __launch_bounds__(panel_entries / width) eliminate_panel(Panels<
   for (int j = 0; j < width; ++j) {
     if (j >= width - columns) panels.multipliers[blockIdx.x][row * width + j - (width - columns)] = own[j];
   }
-  // From here on a thread takes a column. Within the panel, the product is to give the multipliers
-  // themselves.
-  const int column = row;
-  const bool is_in_panel = column >= first && column < first + columns;
-#pragma unroll
-  for (int k = 0; k < width; ++k)
-    own[k] = k < columns && !is_in_panel ? block[pivots[k] * size + column] : T{};
-#pragma unroll
-  for (int k = 0; k < width; ++k) {
-    if (k >= columns) break;
-    panels.pivot_rows[blockIdx.x][k * size + column] = column == first + k ? T{1} : own[k];
-    block[pivots[k] * size + column] = T{};
-  }
-  for (int n = row; n < size * columns; n += size) block[n / columns * size + first + n % columns] = T{};
+  take_out_pivot_rows<T, width>(panels, first, pivots);
 }
 
 template <class T>

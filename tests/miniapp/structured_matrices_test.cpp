@@ -103,7 +103,8 @@ TEST_P(StructuredMatrices, CoarseCompressionIsRefined) {
 
 TEST_P(StructuredMatrices, ASingularMatrixOrAWrongBlockIsRefused) {
   const std::string file = file_of(60, [](int i, int j) {
-    return i == j ? (i == 0 || i == 59 ? 0.1 : 0.2) : (std::abs(i - j) == 1 ? -0.1 : 0);
+    if (i == j) return i == 0 || i == 59 ? 0.1 : 0.2;
+    return std::abs(i - j) == 1 ? -0.1 : 0.0;
   });
   for (const char* block : {"1", "4", "12"})
     EXPECT_THAT(heptad({"solve", file, "--rhs", ones(60), "--method", "block_cr", "--block", block}),

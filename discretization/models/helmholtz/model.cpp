@@ -252,7 +252,7 @@ void HelmholtzModel::find_states() {
 std::optional<std::string> HelmholtzModel::inaccuracy() {
   const bool is_response = !problem_.modes && !problem_.repeated_side;
   if (error_ < (is_response ? 0.05 : 0.01)) return std::nullopt;
-  const std::string fault = fmt::format(
+  std::string fault = fmt::format(
       "with {:.3g} points per wavelength, {} off by about {:.0f} %; {}{:.2g} times the cells along each axis "
       "would make that 1 %",
       two_pi / std::sqrt(12 * dispersion_), is_response ? "the pressure is" : "frequencies are",

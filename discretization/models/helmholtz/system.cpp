@@ -207,6 +207,7 @@ std::vector<std::pair<Index, double>> System::weights_at(const Point& point) {
     }
   }
   std::vector<std::pair<Index, double>> weights;
+  weights.reserve(stencil.size());
   for (int n = 0; n < stencil.size(); ++n)
     weights.emplace_back(stencil[n].cell, stencil[n].weight * scale_of(stencil[n].cell));
   return weights;

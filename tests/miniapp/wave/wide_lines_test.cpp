@@ -71,15 +71,15 @@ results: {node: {maximum: pressure, expect: 0, within: 0.006}, energy: {energy: 
 }
 
 TEST_P(WideLines, EnergyIsConservedAroundConductorsAndDielectrics) {
+  const std::string regions =
+      "[{where: (x - 0.7)^2 + (y - 0.6)^2 < 0.02, conductor: true}, {x: [0, 0.21], permittivity: 12}]";
   for (const auto& [polarization, field] : {std::pair("tm", "electric_z"), {"te", "magnetic_z"}}) {
     ASSERT_THAT(
         run_file(cavity, {std::string("polarization=") + polarization,
                           std::string("initial={") + field + ": exp(-((x - 0.3)^2 + (y - 0.3)^2)/0.01)}",
-                          "regions=[{where: (x - 0.7)^2 + (y - 0.6)^2 < 0.02, conductor: true}, {x: [0, "
-                          "0.21], permittivity: 12}]",
-                          "time={end: 20, step: 0.2, scheme: lod}",
-                          "results={most: {energy: stored, over_time: maximum, from: 1}, least: {energy: "
-                          "stored, over_time: minimum, from: 1}}"}),
+                          "regions=" + regions, "time={end: 20, step: 0.2, scheme: lod}",
+                          "results={most: {energy: stored, over_time: maximum, from: 1}}",
+                          "results.least={energy: stored, over_time: minimum, from: 1}"}),
         exits(0));
     EXPECT_NEAR(result("most") / result("least"), 1, 1e-8) << polarization;
   }
@@ -91,8 +91,8 @@ TEST_P(WideLines, AModeBetweenConductorsIsNotTakenForAnEdge) {
                           "regions=[{x: [0, 1.003], conductor: true}, {x: [2.003, 4], conductor: true}]",
                           "time={end: 0.3}", "solver={}",
                           "initial={electric_z: cos(pi*(x - 1.503)) + 0.2*sin(3*pi*(x - 1.003))}",
-                          "results.crest={probe: electric_z, at: 1.503, expect: cos(0.3*pi) - "
-                          "0.2*cos(0.9*pi), within: 1e-3}"}),
+                          "results.crest={probe: electric_z, at: 1.503, within: 1e-3}",
+                          "results.crest.expect=cos(0.3*pi) - 0.2*cos(0.9*pi)"}),
               passes_silently());
 }
 
