@@ -1,6 +1,6 @@
 """Times SciPy's splu and eigsh beside heptad on the CPU, and recomputes the answer of crystal_surface.yaml.
 
-    python3 scripts/block_peers.py [--program build/heptad] [--grid 256]
+    python3 scripts/block_peers.py [--program build/heptad] [--grid 128]
 
 The matrices are those of `heptad bench blocks`. It needs NumPy and SciPy.
 """
@@ -65,7 +65,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Time SciPy's splu and eigsh beside heptad.")
     parser.add_argument("--program", default="build/heptad")
     parser.add_argument(
-        "--grid", type=int, default=256, help="the cells of a plane; there are 4 times as many planes"
+        "--grid", type=int, default=128, help="the cells of a plane; there are 4 times as many planes"
     )
     arguments = parser.parse_args()
     command = [
