@@ -53,10 +53,11 @@ HEPTAD_KERNEL Reduction<0, 1> error_of_prediction(Index c, In predicted, In gain
                                      : std::fabs(gain[c] - predicted[c]) / (mass + std::fmax(-slope, 0.0))};
 }
 
-In own_slope_of(const State& state) {
-  const auto& slopes = state.nonlinear_sources.slopes();
+// The derivative of one species' gain with respect to a species.
+In slope_of(const State& gaining, const State& varied) {
+  const auto& slopes = gaining.nonlinear_sources.slopes();
   const auto found =
-      std::ranges::find(slopes, state.materials.problem().number, &NonlinearSources::Slope::field);
+      std::ranges::find(slopes, varied.materials.problem().number, &NonlinearSources::Slope::field);
   return found != slopes.end() ? found->values.in() : In{};
 }
 
@@ -105,7 +106,7 @@ void CoupledAdi::linearise() {
     if (!state.nonlinear_sources.gain()) continue;
     reduce_then<error_of_prediction>(
         context_, layout_.box(), Collect<Reduction<0, 1>>{errors_.data() + n, false}, predicted_[n].in(),
-        state.nonlinear_sources.gain().in(), own_slope_of(state), species_[n].stepper.capacity(), shift,
+        state.nonlinear_sources.gain().in(), slope_of(state, state), species_[n].stepper.capacity(), shift,
         1 / static_cast<double>(sets_.size()));
   }
 }
@@ -157,10 +158,7 @@ void CoupledAdi::solve_along(std::size_t stage) {
              {}};
       rhs = stepper.x().in();
       for (std::size_t column = 0; column < species_.size(); ++column) {
-        const auto& slopes = state.nonlinear_sources.slopes();
-        const auto found = std::ranges::find(slopes, species_[column].state.materials.problem().number,
-                                             &NonlinearSources::Slope::field);
-        if (found != slopes.end()) own.slopes[column] = found->values.in();
+        own.slopes[column] = slope_of(state, species_[column].state);
         own.values[column] = species_[column].state.temperature.in();
       }
     }
@@ -178,7 +176,7 @@ void CoupledAdi::solve_along(std::size_t stage) {
 double CoupledAdi::growth_rate() {
   double rate = 0;
   for (const Species& own : species_) {
-    if (const In slope = own_slope_of(own.state); slope.data != nullptr)
+    if (const In slope = slope_of(own.state, own.state); slope.data != nullptr)
       rate = std::max(rate, reduce<own_growth>(context_, layout_.box(), slope, own.stepper.capacity())[0]);
   }
   return rate;
