@@ -5,6 +5,7 @@
 
 #include "discretization/acoustics/interpolation.hpp"
 #include "discretization/acoustics/layer_design.hpp"
+#include "discretization/acoustics/wide_differences.hpp"
 
 namespace heptad::acoustics {
 namespace {
@@ -235,20 +236,22 @@ double ErrorModel::error_of_shapes(const Path& path, double omega, double refine
                                       angle;
 }
 
-double ErrorModel::uncancelled() const {
-  const std::vector<int>& axes = medium_.domain().axes();
-  const bool cancels =
-      std::ranges::all_of(axes, [&](int axis) { return medium_.domain().has_wide_lines(axis); });
-  return cancels ? std::max(axes.size() == 3 ? 0.25 : 1.0 / 12,
-                            1 - 13.0 / 12 * std::pow(statistics_.speeds.from / statistics_.speeds.to, 2))
-                 : 1;
+double ErrorModel::uncancelled(double step) const {
+  const PaddedDomain& domain = medium_.domain();
+  double speed = statistics_.speeds.from;  // that of the wave for which g is right
+  for (const int axis : domain.axes()) {
+    if (!domain.has_wide_lines(axis)) return 1;
+    speed = std::min(speed, most_cancelled_cells * domain.width(axis, 0) / step);
+  }
+  return std::max(domain.axes().size() == 3 ? 0.25 : 1.0 / 12,
+                  1 - 13.0 / 12 * std::pow(speed / statistics_.speeds.to, 2));
 }
 
 // Lax and Wendroff's scheme stays of second order for attenuation, and in the amplitude of what is spread
 // over cells. A component that is shorter than two cells has its whole error in that of the grid.
 double ErrorModel::error_of_steps(const Path& path, Scheme scheme, double step) const {
   const bool is_spread = problem_.has_initial_rate() || !problem_.volume_sources.empty();
-  const double left = uncancelled();
+  const double left = uncancelled(step);
   return mean_over_band(path, [&](double omega) {
     if (omega * std::ranges::max(path.crossings) > std::numbers::pi) return 0.0;
     const double square = omega * step * omega * step;

@@ -49,8 +49,8 @@ class ErrorModel {
   double frequency() const { return spectrum_.frequency; }
 
   // The share of the steps' error of phase that is left. At order 4, adi cancels that of the slowest wave,
-  // but for its dependence on the direction.
-  double uncancelled() const;
+  // but for its dependence on the direction, unless the step is too long.
+  double uncancelled(double step) const;
 
   // With `refinement`, the error is that on cells so many times smaller.
   ErrorEstimate estimate(Scheme scheme, double step, double refinement = 1) const;

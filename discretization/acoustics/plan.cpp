@@ -194,7 +194,7 @@ Plan plan_run(Context& context, const Medium& medium) {
         frequency, 1 / cell, 1 / (frequency * step),
         problem.has_wide_lines()
             ? 1 - speed_in_space(4, two_pi * cell) +
-                  errors.uncancelled() * (1 - speed_in_time(plan.scheme, two_pi * frequency * step))
+                  errors.uncancelled(step) * (1 - speed_in_time(plan.scheme, two_pi * frequency * step))
             : speed_error(plan.scheme, domain.order(), dimensions, two_pi * cell, two_pi * frequency * step)};
     plan.error = errors.estimate(plan.scheme, step);
   }

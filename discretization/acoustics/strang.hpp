@@ -16,7 +16,7 @@ namespace heptad::acoustics {
 // L = K div(grad / rho) along the axis, the pressure P at the step's middle solves the lines
 //   (1 - tau^2 L) P = p + tau L phi,   and then   p' = 2 P - p,   phi' = phi + 2 tau P.
 // It conserves energy exactly, whatever the medium and the step. At order 4 the lines have seven bands, which
-// are stored, and their unknown is phi + tau P.
+// are stored, and their unknown is tau P.
 class Sweep {
  public:
   Sweep(Context& context, const Medium& medium, Layers<double>& layers, int axis);

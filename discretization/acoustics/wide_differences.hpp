@@ -14,9 +14,15 @@ namespace heptad::acoustics {
 
 inline constexpr int wide_radius = 3;
 
+// The condition number of a line grows as g^2, so g stops growing once a wave crosses so many cells in a
+// step.
+inline constexpr double most_cancelled_cells = 4;
+
 // This g cancels the leading error of phase in space and time, averaged over the directions of a plane. A
-// wave crosses `cells` cells in a step. The condition number of a line grows as g^2, so g stops growing.
-inline double outer_weight(double cells) { return -(1 + 13 * std::pow(std::min(cells, 4.0), 2) / 6) / 24; }
+// wave crosses `cells` cells in a step.
+inline double outer_weight(double cells) {
+  return -(1 + 13 * std::pow(std::min(cells, most_cancelled_cells), 2) / 6) / 24;
+}
 
 struct WideDifferences {
   using Couplings = std::array<double, 2 * wide_radius + 1>;

@@ -30,6 +30,14 @@ TEST_P(WideLines, TheOrderFourCancelsTheErrorOfLongSteps) {
   EXPECT_NEAR(result("crest"), 0.72, 0.01);
 }
 
+// Light crosses dozens of cells in a step, which is more than the differences make up for.
+TEST_P(WideLines, ChosenStepsMeetTheToleranceOnAFineGrid) {
+  EXPECT_THAT(run_file(cavity, {"grid={x: {from: 0, to: 1, cells: 2000}}", "initial={electric_z: sin(pi*x)}",
+                                "time={end: 20.5, scheme: lod}",
+                                "results={middle: {probe: electric_z, at: 0.5, expect: 0, within: 0.01}}"}),
+              passes_silently());
+}
+
 TEST_P(WideLines, BothPolarizationsMeetFresnelsFormulas) {
   for (const auto& [polarization, field, reflected] :
        {std::tuple("tm", "electric_z", -1.0 / 3), {"te", "magnetic_z", 1.0 / 3}}) {
