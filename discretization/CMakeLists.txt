@@ -3,7 +3,7 @@ target_link_libraries(heptad_discretization PUBLIC heptad_solvers)
 
 heptad_add_folder(heptad_discretization mesh BATCH shared)
 heptad_add_folder(heptad_discretization formula BATCH shared)
-heptad_add_folder(heptad_discretization geometry BATCH shared KERNELS body cell_set pieces region_cells shape
+heptad_add_folder(heptad_discretization geometry BATCH shared KERNELS body cell_set clusters pieces region_cells shape
   SETUP patch resolution APART pieces)
 heptad_add_folder(heptad_discretization schema SETUP ALL APART keys)
 heptad_add_folder(heptad_discretization time BATCH shared)

@@ -12,6 +12,7 @@
 #include "miniapp/price/price.hpp"
 #include "solvers/base/spelling.hpp"
 #include "solvers/blocks/eigenvalues.hpp"
+#include "solvers/graph/algorithms.hpp"
 
 namespace heptad {
 namespace {
@@ -111,6 +112,7 @@ class CommandLine {
     add_eigen();
     add_quadratic();
     add_inspect();
+    add_graph();
     add_bench();
     add_schema();
   }
@@ -295,11 +297,32 @@ class CommandLine {
     inspect.callback([this] { status_ = inspect_command(inspect_, console_); });
   }
 
+  void add_graph() {
+    CLI::App& command = *app_.add_subcommand("graph", "Run an algorithm on a graph in a file");
+    std::vector<std::string> names;
+    names.reserve(graph::algorithms.size());
+    for (const graph::Algorithm& algorithm : graph::algorithms) names.emplace_back(algorithm.name);
+    add_words(command, "algorithm", names, [this](std::size_t n) { graph_.algorithm = n; }, "What to find");
+    command.get_option("algorithm")->required();
+    add_path(command, "file", graph_.file, "A graph or square matrix, plain or gzipped")->required();
+    add_number<int>(
+        command, "--source", graph_.source, 0, std::numeric_limits<int>::max(),
+        "bfs, distances, spanner: where to start, as the file numbers it; by default the first vertex");
+    add_choice<std::size_t>(command, "--storage", graph_.storage, graph::storage_names,
+                            "The structure that holds the arcs; by default rules choose it");
+    add_path(command, "--values", graph_.values, "Write the result of each vertex as CSV");
+    add_backend_option(command, graph_.backend);
+    command.add_flag("--json", graph_.json, "Print JSON instead of text");
+    command.footer("Example: heptad graph distances roads.gr --source 17 --values distances.csv");
+    command.callback([this] { status_ = graph_command(graph_, console_); });
+  }
+
   void add_bench() {
     CLI::App& bench =
         *app_.add_subcommand("bench", "Time the solvers beside a peer, and check their results");
     bench.add_option("suite", bench_.suite, "What to time")->required()->check(CLI::IsMember(bench_suites()));
-    add_path(bench, "file", bench_.matrix, "Your matrix or graph, instead of generated ones");
+    add_path(bench, "file", bench_.matrix,
+             "Your matrix or graph, instead of generated ones; graph takes a folder too");
     add_number<int>(bench, "--grid", bench_.grid, 2, 640, "Generate N^3 rows instead of the standard sizes");
     add_number<int>(bench, "--iterations", bench_.iterations, 1, 10000,
                     "ilu: the iterations of a short solve; 10 by default");
@@ -339,6 +362,7 @@ class CommandLine {
   EigenOptions eigen_;
   QuadraticOptions quadratic_;
   InspectOptions inspect_;
+  GraphOptions graph_;
   BenchOptions bench_;
 };
 

@@ -28,7 +28,7 @@ heptad_add_folder(heptad_solvers base BATCH structured)
 heptad_add_folder(heptad_solvers blocks KERNELS block_reduction compressed_blocks eigenvalues endless_reduction small_systems sparse_rows
   APART host_algebra)
 heptad_add_folder(heptad_solvers fft BATCH structured KERNELS circulant APART cpu_transform kiss_fft EXCEPT fftw_module)
-heptad_add_folder(heptad_solvers graph BATCH structured KERNELS ALL)
+heptad_add_folder(heptad_solvers graph KERNELS components distances greedy pagerank search storage totals triangles visit)
 heptad_add_folder(heptad_solvers ilu BATCH structured KERNELS eisenstat_cg ilu0)
 heptad_add_folder(heptad_solvers io)
 heptad_add_folder(heptad_solvers krylov BATCH structured KERNELS ALL)

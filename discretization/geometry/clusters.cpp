@@ -2,38 +2,120 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
-#include <numeric>
 #include <ranges>
 #include <set>
 #include <utility>
 
 #include "discretization/mesh/grid.hpp"
-#include "solvers/runtime/domain.hpp"
+#include "solvers/base/bits.hpp"
+#include "solvers/graph/union_find.hpp"
+#include "solvers/runtime/reduce.hpp"
+#include "solvers/runtime/sorter.hpp"
 
 namespace heptad {
 namespace {
 
-// Sets with fewer words than this are not worth waking threads for.
-constexpr Count threaded_words = 8192;
+HEPTAD_KERNEL Word starts_of_runs(Word bits) { return bits & ~(bits << 1U); }
 
-Word starts_of_runs(Word bits) { return bits & ~(bits << 1U); }
+}  // namespace
+
+struct Clusters::Runs {
+  Box voxels;
+  Box words;
+  const Word* set;
+  std::array<const Word*, 3> closed;
+  const int* first_run;
+
+  HEPTAD_KERNEL Word closed_in(Count word, int axis) const {
+    return closed[axis] != nullptr ? closed[axis][word] : 0;
+  }
+  HEPTAD_KERNEL Word starts_in(Count word) const {
+    return starts_of_runs(set[word]) | (set[word] & closed_in(word, 0));
+  }
+  HEPTAD_KERNEL int run_at(Count word, int bit) const {
+    return first_run[word] + count_bits(starts_in(word) << (word_bits - 1 - bit)) - 1;
+  }
+
+  // Returns -1 if the voxel is not in the set, or if `side` is a lower one and the face there is closed.
+  HEPTAD_KERNEL int run_of(Index voxel, int side) const {
+    const Index c = voxel - voxels.lo;
+    const Count word = words.number(c.with(0, c.i / word_bits));
+    const Word open = set[word] & ~(side % 2 == 0 ? closed_in(word, side / 2) : 0);
+    return (open >> c.i % word_bits & 1U) != 0 ? run_at(word, c.i % word_bits) : -1;
+  }
+};
+
+namespace {
+
+using VoxelRuns = Clusters::Runs;
+
+// No upper face is closed, so every voxel of the set has a run at this side.
+constexpr int open_side = 1;
+
+HEPTAD_KERNEL void count_runs(Count word, const VoxelRuns& runs, int* counts) {
+  counts[word] = count_bits(runs.starts_in(word));
+}
+
+HEPTAD_KERNEL void join_runs(Count word, const VoxelRuns& runs, int* parents) {
+  const Index c = runs.words.cell(static_cast<unsigned>(word));
+  if (c.i > 0 && (runs.set[word] & ~runs.closed_in(word, 0) & (runs.set[word - 1] >> (word_bits - 1))) != 0)
+    graph::unite(runs.first_run[word], runs.first_run[word] - 1, parents);
+  for (int axis = 1; axis < 3; ++axis) {
+    if (c[axis] == 0) continue;
+    const Count lower = runs.words.number(c - unit(axis));
+    const Word shared = runs.set[word] & ~runs.closed_in(word, axis) & runs.set[lower];
+    for (Word touching =
+             starts_of_runs(shared) | (shared & (runs.closed_in(word, 0) | runs.closed_in(lower, 0)));
+         touching != 0; touching &= touching - 1) {
+      const int bit = lowest_bit(touching);
+      graph::unite(runs.run_at(word, bit), runs.run_at(lower, bit), parents);
+    }
+  }
+}
+
+HEPTAD_KERNEL void join_periodic_ends(Index first, int axis, const VoxelRuns& runs, int* parents) {
+  const int one = runs.run_of(first, 2 * axis);
+  const int other = runs.run_of(first.with(axis, runs.voxels.hi[axis] - 1), open_side);
+  if (one >= 0 && other >= 0) graph::unite(one, other, parents);
+}
+
+// The threads of one side all store the same value at a root.
+HEPTAD_KERNEL void mark_side(Index voxel, int side, const VoxelRuns& runs, const int* roots,
+                             std::uint8_t* sides) {
+  const int run = runs.run_of(voxel, open_side);
+  if (run < 0) return;
+  const Atomic<std::uint8_t> touched(sides[roots[run]]);
+  if (const unsigned before = touched.load(); (before >> side & 1U) == 0) touched.store(before | 1U << side);
+}
+
+HEPTAD_KERNEL void keep_reaching(Count word, Sides wanted, const VoxelRuns& runs, const int* roots,
+                                 const std::uint8_t* sides, Word* found) {
+  Word kept = runs.set[word];
+  Word starts = runs.starts_in(word);
+  for (int run = runs.first_run[word]; starts != 0; ++run) {
+    const Word first = starts & -starts;
+    starts ^= first;
+    if ((sides[roots[run]] & wanted) != wanted) kept &= ~((starts & -starts) - first);
+  }
+  found[word] = kept;
+}
 
 constexpr Count no_id = -1;
 
+HEPTAD_KERNEL void store_id(Index voxel, Box layer, int side, Count first_id, const VoxelRuns& runs,
+                            const int* roots, Count* ids) {
+  const int run = runs.run_of(voxel, side);
+  ids[layer.number(voxel)] = run >= 0 ? first_id + roots[run] : no_id;
+}
+
 using Touching = std::array<Count, 2>;
 
-// The id of the cluster at a cell's face on a side, or `no_id`.
-using IdOnFace = std::function<Count(Index, int)>;
+// The id of the cluster at each face of a layer of cells on a side, or `no_id`.
+using IdsOnFaces = std::function<std::vector<Count>(const Box&, int)>;
 
 // Returns the pairs of cluster ids that touch across the lower ends of this rank's block.
 std::vector<Touching> touching_clusters(const Communicator& comm, const Partition& partition,
-                                        const IdOnFace& id_at) {
-  const auto ids_in = [&](const Box& layer, int side) {
-    std::vector<Count> ids(layer.size());
-    for (unsigned n = 0; n < ids.size(); ++n) ids[n] = id_at(layer.cell(n), side);
-    return ids;
-  };
+                                        const IdsOnFaces& ids_in) {
   std::set<Touching> pairs;
   for (int axis = 0; axis < 3; ++axis) {
     if (!partition.is_distributed(axis)) continue;
@@ -53,17 +135,17 @@ std::vector<Touching> touching_clusters(const Communicator& comm, const Partitio
   return {pairs.begin(), pairs.end()};
 }
 
-// `id_at` gives each cell's cluster an id that no other rank uses. For each cluster that touches a cluster of
-// another rank, this returns the least id among all the clusters connected to it.
+// `ids_in` gives each cell's cluster an id that no other rank uses. For each cluster that touches a cluster
+// of another rank, this returns the least id among all the clusters connected to it.
 std::map<Count, Count> join_across_ranks(const Communicator& comm, const Partition& partition,
-                                         const IdOnFace& id_at) {
+                                         const IdsOnFaces& ids_in) {
   std::map<Count, Count> least;
   const auto root_of = [&](Count id) {
     least.try_emplace(id, id);
     while (least[id] != id) id = least[id] = least[least[id]];
     return id;
   };
-  for (const auto [one, other] : comm.allgatherv(touching_clusters(comm, partition, id_at))) {
+  for (const auto [one, other] : comm.allgatherv(touching_clusters(comm, partition, ids_in))) {
     const auto [lower, higher] = std::minmax({root_of(one), root_of(other)});
     least[higher] = lower;
   }
@@ -73,154 +155,81 @@ std::map<Count, Count> join_across_ranks(const Communicator& comm, const Partiti
 
 }  // namespace
 
-Clusters::Clusters(const Communicator& comm, const Partition& partition, std::vector<Word> set,
-                   ClosedFaces closed)
-    : first_voxel_(partition.own().lo),
+Clusters::Clusters(const Communicator& comm, const Partition& partition, Buffer<Word> set, ClosedFaces closed)
+    : voxels_(partition.own()),
       first_id_(Count{comm.number()} << 32),
-      words_(words_of(partition.own())),
       set_(std::move(set)),
       closed_(std::move(closed)),
-      first_run_(set_.size() + 1) {
-  for (Count n = 0; n < std::ssize(set_); ++n)
-    first_run_[n + 1] = first_run_[n] + std::popcount(starts_in(n));
-  parent_.resize(first_run_.back());
-  std::iota(parent_.begin(), parent_.end(), Run{0});
-  join_all();
+      first_run_(set_.context(), set_.size() + 1) {
+  Context& context = set_.context();
+  const auto words = static_cast<int>(set_.size());
+  for_each<count_runs>(context, Count{words}, runs(), first_run_.data());
+  PrefixSum(context, words + 1)(context, first_run_.data(), words + 1);
+  const Count count = fetch(context, first_run_.data() + words);
+  roots_ = Buffer<int>(context, count);
+  sides_ = Buffer<std::uint8_t>(context, count);
+
+  for_each<graph::stand_alone>(context, count, roots_.data());
+  for_each<join_runs>(context, Count{words}, runs(), roots_.data());
   for (int axis = 0; axis < 3; ++axis) {
-    if (partition.wraps_within(axis)) join_ends(partition.own(), axis);
+    if (partition.wraps_within(axis))
+      for_each<join_periodic_ends>(context, voxels_.first_layer(axis), axis, runs(), roots_.data());
   }
-  for (Run& parent : parent_) parent = parent_[parent];
-  sides_.resize(parent_.size());
+  graph::flatten(context, roots_);
+
   for (int side = 0; side < side_count; ++side) {
-    if (partition.is_at(axis_of(side), end_of(side))) mark(side, (partition.own().extent(0) - 1) % word_bits);
+    const int axis = axis_of(side);
+    if (!partition.is_at(axis, end_of(side))) continue;
+    for_each<mark_side>(context, is_lower(side) ? voxels_.first_layer(axis) : voxels_.last_layer(axis), side,
+                        runs(), roots_.data(), sides_.data());
   }
-  share_sides(comm, partition);
+  if (comm.is_parallel()) share_sides(comm, partition);
 }
 
-Word Clusters::starts_in(Count word) const {
-  return starts_of_runs(set_[word]) | (set_[word] & closed_in(word, 0));
-}
-
-bool Clusters::is_closed(Index voxel, int axis) const {
-  const Index c = voxel - first_voxel_;
-  return (closed_in(words_.number(c.with(0, c.i / word_bits)), axis) >> c.i % word_bits & 1U) != 0;
-}
-
-Clusters::Run Clusters::run_of(Index voxel) const {
-  const Index c = voxel - first_voxel_;
-  return run_at(words_.number(c.with(0, c.i / word_bits)), c.i % word_bits);
-}
-
-void Clusters::join_ends(const Box& box, int axis) {
-  const VoxelSet members(box, set_.data());
-  visit_cells(box.first_layer(axis), [&](Index first) {
-    const Index last = first.with(axis, box.hi[axis] - 1);
-    if (members.holds(first) && members.holds(last) && !is_closed(first, axis))
-      unite(run_of(first), run_of(last));
-  });
+Clusters::Runs Clusters::runs() const {
+  return {voxels_,
+          words_of(voxels_),
+          set_.data(),
+          {closed_[0].data(), closed_[1].data(), closed_[2].data()},
+          first_run_.data()};
 }
 
 Count Clusters::id_of(Index voxel) const {
-  const Count id = local_id(voxel);
+  const Count id = first_id_ + roots_.data()[runs().run_of(voxel, open_side)];
   const auto joined = common_id_.find(id);
   return joined == common_id_.end() ? id : joined->second;
 }
 
 void Clusters::share_sides(const Communicator& comm, const Partition& partition) {
-  const VoxelSet members(partition.own(), set_.data());
-  common_id_ = join_across_ranks(comm, partition, [&](Index voxel, int side) {
-    return members.holds(voxel) && !(is_lower(side) && is_closed(voxel, axis_of(side))) ? local_id(voxel)
-                                                                                        : no_id;
+  common_id_ = join_across_ranks(comm, partition, [&](const Box& layer, int side) {
+    Buffer<Count> ids(set_.context(), layer.size());
+    for_each<store_id>(set_.context(), layer, layer, side, first_id_, runs(), roots_.data(), ids.data());
+    return ids.to_host();
   });
   const std::ranges::subrange own(common_id_.lower_bound(first_id_),
-                                  common_id_.lower_bound(first_id_ + std::ssize(parent_)));
+                                  common_id_.lower_bound(first_id_ + roots_.size()));
+  std::vector<std::uint8_t> own_sides = sides_.to_host();
   std::vector<std::array<Count, 2>> reached;
-  for (const auto& [id, cluster] : own) reached.push_back({cluster, sides_[id - first_id_]});
+  for (const auto& [id, cluster] : own) reached.push_back({cluster, own_sides[id - first_id_]});
   std::map<Count, Count> sides;
   for (const auto [cluster, some] : comm.allgatherv(reached)) sides[cluster] |= some;
-  for (const auto& [id, cluster] : own) sides_[id - first_id_] = sides[cluster];
-}
-
-Clusters::Run Clusters::run_at(Count word, int bit) const {
-  return first_run_[word] + std::popcount(starts_in(word) << (word_bits - 1 - bit)) - 1;
-}
-
-Clusters::Run Clusters::root_of(Run run) {
-  while (parent_[run] != run) run = parent_[run] = parent_[parent_[run]];
-  return run;
-}
-
-void Clusters::unite(Run a, Run b) {
-  a = root_of(a);
-  b = root_of(b);
-  parent_[std::max(a, b)] = std::min(a, b);
-}
-
-void Clusters::join(Count word, int axis, Count lower) {
-  const Word open = set_[word] & ~closed_in(word, axis);
-  if (axis == 0) {
-    if ((open & (set_[lower] >> (word_bits - 1))) != 0) unite(first_run_[word], first_run_[word] - 1);
-    return;
-  }
-  const Word shared = open & set_[lower];
-  for (Word touching = starts_of_runs(shared) | (shared & (closed_in(word, 0) | closed_in(lower, 0)));
-       touching != 0; touching &= touching - 1) {
-    const int bit = std::countr_zero(touching);
-    unite(run_at(word, bit), run_at(lower, bit));
-  }
-}
-
-// Until the seams between slabs are joined, no tree leaves its slab, so threads share nothing.
-void Clusters::join_all() {
-  constexpr int slabs = 16;
-  const Count size = words_.size();
-  const std::array<Count, 3> strides{1, words_.extent(0), Count{words_.extent(0)} * words_.extent(1)};
-  const auto join_slab = [&](int slab, bool seam) {
-    const Count from = size * slab / slabs;
-    const Count to = size * (slab + 1) / slabs;
-    for (Count word = from; word < (seam ? std::min(to, from + strides[2]) : to); ++word) {
-      const Index c = words_.cell(static_cast<unsigned>(word));
-      for (int axis = 0; axis < 3; ++axis) {
-        const Count lower = word - strides[axis];
-        if (c[axis] > 0 && (lower < from) == seam) join(word, axis, lower);
-      }
-    }
-  };
-#pragma omp parallel for schedule(dynamic) if (size >= threaded_words)
-  for (int slab = 0; slab < slabs; ++slab) join_slab(slab, false);
-  for (int slab = 1; slab < slabs; ++slab) join_slab(slab, true);
-}
-
-void Clusters::mark(int side, int last_bit) {
-  const Box layer = is_lower(side) ? words_.first_layer(axis_of(side)) : words_.last_layer(axis_of(side));
-  const View<const Word> words = Layout::plain(words_).view<const Word>(set_.data());
-  for (Count n = 0; n < layer.size(); ++n) {
-    const Count word = &words[layer.cell(static_cast<unsigned>(n))] - set_.data();
-    const Word on_side = side >= 2 ? starts_in(word) : set_[word] & Word{1} << (side * last_bit);
-    for (Word bits = on_side; bits != 0; bits &= bits - 1)
-      sides_[parent_[run_at(word, std::countr_zero(bits))]] |= 1U << side;
-  }
+  for (const auto& [id, cluster] : own) own_sides[id - first_id_] = sides[cluster];
+  sides_.upload(own_sides);
 }
 
 std::vector<Word> Clusters::reaching(Sides sides) const {
-  std::vector<Word> found = set_;
-  const Count size = words_.size();
-#pragma omp parallel for schedule(static) if (size >= threaded_words)
-  for (Count word = 0; word < size; ++word) {
-    Word starts = starts_in(word);
-    for (Run run = first_run_[word]; starts != 0; ++run) {
-      const Word first = starts & -starts;
-      starts ^= first;
-      if ((sides_[parent_[run]] & sides) != sides) found[word] &= ~((starts & -starts) - first);
-    }
-  }
-  return found;
+  Buffer<Word> found(set_.context(), set_.size());
+  for_each<keep_reaching>(set_.context(), set_.size(), sides, runs(), roots_.data(), sides_.data(),
+                          found.data());
+  return found.to_host();
 }
 
 std::vector<ConnectedPart> connected_parts(const Communicator& comm, const Partition& partition,
                                            const std::function<bool(Index)>& is_member,
                                            const std::function<Reduction<3>(Index)>& terms_of,
                                            const std::function<bool(Index, int)>& is_closed) {
+  // The three functions run on the host, so the clusters are found there too.
+  Context host(Backend::cpu);
   const Box& box = partition.own();
   const auto visit_in_blocks = [&](const auto& use) {
     visit_rows_in_blocks(box, [&](Index c, int block) {
@@ -233,7 +242,7 @@ std::vector<ConnectedPart> connected_parts(const Communicator& comm, const Parti
       const Index c = voxel - box.lo;
       if (holds(voxel)) set[words_of(box).number(c.with(0, c.i / word_bits))] |= Word{1} << c.i % word_bits;
     });
-    return set;
+    return Buffer<Word>(host, set);
   };
   Clusters::ClosedFaces closed;
   for (int axis = 0; axis < 3 && is_closed; ++axis)

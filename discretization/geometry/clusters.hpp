@@ -1,5 +1,6 @@
-// The connected components (clusters) of a set of cells that join through faces, found by a union-find on the
-// host. Its elements are the runs of set bits within a word; a scan has some twenty voxels for each run.
+// The connected components (clusters) of a set of cells that join through faces, found on the back end by the
+// union-find of solvers/graph. Its elements are the runs of set bits within a word; a scan has some twenty
+// voxels for each run.
 #pragma once
 
 #include <array>
@@ -45,45 +46,32 @@ inline Sides both_sides(int axis) { return 3U << (2 * axis); }
 class Clusters {
  public:
   // For each axis, the voxels whose lower face joins nothing. The sets may all be empty.
-  using ClosedFaces = std::array<std::vector<Word>, 3>;
+  using ClosedFaces = std::array<Buffer<Word>, 3>;
 
-  // The sets cover this rank's block. Clusters may connect through the blocks of other ranks.
-  Clusters(const Communicator& comm, const Partition& partition, std::vector<Word> set,
-           ClosedFaces closed = {});
+  // The sets cover this rank's block, and lie on one back end. Clusters may connect through the blocks of
+  // other ranks.
+  Clusters(const Communicator& comm, const Partition& partition, Buffer<Word> set, ClosedFaces closed = {});
 
   // Returns the voxels whose cluster touches all of the given sides.
   std::vector<Word> reaching(Sides sides) const;
 
-  // Returns an id that all the voxels of a cluster share, on every rank.
+  // Returns an id that all the voxels of a cluster share, on every rank. The back end must be the CPU.
   Count id_of(Index voxel) const;
 
+  struct Runs;
+
  private:
-  using Run = std::uint32_t;
-
-  Word closed_in(Count word, int axis) const { return closed_[axis].empty() ? 0 : closed_[axis][word]; }
-  Word starts_in(Count word) const;
-  bool is_closed(Index voxel, int axis) const;
-  Run run_of(Index voxel) const;
-  Count local_id(Index voxel) const { return first_id_ + parent_[run_of(voxel)]; }
-  void join_ends(const Box& box, int axis);
-
-  Run run_at(Count word, int bit) const;
-  Run root_of(Run run);
-  void unite(Run a, Run b);
-  void join(Count word, int axis, Count lower);
-  void join_all();
-  void mark(int side, int last_bit);
+  Runs runs() const;
   void share_sides(const Communicator& comm, const Partition& partition);
 
-  Index first_voxel_;
+  Box voxels_;
   Count first_id_;
   std::map<Count, Count> common_id_;  // the common id of each cluster that spans ranks
-  Box words_;
-  std::vector<Word> set_;
+  Buffer<Word> set_;
   ClosedFaces closed_;
-  std::vector<Run> first_run_;       // the first run of each word, then the number of runs
-  std::vector<Run> parent_;          // at most the run's own index; finally its root
-  std::vector<std::uint8_t> sides_;  // the sides that each root's cluster touches
+  Buffer<int> first_run_;       // the first run of each word, then the number of runs
+  Buffer<int> roots_;           // the least run of each run's cluster
+  Buffer<std::uint8_t> sides_;  // the sides that each root's cluster touches
 };
 
 struct ConnectedPart {

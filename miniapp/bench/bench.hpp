@@ -20,10 +20,12 @@ struct NamedMatrix {
 struct BenchRequest {
   std::optional<int> grid;            // cells along each side of a cube; none: the standard sizes
   std::optional<NamedMatrix> matrix;  // the user's, instead of generated ones
+  std::vector<NamedMatrix> graphs{};  // the user's, for the suite `graph`
   int iterations = 10;                // the length of a short solve
   bool sweep = false;
   bool dense = false;
-  bool has_gpu = false;  // for whole runs, which are other processes
+  bool is_brief = false;  // whether other suites run too
+  bool has_gpu = false;   // for whole runs, which are other processes
 };
 
 // One row of the report's first table.
@@ -81,6 +83,7 @@ void bench_wave(Context& context, const BenchRequest& request, BenchReport& repo
 void bench_options(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_spmv(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_triangles(Context& context, const BenchRequest& request, BenchReport& report);
+void bench_graph(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_runs(Context& context, const BenchRequest& request, BenchReport& report);
 
 inline constexpr const char* bench_page_title = "heptad bench";

@@ -26,13 +26,14 @@ constexpr std::array suites{
     Suite{"spmv", bench_spmv},       Suite{"triangles", bench_triangles}, Suite{"wave", bench_wave},
     Suite{"options", bench_options}, Suite{"poisson", bench_poisson},     Suite{"flow", bench_flow},
     Suite{"shapes", bench_shapes},   Suite{"heat", bench_heat},           Suite{"blocks", bench_blocks},
-    Suite{"runs", bench_runs, false}};
+    Suite{"graph", bench_graph},     Suite{"runs", bench_runs, false}};
 constexpr const char* every_suite = "all";
 
 void refuse_unused_options(const BenchOptions& options) {
   const bool ilu = options.suite == "ilu";
-  if (options.matrix && !ilu && options.suite != "spmv" && options.suite != "triangles")
-    throw InputError(fmt::format("bench {} takes no file; ilu, spmv and triangles do", options.suite));
+  if (options.matrix && !ilu && options.suite != "spmv" && options.suite != "triangles" &&
+      options.suite != "graph")
+    throw InputError(fmt::format("bench {} takes no file; ilu, spmv, triangles and graph do", options.suite));
   if (options.matrix && (options.grid || options.sweep || options.dense))
     throw InputError("--grid, --sweep and --dense are for generated grids, and do not go with a file");
   if (!ilu && options.suite != "runs" && options.sweep)
@@ -55,6 +56,33 @@ NamedMatrix matrix_for(const BenchOptions& options) {
   if (options.suite != "triangles") input.require_real(command);
   if (options.suite != "spmv") input.require_square(command);
   return {input.path.filename().string(), std::move(input.file.matrix)};
+}
+
+// The path is a graph, or a folder with graphs anywhere below it, beside other files.
+std::vector<NamedMatrix> graphs_in(const std::filesystem::path& path, Console& console) {
+  const auto read = [](const std::filesystem::path& file) {
+    return MatrixInput(file).take_graph("bench graph");
+  };
+  std::error_code fault;
+  if (!is_directory(path, fault)) return {{path.filename().string(), read(path)}};
+  Paths files;
+  for (std::filesystem::recursive_directory_iterator entry(path, fault), end; !fault && entry != end;
+       entry.increment(fault)) {
+    if (std::error_code ignored; entry->is_regular_file(ignored)) files.insert(entry->path());
+  }
+  if (fault) throw InputError(fmt::format("cannot read {}: {}", path.string(), fault.message()));
+  std::vector<NamedMatrix> graphs;
+  for (const std::filesystem::path& file : files) {
+    try {
+      HostCsr arcs = read(file);
+      graphs.push_back({file.lexically_relative(path).string(), std::move(arcs)});
+    } catch (const InputError& error) {
+      console.note(fmt::format("skipping {}", error.what()));
+    }
+  }
+  if (graphs.empty())
+    throw InputError(path.string() + ": the folder holds no graph and no real square matrix");
+  return graphs;
 }
 
 // Returns the path of the report in the folder. Only an earlier benchmark report may be replaced.
@@ -92,7 +120,12 @@ ExitStatus bench_command(const BenchOptions& options, Console& console) {
   refuse_unused_options(options);
   BenchRequest request{.grid = options.grid, .matrix = {}, .sweep = options.sweep, .dense = options.dense};
   request.iterations = options.iterations.value_or(request.iterations);
-  if (options.matrix) request.matrix = matrix_for(options);
+  request.is_brief = options.suite == every_suite;
+  if (options.matrix && options.suite == "graph") {
+    request.graphs = graphs_in(*options.matrix, console);
+  } else if (options.matrix) {
+    request.matrix = matrix_for(options);
+  }
 
   const OptionalPath page = options.folder ? OptionalPath(page_in(*options.folder)) : std::nullopt;
 

@@ -25,6 +25,13 @@ HostCsr generate(int rows, Fill fill) {
   return matrix;
 }
 
+// A number from 0 to 3 that looks random, and is the same for both ends of an edge.
+unsigned quarter_of(int one, int other) {
+  std::uint64_t bits = (Count{std::min(one, other)} << 32 | std::max(one, other)) * 0x9e3779b97f4a7c15U;
+  bits = (bits ^ bits >> 32U) * 0xbf58476d1ce4e5b9U;
+  return bits >> 62U;
+}
+
 }  // namespace
 
 HostCsr block_matrix(int side, int unknowns, int scattered) {
@@ -66,6 +73,33 @@ HostCsr power_law_matrix(int rows) {
 HostCsr random_matrix(int rows) {
   return generate(rows, [&](int /*row*/, auto add, auto& random) {
     for (auto count = 8 + random() % 17; count > 0; --count) add(random() % rows);
+  });
+}
+
+HostCsr road_matrix(int side) {
+  constexpr int stretch = 64;
+  const Box box = box_of(side, side);
+  const int rows = side * side;
+  std::mt19937_64 random(13);
+  std::vector<int> place(rows);
+  std::iota(place.begin(), place.end(), 0);
+  for (int first = 0; first < rows; first += stretch)
+    std::shuffle(place.begin() + first, place.begin() + std::min(first + stretch, rows), random);
+  std::vector<int> row_at(rows);
+  for (int row = 0; row < rows; ++row) row_at[place[row]] = row;
+  return generate(rows, [&](int row, auto add, auto& /*random*/) {
+    const Index c = box.cell(place[row]);
+    for (const Index n : {c - unit(1), c - unit(0), c + unit(0), c + unit(1)}) {
+      if (box.contains(n) && quarter_of(row, row_at[box.number(n)]) != 0) add(row_at[box.number(n)]);
+    }
+  });
+}
+
+HostCsr band_matrix(int rows, int reach) {
+  return generate(rows, [&](int row, auto add, auto& /*random*/) {
+    for (int column = std::max(row - reach, 0); column < std::min(row + reach + 1, rows); ++column) {
+      if (quarter_of(row, column) == 0) add(column);
+    }
   });
 }
 

@@ -14,4 +14,10 @@ HostCsr power_law_matrix(int rows);
 // Each row has 8 to 24 entries, in random columns.
 HostCsr random_matrix(int rows);
 
+// A square lattice that lacks a quarter of its edges, numbered at random within short stretches of its rows.
+HostCsr road_matrix(int side);
+
+// A symmetric pattern that holds a quarter of the entries within `reach` of the diagonal.
+HostCsr band_matrix(int rows, int reach);
+
 }  // namespace heptad

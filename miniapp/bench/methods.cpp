@@ -7,6 +7,7 @@
 #include "miniapp/bench/bench_solver.hpp"
 #include "postprocess/graphics/chart.hpp"
 #include "solvers/base/phrases.hpp"
+#include "solvers/graph/algorithms.hpp"
 #include "solvers/matrix/structure.hpp"
 #include "solvers/sparse/levels.hpp"
 #include "solvers/testing/random_stencil.hpp"
@@ -63,8 +64,8 @@ std::vector<Method> methods_of(Backend backend, bool is_grid) {
 }
 
 // Computes M^-1 b by the textbook code.
-std::vector<double> reference_application(const HostCsr& matrix, const std::vector<double>& b,
-                                          const Result& result) {
+std::vector<double> reference_application(Context& context, const HostCsr& matrix,
+                                          const std::vector<double>& b, const Result& result) {
   std::vector<double> z(b.size());
   if (result.method.is_jacobi()) {
     for (int row = 0; row < matrix.rows(); ++row) z[row] = b[row] / *entry(matrix, row, row);
@@ -72,7 +73,7 @@ std::vector<double> reference_application(const HostCsr& matrix, const std::vect
   }
   std::vector<int> order(b.size());
   std::iota(order.begin(), order.end(), 0);
-  if (result.method.options.multicolour) order = multicolour_order(matrix);
+  if (result.method.options.multicolour) order = graph::multicolour_order(context, matrix);
   const HostCsr ordered = permuted(matrix, order);
   PlainCsrPcg plain(ordered);
   plain.factor(result.shift);
@@ -107,7 +108,7 @@ class Comparison {
     Shared own;
     Shared& shared = method.is_natural_ilu() ? natural_ : own;
     if (shared.applied.empty()) {
-      shared.applied = reference_application(matrix_, b_, result);
+      shared.applied = reference_application(context, matrix_, b_, result);
       const SolveReport solve = solver.solve(context, {});
       if (solve.succeeded()) shared.iterations = solve.iterations;
     }

@@ -98,6 +98,18 @@ struct InspectOptions {
 
 ExitStatus inspect_command(const InspectOptions& options, Console& console);
 
+struct GraphOptions {
+  std::size_t algorithm = 0;  // its place in graph::algorithms
+  std::filesystem::path file;
+  std::optional<int> source;           // as the file numbers it; none: the first vertex
+  std::optional<std::size_t> storage;  // its place in graph::storage_names; none: as the rules choose
+  OptionalPath values;
+  std::optional<Backend> backend;
+  bool json = false;
+};
+
+ExitStatus graph_command(const GraphOptions& options, Console& console);
+
 struct BenchOptions {
   std::string suite;
   OptionalPath matrix;

@@ -35,4 +35,23 @@ void MatrixInput::require_square(std::string_view command) const {
                                matrix().rows(), matrix().cols, command));
 }
 
+HostCsr MatrixInput::take_graph(std::string_view command) {
+  require_real(command);
+  require_square(command);
+  HostCsr all = std::move(file.matrix);
+  if (!file.least.empty()) all.values = std::move(file.least);
+  if (!file.is_array) return all;
+  HostCsr arcs;
+  arcs.cols = all.cols;
+  std::vector<std::pair<int, double>> row;
+  for (int tail = 0; tail < all.rows(); ++tail) {
+    row.clear();
+    for (int n = all.starts[tail]; n < all.starts[tail + 1]; ++n) {
+      if (all.values[n] != 0) row.emplace_back(all.columns[n], all.values[n]);
+    }
+    arcs.add_row(row);
+  }
+  return arcs;
+}
+
 }  // namespace heptad

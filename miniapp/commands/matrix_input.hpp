@@ -1,4 +1,4 @@
-// The matrix file of `solve`, `inspect` or `bench`.
+// The matrix file of `solve`, `inspect`, `graph` or `bench`.
 #pragma once
 
 #include <filesystem>
@@ -29,6 +29,10 @@ struct MatrixInput {
 
   void require_real(std::string_view command) const;
   void require_square(std::string_view command) const;
+
+  // Gives up the matrix as a graph's arcs. Repeated arcs keep their least weight, and a zero of a dense array
+  // is no arc.
+  HostCsr take_graph(std::string_view command);
 };
 
 inline double sum_of(const std::vector<double>& values) {

@@ -1,8 +1,6 @@
 #include "solvers/graph/triangles.hpp"
 
-#include "solvers/matrix/intersection.hpp"
-#include "solvers/matrix/structure.hpp"
-#include "solvers/runtime/for_each.hpp"
+#include "solvers/graph/totals.hpp"
 
 #ifdef __CUDACC__
 #include "solvers/runtime/warp_reduction.cuh"
@@ -41,24 +39,61 @@ __global__ void count_by_teams(Edges edges, int team_size, unsigned long long* t
 }
 #endif
 
+// The triangles that an arc closes are counted at its tail, and at their other corners too if asked.
+struct CloseTriangles : graph::Visitor {
+  graph::Arcs arcs;
+  bool at_every_corner;
+  Unsigned64* counts;
+  Unsigned64 found = 0;
+
+  HEPTAD_KERNEL void count_corner(int second, int third) {
+    ++found;
+    if (!at_every_corner) return;
+    Atomic<Unsigned64>(counts[second]).add(1);
+    Atomic<Unsigned64>(counts[third]).add(1);
+  }
+
+  HEPTAD_KERNEL bool visit(const graph::Arc& arc) {
+    if (arcs.words == nullptr && arcs.slot_heads == nullptr) {
+      auto count = [&](int n, int /*in_other_list*/) { count_corner(arc.to, arcs.heads[n]); };
+      intersect(arcs.heads, arcs.listed_of(arc.from), arcs.listed_of(arc.to), Team{}, count);
+      return true;
+    }
+    arcs.visit_list(arc.to, {}, true, [&](const graph::Arc& next) {
+      if (arcs.holds(arc.from, next.to)) count_corner(arc.to, next.to);
+      return true;
+    });
+    return true;
+  }
+
+  HEPTAD_KERNEL void leave(int vertex) const {
+    if (found > 0) Atomic<Unsigned64>(counts[vertex]).add(found);
+  }
+};
+
+HEPTAD_KERNEL double triangles_at(int vertex, const Unsigned64* counts) {
+  return static_cast<double>(counts[vertex]);
+}
+
 }  // namespace
 
+graph::Result graph::triangles(const StoredGraph& stored, const Request& request) {
+  Buffer<Unsigned64> counts(stored.context(), stored.vertices());
+  visit_arcs(stored, CloseTriangles{{}, stored.in(), request.with_columns, counts.data()});
+  Buffer<double> at_vertices = tabulate<triangles_at>(stored.context(), stored.vertices(), counts.data());
+  const double sum = totals_of(at_vertices).sum;
+  if (!request.with_columns) return {{{"count", sum}}};
+  return Result{{{"count", sum / 3}}}.with({"triangles", std::move(at_vertices)});
+}
+
 TriangleCounter::TriangleCounter(Context& context, const HostCsr& matrix) : total_(context, 1) {
-  const HostCsr graph = graph_of(matrix);
-  const auto rank = [&](int vertex) { return std::pair(graph.columns_of(vertex).size(), vertex); };
-  std::vector<int> starts{0};
+  const HostCsr edges = graph::arcs_of(matrix, graph::Form::by_degree, false);
   std::vector<int> tails;
-  std::vector<int> heads;
-  for (int tail = 0; tail < graph.rows(); ++tail) {
-    for (const int head : graph.columns_of(tail)) {
-      if (rank(tail) < rank(head)) heads.push_back(head);
-    }
-    tails.resize(heads.size(), tail);
-    starts.push_back(static_cast<int>(heads.size()));
-  }
-  starts_ = Buffer<int>(context, starts);
+  tails.reserve(edges.entries());
+  for (int tail = 0; tail < edges.rows(); ++tail) tails.resize(edges.starts[tail + 1], tail);
+  starts_ = Buffer<int>(context, edges.starts);
   tails_ = Buffer<int>(context, tails);
-  heads_ = Buffer<int>(context, heads);
+  heads_ = Buffer<int>(context, edges.columns);
 }
 
 Count TriangleCounter::count([[maybe_unused]] Context& context, [[maybe_unused]] TriangleLaunch launch) {

@@ -1,5 +1,6 @@
 // Counts the triangles of a matrix's graph. Each edge is directed toward its end of higher degree, which
 // keeps even a hub's list short, and closes a triangle with every vertex that both its ends point to.
+// TriangleCounter is tuned for lists of edges; graph::triangles takes any structure.
 #pragma once
 
 #include "solvers/matrix/csr.hpp"

@@ -273,4 +273,10 @@ void write_vector_file(const fs::path& path, std::span<const double> values) {
   output.finish();
 }
 
+void write_lines(const fs::path& path, int count, const std::function<std::string(int)>& line) {
+  Output output(path);
+  for (int n = 0; n < count; ++n) output.print(FMT_COMPILE("{}"), line(n));
+  output.finish();
+}
+
 }  // namespace heptad

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,7 +16,9 @@ namespace heptad {
 struct MatrixFile {
   HostCsr matrix;                 // real parts, both triangles, duplicates summed and stored zeros kept
   std::vector<double> imaginary;  // one per entry if the file is complex
+  std::vector<double> least;      // the least of each entry's duplicates; empty if no entry has any
   bool is_complex = false;
+  bool is_array = false;    // the file lists every entry, zeros included
   bool is_pattern = false;  // the file gives no values, and each of its entries counts 1
   std::string format;       // "Matrix Market", "Harwell-Boeing", "METIS", "DIMACS" or "edge list"
   std::vector<double> rhs;  // the first full right-hand side of a Harwell-Boeing file, if any; real parts
@@ -31,5 +34,8 @@ std::vector<double> read_vector_file(const std::filesystem::path& path, int rows
 // name only when it is whole; a device, pipe or link is written directly.
 void write_matrix_market(const std::filesystem::path& path, const HostCsr& matrix);
 void write_vector_file(const std::filesystem::path& path, std::span<const double> values);
+
+// Writes line(0) to line(count - 1), which bring their own line ends, in the same way.
+void write_lines(const std::filesystem::path& path, int count, const std::function<std::string(int)>& line);
 
 }  // namespace heptad

@@ -99,6 +99,7 @@ StoredMatrix read_matrix_market_entries(Lines lines) {
       keyword(lines, {"real", "double", "integer", "unsigned-integer", "complex", "pattern"});
   StoredMatrix matrix;
   matrix.is_complex = field == "complex";
+  matrix.is_array = is_array;
   matrix.is_pattern = field == "pattern";
   matrix.symmetry = read_symmetry(lines);
   lines.expect_end("the symmetry");

@@ -73,13 +73,18 @@ void sort_rows(HostCsr& a) {
   a = transposed(a);
 }
 
-void sum_duplicates(HostCsr& a) {
+// Returns the least of each entry's duplicates, or nothing if there are none.
+std::vector<double> sum_duplicates(HostCsr& a) {
+  std::vector<double> least;
   int kept = 0;
   for (int i = 0, n = 0; i < a.rows(); ++i) {
     for (; n < a.starts[i + 1]; ++n) {
       if (kept > a.starts[i] && a.columns[kept - 1] == a.columns[n]) {
+        if (least.empty()) least = a.values;
+        least[kept - 1] = std::min(least[kept - 1], a.values[n]);
         a.values[kept - 1] += a.values[n];
       } else {
+        if (!least.empty()) least[kept] = a.values[n];
         a.columns[kept] = a.columns[n];
         a.values[kept++] = a.values[n];
       }
@@ -88,10 +93,13 @@ void sum_duplicates(HostCsr& a) {
   }
   a.columns.resize(kept);
   a.values.resize(kept);
+  if (!least.empty()) least.resize(kept);
+  return least;
 }
 
 // Each entry off the diagonal has a mirror image of `mirror` times its value, unless that factor is 0.
-HostCsr compressed(const StoredMatrix& stored, std::span<const double> values, int mirror) {
+HostCsr compressed(const StoredMatrix& stored, std::span<const double> values, int mirror,
+                   std::vector<double>* least = nullptr) {
   HostCsr a = grouped_by_row(stored.rows, stored.cols, [&](const auto& emit) {
     for (std::size_t n = 0; n < values.size(); ++n) {
       const auto [i, j] = stored.positions[n];
@@ -100,7 +108,8 @@ HostCsr compressed(const StoredMatrix& stored, std::span<const double> values, i
     }
   });
   sort_rows(a);
-  sum_duplicates(a);
+  std::vector<double> of_duplicates = sum_duplicates(a);
+  if (least != nullptr) *least = std::move(of_duplicates);
   return a;
 }
 
@@ -194,8 +203,8 @@ void require_memory(std::string_view file, std::size_t bytes) {
 MatrixFile assemble(StoredMatrix stored, std::string_view file) {
   check_size(stored, file);
   check_stored_once(stored, file);
-  const auto part = [&](std::span<const double> values, int mirror) {
-    HostCsr a = compressed(stored, values, mirror);
+  const auto part = [&](std::span<const double> values, int mirror, std::vector<double>* least) {
+    HostCsr a = compressed(stored, values, mirror, least);
     if (const auto at = first_entry_where(a, [](int, int, double value) { return !std::isfinite(value); })) {
       refuse_at(file, stored.size_line,
                 fmt::format("the duplicates in row {}, column {} overflow; their sum must be finite",
@@ -206,9 +215,10 @@ MatrixFile assemble(StoredMatrix stored, std::string_view file) {
 
   const MirrorFactors mirror = mirror_factors(stored.symmetry);
   MatrixFile result;
-  result.matrix = part(stored.real, mirror.real);
-  if (stored.is_complex) result.imaginary = part(stored.imaginary, mirror.imaginary).values;
+  result.matrix = part(stored.real, mirror.real, &result.least);
+  if (stored.is_complex) result.imaginary = part(stored.imaginary, mirror.imaginary, nullptr).values;
   result.is_complex = stored.is_complex;
+  result.is_array = stored.is_array;
   result.is_pattern = stored.is_pattern;
   result.rhs = std::move(stored.rhs);
   return result;

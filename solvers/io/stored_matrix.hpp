@@ -34,6 +34,7 @@ struct StoredMatrix {
   Symmetry symmetry = Symmetry::general;
   bool is_complex = false;
   bool is_pattern = false;
+  bool is_array = false;
   std::vector<Position> positions;
   std::vector<double> real;
   std::vector<double> imaginary;

@@ -73,22 +73,6 @@ HostCsr graph_of(const HostCsr& matrix) {
   return graph;
 }
 
-std::vector<int> multicolour_order(const HostCsr& matrix) {
-  const HostCsr graph = graph_of(matrix);
-  std::vector<int> colours(graph.rows());
-  std::vector<int> barred_for(graph.rows(), -1);  // by colour, the last row that could not take it
-  for (int row = 0; row < graph.rows(); ++row) {
-    for (const int neighbour : graph.columns_of(row)) {
-      if (neighbour < row) barred_for[colours[neighbour]] = row;
-    }
-    while (barred_for[colours[row]] == row) ++colours[row];
-  }
-  std::vector<int> order(graph.rows());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](int row) { return colours[row]; });
-  return order;
-}
-
 HostCsr permuted(const HostCsr& matrix, const std::vector<int>& order) {
   std::vector<int> place(order.size());
   for (int n = 0; n < matrix.rows(); ++n) place[order[n]] = n;

@@ -19,9 +19,6 @@ inline bool is_symmetric(const HostCsr& matrix) { return !first_asymmetry(matrix
 // The adjacency lists of the pattern of A + A', without self-loops. The result has no values.
 HostCsr graph_of(const HostCsr& matrix);
 
-// Orders the rows by a greedy colouring, so that a triangular solve has at most one level per colour.
-std::vector<int> multicolour_order(const HostCsr& matrix);
-
 // Row and column n of the result are order[n] of the matrix.
 HostCsr permuted(const HostCsr& matrix, const std::vector<int>& order);
 

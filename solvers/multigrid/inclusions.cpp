@@ -3,8 +3,8 @@
 #include "solvers/multigrid/inclusions.hpp"
 
 #include <algorithm>
-#include <atomic>
 
+#include "solvers/graph/union_find.hpp"
 #include "solvers/runtime/for_each.hpp"
 #include "solvers/runtime/sorter.hpp"
 
@@ -17,47 +17,11 @@ constexpr float strong_share = 0.1F;
 // The coarse grids see a larger component well enough.
 constexpr int largest_inclusion = 4096;
 
-// An integer that other threads read and write at the same time.
-struct SharedInt {
-  HEPTAD_KERNEL explicit SharedInt(int& shared) : value(shared) {}
-
-  int& value;
-
-#ifdef __CUDA_ARCH__
-  __device__ int load() const { return *const_cast<volatile int*>(&value); }
-  __device__ void store(int next) const { *const_cast<volatile int*>(&value) = next; }
-  __device__ bool replace(int expected, int next) const {
-    return atomicCAS(&value, expected, next) == expected;
-  }
-  __device__ void increment() const { atomicAdd(&value, 1); }
-#else
-  int load() const { return std::atomic_ref(value).load(std::memory_order_relaxed); }
-  void store(int next) const { std::atomic_ref(value).store(next, std::memory_order_relaxed); }
-  bool replace(int expected, int next) const {
-    return std::atomic_ref(value).compare_exchange_strong(expected, next);
-  }
-  void increment() const { ++std::atomic_ref(value); }
-#endif
-};
-
 HEPTAD_KERNEL float best_face(const Couplings& g) {
   float best = 0;
   for (int axis = 0; axis < 3; ++axis) best = std::max({best, g.lower[axis], g.upper[axis]});
   return best;
 }
-
-template <bool shortens_paths>
-HEPTAD_KERNEL int root_of(int n, int* parents) {
-  for (int parent = SharedInt(parents[n]).load(); parent != n;) {
-    const int next = SharedInt(parents[parent]).load();
-    if (shortens_paths && next != parent) SharedInt(parents[n]).store(next);
-    n = parent;
-    parent = next;
-  }
-  return n;
-}
-
-HEPTAD_KERNEL void stand_alone(Count n, int* parents) { parents[n] = static_cast<int>(n); }
 
 HEPTAD_KERNEL void join_strong_faces(Count n, const Level& level, int* parents) {
   const Index c = level.box.cell(static_cast<unsigned>(n));
@@ -67,20 +31,15 @@ HEPTAD_KERNEL void join_strong_faces(Count n, const Level& level, int* parents) 
     if (c[axis] == 0 || !(g.lower[axis] > strong_share * best_face(g)) ||
         !(g.lower[axis] > strong_share * best_face(level.couplings(level.place(before)))))
       continue;
-    auto a = static_cast<int>(n);
-    auto b = static_cast<int>(level.box.number(before));
-    do {
-      a = root_of<true>(a, parents);
-      b = root_of<true>(b, parents);
-    } while (a != b && !SharedInt(parents[std::max(a, b)]).replace(std::max(a, b), std::min(a, b)));
+    graph::unite(static_cast<int>(n), static_cast<int>(level.box.number(before)), parents);
   }
 }
 
 // Counting stops beyond the limit, so that the threads do not all queue at the root of the background.
 HEPTAD_KERNEL void count_at_root(Count n, int limit, int* parents, int* sizes) {
-  const int root = root_of<false>(static_cast<int>(n), parents);
-  SharedInt(parents[n]).store(root);
-  if (SharedInt(sizes[root]).load() <= limit) SharedInt(sizes[root]).increment();
+  graph::point_to_root(n, parents);
+  const Atomic<int> size(sizes[parents[n]]);
+  if (size.load() <= limit) size.add(1);
 }
 
 HEPTAD_KERNEL void flag_member(Count n, int limit, const int* roots, const int* sizes, int* flags) {
@@ -149,7 +108,7 @@ Inclusions::Inclusions(Context& context, const Level& level) {
   Buffer<int> roots(context, size);
   Buffer<int> sizes(context, size);
   Buffer<int> places(context, size + 1);
-  for_each<stand_alone>(context, size, roots.data());
+  for_each<graph::stand_alone>(context, size, roots.data());
   for_each<join_strong_faces>(context, Tasks{size}, level, roots.data());
   for_each<count_at_root>(context, Tasks{size}, limit, roots.data(), sizes.data());
   for_each<flag_member>(context, size, limit, roots.data(), sizes.data(), places.data());

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "heptad/errors.hpp"
+#include "solvers/graph/algorithms.hpp"
 #include "solvers/ilu/eisenstat_cg.hpp"
 #include "solvers/krylov/bicgstab.hpp"
 #include "solvers/krylov/plain_cg.hpp"
@@ -63,7 +64,7 @@ SparseSolver::SparseSolver(Context& context, const HostCsr& matrix, const Sparse
   HostCsr reordered;
   {
     const auto ordering = context.timers().time(Phase::analysis);
-    order_ = multicolour_order(matrix);
+    order_ = graph::multicolour_order(context, matrix);
     reordered = permuted(matrix, order_);
   }
   set_up(context, reordered);

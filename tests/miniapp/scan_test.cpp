@@ -129,9 +129,7 @@ TEST_P(Scan, PublishedScansAreMatched) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(On, Scan, each_backend(), backend_label);
-
-TEST(Clusters, AgreeWithAFloodFillOnSeededVolumesNearPercolation) {
+TEST_P(Scan, ClustersAgreeWithAFloodFillOnSeededVolumesNearPercolation) {
   std::mt19937 random(5);
   for (const Box& box : {box_of(130, 9, 8), box_of(64, 20, 3), box_of(5, 6, 70)}) {
     const Layout words = Layout::plain(words_of(box));
@@ -142,7 +140,7 @@ TEST(Clusters, AgreeWithAFloodFillOnSeededVolumesNearPercolation) {
     for (unsigned n = 0; n < box.size(); ++n) {
       if (random() % 100 < 40) add(open, box.cell(n));
     }
-    const Clusters clusters({}, Partition(box), open);
+    const Clusters clusters({}, Partition(box), Buffer<Word>(context(), open));
     for (int side = 0; side < 6; ++side) {
       const Box layer = side % 2 == 0 ? box.first_layer(side / 2) : box.last_layer(side / 2);
       std::vector<Index> front(layer.size());
@@ -161,6 +159,8 @@ TEST(Clusters, AgreeWithAFloodFillOnSeededVolumesNearPercolation) {
     }
   }
 }
+
+INSTANTIATE_TEST_SUITE_P(On, Scan, each_backend(), backend_label);
 
 }  // namespace
 }  // namespace heptad

@@ -105,7 +105,7 @@ class ScanProblem final : public ProblemOf<Problem> {
     const Box& box = medium.partition().own();
     const std::size_t kept = keeps_fields ? data_->axes.size() : 0;
     const std::size_t potentials = kept * sizeof(float) * box.size();
-    // The clusters hold two more sets of voxels, and up to eight runs in a word.
+    // Each axis has two sets of voxels from the clusters, and one more is copied to the back end.
     const std::size_t solving = dry.peak_bytes() + potentials + 7 * sizeof(Word) * words_of(box).size();
     const std::size_t frame = kept == 0 ? 0 : frame_values().all() * sizeof(double) * box.size();
     // On the CPU, the frame takes the place of the solver.
@@ -147,13 +147,22 @@ void ScanModel::solve() {
   const Grid& grid = problem_.grid;
   const Medium medium(context_, problem_);
   const Means means = medium.means(context_);
-  const Clusters clusters(context_.comm(), medium.partition(), medium.conducting(context_));
+  // The clusters give their memory back before the solver takes its own.
+  std::array<std::vector<Word>, 3> percolating;
+  std::array<std::vector<Word>, 3> at_inlet;
+  {
+    const Clusters clusters(context_.comm(), medium.partition(), medium.conducting(context_));
+    for (const int axis : problem_.axes) {
+      percolating[axis] = clusters.reaching(both_sides(axis));
+      if (keeps_ == Potentials::kept) at_inlet[axis] = clusters.reaching(lower_side(axis));
+    }
+  }
   properties_ = {.porosity = means.porosity};
   stats_ = {"none", "none", ""};
 
   std::optional<System> system;
   for (const int axis : problem_.axes) {
-    const std::vector<Word> active = clusters.reaching(both_sides(axis));
+    const std::vector<Word> active = std::move(percolating[axis]);
     if (!context_.comm().any(std::ranges::any_of(active, [](Word word) { return word != 0; }))) {
       warn(
           fmt::format("not percolating along {0}: no conducting path joins {0}_min to {0}_max, so "
@@ -168,8 +177,7 @@ void ScanModel::solve() {
     properties_.along[axis] = {conductivity, means.conductivity[axis] / conductivity,
                                system->active_volume() / grid.volume()};
     system->equations().reset_solver();
-    if (keeps_ == Potentials::kept)
-      potentials_[axis] = system->potential(context_, clusters.reaching(lower_side(axis)));
+    if (keeps_ == Potentials::kept) potentials_[axis] = system->potential(context_, at_inlet[axis]);
   }
 }
 

@@ -135,11 +135,11 @@ Means Medium::means(Context& context) const {
   return {sums[3] / sums[4], {sums[0] / sums[4], sums[1] / sums[4], sums[2] / sums[4]}};
 }
 
-std::vector<Word> Medium::conducting(Context& context) const {
+Buffer<Word> Medium::conducting(Context& context) const {
   const Box box = words_of(geometry_.box());
   Buffer<Word> words(context, box.size());
   for_each<pack>(context, box, geometry_.box(), view_, Layout::plain(box).view(words.data()));
-  return words.to_host();
+  return words;
 }
 
 System::System(Context& context, const Medium& medium, const Problem& problem, double scale)

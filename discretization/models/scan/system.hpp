@@ -50,7 +50,7 @@ class Medium {
   const MediumView& in() const { return view_; }
 
   Means means(Context& context) const;
-  std::vector<Word> conducting(Context& context) const;
+  Buffer<Word> conducting(Context& context) const;
 
  private:
   Geometry geometry_;

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "solvers/graph/algorithms.hpp"
 #include "solvers/graph/triangles.hpp"
 #include "solvers/matrix/grid_matrix.hpp"
 #include "solvers/matrix/stencil_csr.hpp"
@@ -32,8 +33,8 @@ TEST_P(Structure, AGridHasALevelForEachDiagonalPlaneAndNoTriangle) {
   EXPECT_EQ(count_levels(context(), matrix, Triangle::lower), 31 + 7 + 12 - 2);
   EXPECT_EQ(count_levels(context(), matrix, Triangle::upper), 31 + 7 + 12 - 2);
   EXPECT_EQ(TriangleCounter(context(), host).count(context()), 0);
-  EXPECT_EQ(count_levels(context(), Csr(context(), permuted(host, multicolour_order(host))), Triangle::lower),
-            2);
+  const Csr red_black(context(), permuted(host, graph::multicolour_order(context(), host)));
+  EXPECT_EQ(count_levels(context(), red_black, Triangle::lower), 2);
 }
 
 TEST_P(Structure, EachTriangleOfAMatrixHasItsOwnLevels) {
