@@ -1,6 +1,6 @@
-// Shortest paths by near and far piles (Davidson, Baxter, Garland and Owens). The vertices of the frontier
-// that lie within a window of its least distance relax their arcs, and the far ones wait for a later round.
-// Rounded addition is monotone, so the distances do not depend on the order of the relaxations.
+// Shortest paths by near and far piles. The vertices of the frontier that lie within a window of its least
+// distance relax their arcs, and the far ones wait for a later round. Rounded addition is monotone, so the
+// distances do not depend on the order of the relaxations.
 #include "solvers/graph/totals.hpp"
 
 namespace heptad::graph {

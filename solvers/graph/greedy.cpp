@@ -138,12 +138,12 @@ Result colouring(const StoredGraph& stored, const Request& /*request*/) {
 }
 
 // The natural order gives a grid two colours, where scattered priorities give it up to seven. But it takes a
-// round for each level of the matrix, so it is given up beyond twice the levels of a square grid.
+// round for each level of the matrix, so it is given up well beyond the levels of a square grid.
 std::vector<int> multicolour_order(Context& context, const HostCsr& matrix) {
   if (matrix.rows() == 0) return {};
   const Graph graph(context, matrix, Form::undirected, false);
   const StoredGraph stored(graph, Storage::csr);
-  auto found = greedy_colours(stored, natural_order, static_cast<int>(4 * std::sqrt(matrix.rows())));
+  auto found = greedy_colours(stored, natural_order, 2048 + static_cast<int>(4 * std::sqrt(matrix.rows())));
   if (!found) found = greedy_colours(stored, scattered_order);
 
   const std::vector<int> colours = converted<int, double>(found->to_host());

@@ -1,5 +1,5 @@
 // Breadth-first search, and the spanner that its trees make. A small frontier pushes along its arcs. When it
-// is large, the vertices not yet reached pull instead, and stop at their first neighbour in it (Beamer).
+// is large, the vertices not yet reached pull instead, and stop at their first neighbour in it.
 #include <bit>
 
 #include "solvers/graph/totals.hpp"

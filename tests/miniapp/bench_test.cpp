@@ -51,6 +51,8 @@ TEST_P(BenchCommand, EveryRowIsNamedAndAgreesWithItsReference) {
                                             "solve.batch.32x441",
                                             "spmv.stencil.21",
                                             "triangles.power_law",
+                                            "graph.bfs.power_law",
+                                            "graph.forest.power_law",
                                             "wave.adi.21x21",
                                             "wave.leapfrog.21",
                                             "wave.leapfrog.21.single",
