@@ -38,12 +38,12 @@ int first_vertex(const GraphInput& input, Console& console) {
   for (int tail = 0; tail < input.arcs.rows(); ++tail) {
     for (const int head : input.arcs.columns_of(tail)) is_named[tail] = is_named[head] = true;
   }
-  if (const Count unnamed = std::count(is_named.begin(), is_named.end(), false); unnamed > 0) {
+  if (const Count unnamed = std::ranges::count(is_named, false); unnamed > 0) {
     console.note(
         fmt::format("no edge names {} of the numbers from 0 to {}; each counts as an isolated vertex",
                     unnamed, input.arcs.rows() - 1));
   }
-  return static_cast<int>(std::find(is_named.begin(), is_named.end(), true) - is_named.begin());
+  return static_cast<int>(std::ranges::find(is_named, true) - is_named.begin());
 }
 
 int source_in(const GraphInput& input, std::optional<int> number, Console& console) {
@@ -90,7 +90,7 @@ graph::Choice storage_for(const graph::Graph& loaded, const GraphOptions& option
     return storage == graph::Storage::csr || bytes_of(loaded, storage) <= room;
   };
   if (!options.storage) {
-    const graph::Choice choice = choose_storage(graph::algorithms[options.algorithm], loaded);
+    graph::Choice choice = choose_storage(graph::algorithms[options.algorithm], loaded);
     if (fits(choice.storage)) return choice;
     return {graph::Storage::csr, fmt::format("{} would not fit in memory", name_of(choice.storage))};
   }

@@ -178,7 +178,7 @@ void StoredGraph::convert(Storage storage) {
     to.words = allocate(context(), words_, vertices());
     std::vector<int> diagonals = graph_.diagonals;
     if (profile_ == &graph_.entering)
-      std::transform(graph_.diagonals.rbegin(), graph_.diagonals.rend(), diagonals.begin(), std::negate());
+      std::ranges::transform(graph_.diagonals, diagonals.rbegin(), std::negate());
     offsets_ = Buffer<int>(context(), diagonals);
     to.diagonals = offsets_.data();
   } else {
