@@ -12,7 +12,8 @@ Choice choose_storage(const Algorithm& algorithm, const Graph& graph) {
 
   // On a CPU, a conversion costs as much as several passes, and compressed lists are the fastest to read.
   if (!graph.context.on_gpu()) {
-    if (algorithm.run == triangles && is_dense) return {Storage::bitmap, "over 1/32 of all pairs are joined"};
+    if (algorithm.run == triangles && is_dense && vertices >= 512)
+      return {Storage::bitmap, "over 1/32 of all pairs are joined"};
     if (algorithm.run == pagerank && graph.is_directed)
       return {Storage::csc, "the algorithm gathers along the arcs into each vertex"};
     return {Storage::csr, "no conversion repays its time on a CPU"};
