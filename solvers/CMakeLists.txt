@@ -37,7 +37,8 @@ heptad_add_folder(heptad_solvers lines
   APART any_lines banded block_tridiagonal reduced_system)
 heptad_add_folder(heptad_solvers matrix BATCH structured KERNELS grid_matrix stencil stencil_csr)
 heptad_add_folder(heptad_solvers multigrid KERNELS cycle distributed gaps hierarchy inclusions line_smoother multigrid)
-heptad_add_folder(heptad_solvers separable KERNELS dense direct_solver mode_transform separation)
+heptad_add_folder(heptad_solvers separable KERNELS compact dense direct_solver mode_lines mode_transform pscr separation
+  APART mode_lines)
 heptad_add_folder(heptad_solvers sparse BATCH general
   KERNELS csr_checks csr_ilu incomplete_factor levels line_preconditioner sparse_operator substitution APART cholesky)
 heptad_add_folder(heptad_solvers spmv BATCH general KERNELS blocked coo csr_product sliced stencil_product)

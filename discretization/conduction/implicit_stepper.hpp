@@ -33,6 +33,9 @@ class ImplicitStepper final : public Stepper {
   void refactor(Context& context);
   SolveReport solve_system(Context& context, double tolerance);
 
+  // Records a solve, throws if it has failed, and returns a warning if it has stalled.
+  std::optional<std::string> judge(const SolveReport& solve);
+
   // The members below serve error estimates.
   In capacity() const { return capacity_.in(); }
   In last_solution() const { return system_.x.in(); }
@@ -44,7 +47,6 @@ class ImplicitStepper final : public Stepper {
  private:
   void assemble_matrix(Context& context, const Step& step);
   bool rounding_hides_wall_flows(Context& context, const Step& step) const;
-  std::optional<std::string> judge(const SolveReport& solve);
   void settle_held_cells(Context& context, const Step& step);
   void add_settled(Context& context, double sign);
   SolveReport solve_for_the_rest(Context& context, const StoppingRule& rule, std::optional<Guess> guess = {});

@@ -159,6 +159,8 @@ Type solver_type() {
   std::vector<Key> keys = stencil_solver_keys();
   keys.push_back(defaulted("lines", choice(words_of(line_method_names)), "auto",
                            "How a split scheme solves its tridiagonal lines."));
+  keys.push_back(defaulted("order", choice({"2", "4"}), "2",
+                           "The order in space. 4 is the compact scheme, for a steady box of one material."));
   return record("heat-solver", keys);
 }
 
@@ -245,6 +247,8 @@ void read_numerics(const Value& root, Problem& problem) {
     problem.is_fitted[a] = root["grid"].find("fit") != nullptr && root["grid"].find(axis_names[a]) == nullptr;
   const Value& solver = root["solver"];
   problem.solver = read_solver_options(solver);
+  problem.solver.order = std::stoi(solver["order"].text);
+  problem.order_location = solver["order"].location;
   problem.stopping = read_stopping_rule(solver);
   problem.lines = solver["lines"].choice<LineMethod>();
   problem.reports_wall_flows = std::ranges::any_of(root["results"].items, [](const Value& result) {

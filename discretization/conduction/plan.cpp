@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "discretization/conduction/adi_stepper.hpp"
+#include "discretization/conduction/compact_stepper.hpp"
 #include "discretization/conduction/fused_adi_stepper.hpp"
 #include "discretization/conduction/implicit_stepper.hpp"
 #include "discretization/conduction/model.hpp"
@@ -18,6 +19,7 @@ namespace {
 // Calls use(type) with the kind of stepper that the problem gets.
 template <class Use>
 void with_stepper_for(const Problem& problem, Use use) {
+  if (problem.solver.order == 4) return use(std::type_identity<CompactStepper>{});
   if (!problem.is_split()) return use(std::type_identity<ImplicitStepper>{});
   if (problem.is_fused()) return use(std::type_identity<FusedAdiStepper>{});
   use(std::type_identity<AdiStepper>{});
@@ -52,12 +54,12 @@ std::vector<std::string> advice_on(const Problem& problem) {
     advice.emplace_back(
         "a named scheme with a `step` takes exactly those steps, so time.tolerance is not used");
   if (problem.is_split()) {
-    if (!is_left_open(problem.solver) || problem.solver.method == GridMethod::direct)
+    if (!is_left_open(problem.solver) || is_direct(problem.solver.method))
       advice.emplace_back("a split scheme does not iterate, so it ignores all keys of `solver` but `lines`");
   } else if (problem.lines != LineMethod::automatic) {
     advice.emplace_back("only the scheme adi uses solver.lines, and in a case of diffusion lod");
-  } else if (problem.solver.method == GridMethod::direct && !is_left_open(problem.solver)) {
-    advice.emplace_back("the direct method has no preconditioner, so the one given is not used");
+  } else if (is_direct(problem.solver.method) && !is_left_open(problem.solver)) {
+    advice.emplace_back("a direct method has no preconditioner, so the one given is not used");
   }
   return advice;
 }
@@ -139,7 +141,7 @@ class ConductionProblem final : public ProblemOf<Problems> {
     std::vector<std::string> warnings;
     for (const Problem& problem : data_->fields) {
       State state(host, problem);
-      if (problem.solver.method == GridMethod::direct && !problem.is_split() && !problem.is_nonlinear()) {
+      if (is_direct(problem.solver.method) && !problem.is_split() && !problem.is_nonlinear()) {
         ImplicitStepper stepper(host, problem, state, 1);
         stepper.assemble(host, state, 0);
         stepper.factor(host, {state, state.walls_now, problem.scheme ? 1.0 : 0.0});
@@ -154,6 +156,8 @@ class ConductionProblem final : public ProblemOf<Problems> {
 
   void require_matrix_to_export() const override {
     if (first().is_species) AnyProblem::require_matrix_to_export();
+    if (first().solver.order == 4)
+      throw InputError("the compact scheme has no sparse matrix to export; add --set solver.order=2");
     if (first().is_split())
       throw InputError("the scheme adi assembles no matrix to export; add --set time.scheme=auto");
   }
@@ -173,6 +177,9 @@ class ConductionProblem final : public ProblemOf<Problems> {
 }  // namespace
 
 std::shared_ptr<AnyProblem> as_any(Problems problems) {
+  for (const Problem& field : problems.fields) {
+    if (field.solver.order == 4) require_compact_problem(field);
+  }
   return std::make_shared<ConductionProblem>(std::move(problems));
 }
 

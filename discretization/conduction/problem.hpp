@@ -154,11 +154,13 @@ struct Problem {
   bool ignores_tolerance = false;   // whether the case gives one although its steps are fixed
   bool reports_wall_flows = false;  // whether a result is the flow through a boundary
 
-  // Where the case gives `regions`, `boundaries`, `initial` and `solver.method`, for error messages.
+  // Where the case gives `regions`, `boundaries`, `initial`, `solver.method` and `solver.order`, for error
+  // messages.
   SourceLocation regions_location;
   SourceLocation boundaries_location;
   SourceLocation initial_location;
   SourceLocation solver_location;
+  SourceLocation order_location;
 
   bool is_split() const { return scheme == Scheme::adi || scheme == Scheme::lod; }
   bool is_fused() const { return scheme == Scheme::adi && !has_voids() && !reacts() && !is_coupled; }

@@ -49,6 +49,8 @@ class Sources {
     FactorTables tables{};
   };
 
+  const Density* densities() const { return densities_.data(); }  // by label, in the back end's memory
+
  private:
   struct Heater {
     Label label;

@@ -5,7 +5,7 @@
 namespace heptad {
 
 SolverStats planned_solver(const SolverOptions& requested, Backend backend) {
-  if (requested.method == GridMethod::direct) return {"direct", "none", ""};
+  if (is_direct(requested.method)) return {name_of(requested.method), "none", ""};
   if (is_left_open(requested)) return {name_of(requested.method), "auto", ""};
   SolverStats report{"pcg", name_of(resolved(requested.preconditioner)), ""};
   if (is_factorisation(requested.preconditioner))
@@ -24,9 +24,9 @@ StencilSystem::StencilSystem(Context& context, const Partition& partition, const
       location_(std::move(location)),
       solver_(std::in_place, matrix, requested, reuse) {
   if (!context.is_dry_run()) return;
-  const bool is_direct =
-      is_likely_separable && requested.method == GridMethod::automatic && is_left_open(requested);
-  const SolverOptions likely = is_direct ? SolverOptions{GridMethod::direct} : requested;
+  SolverOptions likely = requested;
+  if (is_likely_separable && requested.method == GridMethod::automatic && is_left_open(requested))
+    likely.method = GridMethod::direct;
   solver_estimate_ = Buffer<std::byte>(context, StencilSolver::bytes(partition, likely, context.backend()));
   likely_choice_ = likely;
   if (is_cholesky_likely(partition.whole(), likely, reuse))
@@ -35,7 +35,7 @@ StencilSystem::StencilSystem(Context& context, const Partition& partition, const
 
 bool StencilSystem::iterates() const {
   const SolverOptions choice = likely_choice_.value_or(solver_->choice());
-  return choice.method != GridMethod::direct && choice.preconditioner != PreconditionerKind::cholesky;
+  return !is_direct(choice.method) && choice.preconditioner != PreconditionerKind::cholesky;
 }
 
 void StencilSystem::factor(Context& context) {

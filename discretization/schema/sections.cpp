@@ -289,7 +289,11 @@ std::vector<Key> stencil_solver_keys(const char* own_tolerance) {
   const StoppingRule stopping;
   return {
       defaulted("method", choice(words_of(grid_method_names)), "auto",
-                "Conjugate gradients, or transforms and lines where the problem is separable."),
+                "Conjugate gradients or, where the problem is separable, transforms and lines (`direct`) or "
+                "partial solution cyclic reduction in 2D (`pscr`)."),
+      defaulted("radix", choice({"2", "4"}), "4", "How many strips each level of `pscr` merges."),
+      defaulted("host_share", number({0, 1}), "0",
+                "The share of the lines of `direct` that the CPU solves beside a GPU."),
       defaulted("preconditioner", choice(words_of(grid_preconditioner_names)), "auto",
                 "The preconditioner of conjugate gradients."),
       defaulted("triangular", choice(words_of(triangular_names)), "auto",
@@ -310,8 +314,11 @@ SolverOptions read_solver_options(const Value& solver) {
   if (method == GridMethod::automatic &&
       read_stopping_rule(solver).max_iterations < StoppingRule().max_iterations)
     method = GridMethod::pcg;
-  return {method, solver["preconditioner"].choice<PreconditionerKind>(),
-          solver["triangular"].choice<TriangularMethod>()};
+  return {.method = method,
+          .preconditioner = solver["preconditioner"].choice<PreconditionerKind>(),
+          .triangular = solver["triangular"].choice<TriangularMethod>(),
+          .radix = std::stoi(solver["radix"].text),
+          .host_share = solver["host_share"].number()};
 }
 
 StoppingRule read_stopping_rule(const Value& solver) {

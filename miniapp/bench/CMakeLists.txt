@@ -1,4 +1,4 @@
-heptad_add_folder(heptad_miniapp . KERNELS cube_system measure SETUP ALL
+heptad_add_folder(heptad_miniapp . KERNELS cube_system measure separable SETUP ALL
   APART cusparse_lines peers EXCEPT hypre quantlib)
 target_link_libraries(heptad_miniapp PRIVATE heptad_testing ${CMAKE_DL_LIBS})
 

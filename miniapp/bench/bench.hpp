@@ -93,6 +93,9 @@ std::string report_html(const std::string& device, const BenchReport& report);
 void compare_methods(Context& context, const NamedMatrix& given, int iterations, double allowed,
                      BenchReport& report);
 
+// Times the direct methods on n^3 cells, and on a square of as many.
+void bench_separable(Context& context, int n, BenchReport& report);
+
 // Times analysis and triangular solves on cubes of up to `largest` cells a side.
 void sweep_sizes(Context& context, int largest, BenchReport& report);
 

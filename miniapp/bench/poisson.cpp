@@ -8,14 +8,12 @@
 #include <numeric>
 #include <sstream>
 
-#include "discretization/model/min_traffic.hpp"
 #include "discretization/models/scan/model.hpp"
 #include "miniapp/bench/bench.hpp"
 #include "miniapp/bench/cube_system.hpp"
 #include "miniapp/bench/measure.hpp"
 #include "miniapp/bench/peers.hpp"
 #include "miniapp/driver/case.hpp"
-#include "solvers/separable/direct_solver.hpp"
 #include "solvers/stencil/stencil_solver.hpp"
 
 namespace heptad {
@@ -126,21 +124,6 @@ class PoissonComparison {
                      {"difference", "against ilu0", "{:.1e}"}}};
 };
 
-BenchRow time_direct(Context& context, int n) {
-  CubeSystem system(context, {n});
-  DirectSolver solver(system.matrix, true);
-  solver.factor(context);
-  const auto cells = static_cast<double>(system.faces.box().size());
-  BenchRow row;
-  row.name = fmt::format("poisson.direct.{}", n);
-  row.ms = median_ms(context, [&] { solver.apply(context, system.b.data(), system.x.data()); });
-  row.floor_ms = min_traffic::direct * cells / copy_bytes_per_ms(context);
-  Field<> r(context, system.faces.box());
-  row.error =
-      system.matrix.residual(context, system.b.data(), system.x.data(), r.data()).residual / std::sqrt(cells);
-  return row;
-}
-
 BenchTable growth_table(Context& context, int largest) {
   BenchTable table{
       "poisson_growth",
@@ -203,7 +186,6 @@ void bench_poisson(Context& context, const BenchRequest& request, BenchReport& r
   if (!request.grid) comparison.add_cube({95});
   comparison.add_cube({n});
   comparison.add_cube({n, jump});
-  report.add(time_direct(context, n), 1e-8);
 
   BenchTable table = comparison.table();
   if (const auto row = request.grid ? std::nullopt : time_electrode(context)) {
@@ -213,6 +195,7 @@ void bench_poisson(Context& context, const BenchRequest& request, BenchReport& r
         "No electrode: HEPTAD_REFERENCE names no folder that holds heat/electrode_256.h5.");
   }
   report.tables.push_back(std::move(table));
+  bench_separable(context, n, report);
   report.tables.push_back(growth_table(context, largest));
   report.tables.push_back(stiffness_table(context, std::min(n, context.on_gpu() ? 128 : 64)));
 }

@@ -11,6 +11,10 @@
 namespace heptad {
 namespace {
 
+bool is_grid_method(const SolverStats& solver) {
+  return std::ranges::find(grid_method_names, solver.method) != grid_method_names.end();
+}
+
 // Adding zero turns -0 into 0.
 std::string value_text(double value) { return fmt::format("{:.7g}", value + 0.0); }
 
@@ -82,8 +86,13 @@ std::string reached_phrase(const Summary& summary) {
 std::string solver_phrase(const SolverStats& solver) {
   if (solver.nodes) return solver.method;
   if (!solver.lines.empty()) return fmt::format("{} with lines by {}", solver.method, solver.lines);
-  if (solver.order > 0) return fmt::format("{} of order {}", solver.method, solver.order);
-  if (solver.method == "direct" || solver.method == "none") return solver.method;
+  if (solver.order > 0) {
+    SolverStats plain = solver;
+    plain.order = 0;
+    return fmt::format("{} of order {}", is_grid_method(solver) ? solver_phrase(plain) + "," : solver.method,
+                       solver.order);
+  }
+  if (solver.method == "direct" || solver.method == "pscr" || solver.method == "none") return solver.method;
   if (solver.preconditioner == "auto") {
     return fmt::format("{}pcg with multigrid, cholesky, ilu0 or jacobi, as suits the matrix",
                        solver.method == "auto" ? "direct if the problem is separable, or else " : "");
@@ -102,7 +111,7 @@ std::string solve_phrase(const SolverStats& solver) {
     return fmt::format("{}, at the finest on {} nodes in {}", solver.method, fmt::join(counts, " x "),
                        count_text(solver.steps, "step"));
   }
-  if (!solver.lines.empty() || solver.order > 0) return solver_phrase(solver);
+  if (!solver.lines.empty() || (solver.order > 0 && !is_grid_method(solver))) return solver_phrase(solver);
   if (solver.method == "none") return "none was needed";
   const Count outer = solver.nonlinear_iterations;
   return fmt::format("{}{}: {}{}, true residual {:.2g}", solver_phrase(solver),

@@ -7,11 +7,7 @@
 #include "heptad/errors.hpp"
 #include "solvers/base/phrases.hpp"
 #include "solvers/blocks/dense_algebra.hpp"
-
-// NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" void dsyev_(const char* vectors, const char* triangle, const int* n, double* matrix,
-                       const int* pitch, double* values, double* work, const int* work_size, int* info,
-                       std::size_t, std::size_t);
+#include "solvers/matrix/lapack.hpp"
 
 namespace heptad {
 namespace {

@@ -13,9 +13,13 @@ enum class KrylovMethod : std::uint8_t { automatic, pcg, bicgstab };
 
 inline constexpr std::array krylov_names{"auto", "pcg", "bicgstab"};
 
-enum class GridMethod : std::uint8_t { automatic, pcg, direct };
+enum class GridMethod : std::uint8_t { automatic, pcg, direct, pscr };
 
-inline constexpr std::array grid_method_names{"auto", "pcg", "direct"};
+inline constexpr std::array grid_method_names{"auto", "pcg", "direct", "pscr"};
+
+inline bool is_direct(GridMethod method) {
+  return method == GridMethod::direct || method == GridMethod::pscr;
+}
 
 // On a grid, IC0 and ILU0 are identical. Multigrid and Cholesky are available only on a grid, and the three
 // central bands only for a general matrix.
@@ -88,6 +92,9 @@ struct SolverOptions {
   GridMethod method = GridMethod::automatic;
   PreconditionerKind preconditioner = PreconditionerKind::automatic;
   TriangularMethod triangular = TriangularMethod::automatic;
+  int order = 2;          // 4 solves with the CompactStencil of the matrix
+  int radix = 4;          // of pscr
+  double host_share = 0;  // of the direct method's lines, which the CPU solves beside the back end
 };
 
 struct ResidualSample {

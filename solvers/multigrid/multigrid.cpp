@@ -160,6 +160,7 @@ bool Multigrid::find_inclusions(Context& context) {
 void Multigrid::apply(Context& context, const double* r, double* z) {
   for_each<copy_in>(context, finest().pairs(), finest(), 1.0, matrix_.layout().view(r).from(finest().first));
   cycle(context, reinterpret_cast<float*>(z));
+  context.fill(z, 0, matrix_.size() * sizeof(double));  // the cycle has used the ghosts as work space
   for_each<copy_out>(context, finest().box, finest(), matrix_.layout().view(z).from(finest().first));
 }
 

@@ -1,44 +1,10 @@
 #include "solvers/separable/direct_solver.hpp"
 
-#include "solvers/lines/solve.hpp"
+#include "solvers/runtime/for_each.hpp"
+#include "solvers/separable/compact.hpp"
 
 namespace heptad {
 namespace {
-
-constexpr std::array<int, 2> axes_across(int axis) { return {axis == 0 ? 1 : 0, axis == 2 ? 1 : 2}; }
-
-template <int axis>
-struct ModeLines : Lines<axis> {
-  static constexpr bool any_method = false;
-  static constexpr bool may_be_distributed = true;
-  static constexpr int first = axes_across(axis)[0];
-  static constexpr int second = axes_across(axis)[1];
-
-  const Layer* layers;
-  Layer whole;
-  std::array<const double*, 2> eigenvalues;
-  In from;
-  Out to;
-
-  HEPTAD_KERNEL double row_sum_of(const Layer& layer, Index c) const {
-    return layer.row_sum_at(eigenvalues[0][c[first]], eigenvalues[1][c[second]]);
-  }
-
-  HEPTAD_KERNEL Row<> row(Index c) const {
-    const Layer& layer = layers[c[axis]];
-    return {-layer.lower, layer.lower + layer.upper + row_sum_of(layer, c), -layer.upper, at<axis>(from, c)};
-  }
-
-  // A singular (pure Neumann) line is pinned at its first cell.
-  HEPTAD_KERNEL void apply_boundary(Index c, Row<>& row) const {
-    if (c[axis] == 0 && row_sum_of(whole, c) <= 10 * least_pivot * whole.lower)
-      row.diagonal += whole.lower > 0 ? whole.lower : 1;
-  }
-
-  HEPTAD_KERNEL void store(Index c, double value) const { at<axis>(to, c) = value; }
-
-  void prefetch_row(Index c) const { prefetch(from[c]); }
-};
 
 HEPTAD_KERNEL void propose_stop(Count /*n*/, KrylovScalars* scalars) { scalars->end_iteration(0); }
 
@@ -53,7 +19,7 @@ bool has_small_factors(int n) {
 
 void DirectSolver::adopt(Across& across, int axis, const AxisStencil& stencil) {
   if (across.axis == axis && across.stencil.equals(stencil)) return;
-  across = {axis, stencil, nullptr, {}};
+  across = {axis, stencil, nullptr};
   is_prepared_ = false;
 }
 
@@ -67,44 +33,47 @@ bool DirectSolver::suits_planes(const Context& context) const {
          });
 }
 
+void DirectSolver::prepare_lines(Context& context, const LineSet& set,
+                                 std::array<std::vector<double>, 2> eigenvalues) {
+  for (int n = 0; n < 2 && options_.order == 4; ++n) make_compact(across_[n].stencil, eigenvalues[n]);
+  lines_.emplace(context, set, eigenvalues, options_.host_share);
+  if (!between_ && (!planes_ || options_.order == 4)) between_ = Field<>(context, matrix_.layout());
+}
+
 void DirectSolver::prepare_planes(Context& context) {
   planes_ = make_transform(context, line_axis_ == 2 ? matrix_.layout() : matrix_.layout().exchanged());
   spectrum_ = Buffer<Complex>(context, planes_->spectrum_size());
   const std::vector<double> along_x = even_eigenvalues(across_[0].stencil);
   std::vector<double> of_parts(along_x.size() / 2 * 2 + 2);
   for (std::size_t n = 0; n < of_parts.size(); ++n) of_parts[n] = along_x[n / 2];
-  across_[0].eigenvalues = Buffer<double>(context, of_parts);
-  across_[1].eigenvalues = Buffer<double>(context, even_eigenvalues(across_[1].stencil));
   for (Across& across : across_) across.transform.reset();
 
   LineSet lines = lines_along(matrix_.faces().partition(), line_axis_);
   lines.box.hi.i = static_cast<int>(of_parts.size());
-  lines_.emplace(context, std::vector{lines}, LineMethod::automatic);
+  prepare_lines(context, lines, {of_parts, even_eigenvalues(across_[1].stencil)});
 }
 
 void DirectSolver::prepare_axes(Context& context) {
   const Partition& partition = matrix_.faces().partition();
   planes_.reset();
-  if (!between_) between_ = Field<>(context, matrix_.layout());
-  for (Across& across : across_) {
-    if (across.transform) continue;
-    across.eigenvalues = Buffer<double>(context, across.stencil.size());
-    if (across.stencil.size() == 1) continue;
-    across.transform = make_distributed_transform(context, partition, across.axis, across.stencil);
-    across.eigenvalues.upload(across.transform->eigenvalues());
-  }
-  lines_.emplace(context, std::vector{lines_along(partition, line_axis_)}, LineMethod::automatic);
+  const auto eigenvalues_of = [&](Across& across) {
+    if (across.stencil.size() == 1) return std::vector<double>{0};
+    if (!across.transform)
+      across.transform = make_distributed_transform(context, partition, across.axis, across.stencil);
+    return across.transform->eigenvalues();
+  };
+  prepare_lines(context, lines_along(partition, line_axis_),
+                {eigenvalues_of(across_[0]), eigenvalues_of(across_[1])});
 }
 
 void DirectSolver::factor(Context& context) {
-  const Separation separation = separate(context, matrix_, insist_);
+  const Separation separation = separate(context, matrix_, options_.method == GridMethod::direct);
   line_axis_ = separation.line_axis;
   const auto [first, second] = axes_across(line_axis_);
   adopt(across_[0], first, separation.stencils[first]);
   adopt(across_[1], second, separation.stencils[second]);
   if (!is_prepared_) {
     suits_planes(context) ? prepare_planes(context) : prepare_axes(context);
-    layers_ = Buffer<Layer>(context, separation.stencils[line_axis_].size());
     is_prepared_ = true;
   }
 
@@ -114,21 +83,9 @@ void DirectSolver::factor(Context& context) {
   for (const Across& across : across_) {
     if (!across.transform) section *= across.stencil.size() * across.stencil.widths[0];
   }
-
-  const AxisStencil& line = separation.stencils[line_axis_];
-  std::vector<Layer> layers;
-  whole_ = {};
-  for (int n = 0; n < line.size(); ++n) {
-    const Layer& layer = layers.emplace_back(
-        Layer{section * line.lower[n],
-              section * line.lower[(n + 1) % line.size()],
-              section * line.row_sum[n],
-              {section * separation.layers[first][n], section * separation.layers[second][n]}});
-    whole_.lower = std::max(whole_.lower, layer.lower);
-    whole_.row_sum += layer.row_sum;
-    for (int side = 0; side < 2; ++side) whole_.across[side] += layer.across[side];
-  }
-  layers_.upload(layers);
+  const std::vector<Layer> layers = layers_of(separation, {first, second}, section);
+  lines_->set_layers(layers, options_.order == 4 ? compact_weight(layers) : 0);
+  line_ends_ = mirrors_of(separation.stencils[line_axis_]);
 }
 
 void DirectSolver::checkpoint(Context& /*context*/, const Archive& archive) {
@@ -137,22 +94,9 @@ void DirectSolver::checkpoint(Context& /*context*/, const Archive& archive) {
     int axis = across_[n].axis;
     AxisStencil stencil = across_[n].stencil;
     of_axis.number("axis", axis);
-    of_axis.list("widths", stencil.widths);
-    of_axis.list("lower", stencil.lower);
-    of_axis.list("excess", stencil.row_sum);
+    stencil.checkpoint(of_axis);
     adopt(across_[n], axis, stencil);
   }
-}
-
-void DirectSolver::solve_lines(Context& context, In from, Out to) {
-  with_axis(line_axis_, [&](auto axis) {
-    lines_->solve(context, ModeLines<axis()>{{},
-                                             layers_.data(),
-                                             whole_,
-                                             {across_[0].eigenvalues.data(), across_[1].eigenvalues.data()},
-                                             from,
-                                             to});
-  });
 }
 
 void DirectSolver::solve_by_planes(Context& context, In r, Out z) {
@@ -162,28 +106,40 @@ void DirectSolver::solve_by_planes(Context& context, In r, Out z) {
   const Out parts{&spectrum_.data()->re, -box.lo[line_axis_] * of_a_plane,
                   line_axis_ == 2 ? of_a_row : of_a_plane, line_axis_ == 2 ? of_a_plane : of_a_row};
   planes_->forward(&r[box.lo], spectrum_.data());
-  solve_lines(context, {parts.data, parts.offset, parts.row, parts.plane}, parts);
+  lines_->solve(context, {parts.data, parts.offset, parts.row, parts.plane}, parts);
   planes_->backward(spectrum_.data(), &z[box.lo]);
 }
 
-void DirectSolver::apply(Context& context, const double* r, double* z) {
+// The transforms alternate between two vectors. Their number is even, so the last one writes z.
+void DirectSolver::solve_by_axes(Context& context, const double* r, double* z, double* spare) {
   const Layout& layout = matrix_.layout();
-  if (planes_) return solve_by_planes(context, layout.view(r), layout.view(z));
-
-  // The transforms alternate between two vectors. Their number is even, so the last one writes z.
   const double* now = r;
   double* written = z;
   const auto transform = [&](const Across& across, auto direction) {
     if (!across.transform) return;
-    written = written == z ? between_.data() : z;
+    written = written == z ? spare : z;
     (across.transform.get()->*direction)(context, layout.view(now), layout.view(written));
     now = written;
   };
   transform(across_[0], &ModeTransform::forward);
   transform(across_[1], &ModeTransform::forward);
-  solve_lines(context, layout.view(now), layout.view(written));
+  lines_->solve(context, layout.view(now), layout.view(written));
   transform(across_[1], &ModeTransform::backward);
   transform(across_[0], &ModeTransform::backward);
+}
+
+// The lines of the compact scheme are multiplied by M, which commutes with all else and so can come last.
+void DirectSolver::apply(Context& context, const double* r, double* z) {
+  const Layout& layout = matrix_.layout();
+  const bool is_compact = options_.order == 4;
+  double* const solution = is_compact ? between_.data() : z;
+  if (planes_) {
+    solve_by_planes(context, layout.view(r), layout.view(solution));
+  } else {
+    solve_by_axes(context, r, solution, is_compact ? z : between_.data());
+  }
+  if (is_compact)
+    multiply_by_mass(context, matrix_.faces().partition(), line_axis_, line_ends_, between_, layout.view(z));
 }
 
 void Refinement::start(Context& context, KrylovScalars* /*scalars*/) {

@@ -9,31 +9,20 @@
 #include "solvers/fft/transform.hpp"
 #include "solvers/krylov/iteration.hpp"
 #include "solvers/krylov/preconditioner.hpp"
-#include "solvers/lines/line_solver.hpp"
+#include "solvers/krylov/settings.hpp"
+#include "solvers/separable/mode_lines.hpp"
 #include "solvers/separable/mode_transform.hpp"
 #include "solvers/separable/separation.hpp"
 
 namespace heptad {
-
-// A Layer holds the coefficients that the lines of all modes share at one position.
-struct Layer {
-  double lower = 0;
-  double upper = 0;
-  double row_sum = 0;
-  std::array<double, 2> across{};  // P of separation.hpp, for the two transformed axes
-
-  HEPTAD_KERNEL double row_sum_at(double first_eigenvalue, double second_eigenvalue) const {
-    return row_sum + first_eigenvalue * across[0] + second_eigenvalue * across[1];
-  }
-};
 
 class DirectSolver final : public Preconditioner {
  public:
   // The solver needs one vector, and two per FFT. Ranks add transposes, messages and distributed lines.
   static int vector_count(const Partition& partition) { return partition.is_distributed() ? 12 : 5; }
 
-  // `insist` is passed on to `separate`.
-  DirectSolver(const Stencil& matrix, bool insist) : matrix_(matrix), insist_(insist) {}
+  // At order 4 it inverts the CompactStencil of the matrix. Slow transforms need the method `direct`.
+  DirectSolver(const Stencil& matrix, const SolverOptions& options) : matrix_(matrix), options_(options) {}
 
   // Throws NotSeparable. The modes of an axis are recomputed only if its stencil has changed.
   void factor(Context& context) override;
@@ -45,24 +34,23 @@ class DirectSolver final : public Preconditioner {
     int axis = 0;
     AxisStencil stencil;
     std::unique_ptr<ModeTransform> transform;  // null for an axis of one cell, or if `planes_` serves
-    Buffer<double> eigenvalues;
   };
 
   void adopt(Across& across, int axis, const AxisStencil& stencil);
   bool suits_planes(const Context& context) const;
   void prepare_planes(Context& context);
   void prepare_axes(Context& context);
-  void solve_lines(Context& context, In from, Out to);
+  void prepare_lines(Context& context, const LineSet& set, std::array<std::vector<double>, 2> eigenvalues);
+  void solve_by_axes(Context& context, const double* r, double* z, double* spare);
   void solve_by_planes(Context& context, In r, Out z);
 
   const Stencil& matrix_;
-  bool insist_;
+  SolverOptions options_;
   bool is_prepared_ = false;  // whether the transforms and the lines are those of `across_`
   int line_axis_ = 0;
   std::array<Across, 2> across_;
-  Buffer<Layer> layers_;
-  Layer whole_;  // sums over all layers, except that `lower` is the maximum
-  std::optional<LineSolver> lines_;
+  AxisEnds line_ends_{};
+  std::optional<ModeLines> lines_;
   Field<> between_;
 
   // One two-dimensional FFT of each plane may replace both transforms. The real and the imaginary part of a

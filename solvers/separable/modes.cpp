@@ -5,18 +5,7 @@
 #include <numbers>
 
 #include "heptad/errors.hpp"
-
-// The last arguments are the lengths of Fortran's strings.
-// NOLINTBEGIN(readability-identifier-naming): Fortran's names
-extern "C" {
-void dstevr_(const char* job, const char* range, const int* n, double* d, double* e, const double* from,
-             const double* to, const int* first, const int* last, const double* tolerance, int* found,
-             double* w, double* z, const int* ldz, int* support, double* work, const int* work_size,
-             int* integers, const int* integer_count, int* info, std::size_t, std::size_t);
-void dsyev_(const char* job, const char* half, const int* n, double* a, const int* lda, double* w,
-            double* work, const int* work_size, int* info, std::size_t, std::size_t);
-}
-// NOLINTEND(readability-identifier-naming)
+#include "solvers/matrix/lapack.hpp"
 
 namespace heptad {
 namespace {
@@ -24,6 +13,10 @@ namespace {
 using std::numbers::pi;
 
 bool near(double a, double b) { return std::fabs(a - b) <= 1e-10 * std::max(std::fabs(a), std::fabs(b)); }
+
+void require_modes(int info) {
+  if (info != 0) throw NumericalError("the modes of an axis could not be found; use solver.method: pcg");
+}
 
 // Returns the orthonormal modes of a uniform axis.
 std::vector<double> even_vectors(int n, Ends ends) {
@@ -76,7 +69,7 @@ Modes symmetric_modes(const AxisStencil& k) {
     dsyev_("V", "U", &n, modes.vectors.data(), &n, modes.eigenvalues.data(), work.data(), &capacity, &info, 1,
            1);
   }
-  if (info != 0) throw NumericalError("the modes of an axis could not be found; use solver.method: pcg");
+  require_modes(info);
   if (std::ranges::all_of(k.row_sum, [](double row_sum) { return row_sum == 0; })) modes.eigenvalues[0] = 0;
   return modes;
 }
@@ -100,6 +93,12 @@ bool AxisStencil::equals(const AxisStencil& other) const {
          std::ranges::equal(row_sum, other.row_sum, near);
 }
 
+void AxisStencil::checkpoint(const Archive& archive) {
+  archive.list("widths", widths);
+  archive.list("lower", lower);
+  archive.list("excess", row_sum);
+}
+
 std::vector<double> even_eigenvalues(const AxisStencil& stencil) {
   const int n = stencil.size();
   const Ends ends = stencil.ends();
@@ -117,6 +116,35 @@ Modes modes_of(const AxisStencil& stencil) {
                                     : Modes{even_eigenvalues(stencil), even_vectors(stencil.size(), ends)};
   for (std::size_t n = 0; n < modes.vectors.size(); ++n)
     modes.vectors[n] /= std::sqrt(stencil.widths[n % stencil.size()]);
+  return modes;
+}
+
+// W^-1/2 K W^-1/2 = B B', with B bidiagonal, so the modes are the left singular vectors of B. The pivots are
+// formed without a subtraction, which gives even the smallest eigenvalue to full relative precision.
+Modes modes_in_rows(const AxisStencil& stencil, int first, int size, std::span<const int> rows) {
+  const int count = static_cast<int>(rows.size());
+  Modes modes{std::vector<double>(size), std::vector<double>(rows.size() * size)};
+  std::vector<double> below(size);
+  double passed_on = stencil.lower[first];
+  for (int n = 0, i = first; n < size; ++n, ++i) {
+    const double upper = i + 1 < stencil.size() ? stencil.lower[i + 1] : 0;
+    const double excess = stencil.row_sum[i] + passed_on;
+    modes.eigenvalues[n] = std::sqrt((excess + upper) / stencil.widths[i]);
+    if (n + 1 == size) break;
+    below[n] = -upper / std::sqrt(excess + upper) / std::sqrt(stencil.widths[i + 1]);
+    passed_on = upper * (excess / (excess + upper));
+  }
+  for (int n = 0; n < count; ++n)
+    modes.vectors[rows[n] * rows.size() + n] = 1 / std::sqrt(stencil.widths[first + rows[n]]);
+
+  std::vector<double> work(4 * static_cast<std::size_t>(size));
+  const int none = 0;
+  const int one = 1;
+  int info = 0;
+  dbdsqr_("L", &size, &none, &count, &none, modes.eigenvalues.data(), below.data(), nullptr, &one,
+          modes.vectors.data(), &count, nullptr, &one, work.data(), &info, 1);
+  require_modes(info);
+  for (double& value : modes.eigenvalues) value *= value;
   return modes;
 }
 

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
+
+#include "solvers/runtime/archive.hpp"
 
 namespace heptad {
 
@@ -19,6 +22,7 @@ struct AxisStencil {
 
   // Compares the coefficients to within rounding.
   bool equals(const AxisStencil& other) const;
+  void checkpoint(const Archive& archive);
 };
 
 struct Modes {
@@ -27,6 +31,10 @@ struct Modes {
 };
 
 Modes modes_of(const AxisStencil& stencil);
+
+// Returns the modes of `size` cells from `first` on, with 0 in the cells around them. Only their values in
+// `rows`, which count from `first`, are computed and stored. The stencil must not be periodic.
+Modes modes_in_rows(const AxisStencil& stencil, int first, int size, std::span<const int> rows);
 
 // Returns the eigenvalues of a stencil whose ends are not `other`. Mode m is cos(pi m (i + 1/2) / n), with
 // alternating signs between held ends; on a periodic axis it has m periods.

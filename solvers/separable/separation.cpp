@@ -15,6 +15,13 @@ constexpr int longest_quick_axis = 512;
 constexpr int longest_axis = 4096;
 constexpr int periodic_penalty = 4;
 
+// Finding the modes of this many rows takes PSCR about a minute.
+constexpr int most_rows = 32768;
+
+constexpr const char* need_of_separation =
+    "needs a full box of one material, or of layers along one axis, with one kind of boundary and one "
+    "coefficient on the whole of each side; use auto or pcg";
+
 // The tolerance allows for rounding in widths that are differences of coordinates.
 constexpr double tolerance = 1e-9;
 
@@ -123,6 +130,17 @@ bool holds(Context& context, const Stencil& matrix, const Separation& separation
   return faults == 0;
 }
 
+// The middle one of two cells lies at a wall, whose conductance the guess has given to the lines. This gives it
+// back, so that no row sum across them is negative.
+Separation with_positive_row_sums(Separation separation, int axis) {
+  AxisStencil& across = separation.stencils[axis];
+  const double shift = std::max(-across.row_sum[0] / across.widths[0], 0.0);
+  for (int n = 0; n < across.size(); ++n) across.row_sum[n] = std::max(across.row_sum[n] + shift * across.widths[n], 0.0);
+  AxisStencil& line = separation.stencils[separation.line_axis];
+  for (int n = 0; n < line.size(); ++n) line.row_sum[n] -= shift * separation.layers[axis][n];
+  return separation;
+}
+
 // Returns the cost per cell of a transform, as the length of a dense product that costs as much.
 int effort_across(const Separation& separation, int offset) {
   constexpr int of_an_fft = 128;
@@ -149,14 +167,45 @@ Separation separate(Context& context, const Stencil& matrix, bool insist) {
     too_long = true;
   }
   if (too_long) {
-    throw NotSeparable(
-        fmt::format("the direct method takes only one long axis that is stretched or has different boundary "
-                    "conditions at its ends (long is over {} cells, or {} if periodic); use pcg",
-                    longest_axis, longest_axis / periodic_penalty));
+    throw NotSeparable(fmt::format(
+        "the direct method takes only one long axis that is stretched or has different boundary "
+        "conditions at its ends (long is over {} cells, or {} if periodic); use pcg, or pscr in 2D",
+        longest_axis, longest_axis / periodic_penalty));
   }
+  throw NotSeparable(fmt::format("the problem is not separable: the direct method {}", need_of_separation));
+}
+
+int row_axis_of(const Separation& separation) {
+  const int next = (separation.line_axis + 1) % 3;
+  return separation.stencils[next].size() > 1 ? next : (next + 1) % 3;
+}
+
+Separation separate_plane(Context& context, const Stencil& matrix) {
+  const Box whole = matrix.faces().partition().whole();
+  if (std::min({whole.extent(0), whole.extent(1), whole.extent(2)}) > 1)
+    throw NotSeparable("pscr solves problems in two dimensions, but this has three; use auto or direct");
+  const Cross cross = cross_of(context, matrix);
+  std::array axes{0, 1, 2};
+  std::ranges::stable_sort(axes, std::greater{}, [&](int axis) { return whole.extent(axis); });
+  bool is_separable = false;
+  for (const int axis : axes) {
+    if (axis != axes[0] && whole.extent(axis) == 1) break;
+    const Separation separation = guess(cross, matrix.faces(), axis);
+    if (!holds(context, matrix, separation)) continue;
+    const AxisStencil& across = separation.stencils[row_axis_of(separation)];
+    if (across.lower[0] == 0 && across.size() <= most_rows) return with_positive_row_sums(separation, row_axis_of(separation));
+    is_separable = true;
+  }
+  if (!is_separable)
+    throw NotSeparable(fmt::format("the problem is not separable: pscr {}", need_of_separation));
   throw NotSeparable(
-      "the problem is not separable: the direct method needs a full box of one material, or of layers along "
-      "one axis, with one kind of boundary and one coefficient on the whole of each side; use auto or pcg");
+      fmt::format("pscr needs an axis of at most {} cells that is not periodic, and along which "
+                  "the material does not change; use auto",
+                  most_rows));
+}
+
+std::array<AxisStencil, 3> stencils_through_middle(Context& context, const Stencil& matrix) {
+  return guess(cross_of(context, matrix), matrix.faces(), 0).stencils;
 }
 
 bool is_worth_separating(Context& context, const Stencil& matrix) {

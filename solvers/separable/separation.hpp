@@ -28,4 +28,14 @@ Separation separate(Context& context, const Stencil& matrix, bool insist);
 
 bool is_worth_separating(Context& context, const Stencil& matrix);
 
+// Separates a stencil of at most two dimensions into as few lines as possible, side by side along an axis
+// that is not periodic. Throws NotSeparable.
+Separation separate_plane(Context& context, const Stencil& matrix);
+
+// Returns the longer of the two axes across the lines.
+int row_axis_of(const Separation& separation);
+
+// Returns the 1D stencils through the middle cell, whether or not the stencil is separable.
+std::array<AxisStencil, 3> stencils_through_middle(Context& context, const Stencil& matrix);
+
 }  // namespace heptad

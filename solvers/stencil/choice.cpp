@@ -68,6 +68,8 @@ SolverChoice choose_solver(Context& context, const Stencil& matrix, const Solver
     return SolverChoice{{GridMethod::pcg, kind, triangular}, reason};
   };
 
+  if (requested.method == GridMethod::pscr)
+    return {{GridMethod::pscr, PreconditionerKind::none, triangular}, ""};
   if (requested.method == GridMethod::direct) {
     separate(context, matrix, true);
     return direct("");

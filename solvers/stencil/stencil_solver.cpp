@@ -6,6 +6,7 @@
 #include "solvers/matrix/stencil_csr.hpp"
 #include "solvers/multigrid/multigrid.hpp"
 #include "solvers/separable/direct_solver.hpp"
+#include "solvers/separable/pscr.hpp"
 #include "solvers/sparse/cholesky.hpp"
 #include "solvers/sparse/incomplete_factor.hpp"
 
@@ -70,18 +71,22 @@ void StencilSolver::build(Context& context) {
   iteration_.reset();
   preconditioner_.reset();
   const PreconditionerKind kind = choice_.preconditioner;
+  if (requested_.order == 4) compact_ = std::make_unique<CompactStencil>(context, matrix_);
+  const Operator& matrix = compact_ ? static_cast<const Operator&>(*compact_) : matrix_;
   if (choice_.method == GridMethod::direct) {
-    preconditioner_ = std::make_unique<DirectSolver>(matrix_, requested_.method == GridMethod::direct);
-    iteration_ = std::make_unique<Refinement>(context, matrix_, *preconditioner_);
+    preconditioner_ = std::make_unique<DirectSolver>(matrix_, requested_);
+  } else if (choice_.method == GridMethod::pscr) {
+    preconditioner_ = std::make_unique<PscrSolver>(matrix_, requested_.radix);
   } else if (kind == PreconditionerKind::multigrid) {
     auto cycle = std::make_unique<Multigrid>(matrix_);
-    iteration_ = std::make_unique<MultigridCg>(context, matrix_, *cycle);
+    if (!compact_) iteration_ = std::make_unique<MultigridCg>(context, matrix_, *cycle);
     preconditioner_ = std::move(cycle);
   } else if (factors_completely(matrix_.faces().partition(), choice_, context.backend())) {
     preconditioner_ = std::make_unique<Cholesky>(matrix_);
   } else if (is_factorisation(kind) && requests_grid(requested_.triangular)) {
     auto ilu = std::make_unique<Ilu0>(context, matrix_);
-    if (fuses(matrix_.faces().partition())) iteration_ = std::make_unique<EisenstatCg>(context, *ilu);
+    if (fuses(matrix_.faces().partition()) && !compact_)
+      iteration_ = std::make_unique<EisenstatCg>(context, *ilu);
     preconditioner_ = std::move(ilu);
   } else if (is_factorisation(kind)) {
     const FactorOptions options{.triangular = requested_.triangular,
@@ -91,8 +96,11 @@ void StencilSolver::build(Context& context) {
   } else if (kind == PreconditionerKind::jacobi) {
     preconditioner_ = std::make_unique<Jacobi>(context, matrix_);
   }
-  if (!iteration_) iteration_ = std::make_unique<PlainCg>(context, matrix_, preconditioner_.get());
-  krylov_ = std::make_unique<Krylov>(context, matrix_, *iteration_);
+  // PSCR inverts only the stencil, so it preconditions the compact scheme.
+  if (choice_.method == GridMethod::direct || (choice_.method == GridMethod::pscr && !compact_))
+    iteration_ = std::make_unique<Refinement>(context, matrix, *preconditioner_);
+  if (!iteration_) iteration_ = std::make_unique<PlainCg>(context, matrix, preconditioner_.get());
+  krylov_ = std::make_unique<Krylov>(context, matrix, *iteration_);
 }
 
 std::size_t StencilSolver::bytes(const Partition& partition, const SolverOptions& requested,
@@ -102,6 +110,13 @@ std::size_t StencilSolver::bytes(const Partition& partition, const SolverOptions
   const std::size_t plain = PlainCg::vector_count * vector;
   const std::size_t multigrid = Multigrid::bytes(box) + MultigridCg::bytes(box);
   const PreconditionerKind kind = requested.preconditioner;
+  if (requested.order == 4) {
+    SolverOptions of_the_stencil = requested;
+    of_the_stencil.order = 2;
+    return bytes(partition, of_the_stencil, backend) + 3 * vector;
+  }
+  if (requested.method == GridMethod::pscr)
+    return Refinement::vector_count * vector + PscrSolver::bytes(partition);
   if (requested.method == GridMethod::direct)
     return (Refinement::vector_count + DirectSolver::vector_count(partition)) * vector;
   if (kind == PreconditionerKind::multigrid) return multigrid;
@@ -128,7 +143,7 @@ void StencilSolver::choose(Context& context, const SolverOptions& requested) {
 }
 
 void StencilSolver::reconsider(Context& context) {
-  if (!krylov_ || choice_.method == GridMethod::direct || !is_left_open(requested_) ||
+  if (!krylov_ || is_direct(choice_.method) || !is_left_open(requested_) ||
       choice_.preconditioner == PreconditionerKind::cholesky || choice_.reason.ends_with(" failed"))
     return;
   const SolverOptions iterative{.method = GridMethod::pcg};
@@ -143,10 +158,11 @@ void StencilSolver::factor(Context& context) {
     if (preconditioner_) preconditioner_->factor(context);
   } catch (const NotSeparable&) {
     // The matrix was separable when the solver was chosen, but is no longer.
-    if (requested_.method == GridMethod::direct) throw;
+    if (is_direct(requested_.method)) throw;
     choose(context, {.method = GridMethod::pcg});
     preconditioner_->factor(context);
   }
+  if (compact_) compact_->factor(context);
 }
 
 void StencilSolver::checkpoint(Context& context, const Archive& archive) {
@@ -171,18 +187,18 @@ SolveReport StencilSolver::solve(Context& context, Field<>& b, Field<>& x, const
   // Rounding can defeat the direct methods, and multigrid's single precision, on a nearly singular matrix.
   constexpr int patience = 2000;
   const bool is_multigrid = choice_.preconditioner == PreconditionerKind::multigrid;
-  const bool is_direct = choice_.method == GridMethod::direct;
   const bool has_fallback =
-      is_direct ? requested_.method != GridMethod::direct
-                : is_left_open(requested_) &&
-                      (is_multigrid || choice_.preconditioner == PreconditionerKind::cholesky);
+      is_direct(choice_.method)
+          ? !is_direct(requested_.method)
+          : is_left_open(requested_) &&
+                (is_multigrid || choice_.preconditioner == PreconditionerKind::cholesky);
   const int allowed = has_fallback ? std::min(rule.max_iterations, patience) : rule.max_iterations;
   const SolveReport report = krylov_->solve(context, b.data(), x.data(), {rule.tolerance, allowed}, guess);
   if (report.succeeded() || !has_fallback || report.iterations == 0 ||
       report.iterations >= rule.max_iterations)
     return report;
 
-  const std::string loser = is_direct ? "the direct method" : name_of(choice_.preconditioner);
+  const std::string loser = is_direct(choice_.method) ? "the direct method" : name_of(choice_.preconditioner);
   choose(context, {GridMethod::pcg, is_multigrid ? PreconditionerKind::ilu0 : PreconditionerKind::multigrid});
   choice_.reason = loser + " failed";
   factor(context);

@@ -9,11 +9,11 @@
 #include "solvers/krylov/krylov.hpp"
 #include "solvers/krylov/preconditioner.hpp"
 #include "solvers/matrix/stencil.hpp"
-#include "solvers/separable/separation.hpp"
+#include "solvers/separable/compact.hpp"
 
 namespace heptad {
 
-// No member is `automatic`. The direct method has preconditioner `none`, and ignores `triangular`.
+// No member is `automatic`. The direct methods have preconditioner `none`, and ignore `triangular`.
 struct SolverChoice : SolverOptions {
   std::string reason;  // a clause, such as "the problem is separable"; empty if the user chose
 };
@@ -58,13 +58,14 @@ class StencilSolver {
   // the last bits of a restart. Call `factor` after restoring.
   void checkpoint(Context& context, const Archive& archive);
 
-  const SolverChoice& choice() const { return choice_; }  // valid after `factor`
+  const SolverChoice& choice() const { return choice_; }       // valid after `factor`
+  const CompactStencil& compact() const { return *compact_; }  // likewise, at order 4
 
   SolveReport solve(Context& context, Field<>& b, Field<>& x, const StoppingRule& rule,
                     std::optional<Guess> guess = {});
   std::span<const ResidualSample> residual_history() const { return krylov_->residual_history(); }
 
-  // This needs the direct method. It forms no residual, and so does not wait for the back end.
+  // This needs a direct method. It forms no residual, and so does not wait for the back end.
   void solve_unchecked(Context& context, const Field<>& b, Field<>& x);
 
  private:
@@ -75,6 +76,7 @@ class StencilSolver {
   SolverOptions requested_;
   Reuse reuse_;
   SolverChoice choice_;
+  std::unique_ptr<CompactStencil> compact_;
   std::unique_ptr<Preconditioner> preconditioner_;
   std::unique_ptr<KrylovIteration> iteration_;
   std::unique_ptr<Krylov> krylov_;

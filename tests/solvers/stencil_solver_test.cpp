@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "solvers/multigrid/multigrid.hpp"
+#include "solvers/separable/pscr.hpp"
 #include "solvers/stencil/earlier_solutions.hpp"
 #include "solvers/testing/random_stencil.hpp"
 #include "tests/backends.hpp"
@@ -287,6 +288,53 @@ TEST_P(Stencils, TheDirectMethodSolvesSeededSeparableProblemsAtOnce) {
     if (one_of(true, false))
       conduction.k = [=](Index c, int axis) { return 1 + axis + 50.0 * (c[layered] % 3); };
     expect_direct(conduction);
+  }
+}
+
+TEST_P(Stencils, PscrAgreesWithTheDirectMethodOnSeededPlanesOfAnySize) {
+  std::mt19937 random(5);
+  const auto one_of = [&](auto... choices) { return std::array{choices...}[random() % sizeof...(choices)]; };
+  for (int trial = 0; trial < 60; ++trial) {
+    SCOPED_TRACE(trial);
+    const int first = one_of(0, 1, 2);
+    const int second = (first + 1) % 3;
+    const int rows = trial < 24 ? trial + 1 : 1 + static_cast<int>(random() % 300);
+    Conduction conduction{box_of(1, 1, 1).with(first, 0, rows).with(second, 0, one_of(2, 37, 150))};
+    conduction.stretch = {one_of(1.0, 20.0), one_of(1.0, 20.0), 5};
+    conduction.periodic[second] = one_of(false, false, true);
+    for (double& wall : conduction.walls) wall = trial % 7 == 0 ? 0 : one_of(0.0, 1.0, 0.3);
+    conduction.capacity = trial % 7 == 0 ? 0 : one_of(0.0, 0.5);
+    if (one_of(true, false))
+      conduction.k = [=](Index c, int axis) { return 1 + axis + 50.0 * (c[second] % 3); };
+    Solution found = solve(conduction, {.method = GridMethod::pscr, .radix = one_of(2, 4)});
+    EXPECT_LT(found.residual, 1e-9);
+    EXPECT_EQ(found.report.iterations, 1);
+    const std::vector<double> expected = solve(conduction, directly).x;
+    const double offset = std::ranges::max(conduction.stencil().row_sum) > 0 ? 0 : found.x[0] - expected[0];
+    for (double& value : found.x) value -= offset;
+    EXPECT_LT(relative_error(found.x, expected), 1e-9);
+  }
+}
+
+TEST_P(Stencils, PscrSolvesThePublishedNumberOfLines) {
+  const StencilProblem problem(context(), Conduction{box_of(255, 255)}.stencil());
+  for (const auto& [radix, lines] : {std::pair{2, 3331}, {4, 1623}}) {
+    PscrSolver solver(problem.matrix, radix);
+    solver.factor(context());
+    EXPECT_EQ(solver.line_count(), lines);
+  }
+}
+
+TEST_P(Stencils, TheHostsShareOfTheLinesChangesNoResult) {
+  for (const Conduction& conduction :
+       {Conduction{box_of(20, 17, 30), uniform, {3, 1, 9}}, Conduction{box_of(40, 33)},
+        Conduction{.box = box_of(192, 192, 4), .periodic = {true, true, false}}}) {
+    const std::vector<double> alone = solve(conduction, directly).x;
+    for (const double share : {0.3, 1.0}) {
+      const Solution shared = solve(conduction, {.method = GridMethod::direct, .host_share = share});
+      EXPECT_LT(relative_error(shared.x, alone), 1e-12);
+      EXPECT_EQ(shared.report.iterations, 1);
+    }
   }
 }
 

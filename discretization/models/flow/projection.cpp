@@ -228,13 +228,13 @@ void Projection::solve(Context& context, Field<>& phi, bool is_of_a_stage) {
   } else {
     system_.matrix.project_on_range(context, system_.rhs.data());
     StoppingRule rule = problem_.stopping;
-    if (is_of_a_stage && system_.solver().choice().method != GridMethod::direct)
+    if (is_of_a_stage && !is_direct(system_.solver().choice().method))
       rule.tolerance = problem_.stage_tolerance.value_or(rule.tolerance);
     const SolveReport solve = is_of_a_stage && earlier_
                                   ? earlier_->solve(context, system_.solver(), system_.rhs, phi, rule)
                                   : system_.solver().solve(context, system_.rhs, phi, rule);
     system_.record(solve, rule, stats_);
-    if (system_.solver().choice().method == GridMethod::direct && solve.iterations == 1)
+    if (is_direct(system_.solver().choice().method) && solve.iterations == 1)
       unchecked_solves_left_ = solves_between_checks;
   }
   fill_halo(context, mesh_.partition(), phi.out());

@@ -192,6 +192,15 @@ boundaries: {rim: {side: r_max, convection: {h: 2, ambient: z}}}
 results: {seams: {probe: temperature, at: [[0.01, 3.1, 0.5], [0.5, 0, 0.49]]}}
 )yaml";
 
+inline constexpr const char* smooth_box = R"yaml(model: heat
+grid: {x: {from: 0, to: 1, cells: 12}, y: {from: 0, to: 1, cells: 10, periodic: true}, z: {from: 0, to: 1, cells: 9}}
+materials: {stone: {conductivity: [1, 2, 3]}}
+regions: [{source: exp(x + z)*(2 + sin(2*pi*y))}]
+boundaries: {held: {side: [x_min, z_max], temperature: x^2 + cos(2*pi*y)}}
+solver: {order: 4}
+results: {out: {heat_flow: held}}
+)yaml";
+
 inline std::vector<Variant> rank_boundary_cases() {
   const Arguments in_time{"initial=y", "time={end: 0.02, step: 0.005}"};
   return {
@@ -202,6 +211,8 @@ inline std::vector<Variant> rank_boundary_cases() {
       {"mixed_adi", mixed_block, {in_time[0], in_time[1], "time.scheme=adi"}},
       {"curved", curved_block},
       {"cylindrical", heated_disc},
+      {"compact_shared", smooth_box, {"solver.host_share=0.4"}},
+      {"compact_pscr", smooth_box, {"grid.y.cells=1", "solver.method=pscr"}},
       {"even_adi", even_block},
       {"even_direct", even_block, {"time.scheme=crank_nicolson", "solver.method=direct"}},
       {"uneven_levels",

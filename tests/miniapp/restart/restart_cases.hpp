@@ -172,6 +172,7 @@ inline std::vector<Variant> every_kind_of_state() {
        {"species.oxygen.reaction=-9*oxygen*lactate", "species.lactate.reaction=oxygen^2"}},
       {"lod", two_species, {"time.scheme=lod"}},
       {"leapfrog", small_shot},
+      {"pscr", switched_plate, {"grid.z.cells=1", "solver.method=pscr"}},
       {"wave_adi", small_shot, {"time.scheme=adi"}},
       {"wave_in_rock",
        small_shot,
