@@ -1,6 +1,7 @@
 #include "discretization/models/registry.hpp"
 
 // clang-format off
+namespace heptad::denoise { ModelType type(); }
 namespace heptad::diffusion { ModelType type(); }
 namespace heptad::flow { ModelType type(); }
 namespace heptad::heat { ModelType type(); }
@@ -16,7 +17,7 @@ namespace heptad {
 const std::vector<ModelType>& model_types() {
   static const std::vector<ModelType> types{heat::type(),      wave::type(),      option::type(),
                                             scan::type(),      diffusion::type(), flow::type(),
-                                            helmholtz::type(), maxwell::type()};
+                                            helmholtz::type(), maxwell::type(),   denoise::type()};
   return types;
 }
 

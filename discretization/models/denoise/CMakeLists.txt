@@ -1,0 +1,1 @@
+heptad_add_folder(heptad_discretization . KERNELS iteration SETUP input model)
