@@ -81,6 +81,7 @@ void bench_wave(Context& context, const BenchRequest& request, BenchReport& repo
 void bench_options(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_spmv(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_triangles(Context& context, const BenchRequest& request, BenchReport& report);
+void bench_denoise(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_runs(Context& context, const BenchRequest& request, BenchReport& report);
 
 inline constexpr const char* bench_page_title = "heptad bench";

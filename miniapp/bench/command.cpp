@@ -26,7 +26,7 @@ constexpr std::array suites{
     Suite{"spmv", bench_spmv},       Suite{"triangles", bench_triangles}, Suite{"wave", bench_wave},
     Suite{"options", bench_options}, Suite{"poisson", bench_poisson},     Suite{"flow", bench_flow},
     Suite{"shapes", bench_shapes},   Suite{"heat", bench_heat},           Suite{"blocks", bench_blocks},
-    Suite{"runs", bench_runs, false}};
+    Suite{"denoise", bench_denoise}, Suite{"runs", bench_runs, false}};
 constexpr const char* every_suite = "all";
 
 void refuse_unused_options(const BenchOptions& options) {

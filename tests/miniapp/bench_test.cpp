@@ -49,6 +49,7 @@ TEST_P(BenchCommand, EveryRowIsNamedAndAgreesWithItsReference) {
                                             "helmholtz.factor.21x84",
                                             "helmholtz.solve.21x84",
                                             "solve.batch.32x441",
+                                            "denoise.21x21",
                                             "spmv.stencil.21",
                                             "triangles.power_law",
                                             "wave.adi.21x21",

@@ -13,6 +13,9 @@ constexpr int stages = 20;
 // Objectives that differ by less than this share count as equal.
 constexpr double slack = 0.01;
 
+// At slopes far above 1, lowering a peak hardly lowers its curvature.
+constexpr double steep_slope = 10;
+
 class DenoiseModel final : public Model {
  public:
   DenoiseModel(Context& context, std::shared_ptr<const Problem> problem)
@@ -87,7 +90,7 @@ void DenoiseModel::solve() {
 
 std::optional<std::string> DenoiseModel::inaccuracy() {
   if (!has_work()) return std::nullopt;
-  // With this weight, removing noise of the image's slope gains a few times what it costs.
+  // With this weight, the curvature of the noise costs more than the distance to a smooth image.
   const double usual = 0.5 * start_.slope * std::hypot(1, start_.slope) * std::pow(method_.width(), 3);
   const std::string advice = fmt::format("for this image and these cells, try a `weight` near {:.1g}", usual);
   if (objective_ > (1 + slack) * start_.flat_objective && problem_->weight > usual)
@@ -98,11 +101,16 @@ std::optional<std::string> DenoiseModel::inaccuracy() {
     return fmt::format(
         "the objective has not settled in {}: it is uncertain by {:.2g} %; raise `solver.iterations`{}",
         count_text(stats_.iterations, "iteration"), 100 * stats_.residual,
-        problem_->weight > 10 * usual ? ", or, " + advice : "");
+        std::fabs(std::log10(problem_->weight / usual)) > 1 ? ", or, " + advice : "");
   if (objective_ > (1 - slack) * start_.flat_objective)
     warn("the weight is so large that the result is almost constant; " + advice);
   else if (objective_ > (1 - slack) * start_.objective && problem_->weight < usual / 10)
     warn("the weight is so small that the image hardly changes; " + advice);
+  if (start_.slope > steep_slope)
+    warn(fmt::format(
+        "the image's typical slope is {:.2g}, at which local minima may keep specks of noise; multiply the "
+        "image by about {:.1g}, as with an array's `scale`, and try a `weight` near {:.1g}",
+        start_.slope, 1 / start_.slope, std::pow(method_.width(), 3)));
   return std::nullopt;
 }
 

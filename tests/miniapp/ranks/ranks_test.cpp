@@ -53,6 +53,21 @@ TEST_P(OnRanks, BlocksThatMeetAtCornersAgree) {
   EXPECT_THAT(summary("out")["communication"]["blocks"], testing::ElementsAre(2, 2, 2));
 }
 
+// The weight is small, so that few iterations suffice.
+TEST_P(OnRanks, ADenoisedImageAgrees) {
+  const Variant image{"image", R"yaml(model: denoise
+grid: {x: {from: 0, to: 17, cells: 17}, y: {from: 0, to: 12, cells: 15, periodic: true}}
+image: 2*(x + y < 14) + 0.2*sin(7*x*y)
+weight: 0.1
+solver: {iterations: 100}
+results: {spot: {probe: image, at: [12, 3]}}
+)yaml"};
+  ASSERT_THAT(run(image, "one"), exits(0));
+  ASSERT_THAT(run_on(4, image, "out"), exits(0));
+  EXPECT_THAT(summary("out")["communication"]["blocks"], testing::ElementsAre(2, 2, 1));
+  expect_same_numbers("out", "one", 1e-10);
+}
+
 // The bar's top lies one cell below the ranks' boundary, so its thermal layer reaches into the other rank.
 TEST_P(OnRanks, AThinThermalLayerIsRefusedAlike) {
   const Variant bar{"bar", R"yaml(model: flow
