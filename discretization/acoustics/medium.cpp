@@ -353,7 +353,7 @@ void Medium::set_stiffness(Context& context, const std::vector<MixedCell>& mixed
     sharpen_interfaces(context, domain_, mixed, density_.in(), of_compliance, unit_density(), stiffness_);
   for_each<compliance_to_stiffness>(context, domain_.own_inner(), medium, stiffness_.out());
   continue_outward(context, stiffness_);
-  if (problem.scheme != Scheme::adi && (problem.has_interfaces() || problem.has_obstacles()))
+  if (problem.takes_explicit_steps() && (problem.has_interfaces() || problem.has_obstacles()))
     limit_stiffness(context);
 }
 

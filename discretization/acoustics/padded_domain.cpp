@@ -40,7 +40,7 @@ PaddedDomain::PaddedDomain(const Problem& problem, const Communicator& comm, Bac
     if (!is_uniform_ && std::ranges::any_of(std::views::iota(0, whole().extent(axis)), is_abrupt))
       orders_[axis] = 2;
   }
-  if (backend == Backend::cuda && batch_axis() && problem.scheme != Scheme::adi)
+  if (backend == Backend::cuda && batch_axis() && problem.takes_explicit_steps())
     batch_ = batch_size(problem.most_shots_at_once, whole().size());
   if (batch_ > 1) batch_partition_ = Partition(batched(whole()), problem.grid.periodic());
 }

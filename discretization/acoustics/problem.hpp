@@ -82,7 +82,8 @@ struct Problem {
   std::optional<double> every;  // steps are shortened to land on its multiples
   SourceLocation step_location;
   Scheme scheme = Scheme::leapfrog;
-  int order = highest_order;  // in space
+  bool is_time_harmonic = false;  // whether it is solved at one frequency, so that no scheme applies
+  int order = highest_order;      // in space
   LineMethod lines = LineMethod::automatic;
   bool is_single = false;  // whether the wave is stored in single precision
   bool keeps_peak = false;
@@ -134,8 +135,11 @@ struct Problem {
            density.array() != nullptr || speed.may_jump() || density.may_jump();
   }
 
+  // Only explicit steps have wide stencils, and a limit that small cut cells would shorten.
+  bool takes_explicit_steps() const { return !is_time_harmonic && scheme != Scheme::adi; }
+
   // The scheme adi has the medium of order 2, on which it may build the differences of wide_differences.hpp.
-  int order_used() const { return scheme == Scheme::adi ? 2 : order; }
+  int order_used() const { return takes_explicit_steps() ? order : 2; }
   bool has_wide_lines() const { return scheme == Scheme::adi && order == 4 && grid.is_uniform(); }
 
   // How many faces on either side of one take part in its flux.

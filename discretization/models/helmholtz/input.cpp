@@ -138,10 +138,9 @@ void read_modes(const Value& modes, Problem& problem) {
   problem.modes = {modes["count"].whole_number(), modes["near"].number()};
 }
 
-// The scheme adi has the stencil of order 2, and leaves small cut cells as they are.
 acoustics::Problem read_medium(const Value& root, const Grid& grid, const DataSource& data) {
   acoustics::Problem medium = acoustics::problem_on(root, grid);
-  medium.scheme = acoustics::Scheme::adi;
+  medium.is_time_harmonic = true;
   acoustics::read_medium(root, data, medium);
   acoustics::read_boundaries(root, SideKind::rigid, medium);
   for (acoustics::Side& side : medium.sides) side.layer = side.is_chosen ? usual_layer : side.layer;
