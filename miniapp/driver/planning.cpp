@@ -8,6 +8,7 @@
 #include "discretization/model/min_traffic.hpp"
 #include "postprocess/output/run_output.hpp"
 #include "solvers/runtime/domain.hpp"
+#include "solvers/runtime/memory_shortage.hpp"
 
 namespace heptad {
 namespace {
@@ -85,20 +86,19 @@ MemoryNeed memory_need(const Context& context, const Case& the_case) {
 
 void require_memory(const Context& context, MemoryNeed need, const SourceLocation& grid_location) {
   const int on_node = context.comm().count_on_node();
-  const auto require = [&](std::string_view where, std::size_t needed, std::size_t available) {
+  const auto require = [&](bool is_gpu, std::size_t needed, std::size_t available) {
     if (needed <= available) return;
-    throw MachineError(grid_location.describe(
-        fmt::format("too large for {} memory: {} bytes ({}) are needed, and {} bytes ({}) are available{}",
-                    where, needed, bytes_text(needed), available, bytes_text(available),
-                    context.comm().is_parallel() ? " to a rank" : "")));
+    throw MachineError(
+        grid_location.describe(memory_shortage(is_gpu, static_cast<double>(needed), available) +
+                               (context.comm().is_parallel() ? " to a rank" : "")));
   };
   const std::size_t on_host = available_host_bytes(on_node);
   const std::size_t on_gpu =
       context.on_gpu() ? context.available_bytes() / ranks_on_this_gpu(context.comm()) : 0;
   // No rank may allocate until every rank has measured the free memory.
   context.comm().barrier();
-  if (context.on_gpu()) require("the GPU's", need.model_bytes, on_gpu);
-  require("the host's", (context.on_gpu() ? 0 : need.model_bytes) + need.output_bytes, on_host);
+  if (context.on_gpu()) require(true, need.model_bytes, on_gpu);
+  require(false, (context.on_gpu() ? 0 : need.model_bytes) + need.output_bytes, on_host);
 }
 
 std::unique_ptr<Model> build_model(Context& context, const Case& the_case, std::optional<MemoryNeed> need) {

@@ -18,18 +18,6 @@ struct PlaneRows {
   HEPTAD_KERNEL Count operator[](Count n) const { return first + n * stride; }
 };
 
-// The blocks must be 0.
-template <class T>
-HEPTAD_KERNEL void fill_diagonal_row(Index c, RowsView<T> matrix, int size, Count first, Strided<T> blocks) {
-  const Count start = first + Count{c.j} * size;
-  for (int n = matrix.starts[start + c.i]; n < matrix.starts[start + c.i + 1]; ++n) {
-    const Count column = matrix.columns[n] - start;
-    if (column < 0 || column >= size) continue;
-    T& entry = blocks[c.j][Count{c.i} * size + column];
-    entry = entry + matrix.values[n];
-  }
-}
-
 // In the kernels of blocks, i is the column, j the row and k the block.
 template <class T>
 HEPTAD_KERNEL void times_sparse(Index c, int size, Strided<T> left, RowsView<T> transposed, PlaneRows rows,
@@ -46,11 +34,6 @@ HEPTAD_KERNEL void subtract_sparse_times(Index c, int size, RowsView<T> matrix, 
   T& entry = result[c.k][Count{c.j} * size + c.i];
   entry = (is_new ? T{} : entry) -
           matrix.times(rows[c.k] + c.j, right[c.k] + c.i, columns[c.k], columns[c.k] + size, size);
-}
-
-template <class T>
-HEPTAD_KERNEL void copy_entry(Index c, int size, Strided<T> from, Strided<T> to) {
-  to[c.k][Count{c.j} * size + c.i] = from[c.k][Count{c.j} * size + c.i];
 }
 
 template <class T, class V>

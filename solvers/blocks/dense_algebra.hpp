@@ -22,6 +22,12 @@ struct Strided {
   Strided from(Count n) const { return {(*this)[n], stride}; }
 };
 
+// In this kernel, i is the column, j the row and k the block.
+template <class T>
+HEPTAD_KERNEL void copy_entry(Index c, int size, Strided<T> from, Strided<T> to) {
+  to[c.k][Count{c.j} * size + c.i] = from[c.k][Count{c.j} * size + c.i];
+}
+
 template <class T>
 class DenseAlgebra {
  public:

@@ -7,6 +7,7 @@
 
 #include "heptad/errors.hpp"
 #include "solvers/blocks/row_products.hpp"
+#include "solvers/krylov/iteration.hpp"
 #include "solvers/runtime/for_each.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming)
@@ -54,10 +55,6 @@ HEPTAD_KERNEL void combine_vectors(Index c, Count rows, const Complex* terms, in
   results[c.j * rows + c.i] = sum;
 }
 
-HEPTAD_KERNEL void add_correction(Count n, const Complex* correction, Complex* x) {
-  x[n] = x[n] + correction[n];
-}
-
 // Applies (A - shift B)^-1 B, with as many steps of refinement as a trial has needed.
 template <class T>
 class ShiftInvert {
@@ -102,7 +99,7 @@ class ShiftInvert {
     double* const r = as_doubles(residual_.data());
     const ResidualNorms before = shifted_.residual(context_, as_doubles(rhs_.data()), as_doubles(y), r);
     factors_.apply(context_, r, r);
-    for_each<add_correction>(context_, residual_.size(), residual_.data(), y);
+    for_each<add_to_solution>(context_, shifted_.size(), r, as_doubles(y));
     return before;
   }
 

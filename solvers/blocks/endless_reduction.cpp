@@ -7,12 +7,6 @@ namespace heptad {
 namespace {
 
 template <class T>
-HEPTAD_KERNEL void fill_dense_row(Count row, RowsView<T> matrix, int size, T* block) {
-  for (int n = matrix.starts[row]; n < matrix.starts[row + 1]; ++n)
-    block[row * size + matrix.columns[n]] = block[row * size + matrix.columns[n]] + matrix.values[n];
-}
-
-template <class T>
 HEPTAD_KERNEL Sum sum_of_moduli(Count n, const T* block) {
   const double modulus = rough_modulus(block[n]);
   return {modulus};
@@ -35,7 +29,8 @@ class Squares {
   void set(const HostRows<T>& rows, Buffer<T>& block) {
     const SparseRows<T> sparse(context_, rows);
     block.clear();
-    for_each<fill_dense_row<T>>(context_, Count{size_}, sparse.in(), size_, block.data());
+    for_each<fill_diagonal_row<T>>(context_, box_of(size_), sparse.in(), size_, Count{0},
+                                   Strided<T>{block.data()});
     context_.synchronize();
   }
   void copy(const Buffer<T>& from, Buffer<T>& to) {

@@ -1,12 +1,11 @@
 // Products and inverses are Eigen's, which are about ten times as fast as those of Debian's default BLAS.
-#include <fmt/format.h>
 #include <omp.h>
 
 #include <Eigen/LU>
 
 #include "heptad/errors.hpp"
-#include "solvers/base/phrases.hpp"
 #include "solvers/blocks/dense_algebra.hpp"
+#include "solvers/runtime/memory_shortage.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" void dsyev_(const char* vectors, const char* triangle, const int* n, double* matrix,
@@ -100,11 +99,8 @@ std::vector<double> diagonalise_on_host(int size, std::span<double> blocks) {
 
 void require_bytes(const Context& context, double bytes) {
   const std::size_t available = context.available_bytes();
-  if (bytes <= static_cast<double>(available)) return;
-  throw MachineError(fmt::format(
-      "too large for {} memory: {:.0f} bytes ({}) are needed, and {} bytes ({}) are available",
-      context.on_gpu() ? "the GPU's" : "the host's", bytes,
-      bytes_text(static_cast<std::size_t>(std::min(bytes, 1e19))), available, bytes_text(available)));
+  if (bytes > static_cast<double>(available))
+    throw MachineError(memory_shortage(context.on_gpu(), bytes, available));
 }
 
 }  // namespace heptad

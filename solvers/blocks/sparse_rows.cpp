@@ -1,7 +1,6 @@
 #include "solvers/blocks/sparse_rows.hpp"
 
-#include <numeric>
-
+#include "solvers/matrix/transpose.hpp"
 #include "solvers/runtime/reduce.hpp"
 
 namespace heptad {
@@ -55,16 +54,8 @@ HostRows<T> HostRows<T>::identity(int rows) {
 
 template <class T>
 HostRows<T> HostRows<T>::transposed() const {
-  HostRows turned{std::vector<int>(starts.size()), columns, values};
-  for (const int column : columns) ++turned.starts[column + 1];
-  std::partial_sum(turned.starts.begin(), turned.starts.end(), turned.starts.begin());
-  std::vector<int> next = turned.starts;
-  for (int row = 0; row < rows(); ++row) {
-    for (int n = starts[row]; n < starts[row + 1]; ++n) {
-      turned.columns[next[columns[n]]] = row;
-      turned.values[next[columns[n]]++] = values[n];
-    }
-  }
+  HostRows turned{{}, {}, values};
+  transpose_rows(*this, rows(), turned, [&](int from, int to) { turned.values[to] = values[from]; });
   return turned;
 }
 

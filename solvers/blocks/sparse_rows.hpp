@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "solvers/base/complex.hpp"
+#include "solvers/blocks/dense_algebra.hpp"
 #include "solvers/matrix/host_csr.hpp"
 #include "solvers/matrix/operator.hpp"
 #include "solvers/runtime/buffer.hpp"
@@ -57,6 +58,18 @@ struct RowsView {
     return sum;
   }
 };
+
+// Adds row i of the j-th diagonal block, counted from the row `first`, to a dense block.
+template <class T>
+HEPTAD_KERNEL void fill_diagonal_row(Index c, RowsView<T> matrix, int size, Count first, Strided<T> blocks) {
+  const Count start = first + Count{c.j} * size;
+  for (int n = matrix.starts[start + c.i]; n < matrix.starts[start + c.i + 1]; ++n) {
+    const Count column = matrix.columns[n] - start;
+    if (column < 0 || column >= size) continue;
+    T& entry = blocks[c.j][Count{c.i} * size + column];
+    entry = entry + matrix.values[n];
+  }
+}
 
 // As an Operator, it takes each V as one double or two.
 template <class T, class V = T>

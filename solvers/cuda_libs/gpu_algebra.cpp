@@ -145,11 +145,6 @@ __global__ void __launch_bounds__(panel_entries / width) eliminate_panel(Panels<
 }
 
 template <class T>
-HEPTAD_KERNEL void move_block(Index c, Strided<T> from, int size, Strided<T> to) {
-  to[c.k][Count{c.j} * size + c.i] = from[c.k][Count{c.j} * size + c.i];
-}
-
-template <class T>
 HEPTAD_KERNEL void undo_pivoting(Index c, Panels<T> panels, Strided<T> inverses) {
   const int* const pivots = panels.pivots[c.k];
   inverses[c.k][c.j * panels.size + pivots[c.i]] = panels.blocks[c.k][pivots[c.j] * panels.size + c.i];
@@ -184,7 +179,7 @@ class GpuAlgebra final : public DenseAlgebra<T> {
 
   void invert(int count, Strided<T> blocks, Strided<T> spare) override {
     const Box entries = box_of(size_, size_, count);
-    for_each<move_block<T>>(context_, entries, blocks, size_, spare);
+    for_each<copy_entry<T>>(context_, entries, size_, blocks, spare);
     if (cusolver_) {
       for_each<set_identity<T>>(context_, entries, size_, blocks);
       for (int n = 0; n < count; ++n) solve_by_cusolver(spare[n], blocks[n]);

@@ -5,19 +5,15 @@
 #include <numeric>
 
 #include "heptad/errors.hpp"
+#include "solvers/matrix/transpose.hpp"
 
 namespace heptad {
 namespace {
 
 HostCsr transposed_pattern(const HostCsr& matrix) {
-  HostCsr transposed{
-      matrix.rows(), std::vector<int>(matrix.cols + 1), std::vector<int>(matrix.entries()), {}};
-  for (const int column : matrix.columns) ++transposed.starts[column + 1];
-  std::partial_sum(transposed.starts.begin(), transposed.starts.end(), transposed.starts.begin());
-  std::vector<int> next = transposed.starts;
-  for (int row = 0; row < matrix.rows(); ++row) {
-    for (const int column : matrix.columns_of(row)) transposed.columns[next[column]++] = row;
-  }
+  HostCsr transposed;
+  transposed.cols = matrix.rows();
+  transpose_rows(matrix, matrix.cols, transposed, [](int /*from*/, int /*to*/) {});
   return transposed;
 }
 
