@@ -455,14 +455,14 @@ class RowReader {
 };
 
 // `is_one_side` says that the text holds the calls or the puts of a chain that had them side by side.
-Book rows_of(const std::string& text, const std::string& file_name, const Type& type,
+Book rows_of(const io::Lines& lines, const io::DelimitedText& from_headings, const Type& type,
              const BookDefaults& defaults, bool is_one_side) {
-  const BookLayout layout = find_book_layout({file_name, text}, type, defaults.market.has_value());
+  const BookLayout layout = read_book_layout(lines, from_headings, type, defaults.market.has_value());
   check_row_count(layout);
   RowReader reader(layout, type, defaults);
 
   Book book;
-  const SourceLocation headings{fmt::format("{}:{}", file_name, layout.heading_line), ""};
+  const SourceLocation headings{fmt::format("{}:{}", lines.file(), layout.heading_line), ""};
   if (layout.has_title)
     book.warnings.push_back(headings.describe("what stands above these column names is ignored"));
   if (const std::string names = reader.unused_columns(); !names.empty())
@@ -511,11 +511,15 @@ Book interleaved(Book calls, const Book& puts) {
 
 Book book_of(const std::string& text, const std::string& file_name, const BookDefaults& defaults) {
   const Type type = book_row_type(defaults);
-  const std::optional<io::DelimitedText> headings = find_book_headings({file_name, text}, type);
-  const auto sides = headings ? separate_calls_and_puts(*headings) : std::nullopt;
-  if (!sides) return rows_of(text, file_name, type, defaults, false);
-  Book calls = rows_of((*sides)[0], file_name, type, defaults, true);
-  return interleaved(std::move(calls), rows_of((*sides)[1], file_name, type, defaults, true));
+  const io::DelimitedText headings = find_book_headings({file_name, text}, type);
+  const auto sides = separate_calls_and_puts(headings);
+  if (!sides) return rows_of({file_name, text}, headings, type, defaults, false);
+  const auto rows_of_side = [&](int side) {
+    const io::Lines lines{file_name, (*sides)[side]};
+    return rows_of(lines, find_book_headings(lines, type), type, defaults, true);
+  };
+  Book calls = rows_of_side(0);
+  return interleaved(std::move(calls), rows_of_side(1));
 }
 
 }  // namespace

@@ -296,19 +296,21 @@ bool BookLayout::has_own_column(std::string_view key) const {
       columns, [&](const BookColumn& c) { return c.key != nullptr && !c.is_type && c.key->name == key; });
 }
 
-std::optional<io::DelimitedText> find_book_headings(io::Lines lines, const Type& row_type) {
+io::DelimitedText find_book_headings(io::Lines lines, const Type& row_type) {
   const std::string separators = io::possible_separators(lines);
   const bool is_empty = lines.unread().find_first_not_of(",;\t \"\n") == std::string_view::npos;
-  return is_empty ? std::nullopt : find_headings(lines, separators, meanings_of_headings(row_type));
-}
-
-BookLayout find_book_layout(io::Lines lines, const Type& row_type, bool has_market) {
-  const auto found = find_book_headings(lines, row_type);
-  io::possible_separators(lines);  // passes over Excel's line `sep=;`
+  const auto found =
+      is_empty ? std::nullopt : find_headings(lines, separators, meanings_of_headings(row_type));
   if (!found)
     SourceLocation{std::string(lines.file()), ""}.refuse(
         "the file is empty; a book starts with a line of column names");
-  Rows headings(*found);
+  return *found;
+}
+
+BookLayout read_book_layout(io::Lines lines, const io::DelimitedText& from_headings, const Type& row_type,
+                            bool has_market) {
+  io::possible_separators(lines);  // passes over Excel's line `sep=;`
+  Rows headings(from_headings);
   headings.next();
   const SourceLocation location{fmt::format("{}:{}", lines.file(), headings.line().number()), ""};
   if (headings.cells().size() > max_book_columns) {
@@ -317,9 +319,10 @@ BookLayout find_book_layout(io::Lines lines, const Type& row_type, bool has_mark
   }
 
   BookLayout layout{headings.rest(), headings.line().number()};
-  for (Rows above({lines, found->separator}); above.next() && above.line().number() < layout.heading_line;)
+  for (Rows above({lines, from_headings.separator});
+       above.next() && above.line().number() < layout.heading_line;)
     layout.has_title = layout.has_title || !above.cell(0).starts_with('#');
-  const bool is_comment = found->separator == io::blanks && headings.cell(0) == "#";
+  const bool is_comment = from_headings.separator == io::blanks && headings.cell(0) == "#";
   for (const std::string_view cell : headings.cells().subspan(is_comment ? 1 : 0))
     layout.columns.push_back({std::string(unbracketed(cell).substr(0, max_name_bytes))});
   assign_keys(layout, meanings_of_headings(row_type), has_market, location);

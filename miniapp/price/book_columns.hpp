@@ -41,12 +41,13 @@ struct BookLayout {
   bool has_own_column(std::string_view key) const;
 };
 
-// The keys are those of `row_type`, which must outlive the layout. A column that is missing, repeated or in
-// another unit is an InputError.
-BookLayout find_book_layout(io::Lines lines, const Type& row_type, bool has_market);
+// The text from the row of headings on. A text without a row is an InputError.
+io::DelimitedText find_book_headings(io::Lines lines, const Type& row_type);
 
-// The text from the row of headings on, or nothing if there is no row.
-std::optional<io::DelimitedText> find_book_headings(io::Lines lines, const Type& row_type);
+// `from_headings` is what `find_book_headings` found in the lines. The keys are those of `row_type`, which
+// must outlive the layout. A column that is missing, repeated or in another unit is an InputError.
+BookLayout read_book_layout(io::Lines lines, const io::DelimitedText& from_headings, const Type& row_type,
+                            bool has_market);
 
 // A cell such as "American put" or "C", as values of the keys `exercise` and `payoff`.
 struct OptionWords {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "postprocess/files/escape.hpp"
 #include "solvers/io/dates.hpp"
 
 namespace heptad::input {
@@ -54,10 +55,11 @@ bool has_prices(const std::vector<SidedColumn>& columns, int side) {
   });
 }
 
-std::string in_quotes(std::string_view cell) {
-  std::string text = "\"";
-  for (const char letter : cell) text.append(letter == '"' ? 2 : 1, letter == '\n' ? ' ' : letter);
-  return text + '"';
+// A line break within a cell would shift the numbers of the lines below it.
+std::string on_one_line(std::string_view cell) {
+  std::string text(cell);
+  std::ranges::replace(text, '\n', ' ');
+  return text;
 }
 
 }  // namespace
@@ -160,7 +162,7 @@ std::optional<std::array<std::string, 2>> separate_calls_and_puts(const io::Deli
       books[side].append(row.line().number() - line, '\n').append(first[side]);
       for (std::size_t n = 0; n < std::max(columns.size(), row.width()); ++n) {
         if (n >= columns.size() || columns[n].side.value_or(side) == side)
-          books[side] += from_headings.separator + in_quotes(cell_at(n));
+          books[side] += from_headings.separator + csv_quoted(on_one_line(cell_at(n)));
       }
     }
     line = row.line().number();
