@@ -14,4 +14,5 @@ boundaries:
 solver: {order: 4, tolerance: 1e-12}
 results:
   mean_square_error: {integral: (temperature - exp(x + 2*y))^2, expect: 8.4e-6^2, within: 1e-12}
+  centre: {probe: temperature, at: [0.5, 0.5], expect: exp(1.5), within: 5e-5}
   inflow: {heat_flow: edge, expect: 5*(exp(1) - 1)*(exp(2) - 1)/2, within: 1e-4}

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "solvers/base/reduction.hpp"
+#include "discretization/mesh/lagrange.hpp"
 #include "solvers/runtime/for_each.hpp"
 #include "solvers/runtime/team.hpp"
 
@@ -192,6 +193,40 @@ HEPTAD_KERNEL void interpolate(Count thread, int team_size, const Octant* octant
   if (team.member == 0) values[n] = value;
 }
 
+// Each rank adds the terms of its own cells.
+HEPTAD_KERNEL void interpolate_cubic(Count n, const CubicProbe* probes, Box own, In temperature, double* values) {
+  const auto& [place, cells, weights] = probes[n];
+  double sum = 0;
+  for (int term = 0; term < 64; ++term) {
+    const Index at{term % 4, term / 4 % 4, term / 16};
+    const Index c{cells[0][at.i], cells[1][at.j], cells[2][at.k]};
+    if (own.contains(c)) sum += weights[0][at.i] * weights[1][at.j] * weights[2][at.k] * temperature[c];
+  }
+  values[place] = sum;
+}
+
+// The axes must be uniform. A point on a held side has no cubic, since the octant gives its exact value.
+std::optional<CubicProbe> cubic_at(const Problem& problem, const Point& point, int place) {
+  for (const Boundary& boundary : problem.boundaries) {
+    const auto touches = [&](int side) { return point[axis_of(side)] == problem.grid.plane_of(side); };
+    if (boundary.has_outside() && std::ranges::any_of(boundary.sides, touches)) return std::nullopt;
+  }
+  constexpr std::array<double, 4> nodes{0, 1, 2, 3};
+  CubicProbe probe{place, {}, {}};
+  for (int a = 0; a < 3; ++a) {
+    const Axis& axis = problem.grid.axes[a];
+    const int count = std::min(axis.cells(), 4);
+    const double position = (point[a] - axis.centre(0)) / axis.mean_width();
+    const int nearest = static_cast<int>(std::floor(position)) - 1;
+    const int first = axis.periodic ? nearest : std::clamp(nearest, 0, axis.cells() - count);
+    for (int n = 0; n < count; ++n) {
+      probe.cells[a][n] = (first + n + 2 * axis.cells()) % axis.cells();
+      probe.weights[a][n] = lagrange_basis(nodes.data(), count, n, position - first)[0];
+    }
+  }
+  return probe;
+}
+
 // The fraction is interpolated between the centres of cells of one material.
 HEPTAD_KERNEL void interpolate_liquid_fraction(Count n, const Octant* octants, MaterialsView materials,
                                                double* values) {
@@ -288,6 +323,13 @@ Probes::Probes(Context& context, const State& state, const Requests& requests) :
   }
   if (!octants.empty()) octants_ = Buffer<Octant>(context, octants);
   if (!terms.empty()) terms_ = Buffer<FitTerm>(context, terms);
+
+  const Problem& problem = state.materials.problem();
+  std::vector<CubicProbe> cubics;
+  for (int n = 0; n < std::ssize(octants) && problem.solver.order == 4; ++n) {
+    if (const auto cubic = cubic_at(problem, octants[n].point, n)) cubics.push_back(*cubic);
+  }
+  if (!cubics.empty()) cubics_ = Buffer<CubicProbe>(context, cubics);
 }
 
 void Probes::sample(Context& context, double* values) const {
@@ -295,6 +337,7 @@ void Probes::sample(Context& context, double* values) const {
   const int team_size = context.on_gpu() ? 8 : 1;
   for_each<interpolate>(context, team_size * octants_.size(), team_size, octants_.data(), terms_.data(),
                         StateView(*state_), values);
+  for_each<interpolate_cubic>(context, cubics_.size(), cubics_.data(), state_->geometry.box(), state_->temperature.in(), values);
 }
 
 void Probes::sample_liquid_fraction(Context& context, double* values) const {

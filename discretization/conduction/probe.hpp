@@ -82,12 +82,19 @@ struct Octant {
   Subrange terms;  // those of the fit
 };
 
+// At order 4, a point takes the cubic through the four nearest centres along each axis.
+struct CubicProbe {
+  int place;  // among all points
+  std::array<std::array<int, 4>, 3> cells;
+  std::array<std::array<double, 4>, 3> weights;
+};
+
 class Probes {
  public:
   // Refuses a probe within a void. On a line, such a point has the value NaN.
   Probes(Context& context, const State& state, const Requests& requests);
 
-  // Leaves a value in the back end's memory for each point that lies in this rank's block.
+  // Leaves a value in the back end's memory for each point. The values of all ranks must be summed.
   void sample(Context& context, double* values) const;
   void sample_liquid_fraction(Context& context, double* values) const;
 
@@ -95,6 +102,7 @@ class Probes {
   const State* state_;
   Buffer<Octant> octants_;
   Buffer<FitTerm> terms_;
+  Buffer<CubicProbe> cubics_;
 };
 
 }  // namespace heptad::conduction

@@ -51,6 +51,9 @@ boundaries:
 solver: {order: 4, tolerance: 1e-12}
 results:
   square: {integral: (temperature - (exp(x) - x)*sin(2*pi*y)*exp(z))^2}
+  seam: {probe: temperature, at: [0.5, 0.02, 0.25], expect: (exp(0.5) - 0.5)*sin(0.04*pi)*exp(0.25), within: 1/n^4}
+  wall: {probe: temperature, at: [0, 0.25, 0.25], expect: exp(0.25), within: 1/n^4}
+  held: {probe: temperature, at: [1, 0.25, 0.25], expect: (exp(1) - 1)*exp(0.25), within: 1e-12}
 )";
 
 TEST_P(SeparableCases, TheCompactSchemeKeepsItsOrderAtEveryKindOfSide) {

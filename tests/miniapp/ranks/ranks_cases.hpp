@@ -198,7 +198,7 @@ materials: {stone: {conductivity: [1, 2, 3]}}
 regions: [{source: exp(x + z)*(2 + sin(2*pi*y))}]
 boundaries: {held: {side: [x_min, z_max], temperature: x^2 + cos(2*pi*y)}}
 solver: {order: 4}
-results: {out: {heat_flow: held}}
+results: {out: {heat_flow: held}, seams: {probe: temperature, at: [[0.5, 0.01, 0.5], [0, 0.3, 0.2]]}}
 )yaml";
 
 inline std::vector<Variant> rank_boundary_cases() {
