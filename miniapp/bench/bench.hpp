@@ -84,6 +84,7 @@ void bench_options(Context& context, const BenchRequest& request, BenchReport& r
 void bench_spmv(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_triangles(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_graph(Context& context, const BenchRequest& request, BenchReport& report);
+void bench_denoise(Context& context, const BenchRequest& request, BenchReport& report);
 void bench_runs(Context& context, const BenchRequest& request, BenchReport& report);
 
 inline constexpr const char* bench_page_title = "heptad bench";
@@ -95,6 +96,9 @@ std::string report_html(const std::string& device, const BenchReport& report);
 // Times every triangular method on a square matrix. A relative error above `allowed` is a fault.
 void compare_methods(Context& context, const NamedMatrix& given, int iterations, double allowed,
                      BenchReport& report);
+
+// Times the direct methods on n^3 cells, and on a square of as many.
+void bench_separable(Context& context, int n, BenchReport& report);
 
 // Times analysis and triangular solves on cubes of up to `largest` cells a side.
 void sweep_sizes(Context& context, int largest, BenchReport& report);
