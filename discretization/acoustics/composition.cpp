@@ -205,7 +205,8 @@ Layering Composition::layering_of(Context& context, const Formula& background,
                           static_cast<Label>(label), layering.labels.out());
     layering.is_cut = layering.is_cut || jumps[0] > 0;
   }
-  if (!context.is_dry_run()) fill_halo(context, geometry_.partition(), layering.labels.out());
+  if (!context.is_dry_run())
+    fill_halo(context, geometry_.partition(), layering.labels.out(), {.corners = true});
   return layering;
 }
 

@@ -64,7 +64,7 @@ HEPTAD_KERNEL void remove_curvature(Index c, int axis, In density, Out corrected
 HEPTAD_KERNEL void block_wide_differences(Index c, int axis, In apertures, Out passing) {
   const double own = apertures[c];
   const auto differs = [&](int n) { return std::fabs(apertures[c + n * unit(axis)] - own) > 1e-6; };
-  passing[c] = own > 1 || (own < 1 && (differs(-1) || differs(1))) ? 0 : own;
+  passing[c] = own != 1 && (differs(-1) || differs(1)) ? 0 : own;
 }
 
 struct FaceInertia {
@@ -236,8 +236,9 @@ void Medium::fill_cells(Context& context, Composition& composition) {
   if (problem.has_obstacles()) {
     obstacles_ = find_obstacles(context, domain_, geometry_, composition.owners());
     continue_outward(context, obstacles_.shares);
-    // An aperture above 1 is the nearness of a free surface, which does not continue.
-    for (const int axis : domain_.axes()) continue_faces(context, axis, obstacles_.apertures[axis], {0, 1});
+    // An aperture above 1 continues beside a plate, but not as the nearness of a free surface.
+    const Interval limits{0, problem.has_free_obstacle() ? 1.0 : 2.0};
+    for (const int axis : domain_.axes()) continue_faces(context, axis, obstacles_.apertures[axis], limits);
   }
   if (!problem.attenuates()) return;
   Field<> loss(context, domain_.layout());

@@ -28,7 +28,9 @@ struct HalfLine {
   double length;
   double to_free;    // the distance to the first free point; infinite if there is none
   double from_free;  // the same, from the face
-  bool meets_rigid;
+  double from_rigid = std::numeric_limits<double>::infinity();  // likewise, to the first rigid point
+
+  bool meets_rigid() const { return std::isfinite(from_rigid); }
 };
 
 struct WallCell {
@@ -36,6 +38,8 @@ struct WallCell {
   double share = 1;
   bool holds_a_plate = false;  // whether a rigid wall divides its fluid
   std::array<HalfLine, side_count> lines{};
+  std::array<double, side_count>
+      cut_off{};  // the share of fluid between each face and a plate parallel to it
 };
 
 class WallFinder {
@@ -49,13 +53,14 @@ class WallFinder {
  private:
   Label label_at(Index c) const { return layout_.view(labels_.data())[c]; }
   bool is_cut(Index c) const { return (label_at(c) & cut_bit) != 0; }
-  std::optional<Index> below(Index c, int axis) const;
+  bool exists(Index c) const;
   Index in_grid(Index c) const;
   void list_tasks(Index c);
   WallCell whole_cell(Index c) const;
   WallCell cell_at(Index c) const;
   void read_line(Index c, int axis, std::span<const CutPiece> pieces, WallCell& cell) const;
   double aperture(Index c, int axis, std::span<const CutPiece> of_face) const;
+  double handed_to(Index c, int side) const;
 
   const Geometry& geometry_;
   const Problem& problem_;
@@ -76,27 +81,32 @@ WallFinder::WallFinder(Context& context, const Geometry& geometry, const Problem
   }
   if (!owners.is_cut) return;
   labels_ = owners.labels.storage_to_host();
-  visit_cells(geometry.box(), [&](Index c) {
-    list_tasks(c);
-    for (int axis = 0; axis < 3; ++axis) {
-      const std::optional<Index> other = below(c, axis);
-      if (!other || (!is_cut(c) && !is_cut(*other))) continue;
-      list_tasks(*other);
-      tasks_.push_back({c, CutTask::face, static_cast<std::uint8_t>(2 * axis)});
+  const Box& own = geometry.box();
+  visit_cells(Box{own.lo - Index{1, 1, 1}, own.hi + Index{1, 1, 1}}, [&](Index c) {
+    if (exists(c)) list_tasks(c);
+    for (int axis = 0; axis < 3 && own.contains(c); ++axis) {
+      if (exists(c - unit(axis)) && (is_cut(c) || is_cut(c - unit(axis))))
+        tasks_.push_back({c, CutTask::face, static_cast<std::uint8_t>(2 * axis)});
     }
   });
   if (!tasks_.empty())
     pieces_ = CutPieces(context, geometry, {owners.shapes, {}}, tasks_, problem.grid_location);
 }
 
-std::optional<Index> WallFinder::below(Index c, int axis) const {
-  if (c[axis] == 0 && !geometry_.partition().wraps(axis)) return std::nullopt;
-  return c - unit(axis);
+bool WallFinder::exists(Index c) const {
+  const Index within = in_grid(c);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (c[axis] != within[axis] && !geometry_.partition().wraps(axis)) return false;
+  }
+  return true;
 }
 
 // Takes a ghost beyond a periodic end to its cell.
 Index WallFinder::in_grid(Index c) const {
-  for (int a = 0; a < 3; ++a) c = c[a] < 0 ? c.with(a, geometry_.grid().axes[a].cells() - 1) : c;
+  for (int a = 0; a < 3; ++a) {
+    const int cells = geometry_.grid().axes[a].cells();
+    if (c[a] < 0 || c[a] >= cells) c = c.with(a, c[a] < 0 ? cells - 1 : 0);
+  }
   return c;
 }
 
@@ -114,7 +124,7 @@ WallCell WallFinder::whole_cell(Index c) const {
   WallCell cell{matter, truth(matter == Matter::fluid)};
   const double to_free = matter == Matter::free ? 0 : std::numeric_limits<double>::infinity();
   for (int side = 0; side < side_count; ++side)
-    cell.lines[side] = {0.5 * geometry_.on_host().width(in_grid(c), axis_of(side)), to_free, to_free, false};
+    cell.lines[side] = {0.5 * geometry_.on_host().width(in_grid(c), axis_of(side)), to_free, to_free};
   return cell;
 }
 
@@ -128,11 +138,25 @@ void WallFinder::read_line(Index c, int axis, std::span<const CutPiece> pieces, 
       HalfLine& line = cell.lines[side];
       const double middle = direction_of(side) * (piece.centroid[axis] - centre);
       if (middle + 0.5 * piece.size <= 0) continue;
-      line.meets_rigid = line.meets_rigid || matter == Matter::rigid;
-      if (matter != Matter::free) continue;
+      const double from_face = std::max(line.length - middle - 0.5 * piece.size, 0.0);
+      if (matter == Matter::rigid) {
+        line.from_rigid = std::min(line.from_rigid, from_face);
+        continue;
+      }
       line.to_free = std::min(line.to_free, std::max(middle - 0.5 * piece.size, 0.0));
-      line.from_free = std::min(line.from_free, std::max(line.length - middle - 0.5 * piece.size, 0.0));
+      line.from_free = std::min(line.from_free, from_face);
     }
+  }
+}
+
+// Takes from a cell the fluid that a rigid plate, with that normal, parts from its centre.
+void cut_off_fluid(const Point& normal, WallCell& cell) {
+  for (int side = 0; side < side_count; ++side) {
+    const HalfLine& line = cell.lines[side];
+    if (std::fabs(normal[axis_of(side)]) < 1 - 1e-6 || !line.meets_rigid() || std::isfinite(line.to_free))
+      continue;
+    cell.cut_off[side] = 0.5 * line.from_rigid / line.length;
+    cell.share -= cell.cut_off[side];
   }
 }
 
@@ -146,6 +170,7 @@ WallCell WallFinder::cell_at(Index c) const {
   for (int axis = 0; axis < 3; ++axis) read_line(c, axis, pieces_.of_task(first + 1 + axis), cell);
 
   std::vector<std::pair<Point, Point>> walls;  // each centroid, with the normal out of the fluid
+  Point across_plate{};
   for (const CutPiece& piece : pieces_.of_task(first)) {
     const Matter near = matters_[piece.labels.owner];
     const Matter far = matters_[piece.labels.beyond];
@@ -158,10 +183,12 @@ WallCell WallFinder::cell_at(Index c) const {
     };
     if (std::ranges::any_of(walls, faces_away)) {
       cell.holds_a_plate = true;
+      across_plate = normal;
       if (near == Matter::free || far == Matter::free) cell.centre = Matter::free;
     }
     walls.emplace_back(piece.centroid, normal);
   }
+  if (cell.centre != Matter::free) cut_off_fluid(across_plate, cell);
   if (cell.centre == Matter::rigid && !cell.holds_a_plate) cell.centre = Matter::fluid;
   if (cell.share < 1e-6) cell.centre = Matter::rigid;
   if (cell.centre != Matter::fluid) cell.share = 0;
@@ -182,10 +209,12 @@ double WallFinder::aperture(Index c, int axis, std::span<const CutPiece> of_face
   const auto count = [&](Matter matter) { return std::ranges::count(cells, matter, &WallCell::centre); };
   const bool is_beside_a_plate = cells[0].holds_a_plate || cells[1].holds_a_plate;
   if (count(Matter::rigid) > 0 || count(Matter::fluid) == 0) return 0;
-  if (is_beside_a_plate && (lines[0].meets_rigid || lines[1].meets_rigid)) return 0;
+  if (is_beside_a_plate && (lines[0].meets_rigid() || lines[1].meets_rigid())) return 0;
   if (open > 1 - 1e-9) open = 1;
   if (count(Matter::fluid) == 2) {
-    if (free < 0.9) return open;
+    for (int side = 0; side < side_count; ++side)
+      open -= axis_of(side) != axis ? std::min(cells[0].cut_off[side], cells[1].cut_off[side]) : 0;
+    if (free < 0.9) return std::max(open, 0.0);
     refuse_feature(geometry_.grid(), problem_.grid_location,
                    "a free obstacle at " +
                        geometry_.grid().describe(geometry_.on_host().face_centre(c, 2 * axis)) +
@@ -198,21 +227,51 @@ double WallFinder::aperture(Index c, int axis, std::span<const CutPiece> of_face
   return open / std::clamp(to_surface / distance, 0.01, 1.0);
 }
 
+// The fluid that a plate cuts off in the cell beyond that side, as a share of this cell. An absorbing layer
+// continues the last cell, which therefore takes none.
+double WallFinder::handed_to(Index c, int side) const {
+  const Index beyond = c + outward(side);
+  if (!exists(beyond) || !is_cut(beyond)) return 0;
+  if (!exists(c - outward(side)) && problem_.sides[side ^ 1].kind == SideKind::absorbing) return 0;
+  const double share = cell_at(beyond).cut_off[side ^ 1];
+  if (share == 0) return 0;
+  const WallCell own = cell_at(c);
+  if (own.centre != Matter::fluid || own.holds_a_plate) return 0;
+  return share * geometry_.on_host().volume(in_grid(beyond)) / geometry_.on_host().volume(in_grid(c));
+}
+
 std::vector<std::pair<Index, double>> WallFinder::shares() const {
   std::vector<std::pair<Index, double>> values;
-  for (const CutTask& task : tasks_) {
-    if (task.kind == CutTask::cell && geometry_.box().contains(task.index))
-      values.emplace_back(task.index, cell_at(task.index).share);
-  }
+  if (tasks_.empty()) return values;
+  visit_cells(geometry_.box(), [&](Index c) {
+    double handed = 0;
+    for (int side = 0; side < side_count; ++side) handed += handed_to(c, side);
+    if (is_cut(c) || handed > 0) values.emplace_back(c, cell_at(c).share + handed);
+  });
   return values;
 }
 
+// The tasks of the faces are in the order of the cells.
 std::vector<std::pair<Index, double>> WallFinder::apertures(int axis) const {
   std::vector<std::pair<Index, double>> values;
-  for (std::size_t n = 0; n < tasks_.size(); ++n) {
-    if (tasks_[n].kind == CutTask::face && axis_of(tasks_[n].side) == axis)
-      values.emplace_back(tasks_[n].index, aperture(tasks_[n].index, axis, pieces_.of_task(n)));
-  }
+  if (tasks_.empty()) return values;
+  std::size_t task = 0;
+  visit_cells(geometry_.box(), [&](Index c) {
+    const Index below = c - unit(axis);
+    if (!exists(below)) return;
+    double handed = 0;
+    for (int side = 0; side < side_count; ++side) {
+      const double to_cell = axis_of(side) != axis ? handed_to(c, side) : 0;
+      handed += to_cell > 0 ? std::min(to_cell, handed_to(below, side)) : 0;
+    }
+    if (!is_cut(c) && !is_cut(below)) {
+      if (handed > 0) values.emplace_back(c, 1 + handed);
+      return;
+    }
+    while (tasks_[task].kind != CutTask::face || axis_of(tasks_[task].side) != axis) ++task;
+    const double open = aperture(c, axis, pieces_.of_task(task++));
+    values.emplace_back(c, open > 0 ? open + handed : 0);
+  });
   return values;
 }
 

@@ -1,7 +1,8 @@
 // Obstacles on cut cells, to second order. At a rigid wall a cell keeps its share of fluid, and a face its
 // open share. At a free surface the cells whose centres lie beyond it hold a pressure of 0, which is taken to
 // lie where the surface crosses the line between two centres (Gibou et al., 2002). Either way, the coupling
-// across a face is multiplied by an aperture.
+// across a face is multiplied by an aperture. The fluid that a rigid plate along the axes cuts off within a
+// cell joins the cell on its own side, whose share and apertures along the plate then exceed 1.
 //
 // Wide differences must not reach through a wall, so a face whose aperture differs from the next one's blocks
 // them. What they would have carried across each face is given to the two cells beside it, as an extra

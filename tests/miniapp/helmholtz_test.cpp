@@ -59,6 +59,23 @@ TEST_P(Helmholtz, APeriodicCubeHasSixEqualModes) {
   EXPECT_THAT(frequencies(), Pointwise(DoubleNear(1e-9), exact));
 }
 
+// Each room has a uniform mode, one across the wall and one along it.
+TEST_P(Helmholtz, AThinWallPartsTwoRoomsWhereItLies) {
+  for (const double place : {0.505, 0.512, 0.519}) {
+    ASSERT_THAT(run(R"yaml(model: helmholtz
+parameters: {a: 0}
+grid: {x: {from: 0, to: 1, cells: 40}, y: {from: 0, to: 0.4, cells: 32}}
+medium: {speed: 2}
+regions: [{boundary: wall, x: [a, a + 0.002]}]
+modes: {count: 6}
+)yaml",
+                    {"parameters.a=" + std::to_string(place)}),
+                passes_silently());
+    EXPECT_THAT(frequencies(),
+                Pointwise(DoubleNear(0.003), {0.0, 0.0, 1 / place, 1 / (0.998 - place), 2.5, 2.5}));
+  }
+}
+
 TEST_P(Helmholtz, ThinCellsKeepTheirModesOrAreRefused) {
   const Arguments rigid{"boundaries={}", "modes={count: 3}"};
   ASSERT_THAT(run(square, {rigid[0], rigid[1],

@@ -217,6 +217,9 @@ inline std::vector<Variant> rank_boundary_cases() {
         "regions=[{where: z > 0.3 + 0.2*x, density: 20}, {boundary: rock, where: (x - 1.1)^2 + (y - 0.5)^2 + "
         "(z - 0.45)^2 < 0.07},"
         " {boundary: hole, x: [0.3, 0.55], z: [0.4, 0.7]}]"}},
+      {"boxed_plates",
+       wave_in_a_box,
+       {"regions=[{boundary: plate, x: [1.04, 1.045]}, {boundary: plate, y: [0.03, 0.035], x: [0.2, 1.3]}]"}},
       {"blowing", blowing_block},
       {"drained", drained_ball, {"solver.method=pcg"}},
       {"sealed", sealed_half},

@@ -252,6 +252,31 @@ TEST_P(WaveAccuracy, AirAboveTheSeaNeedNotBeResolved) {
   EXPECT_LT(trace_error([](double omega) { return green(1, omega, 20) - green(1, omega, 21); }), 0.01);
 }
 
+// The last plate holds the centres of its cells. One probe lies on the plate, and one sees a grazing echo.
+TEST_P(WaveAccuracy, AThinPlateEchoesFromWhereItLies) {
+  for (const double place : {0.02, 0.055, 0.03}) {
+    ASSERT_THAT(run(R"(model: wave
+parameters: {a: 0}
+grid: {x: {from: -2, to: 1, cells: 45}, y: {from: -1, to: 3, cells: 60}}
+medium: {speed: 1}
+regions: [{boundary: plate, x: [a, a + 0.006]}]
+sources: [{at: [-1, 0], ricker: {frequency: 1}}]
+boundaries: {far: {side: [x_min, x_max, y_min, y_max], absorbing: true}}
+time: {end: 7}
+results: {grazing: {probe: pressure, at: [-0.5, 2.5]}, touching: {probe: pressure, at: [a, 1]}}
+)",
+                    {fmt::format("parameters.a={}", place)}),
+                passes_silently());
+    const auto seen_from = [&](double x, double y) {
+      return [=](double omega) {
+        return green(2, omega, std::hypot(x + 1, y)) + green(2, omega, std::hypot(x - 1 - 2 * place, y));
+      };
+    };
+    EXPECT_LT(trace_error(seen_from(-0.5, 2.5), 0), 0.01) << place;
+    EXPECT_LT(trace_error(seen_from(place, 1), 1), 0.02) << place;
+  }
+}
+
 TEST_P(WaveAccuracy, APlateThinnerThanACellLetsNothingThrough) {
   for (const char* shape : {"x: [0.01, 0.015]", "where: abs(x + 0.4*y) < 0.01", "where: abs(x - y) < 0.03"}) {
     ASSERT_THAT(run(cylinder, {fmt::format("regions=[{{boundary: wall, {}}}]", shape),
