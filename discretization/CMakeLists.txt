@@ -16,7 +16,7 @@ heptad_add_folder(heptad_discretization acoustics
 heptad_add_folder(heptad_discretization conduction
   KERNELS adi_stepper boundary_conditions coupled_adi coupled_system diagnosis error_estimate flows implicit_stepper
           materials nonlinear_solver nonlinear_sources probe quantities reactions separable_means skipped_loads sources
-          state sweeps
+          state steady_newton sweeps
   SETUP fused_adi_stepper input model nonlinear_input plan probe_fit species_model splitting uniform_materials
   APART sweeps)
 

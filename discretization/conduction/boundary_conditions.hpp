@@ -204,6 +204,16 @@ struct WallBalance {
   double resistance;
 };
 
+// The resistance is lagged, so the iteration creeps if the conductivity jumps. After some tries it therefore
+// lengthens its steps until the solution is bracketed, and then bisects.
+HEPTAD_KERNEL double next_surface_value(double value, double proposed, Interval bracket, int tries) {
+  constexpr int plain_tries = 40;
+  const bool is_within = proposed > bracket.from && proposed < bracket.to;
+  if (is_within && tries < plain_tries) return proposed;
+  if (!is_within || std::isfinite(bracket.length())) return bracket.middle();
+  return value + (proposed - value) * (tries - plain_tries + 2);
+}
+
 // Finds the surface temperature at which conduction carries off what arrives, by Newton's method within a
 // bracket. A flux that rises with the temperature is lagged, since a conductance must not be negative.
 [[gnu::noinline]] HEPTAD_KERNEL WallBalance balance_wall(const SurfaceView& surface, const Wall& wall) {
@@ -236,7 +246,7 @@ struct WallBalance {
     // Beyond the range of a formula, the solution can only lie on the cell's side.
     const bool is_too_high = std::isnan(next) ? value > own : next < value;
     (is_too_high ? bracket.to : bracket.from) = value;
-    value = next > bracket.from && next < bracket.to ? next : bracket.middle();
+    value = next_surface_value(value, next, bracket, tries);
   }
   return {{std::nan(""), own, 0}, std::nan("")};
 }

@@ -5,6 +5,7 @@
 #include "discretization/conduction/diagnosis.hpp"
 #include "discretization/conduction/enthalpy.hpp"
 #include "discretization/conduction/flows.hpp"
+#include "discretization/conduction/steady_newton.hpp"
 #include "solvers/runtime/reduce.hpp"
 
 namespace heptad::conduction {
@@ -14,6 +15,10 @@ constexpr double none = -std::numeric_limits<double>::infinity();
 
 // A correction that leaves the range of a property is shortened, at most this often in a solve.
 constexpr int most_retreats = 16;
+
+// A steady state that lagging the conductivity has not found in so many iterations is left to Newton's
+// method.
+constexpr int lagged_iterations = 40;
 
 struct StageView {
   MaterialsView materials;
@@ -357,6 +362,17 @@ double NonlinearSolver::begin_pseudo_time() {
   return std::max({first_damping(), 2 * residual.growth, 0.01 * residual.decay});
 }
 
+// Without a wall that anchors the field, or with a source that grows, only pseudo-time finds a stable state.
+void NonlinearSolver::try_newton(double tolerance) {
+  const FieldWork& field = fields_[0];
+  const Materials& materials = field.state.materials;
+  if (materials.problem().scheme || !materials.conducts_by_temperature() || has_grown_ ||
+      field.step->walls.conductance == 0)
+    return;
+  const auto assemble_lagged = [&] { return !assemble(0, 0).invalid; };
+  solve_by_newton(context_, field.state, field.stepper, *field.step, assemble_lagged, 0.01 * tolerance);
+}
+
 void NonlinearSolver::solve(const Request& request) {
   const auto timed = context_.timers().time(Phase::nonlinear);
   const Problem& problem = fields_[0].state.materials.problem();
@@ -373,6 +389,7 @@ void NonlinearSolver::solve(const Request& request) {
   Correction last{.size = -none};
   for (int iteration = 0; iteration < most_iterations(problem, request.may_be_retried); ++iteration) {
     ++stats.nonlinear_iterations;
+    if (iteration == lagged_iterations) try_newton(request.tolerance);
     const Residual residual = assemble(request.owed, damping);
     if (residual.invalid) {
       if (iteration == 0 || ++retreats > most_retreats)

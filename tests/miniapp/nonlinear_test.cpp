@@ -49,6 +49,36 @@ TEST_P(Nonlinear, AnySmoothConductivityCarriesItsIntegral) {
   }
 }
 
+// Between two temperatures, any shape carries the integral of the conductivity times its own factor.
+TEST_P(Nonlinear, ASteadyStateIsFoundWhereTheConductivityJumps) {
+  const std::string patch = "boundaries.hot.y=[0, 0.04]";
+  const std::string rows = "grid.y={from: 0, to: 0.1, cells: 10}";
+  const std::string flow = "results={q: {heat_flow: hot}}";
+  ASSERT_THAT(run(warming_slab, {rows, patch, flow, "materials.m.conductivity=1"}), passes_silently());
+  const double factor = result("q") / 500;
+  for (const auto& [below, above] : {std::pair(1, 1000), std::pair(1000, 1)}) {
+    const std::string k = fmt::format("materials.m.conductivity=if(temperature > 200, {}, {})", above, below);
+    const double integral = 200.0 * below + 300.0 * above;
+    ASSERT_THAT(run(warming_slab, {rows, patch, flow, k}), passes_silently());
+    EXPECT_NEAR(result("q") / (factor * integral), 1, 1e-7) << k;
+  }
+}
+
+// With the resistance R behind the slab, its flux q obeys 0.1 q = 100 + 100 (900 - R q).
+TEST_P(Nonlinear, AJumpOfConductivityMayLieBesideALayerOrAFilm) {
+  const std::string wall = R"yaml(model: heat
+grid: {x: {from: 0, to: 0.1, cells: 20}}
+materials: {m: {conductivity: "if(temperature > 900, 1, 100)"}}
+boundaries: {hot: {side: x_min, temperature: 1000}, cold: {side: x_max, convection: {h: 100, ambient: 0}}}
+results: {q: {heat_flow: hot, expect: 90100/1.1, within: 0.01}}
+)yaml";
+  EXPECT_THAT(run(wall), passes_silently());
+  EXPECT_THAT(
+      run(wall, {"grid.x={from: 0, to: 0.15, cells: 30}", "materials.n={conductivity: 5}",
+                 "regions=[{material: m}, {material: n, x: [0.1, 0.15]}]", "results.q.expect=90100/2.1"}),
+      passes_silently());
+}
+
 TEST_P(Nonlinear, ALinearCaseReportsNoIteration) {
   ASSERT_THAT(run(warming_slab, {"materials.m.conductivity=3", "results={}"}), exits(0));
   EXPECT_FALSE(summary()["solver"].contains("nonlinear_iterations"));
