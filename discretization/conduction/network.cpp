@@ -6,13 +6,8 @@
 namespace heptad::conduction {
 namespace {
 
-// Conductivities differ greatly beyond this ratio.
-constexpr double high_contrast = 3;
-
-// Thicknesses in cells. A conductor is thin below the first, and two slanted layers are too thin below the
-// second.
+// A conductor is thin below this many cells.
 constexpr double thin_conductor = 8;
-constexpr double too_thin = 1.25;
 
 template <class T>
 Subrange appended_since(std::size_t first, const std::vector<T>& elements) {
@@ -42,7 +37,8 @@ class NetworkBuilder {
                  {},
                  no_label,
                  node.is_inside && node.moved == 0,
-                 node.is_inside};
+                 node.is_inside,
+                 node.joins_conductor()};
     bool is_regular = !body_.is_cut(c);
     for (int side = 0; side < side_count; ++side) {
       cell.faces[side] = face_of(c, side);
@@ -255,6 +251,76 @@ class NetworkBuilder {
     }
   }
 
+  // A conductor too small to hold the node of its cell counts as the insulator around it.
+  void add_paths_along_interface(const Link& link, std::span<const Opening> openings) {
+    const auto owner_in = [&](int n, Label owner) {
+      const std::optional<Interface>& plane = nodes_[link.cells[n]].interface;
+      return plane && !plane->joins_conductor ? plane->insulator : owner;
+    };
+    for (const Opening& opening : openings) {
+      const Label lower = owner_in(0, opening.owner);
+      const Label upper = owner_in(1, opening.beyond);
+      const std::size_t first = net_.resistors.size();
+      nodes_.add_resistors({{0, lower, nodes_.sample_point(link.cells[0], lower), 1},
+                            {Interval{}.to, upper, nodes_.sample_point(link.cells[1], upper), 1}},
+                           link.ends[0], link.ends[1], net_.resistors);
+      net_.paths.push_back({opening.area, appended_since(first, net_.resistors)});
+    }
+  }
+
+  // The path through the insulator goes on beyond each node that has joined a conductor, until it meets the
+  // plane. The conductor's share is then negative, which is safe only if the contrast cannot change.
+  void add_path_across_interface(const Link& link, double area, Label insulator) {
+    const std::size_t first = net_.resistors.size();
+    const double between = link.ends[1] - link.ends[0];
+    const Label material = nodes_.material_of(insulator);
+    double length = between;
+    for (int n = 0; n < 2; ++n) {
+      const std::optional<Interface>& plane = nodes_[link.cells[n]].interface;
+      if (!plane || nodes_.material_at(link.cells[n]) == material) continue;
+      const double cosine = std::max((1 - 2 * n) * plane->normal[link.axis], 0.01);
+      const double further = std::max(plane->height / cosine, 0.02 * between - length);
+      const Label conductor = nodes_.material_of(plane->conductor);
+      length += further;
+      if (further < 0 || (is_constant(conductor) && is_constant(material)))
+        net_.resistors.push_back({nodes_.sample_point(link.cells[n], plane->conductor), -further, conductor});
+    }
+    const Index within = link.cells[nodes_.material_at(link.cells[0]) == material ? 0 : 1];
+    net_.resistors.push_back({nodes_.sample_point(within, insulator), length, material});
+    net_.paths.push_back({area, appended_since(first, net_.resistors)});
+  }
+
+  // Returns false for a link that the usual rules serve.
+  bool add_paths_at_interface(const Link& link, std::span<const Opening> openings, double area) {
+    const std::array nodes{&nodes_[link.cells[0]], &nodes_[link.cells[1]]};
+    const auto is_tangled = [](const Node* node) { return node->is_mixed && !node->interface; };
+    if ((!nodes[0]->interface && !nodes[1]->interface) || std::ranges::any_of(nodes, is_tangled))
+      return false;
+    const std::array materials{nodes_.material_at(link.cells[0]), nodes_.material_at(link.cells[1])};
+    const bool spans_gap =
+        nodes[0]->joins_conductor() && nodes[1]->joins_conductor() &&
+        nodes[0]->interface->normal[link.axis] > 0 && nodes[1]->interface->normal[link.axis] < 0 &&
+        std::ranges::none_of(
+            openings,
+            [&](const Opening& opening) { return nodes_.material_of(opening.owner) == materials[0]; });
+    if (materials[0] == materials[1] && !spans_gap) {
+      add_paths_along_interface(link, openings);
+      return true;
+    }
+    for (const Node* node : nodes) {
+      if (!node->joins_conductor()) continue;
+      const Label insulator = nodes_.material_of(node->interface->insulator);
+      const auto borders_it = [&](int n) {
+        return materials[n] == insulator || (nodes[n]->joins_conductor() &&
+                                             nodes_.material_of(nodes[n]->interface->insulator) == insulator);
+      };
+      if (!borders_it(0) || !borders_it(1)) continue;
+      add_path_across_interface(link, area, node->interface->insulator);
+      return true;
+    }
+    return false;
+  }
+
   CutFace face_of(Index c, int side) {
     const std::optional<Index> beyond = body_.neighbour(c, side);
     if (!beyond || !body_.is_active(*beyond)) return {};
@@ -273,7 +339,8 @@ class NetworkBuilder {
       return face;
 
     const std::size_t first = net_.paths.size();
-    if (add_path_through_coating(link, face.area)) return {face.area, appended_since(first, net_.paths)};
+    if (add_paths_at_interface(link, openings, face.area) || add_path_through_coating(link, face.area))
+      return {face.area, appended_since(first, net_.paths)};
     const Line line = line_of(link);
     bool crosses = false;
     for (std::size_t n = 0; n + 1 < line.size(); ++n) {

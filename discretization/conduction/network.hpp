@@ -5,6 +5,10 @@
 // would not be safely positive, the node moves along the normal into the solid, and the links to it end at
 // its new depth. Materials act in series along a link that crosses them, and in parallel beside one that does
 // not.
+//
+// Neither rule suits a slanted interface of high contrast. There the node of a cut cell holds the conductor's
+// temperature, continued beyond the surface. The conductor conducts by its open areas, and the insulator sees
+// a wall at its true distance. The error is then of first order only in proportion to 1 / contrast.
 #pragma once
 
 #include "discretization/conduction/problem.hpp"
@@ -48,6 +52,7 @@ struct CutCell {
   Label node_material;
   bool holds_centre;  // whether the centre lies in the solid
   bool holds_node;
+  bool is_at_interface;  // whether the node's temperature is that of the surface between two materials
 };
 
 // A facet of the surface that is in a boundary or in a cut cell.

@@ -1,5 +1,7 @@
 #include "discretization/conduction/nodes.hpp"
 
+#include "discretization/geometry/resolution.hpp"
+
 namespace heptad::conduction {
 namespace {
 
@@ -16,6 +18,12 @@ constexpr double most_of_film = 0.5;
 
 // An interface this close to a node, as a share of the cell, counts as lying just below it.
 constexpr double tie = 1e-7;
+
+// A surface counts as a plane if its mean normal is at least this long.
+constexpr double least_flatness = 0.85;
+
+// A node joins a conductor whose share of the cell, times the contrast, exceeds this.
+constexpr double least_pull = 0.3;
 
 }  // namespace
 
@@ -175,10 +183,61 @@ Node Nodes::place(Index c, std::span<const Facet> facets) const {
       node.foot = point_at(c, node.offset + depth_below(facet, node.offset) * conormal(facet));
     node.is_inside = node.is_inside && !(matters(facet) && depth_below(facet, node.offset) < 0);
   }
+  if (node.is_mixed && !problem_.holds_fluid) node.interface = find_interface(c, node.offset);
   return node;
 }
 
+// The cell must hold two solids and no void. Surfaces that all lie along the axes give no plane, since their
+// links are exact.
+std::optional<Interface> Nodes::plane_between_materials(Index c, const Point& offset) const {
+  Interface plane{best_conductor_in(c).labels.owner, no_label, {}, 0, false};
+  const Label conductor = material_of(plane.conductor);
+  std::optional<Label> insulator;
+  Point centroid{};
+  double area = 0;
+  bool is_slanted = false;
+  for (const CutPiece& piece : body_.pieces_of(c)) {
+    const Label material = material_of(piece.labels.owner);
+    if (piece.kind == CutPiece::body && material != conductor) {
+      if (!is_solid(material) || insulator.value_or(material) != material) return std::nullopt;
+      insulator = material;
+      plane.insulator = piece.labels.owner;
+    }
+    if (piece.kind != CutPiece::surface || material == material_of(piece.labels.beyond)) continue;
+    const auto [from, to] = piece.extent[axis_of(piece.side)];
+    is_slanted = is_slanted || to - from > 1e-5;
+    plane.normal = plane.normal + (material == conductor ? piece.size : -piece.size) * piece.normal;
+    centroid = centroid + piece.size * offset_of(c, piece.centroid);
+    area += piece.size;
+  }
+  if (!is_slanted || length_of(plane.normal) < least_flatness * area) return std::nullopt;
+  plane.normal = (1 / length_of(plane.normal)) * plane.normal;
+  plane.height = dot(offset - (1 / area) * centroid, plane.normal);
+  return plane;
+}
+
+std::optional<Interface> Nodes::find_interface(Index c, const Point& offset) const {
+  std::optional<Interface> plane = plane_between_materials(c, offset);
+  if (!plane) return std::nullopt;
+  const Label conductor = material_of(plane->conductor);
+  const Label insulator = material_of(plane->insulator);
+  const double contrast = conductivity(conductor, sample_point(c, plane->conductor), plane->normal) /
+                          conductivity(insulator, sample_point(c, plane->insulator), plane->normal);
+  const double thinnest =
+      std::min(body_.thickness_of(plane->conductor), body_.thickness_of(plane->insulator));
+  if (!(contrast > high_contrast) || has_contact(conductor, insulator) ||
+      thinnest < too_thin * largest_width(body_.geometry(), c))
+    return std::nullopt;
+  double volume = 0;
+  for (const CutPiece& piece : body_.pieces_of(c))
+    volume += piece.kind == CutPiece::body && material_of(piece.labels.owner) == conductor ? piece.size : 0;
+  plane->joins_conductor = plane->height <= 0 || contrast * volume > least_pull * x_.volume(c);
+  return plane;
+}
+
 Label Nodes::material_at(Index c) const {
+  if (const std::optional<Interface>& plane = (*this)[c].interface)
+    return material_of(plane->joins_conductor ? plane->conductor : plane->insulator);
   if (const Label sunk_into = (*this)[c].sunk_into; sunk_into != no_label) return sunk_into;
   const Line along = line(c, 0);
   return material_of(
@@ -188,7 +247,7 @@ Label Nodes::material_at(Index c) const {
 // The way crosses the material's largest interface. If the line through the centre misses the material, only
 // a contact is known.
 Way Nodes::way_to(Index c, Label material) const {
-  if (!(*this)[c].is_mixed || material_at(c) == material) return {};
+  if (!(*this)[c].is_mixed || (*this)[c].interface || material_at(c) == material) return {};
   const Label own = material_at(c);
   const CutPiece* interface = nullptr;
   Label owner = no_label;

@@ -6,6 +6,12 @@
 
 namespace heptad::conduction {
 
+// Conductivities differ greatly beyond this ratio.
+inline constexpr double high_contrast = 3;
+
+// A slanted layer needs this thickness, in cells, to keep the nodes on its two sides apart.
+inline constexpr double too_thin = 1.25;
+
 // A stretch of a line that has one material. The ends of a line go on without limit.
 struct Segment {
   double end;
@@ -16,6 +22,15 @@ struct Segment {
 
 using Line = std::vector<Segment>;
 
+// A slanted or curved surface between a conductor and a far poorer one, as a plane within one cell.
+struct Interface {
+  Label conductor;  // both are owners
+  Label insulator;
+  Point normal;          // out of the conductor
+  double height;         // of the node above the plane
+  bool joins_conductor;  // whether the node holds the conductor's temperature, continued to its place
+};
+
 struct Node {
   Point offset{};
   double moved = 0;  // how far it has moved along `normal`, into the solid
@@ -24,9 +39,12 @@ struct Node {
   int boundary = -1;           // that wall's
   std::optional<Facet> wall;   // the largest of the cell
   Label sunk_into = no_label;  // the material to which it has sunk through the coating of a slanted wall
+  std::optional<Interface> interface;
   bool is_inside = true;
   bool is_mixed = false;        // whether the cell holds several materials
   bool has_stiff_wall = false;  // whether a wall would move a node that lay just beyond it
+
+  bool joins_conductor() const { return interface && interface->joins_conductor; }
 };
 
 // The way from a node to another material in its cell.
@@ -77,6 +95,8 @@ class Nodes {
   bool is_solid_body(const CutPiece& piece) const;
   const CutPiece& best_conductor_in(Index c) const;
   Node place(Index c, std::span<const Facet> facets) const;
+  std::optional<Interface> plane_between_materials(Index c, const Point& offset) const;
+  std::optional<Interface> find_interface(Index c, const Point& offset) const;
 
   const Body& body_;
   const Problem& problem_;

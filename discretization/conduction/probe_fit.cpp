@@ -1,5 +1,6 @@
 #include "discretization/conduction/probe_fit.hpp"
 
+#include "discretization/geometry/resolution.hpp"
 #include "discretization/mesh/least_squares.hpp"
 
 #include <numeric>
@@ -209,12 +210,68 @@ std::vector<ProbeFit::Observation> ProbeFit::observe_plane(Index c, const Point&
   return observations;
 }
 
+std::optional<Interface> ProbeFit::interface_near(Index c) const {
+  const Metric x = body_.geometry().on_host();
+  std::optional<Interface> nearest = nodes_[c].interface;
+  if (nearest) nearest->height -= dot(nodes_[c].offset, nearest->normal);
+  if (nodes_[c].is_mixed || (body_.is_cut(c) && nodes_[c].wall)) return nearest;
+  for (int side = 0; side < side_count; ++side) {
+    const std::optional<Index> beyond = body_.neighbour(c, side);
+    std::optional<Interface> plane = beyond ? nodes_[*beyond].interface : std::nullopt;
+    if (!plane) continue;
+    const double distance = 0.5 * (x.width(c, axis_of(side)) + x.width(*beyond, axis_of(side)));
+    plane->height -= dot(distance * normal_of(side) + nodes_[*beyond].offset, plane->normal);
+    if (!nearest || std::fabs(plane->height) < std::fabs(nearest->height)) nearest = plane;
+  }
+  return nearest;
+}
+
+// The features are the position, and the height above the plane of what lies in the insulator, both in cells.
+// Nodes in a third material, or in a conductor that faces this one, are left out.
+std::vector<ProbeFit::Observation> ProbeFit::observe_kink(Index c, const Point& offset,
+                                                          const Interface& plane, Vector& wanted) const {
+  const double width = largest_width(body_.geometry(), c);
+  const Label conductor = nodes_.material_of(plane.conductor);
+  const auto height_at = [&](const Point& at) { return plane.height + dot(at, plane.normal); };
+  const auto height_of_node = [&](Index cell, const Point& at) {
+    if (nodes_.material_at(cell) == conductor) return 0.0;
+    return std::max(height_at(at), 0.0);
+  };
+  const double own_height = height_of_node(c, nodes_[c].offset);
+  const auto features = [&](const Point& at, double height) {
+    const Point way = (1 / width) * (at - nodes_[c].offset);
+    return Vector{way[0], way[1], way[2], (height - own_height) / width};
+  };
+  const bool may_insulate = nodes_[c].interface || nodes_.material_at(c) != conductor;
+  const double height = may_insulate ? std::max(height_at(offset), 0.0) : 0;
+  wanted = features(offset, height);
+  std::vector<Observation> observations;
+  for (const auto& [cell, at] : cells_joined_to(c)) {
+    const Label material = nodes_.material_at(cell);
+    const std::optional<Interface>& own = nodes_[cell].interface;
+    if (material != conductor &&
+        (material != nodes_.material_of(plane.insulator) || height + own_height == 0))
+      continue;
+    if (material == conductor && own && dot(own->normal, plane.normal) < 0) continue;
+    const Point away = (1 / width) * (at - offset);
+    observations.push_back(
+        {features(at, height_of_node(cell, at)), std::pow(0.25 + dot(away, away), -3), FitTerm{cell, -1, 1}});
+  }
+  return observations;
+}
+
+std::vector<ProbeFit::Observation> ProbeFit::observe_around(Index c, const Point& offset,
+                                                            Vector& wanted) const {
+  if (is_smooth_around(c)) return observe_quadratic(c, offset, wanted);
+  const std::optional<Interface> plane = interface_near(c);
+  return plane ? observe_kink(c, offset, *plane, wanted) : observe_plane(c, offset, wanted);
+}
+
 // The normal equations are regularised: what nothing determines is 0, and curvature costs a little.
 void ProbeFit::add_terms(Index c, const Point& point, std::vector<FitTerm>& terms) const {
   Vector wanted;
   const Point offset = nodes_.offset_of(c, point);
-  const std::vector<Observation> observations =
-      is_smooth_around(c) ? observe_quadratic(c, offset, wanted) : observe_plane(c, offset, wanted);
+  const std::vector<Observation> observations = observe_around(c, offset, wanted);
   const std::size_t size = wanted.size();
   std::vector<Vector> equations(size, Vector(size + 1));
   for (const auto& [row, weight, term] : observations) {

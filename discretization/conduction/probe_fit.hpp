@@ -2,7 +2,8 @@
 // through the node of the point's cell is fitted to the nodes around it and to its walls, by weighted least
 // squares. Elsewhere a plane through the node of the point's cell is fitted, by least squares, to the nodes
 // beyond its open faces and to the fluxes through its walls. Distances along each axis count as resistances,
-// so the fit is exact for a linear field and for layers along an axis.
+// so the fit is exact for a linear field and for layers along an axis. At a slanted interface of high
+// contrast, a plane with a kink at the interface is fitted to the nodes around.
 #pragma once
 
 #include "discretization/conduction/nodes.hpp"
@@ -37,9 +38,15 @@ class ProbeFit {
   std::vector<std::pair<Index, Point>> cells_joined_to(Index c) const;
   std::vector<std::pair<Facet, std::optional<int>>> walls_of(Index c) const;
 
-  // Both leave the features of the point in `wanted`.
+  // The interface in the cell or beyond one of its faces, with the height of the cell's centre above it.
+  std::optional<Interface> interface_near(Index c) const;
+
+  // These leave the features of the point in `wanted`.
   std::vector<Observation> observe_quadratic(Index c, const Point& offset, std::vector<double>& wanted) const;
   std::vector<Observation> observe_plane(Index c, const Point& offset, std::vector<double>& wanted) const;
+  std::vector<Observation> observe_kink(Index c, const Point& offset, const Interface& plane,
+                                        std::vector<double>& wanted) const;
+  std::vector<Observation> observe_around(Index c, const Point& offset, std::vector<double>& wanted) const;
 
   const Body& body_;
   const Problem& problem_;

@@ -49,12 +49,61 @@ HEPTAD_KERNEL double rise_to_peak(Index c, const StateView& state, double heat, 
   return rise;
 }
 
-// A cut cell stands for the material that holds its node.
-HEPTAD_KERNEL bool is_measured(Index c, const MaterialsView& materials, Label material) {
-  return materials.is_solid(c) && (material == no_label || materials.material_of_node(c) == material);
+HEPTAD_KERNEL bool is_at_interface(Index c, const MaterialsView& materials) {
+  const CutCell* const cut = materials.network.find(c);
+  return cut != nullptr && cut->is_at_interface;
 }
 
-// A node outside the solid counts for the mean, but is no extreme.
+// A cut cell stands for the material that holds its node, or at a slanted interface for both.
+HEPTAD_KERNEL bool is_measured(Index c, const MaterialsView& materials, Label material) {
+  return materials.is_solid(c) && (material == no_label || materials.material_of_node(c) == material ||
+                                   (is_at_interface(c, materials) && materials.volume_of(c, material) > 0));
+}
+
+// The share of a link's resistance that lies between the node and the end of its material. It is 0 unless the
+// link is one path that leaves the material.
+HEPTAD_KERNEL double share_to_interface(Index c, int side, const MaterialsView& materials, double t) {
+  const CutCell* const cut = materials.network.find(c);
+  const Subrange paths = cut != nullptr ? cut->faces[side].paths : Subrange{};
+  const PathEnds ends = materials.ends_of(c, side);
+  if (paths.count == 0) {
+    if (materials.label(materials.beyond(c, side)) == materials.label(c) ||
+        materials.face_mean != FaceMean::harmonic || (cut != nullptr && cut->faces[side].area == 0))
+      return 0;
+    const double k = materials.conductivity(materials.material(c), axis_of(side), materials.x.centre(c), t,
+                                            ends.within(ends.near));
+    return 0.5 * materials.x.width(c, axis_of(side)) / k / materials.regular_resistance(c, side, t);
+  }
+  const Subrange all = materials.network.paths[paths.first].resistors;
+  int own = 0;
+  for (; own < all.count; ++own) {
+    const Resistor& next =
+        materials.network.resistors[is_lower(side) ? all.end() - 1 - own : all.first + own];
+    if (next.material != cut->node_material || next.other != no_label || next.length < 0) break;
+  }
+  if (paths.count > 1 || own == all.count) return 0;
+  const Subrange near{is_lower(side) ? all.end() - own : all.first, own};
+  const double share = materials.resistance(near, normal_of(side), t, ends) /
+                       materials.resistance(all, normal_of(side), t, ends);
+  return std::fmin(std::fmax(share, 0.0), 1.0);
+}
+
+// The extremes of a material often lie where it meets another.
+HEPTAD_KERNEL Interval range_to_interfaces(Index c, const StateView& state) {
+  const MaterialsView& materials = state.materials();
+  const double own = state.temperature[c];
+  Interval range{own, own};
+  for (int side = 0; side < side_count && !is_at_interface(c, materials); ++side) {
+    if (!materials.conducts_through(c, side)) continue;
+    const double beyond = state.temperature[materials.stored(materials.beyond(c, side))];
+    const double value = own + share_to_interface(c, side, materials, state.surface.t) * (beyond - own);
+    range = {std::min(range.from, value), std::max(range.to, value)};
+  }
+  return range;
+}
+
+// A node outside the solid counts for the mean, but is no extreme. Nor is a conductor's node beyond its
+// surface an extreme of that conductor.
 HEPTAD_KERNEL detail::Statistics statistics_of_cell(Index c, const StateView& state, Label material,
                                                     bool is_liquid_fraction) {
   const MaterialsView& materials = state.materials();
@@ -62,8 +111,12 @@ HEPTAD_KERNEL detail::Statistics statistics_of_cell(Index c, const StateView& st
   const double value = is_liquid_fraction ? materials.liquid_fraction(c) : state.temperature[c];
   const double volume = material == no_label ? materials.volume(c) : materials.volume_of(c, material);
   const double none = -std::numeric_limits<double>::infinity();
-  if (!materials.holds_node(c)) return {volume * value, volume, none, none};
-  return {volume * value, volume, -value, value};
+  const bool lies_beyond = is_at_interface(c, materials) && materials.material_of_node(c) == material &&
+                           materials.label(c) != material;
+  if (!materials.holds_node(c) || lies_beyond) return {volume * value, volume, none, none};
+  const Interval range =
+      material == no_label || is_liquid_fraction ? Interval{value, value} : range_to_interfaces(c, state);
+  return {volume * value, volume, -range.from, range.to};
 }
 
 // Only the maximum is set.

@@ -90,8 +90,44 @@ results: {{a: {{probe: temperature, at: [0.32, 0.24, 0]}}, b: {{probe: temperatu
                 passes_silently());
     return (result("a") - result("b")) / 0.8 / 0.25 - 1;
   };
-  EXPECT_GT(order_of({16, 32, 64}, error), 0.95);
-  EXPECT_NEAR(error(64), 0, 0.02);
+  // The errors change sign, so they are held under a bound of first order, and no order is fitted.
+  for (const int n : {16, 32, 64}) EXPECT_NEAR(error(n), 0, 0.05 / n) << n;
+}
+
+// The reference is Rayleigh's conductivity of a cubic array. The sphere is 12 cells across.
+TEST_P(CurvedShapes, AnArrayOfSpheresConductsRightAtAnyContrast) {
+  for (const char* contrast : {"1e5", "100", "0.01", "1e-5"}) {
+    EXPECT_THAT(run(R"(model: heat
+parameters: {k: 1, f: 4/3*pi*0.3^3}
+grid: {x: {from: 0, to: 1, cells: 20}, y: {from: 0, to: 1, cells: 20}, z: {from: 0, to: 1, cells: 20}}
+materials: {matrix: {conductivity: 1}, ball: {conductivity: k}}
+regions: [{material: matrix}, {material: ball, where: (x - 0.513)^2 + (y - 0.513)^2 + (z - 0.5)^2 < 0.3^2}]
+boundaries: {hot: {side: x_min, temperature: 1}, cold: {side: x_max, temperature: 0}}
+results:
+  q: {heat_flow: hot, expect: 1 + 3*f/((k + 2)/(k - 1) - f - 1.305*(k - 1)/(k + 4/3)*f^(10/3)), within: 0.003}
+)",
+                    {std::string("parameters.k=") + contrast}),
+                passes_silently())
+        << contrast;
+  }
+}
+
+TEST_P(CurvedShapes, TheInsulationOfACableHasItsProfileAndItsHottestPoint) {
+  EXPECT_THAT(run(R"(model: heat
+parameters: {rise: 10/(2*pi*0.3)}
+grid: {x: {from: -2.013, to: 1.987, cells: 48}, y: {from: -1.979, to: 2.021, cells: 48}}
+materials: {copper: {conductivity: 400}, plastic: {conductivity: 0.3}}
+regions:
+  - {material: plastic}
+  - {material: copper, where: x^2 + y^2 < 0.6^2, power: 10}
+  - {boundary: air, where: x^2 + y^2 > 1.5^2}
+boundaries: {air: {temperature: 0}}
+results:
+  hottest: {maximum: temperature, material: plastic, expect: rise*log(2.5), within: 0.005}
+  mean: {mean: temperature, material: plastic, expect: rise*(0.5 - 0.36*log(2.5)/1.89), within: 0.01}
+  near: {probe: temperature, at: [0.5, 0.4], expect: rise*log(1.5/sqrt(0.41)), within: 0.04}
+)"),
+              passes_silently());
 }
 
 TEST_P(CurvedShapes, APinFinMatchesItsBesselSeries) {

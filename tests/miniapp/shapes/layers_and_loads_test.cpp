@@ -95,6 +95,24 @@ results:
   }
 }
 
+TEST_P(WithinCells, TheExtremesOfAMaterialIncludeItsInterfaces) {
+  for (const char* edge : {"0.5", "0.53", "0.58"}) {
+    EXPECT_THAT(run(R"(model: heat
+parameters: {edge: 0.5, between: (1 - edge)/(1 - 0.9*edge)}
+grid: {x: {from: 0, to: 1, cells: 10}}
+materials: {brick: {conductivity: 10}, foam: {conductivity: 1}}
+regions: [{material: brick}, {material: foam, x: [edge, 1]}]
+boundaries: {hot: {side: x_min, temperature: 1}, cold: {side: x_max, temperature: 0}}
+results:
+  foam: {maximum: temperature, material: foam, expect: between, within: 1e-8}
+  brick: {minimum: temperature, material: brick, expect: between, within: 1e-8}
+)",
+                    {std::string("parameters.edge=") + edge}),
+                passes_silently())
+        << edge;
+  }
+}
+
 TEST_P(WithinCells, LayersAlongTheFlowAreExactHoweverThin) {
   std::mt19937 random(23);
   for (int trial = 0; trial < 12; ++trial) {
