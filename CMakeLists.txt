@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 # FindHDF5 needs the C language.
-project(heptad VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "PDE solver on rectilinear grids, for GPUs and CPUs")
+project(heptad VERSION 0.2.0 LANGUAGES C CXX DESCRIPTION "PDE solver on rectilinear grids, for GPUs and CPUs")
 
 option(HEPTAD_CUDA "Build the CUDA back end where nvcc is found" ON)
 option(HEPTAD_MPI "Build for several ranks where MPI and parallel HDF5 are found" ON)

@@ -3,7 +3,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(heptad_examples LANGUAGES CXX)
 
-find_package(heptad 0.1 REQUIRED)
+find_package(heptad 0.2 REQUIRED)
 
 add_executable(cooling_rod cooling_rod.cpp)
 target_link_libraries(cooling_rod PRIVATE heptad::heptad)
