@@ -75,7 +75,7 @@ class AugmentedLagrangian {
   Buffer<KrylovScalars> scalars_;
   FaceCoefficients faces_;
   Stencil matrix_;
-  DirectSolver direct_{matrix_, true};
+  DirectSolver direct_{matrix_, {GridMethod::direct}};
 };
 
 }  // namespace heptad::denoise
