@@ -363,7 +363,8 @@ double NonlinearSolver::begin_pseudo_time() {
 }
 
 // Without a wall that anchors the field, or with a source that grows, only pseudo-time finds a stable state.
-void NonlinearSolver::try_newton(double tolerance) {
+void NonlinearSolver::try_newton_if_slow(int iteration, double tolerance) {
+  if (iteration != lagged_iterations) return;
   const FieldWork& field = fields_[0];
   const Materials& materials = field.state.materials;
   if (materials.problem().scheme || !materials.conducts_by_temperature() || has_grown_ ||
@@ -389,7 +390,7 @@ void NonlinearSolver::solve(const Request& request) {
   Correction last{.size = -none};
   for (int iteration = 0; iteration < most_iterations(problem, request.may_be_retried); ++iteration) {
     ++stats.nonlinear_iterations;
-    if (iteration == lagged_iterations) try_newton(request.tolerance);
+    try_newton_if_slow(iteration, request.tolerance);
     const Residual residual = assemble(request.owed, damping);
     if (residual.invalid) {
       if (iteration == 0 || ++retreats > most_retreats)

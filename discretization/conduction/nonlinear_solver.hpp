@@ -89,7 +89,7 @@ class NonlinearSolver {
   void finish(double owed);
   double first_damping() const;
   double begin_pseudo_time();
-  void try_newton(double tolerance);
+  void try_newton_if_slow(int iteration, double tolerance);
   Count cell_of_largest_correction(std::size_t n);
   [[noreturn]] void fail(std::size_t n, Count cell, bool is_invalid);
 

@@ -2,6 +2,7 @@
 
 #include "discretization/conduction/flows.hpp"
 #include "solvers/krylov/bicgstab.hpp"
+#include "solvers/matrix/stencil_csr.hpp"
 #include "solvers/runtime/reduce.hpp"
 
 namespace heptad::conduction {
