@@ -9,6 +9,9 @@ namespace {
 // A conductor is thin below this many cells.
 constexpr double thin_conductor = 8;
 
+// A cell may hold both surfaces of a slanted layer that is thinner than this many cells.
+constexpr double cell_diagonal = 1.75;
+
 template <class T>
 Subrange appended_since(std::size_t first, const std::vector<T>& elements) {
   return {static_cast<int>(first), static_cast<int>(elements.size() - first)};
@@ -214,6 +217,43 @@ class NetworkBuilder {
            });
   }
 
+  // Whether two slanted surfaces of a material face each other within the cell.
+  bool holds_sheet_of(Index c, Label material) const {
+    std::vector<Point> normals;
+    for (const CutPiece& piece : body_.is_cut(c) ? body_.pieces_of(c) : std::span<const CutPiece>()) {
+      const bool is_outward = nodes_.material_of(piece.labels.owner) == material;
+      if (!is_slanted_surface(piece) || is_outward == (nodes_.material_of(piece.labels.beyond) == material))
+        continue;
+      const Point normal = (is_outward ? 1.0 : -1.0) * piece.normal;
+      if (std::ranges::any_of(normals, [&](const Point& other) { return dot(other, normal) < -0.5; }))
+        return true;
+      normals.push_back(normal);
+    }
+    return false;
+  }
+
+  // Whether the link lies within a thin slanted insulator, and its face is partly in a thick conductor. Paths
+  // in parallel would join the nodes in the insulator by the conductors on both of its sides, and so short
+  // it.
+  bool lies_in_thin_insulator(const Link& link, const Line& line, std::span<const Opening> openings) const {
+    const Segment& own = *std::ranges::find_if(line, [&](const Segment& s) { return s.end > link.ends[0]; });
+    const double limit = cell_diagonal * largest_width(body_.geometry(), link.cells[0]);
+    if (problem_.holds_fluid || !body_.is_cut(link.cells[0])) return false;
+    const bool is_thin = body_.thickness_of(own.owner) < limit &&
+                         std::ranges::any_of(body_.pieces_of(link.cells[0]), is_slanted_surface);
+    const auto is_narrow_in = [&](Index c) { return holds_sheet_of(c, nodes_.material_of(own.owner)); };
+    if (!is_thin && std::ranges::none_of(link.cells, is_narrow_in)) return false;
+    const double k = conductivity(own.owner, own.at, link.axis);
+    const auto conducts = [&](const Opening& opening) {
+      return conductivity(opening.owner, nodes_.sample_point(link.cells[0], opening.owner), link.axis) >
+             high_contrast * k;
+    };
+    return std::ranges::any_of(openings, conducts) &&
+           std::ranges::all_of(openings, [&](const Opening& opening) {
+             return !conducts(opening) || body_.thickness_of(opening.owner) > limit;
+           });
+  }
+
   // Whether both cells lie on one wall, which is not along an axis.
   bool is_slanted(const Link& link) const {
     const std::optional<Facet>& a = nodes_[link.cells[0]].wall;
@@ -253,13 +293,14 @@ class NetworkBuilder {
 
   // A conductor too small to hold the node of its cell counts as the insulator around it.
   void add_paths_along_interface(const Link& link, std::span<const Opening> openings) {
-    const auto owner_in = [&](int n, Label owner) {
-      const std::optional<Interface>& plane = nodes_[link.cells[n]].interface;
-      return plane && !plane->joins_conductor ? plane->insulator : owner;
-    };
+    std::optional<Label> insulator;
+    for (const Index c : link.cells) {
+      if (const std::optional<Interface>& plane = nodes_[c].interface; plane && !plane->joins_conductor)
+        insulator = plane->insulator;
+    }
     for (const Opening& opening : openings) {
-      const Label lower = owner_in(0, opening.owner);
-      const Label upper = owner_in(1, opening.beyond);
+      const Label lower = insulator.value_or(opening.owner);
+      const Label upper = insulator.value_or(opening.beyond);
       const std::size_t first = net_.resistors.size();
       nodes_.add_resistors({{0, lower, nodes_.sample_point(link.cells[0], lower), 1},
                             {Interval{}.to, upper, nodes_.sample_point(link.cells[1], upper), 1}},
@@ -293,10 +334,14 @@ class NetworkBuilder {
   // Returns false for a link that the usual rules serve.
   bool add_paths_at_interface(const Link& link, std::span<const Opening> openings, double area) {
     const std::array nodes{&nodes_[link.cells[0]], &nodes_[link.cells[1]]};
-    const auto is_tangled = [](const Node* node) { return node->is_mixed && !node->interface; };
-    if ((!nodes[0]->interface && !nodes[1]->interface) || std::ranges::any_of(nodes, is_tangled))
-      return false;
+    if (!nodes[0]->interface && !nodes[1]->interface) return false;
     const std::array materials{nodes_.material_at(link.cells[0]), nodes_.material_at(link.cells[1])};
+    // A cell whose surface is no plane is served only if its node lies in the other cell's insulator.
+    for (int n = 0; n < 2; ++n) {
+      if (nodes[n]->is_mixed && !nodes[n]->interface &&
+          materials[n] != nodes_.material_of(nodes[1 - n]->interface->insulator))
+        return false;
+    }
     const bool spans_gap =
         nodes[0]->joins_conductor() && nodes[1]->joins_conductor() &&
         nodes[0]->interface->normal[link.axis] > 0 && nodes[1]->interface->normal[link.axis] < 0 &&
@@ -354,7 +399,8 @@ class NetworkBuilder {
     const bool leaves_line =
         link.is_under_coating || (nodes_[c].moved > 0 && nodes_[*beyond].moved > 0 && is_slanted(link));
     if (!leaves_line &&
-        (meets_a_film(link, line, openings) || (crosses && !needs_parallel_paths(link, line, openings)))) {
+        (meets_a_film(link, line, openings) || (crosses ? !needs_parallel_paths(link, line, openings)
+                                                        : lies_in_thin_insulator(link, line, openings)))) {
       add_path(face.area, line);
     } else {
       for (const auto& [lower, upper, area] : openings) {

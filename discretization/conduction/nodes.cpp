@@ -183,7 +183,7 @@ Node Nodes::place(Index c, std::span<const Facet> facets) const {
       node.foot = point_at(c, node.offset + depth_below(facet, node.offset) * conormal(facet));
     node.is_inside = node.is_inside && !(matters(facet) && depth_below(facet, node.offset) < 0);
   }
-  if (node.is_mixed && !problem_.holds_fluid) node.interface = find_interface(c, node.offset);
+  node.interface = find_interface(c, node);
   return node;
 }
 
@@ -204,20 +204,27 @@ std::optional<Interface> Nodes::plane_between_materials(Index c, const Point& of
       plane.insulator = piece.labels.owner;
     }
     if (piece.kind != CutPiece::surface || material == material_of(piece.labels.beyond)) continue;
-    const auto [from, to] = piece.extent[axis_of(piece.side)];
-    is_slanted = is_slanted || to - from > 1e-5;
+    is_slanted = is_slanted || is_slanted_surface(piece);
     plane.normal = plane.normal + (material == conductor ? piece.size : -piece.size) * piece.normal;
     centroid = centroid + piece.size * offset_of(c, piece.centroid);
     area += piece.size;
   }
   if (!is_slanted || length_of(plane.normal) < least_flatness * area) return std::nullopt;
+  // However small, a second body of the conductor would be shorted to the first.
+  const auto faces_it = [&](const CutPiece& piece) {
+    const bool is_outward = material_of(piece.labels.owner) == conductor;
+    return piece.kind == CutPiece::surface && is_outward != (material_of(piece.labels.beyond) == conductor) &&
+           (is_outward ? 1 : -1) * dot(piece.normal, plane.normal) < 0;
+  };
+  if (std::ranges::any_of(body_.pieces_of(c), faces_it)) return std::nullopt;
   plane.normal = (1 / length_of(plane.normal)) * plane.normal;
   plane.height = dot(offset - (1 / area) * centroid, plane.normal);
   return plane;
 }
 
-std::optional<Interface> Nodes::find_interface(Index c, const Point& offset) const {
-  std::optional<Interface> plane = plane_between_materials(c, offset);
+std::optional<Interface> Nodes::find_interface(Index c, const Node& node) const {
+  if (!node.is_mixed || problem_.holds_fluid) return std::nullopt;
+  std::optional<Interface> plane = plane_between_materials(c, node.offset);
   if (!plane) return std::nullopt;
   const Label conductor = material_of(plane->conductor);
   const Label insulator = material_of(plane->insulator);

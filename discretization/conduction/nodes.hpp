@@ -12,6 +12,11 @@ inline constexpr double high_contrast = 3;
 // A slanted layer needs this thickness, in cells, to keep the nodes on its two sides apart.
 inline constexpr double too_thin = 1.25;
 
+inline bool is_slanted_surface(const CutPiece& piece) {
+  const auto [from, to] = piece.extent[axis_of(piece.side)];
+  return piece.kind == CutPiece::surface && to - from > 1e-5;
+}
+
 // A stretch of a line that has one material. The ends of a line go on without limit.
 struct Segment {
   double end;
@@ -96,7 +101,7 @@ class Nodes {
   const CutPiece& best_conductor_in(Index c) const;
   Node place(Index c, std::span<const Facet> facets) const;
   std::optional<Interface> plane_between_materials(Index c, const Point& offset) const;
-  std::optional<Interface> find_interface(Index c, const Point& offset) const;
+  std::optional<Interface> find_interface(Index c, const Node& node) const;
 
   const Body& body_;
   const Problem& problem_;

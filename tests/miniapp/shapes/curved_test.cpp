@@ -130,6 +130,26 @@ results:
               passes_silently());
 }
 
+TEST_P(CurvedShapes, AnInsulatingSleeveOfAnyThicknessIsNotShorted) {
+  for (const char* cells : {"0.3", "0.7", "1", "1.3", "2"}) {
+    EXPECT_THAT(run(R"(model: heat
+parameters: {cells: 1, b: 1 + cells/12, exact: 2*pi/(log(3.6/b)/1e4 + log(b))}
+grid: {x: {from: -2.013, to: 1.987, cells: 48}, y: {from: -1.979, to: 2.021, cells: 48}}
+materials: {metal: {conductivity: 1e4}, sleeve: {conductivity: 1}}
+regions:
+  - {material: metal}
+  - {material: sleeve, where: 1 < x^2 + y^2 < b^2}
+  - {boundary: bore, where: x^2 + y^2 < 0.25}
+  - {boundary: rim, where: x^2 + y^2 > 1.8^2}
+boundaries: {bore: {temperature: 1}, rim: {temperature: 0}}
+results: {q: {heat_flow: bore, expect: exact, within: 0.005*exact}}
+)",
+                    {std::string("parameters.cells=") + cells}),
+                passes_silently())
+        << cells;
+  }
+}
+
 TEST_P(CurvedShapes, APinFinMatchesItsBesselSeries) {
   EXPECT_THAT(run(R"(model: heat
 parameters: {R: 0.0025}
