@@ -134,31 +134,6 @@ HEPTAD_KERNEL double node_temperature(const StateView& state, const Octant& octa
   return samples[0].temperature;
 }
 
-// The fit stays near the temperatures that it is made from, keeps their sign, and stays within them if it
-// must reach from outside.
-HEPTAD_KERNEL double fitted_temperature(const StateView& state, const Octant& octant, const FitTerm* terms) {
-  const double own = state.temperature[octant.cell];
-  double value = own;
-  Interval range = state.range_around(octant.cell);
-  // The weights of fluxes are those of the conductivity at the material's typical temperature.
-  const MaterialPrograms& material = state.materials().material(octant.cell);
-  const double flux_scale = material.conducts_by_temperature
-                                ? material.conductivity[0](state.materials().x.centre(octant.cell), 0,
-                                                           &material.typical_temperature) /
-                                      state.materials().conductivity(octant.cell, 0, state.surface.t)
-                                : 1;
-  for (int n = octant.terms.first; n < octant.terms.end(); ++n) {
-    const auto [cell, wall, weight] = terms[n];
-    value += weight * (wall < 0 ? state.temperature[state.materials().stored(cell)] - own
-                                : flux_scale * state.flux(wall));
-    if (wall >= 0)
-      range = {std::fmin(range.from, state.on_wall(wall)), std::fmax(range.to, state.on_wall(wall))};
-  }
-  const double margin = state.materials().holds_node(octant.cell) ? 0.25 * range.length() : 0;
-  return std::clamp(value, range.from - (range.from < 0 ? margin : std::fmin(margin, range.from)),
-                    range.to + margin);
-}
-
 HEPTAD_KERNEL void interpolate(Count thread, int team_size, const Octant* octants, const FitTerm* terms,
                                StateView state, double* values) {
   const Team team = Team::of(team_size);
@@ -170,7 +145,7 @@ HEPTAD_KERNEL void interpolate(Count thread, int team_size, const Octant* octant
     return;
   }
   if (octant.is_fitted) {
-    if (team.member == 0) values[n] = fitted_temperature(state, octant, terms);
+    if (team.member == 0) values[n] = fitted_temperature(state, octant.cell, octant.terms, terms);
     return;
   }
   int on_faces = 0;

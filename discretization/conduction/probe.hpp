@@ -61,6 +61,31 @@ struct StateView {
   }
 };
 
+// The fit stays near the temperatures that it is made from, keeps their sign, and stays within them if it
+// must reach from outside.
+HEPTAD_KERNEL double fitted_temperature(const StateView& state, Index c, Subrange fit, const FitTerm* terms) {
+  const double own = state.temperature[c];
+  double value = own;
+  Interval range = state.range_around(c);
+  // The weights of fluxes are those of the conductivity at the material's typical temperature.
+  const MaterialPrograms& material = state.materials().material(c);
+  const double flux_scale =
+      material.conducts_by_temperature
+          ? material.conductivity[0](state.materials().x.centre(c), 0, &material.typical_temperature) /
+                state.materials().conductivity(c, 0, state.surface.t)
+          : 1;
+  for (int n = fit.first; n < fit.end(); ++n) {
+    const auto [cell, wall, weight] = terms[n];
+    value += weight * (wall < 0 ? state.temperature[state.materials().stored(cell)] - own
+                                : flux_scale * state.flux(wall));
+    if (wall >= 0)
+      range = {std::fmin(range.from, state.on_wall(wall)), std::fmax(range.to, state.on_wall(wall))};
+  }
+  const double margin = state.materials().holds_node(c) ? 0.25 * range.length() : 0;
+  return std::clamp(value, range.from - (range.from < 0 ? margin : std::fmin(margin, range.from)),
+                    range.to + margin);
+}
+
 struct WallValues {
   double area;  // 0 for a wall that is no surface
   double temperature;

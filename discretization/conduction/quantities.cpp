@@ -1,7 +1,7 @@
 // What can be measured of a temperature, or of the concentrations of several species.
 #include "discretization/conduction/flows.hpp"
 #include "discretization/conduction/model.hpp"
-#include "discretization/conduction/probe.hpp"
+#include "discretization/conduction/part_temperatures.hpp"
 #include "discretization/model/cell_measures.hpp"
 
 namespace heptad::conduction {
@@ -102,14 +102,20 @@ HEPTAD_KERNEL Interval range_to_interfaces(Index c, const StateView& state) {
   return range;
 }
 
+// Other materials in the cell do not dilute the fraction of a given one.
+HEPTAD_KERNEL double liquid_fraction_of(Index c, const MaterialsView& materials, Label material) {
+  if (material == no_label) return materials.liquid_fraction(c);
+  return materials.materials[material - 1].melting.liquid_fraction(materials.temperature_at(c));
+}
+
 // A node outside the solid counts for the mean, but is no extreme. Nor is a conductor's node beyond its
-// surface an extreme of that conductor.
+// surface an extreme of that conductor. For one material, a cell that has parts is averaged by them.
 HEPTAD_KERNEL detail::Statistics statistics_of_cell(Index c, const StateView& state, Label material,
                                                     bool is_liquid_fraction) {
   const MaterialsView& materials = state.materials();
   if (!is_measured(c, materials, material)) return detail::Statistics::empty();
-  const double value = is_liquid_fraction ? materials.liquid_fraction(c) : state.temperature[c];
-  const double volume = material == no_label ? materials.volume(c) : materials.volume_of(c, material);
+  const double value = is_liquid_fraction ? liquid_fraction_of(c, materials, material) : state.temperature[c];
+  const double volume = material == no_label || materials.parts(c).count == 0 ? materials.volume(c) : 0;
   const double none = -std::numeric_limits<double>::infinity();
   const bool lies_beyond = is_at_interface(c, materials) && materials.material_of_node(c) == material &&
                            materials.label(c) != material;
@@ -117,6 +123,21 @@ HEPTAD_KERNEL detail::Statistics statistics_of_cell(Index c, const StateView& st
   const Interval range =
       material == no_label || is_liquid_fraction ? Interval{value, value} : range_to_interfaces(c, state);
   return {volume * value, volume, -range.from, range.to};
+}
+
+// The values are those of PartTemperatures. They give extremes only for a material that holds no node. The
+// liquid fraction is that of the node, which holds the latent heat.
+HEPTAD_KERNEL detail::Statistics statistics_of_part(Count n, MaterialsView materials, Count parts,
+                                                    const double* values, Label material, bool holds_no_node,
+                                                    bool is_liquid_fraction) {
+  if (n >= parts)
+    return is_liquid_fraction ? detail::Statistics::empty() : detail::Statistics{0, 0, -values[n], values[n]};
+  const MaterialPart& part = materials.network.parts[n];
+  if (part.material != material || !(holds_no_node || is_measured(part.cell, materials, material)))
+    return detail::Statistics::empty();
+  const double value = is_liquid_fraction ? liquid_fraction_of(part.cell, materials, material) : values[n];
+  const double none = -std::numeric_limits<double>::infinity();
+  return {part.volume * value, part.volume, holds_no_node ? -value : none, holds_no_node ? value : none};
 }
 
 // Only the maximum is set.
@@ -146,7 +167,7 @@ HEPTAD_KERNEL detail::Statistics statistics_of_wall(Count n, const int* list, La
        state.surface.area(wall) < 0.25 * state.materials().x.face_area(wall.cell, wall.side));
   const double area = list == nullptr ? 0 : state.surface.area(wall);
   const double value =
-      is_liquid_fraction ? state.materials().liquid_fraction(wall.cell) : state.on_wall(place);
+      is_liquid_fraction ? liquid_fraction_of(wall.cell, state.materials(), material) : state.on_wall(place);
   const double none = -std::numeric_limits<double>::infinity();
   return {area * value, area, is_doubtful ? none : -value, is_doubtful ? none : value};
 }
@@ -205,11 +226,16 @@ struct VariableSampler {
   }
 };
 
-HEPTAD_KERNEL Sum integral_over_part(Count n, VariableSampler sampler, Program integrand, int variables) {
+// `temperatures`, if given, replace the node's value of the solved field.
+HEPTAD_KERNEL Sum integral_over_part(Count n, VariableSampler sampler, Program integrand, int variables,
+                                     const double* temperatures) {
   const MaterialPart& part = sampler.materials.network.parts[n];
   if (sampler.only != no_label && part.material != sampler.only) return {0};
   std::array<double, max_variables> values{};
-  for (int v = 0; v < variables; ++v) values[v] = sampler.value_in(part, v);
+  for (int v = 0; v < variables; ++v) {
+    const bool is_fitted = temperatures != nullptr && sampler.variables[v].field.data != nullptr;
+    values[v] = is_fitted ? temperatures[n] : sampler.value_in(part, v);
+  }
   return {integrand(part.centroid, sampler.t, values.data()) * part.volume};
 }
 
@@ -254,11 +280,17 @@ class ConductionQuantities final : public Quantities {
   Measure statistics_in(Label material, int field, std::optional<int> boundary) {
     const bool may_peak = !boundary && !is_liquid_fraction(field) &&
                           std::ranges::any_of(models_[field]->problem().regions, has_shaped_source);
+    const auto parts = parts_of(material);
     return [=, this, &state = state(field)](double t, double* record) {
       using Total = Collect<detail::Statistics>;
       if (!boundary)
         reduce_then<statistics_of_cell>(context_, state.geometry.box(), Total{record}, StateView(state),
                                         material, is_liquid_fraction(field));
+      if (parts)
+        reduce_then<statistics_of_part>(context_, parts->size(), Total{record, false}, state.materials.in(),
+                                        Count{std::ssize(state.materials.network().parts)},
+                                        parts->sample(context_), material, parts->holds_no_node(),
+                                        is_liquid_fraction(field));
       if (may_peak)
         reduce_then<peak_of_cell>(context_,
                                   hull_of(state.sources.support(), state.nonlinear_sources.support()),
@@ -282,12 +314,12 @@ class ConductionQuantities final : public Quantities {
     Measure of_cells = integral_over(context_, state(0).geometry, integrand, sampler_at);
     if (!state(0).body().is_cut_anywhere()) return of_cells;
     const auto store = std::make_shared<ProgramStore>();
-    return [=, this, program = store->add(context_, integrand), keep = store,
+    return [=, this, program = store->add(context_, integrand), keep = store, parts = parts_of(material),
             variables = std::ssize(integrand.fields())](double t, double* record) {
       of_cells(t, record);
       reduce_then<integral_over_part>(context_, std::ssize(state(0).materials.network().parts),
                                       Collect<Sum>{record, false}, sampler_at(t), program,
-                                      static_cast<int>(variables));
+                                      static_cast<int>(variables), parts ? parts->sample(context_) : nullptr);
     };
   }
 
@@ -309,6 +341,12 @@ class ConductionQuantities final : public Quantities {
   // The liquid fraction is the first field after the solved one.
   bool is_liquid_fraction(int field) const { return field == std::ssize(models_); }
   const State& state(int field) const { return models_[is_liquid_fraction(field) ? 0 : field]->state(); }
+
+  // The whole solid keeps the values of its nodes, whose sum conserves heat.
+  std::shared_ptr<PartTemperatures> parts_of(Label material) const {
+    if (material == no_label || !state(0).body().is_cut_anywhere()) return nullptr;
+    return std::make_shared<PartTemperatures>(context_, state(0), material);
+  }
 
   VariableSampler sampler_of(const std::vector<int>& fields, double t) const {
     const int count = static_cast<int>(models_.size());
