@@ -160,8 +160,9 @@ class NetworkBuilder {
 
   // In series, a thin conductor that passes through the face would be cut off by the insulator around it. In
   // parallel, it shorts up to a cell of that insulator, which is the lesser error if the insulator is
-  // thicker. A conductor of many cells stays in series, unless it
-  // would carry most of the heat that flows along the interface.
+  // thicker. A conductor of many cells stays in series, unless it would carry most of the heat that flows
+  // along the interface. So does one behind a thinner insulating coat, which it would short to whatever lies
+  // beyond.
   bool needs_parallel_paths(const Link& link, const Line& line, std::span<const Opening> openings) const {
     const double width = largest_width(body_.geometry(), link.cells[0]);
     const bool has_slant =
@@ -174,6 +175,8 @@ class NetworkBuilder {
     for (const Opening& opening : openings) {
       const Point at = nodes_.sample_point(link.cells[0], opening.owner);
       const double thickness = body_.thickness_of(opening.owner);
+      bool carries_heat = false;
+      bool is_coated = false;
       for (const Segment& segment : line) {
         const bool has_contact =
             nodes_.has_contact(nodes_.material_of(opening.owner), nodes_.material_of(segment.owner));
@@ -184,9 +187,12 @@ class NetworkBuilder {
             has_contact ? thickness : std::max(thickness, body_.thickness_of(segment.owner));
         if (has_slant && thickest < too_thin * width) refuse_layers(opening.owner, at, thickest);
         const double other = body_.thickness_of(segment.owner);
-        needs = needs || (!has_contact && thickness < other &&
-                          (thickness < thin_conductor * width || contrast * thickness > 2 * other));
+        is_coated = is_coated || other < std::min(thickness, cell_diagonal * width);
+        carries_heat =
+            carries_heat || (!has_contact && thickness < other &&
+                             (thickness < thin_conductor * width || contrast * thickness > 2 * other));
       }
+      needs = needs || (carries_heat && !is_coated);
     }
     return needs;
   }

@@ -64,7 +64,8 @@ PartTemperatures::PartTemperatures(Context& context, const State& state, Label m
     const CutCell& cell = network.cells[position - 1];
     for (int n = cell.parts.first; n < cell.parts.end(); ++n) {
       const MaterialPart& part = network.parts[n];
-      const bool needs_fit = part.material == material && (cell.is_at_interface || holds_no_node_);
+      const bool needs_fit = part.material == material && (cell.is_at_interface || holds_no_node_ ||
+                                                           fit.is_at_thin_layer(c, part.centroid));
       points[n] = needs_fit ? fitted(c, part.centroid) : FittedPoint{c, {}};
     }
     if (!holds_no_node_ || cell.parts.count == 0) continue;

@@ -1,6 +1,7 @@
-// The temperatures of one material's parts of cut cells. A part has that of its cell's node, with two
+// The temperatures of one material's parts of cut cells. A part has that of its cell's node, with three
 // exceptions, in which the fit of probe_fit.hpp gives the value at its centroid: at a slanted interface of
-// high contrast, where the node continues the conductor, and in a material that is too thin to hold any node.
+// high contrast, where the node continues the conductor, at a thin slanted insulator, and in a material that
+// is too thin to hold any node.
 #pragma once
 
 #include "discretization/conduction/probe.hpp"

@@ -14,6 +14,9 @@ constexpr double surface_tolerance = 0.08;
 // What lies on the far side of the node weighs this little, so that the fit interpolates where it can.
 constexpr double far_weight = 1e-3;
 
+// A layer of more cells than this holds enough nodes for a fit to each of its surfaces.
+constexpr double thickest_layer = 2;
+
 using Vector = std::vector<double>;
 
 }  // namespace
@@ -23,6 +26,35 @@ struct ProbeFit::Observation {
   Vector row;
   double weight;
   std::optional<FitTerm> term;  // none for an insulated face, through which nothing flows
+};
+
+struct ProbeFit::Layer {
+  // A flat piece of the insulator's surface. Its normal points into the insulator.
+  struct Piece {
+    Label material;
+    Point at;
+    Point normal;
+  };
+
+  static const Piece& nearest_of(const std::vector<Piece>& pieces, const Point& point) {
+    return *std::ranges::min_element(pieces, {},
+                                     [&](const Piece& piece) { return length_of(piece.at - point); });
+  }
+
+  Label material;
+  Point normal;  // from the first surface to the second
+  std::array<std::vector<Piece>, 2> surfaces{};
+
+  double depth_below(int surface, const Point& point) const {
+    const Piece& piece = nearest_of(surfaces[surface], point);
+    return dot(point - piece.at, piece.normal);
+  }
+  double thickness_at(const Point& point) const { return depth_below(0, point) + depth_below(1, point); }
+
+  // The share of the layer that lies between the first surface and the point.
+  double share_at(const Point& point) const {
+    return std::clamp(depth_below(0, point) / std::max(thickness_at(point), 1e-300), 0.0, 1.0);
+  }
 };
 
 bool ProbeFit::reaches(Index c, const Point& point) const {
@@ -260,9 +292,71 @@ std::vector<ProbeFit::Observation> ProbeFit::observe_kink(Index c, const Point& 
   return observations;
 }
 
+std::optional<ProbeFit::Layer> ProbeFit::layer_near(Index c, const Point& offset) const {
+  if (problem_.holds_fluid || nodes_[c].wall) return std::nullopt;
+  std::vector<Layer::Piece> facets;
+  for (const auto& [cell, node] : cells_joined_to(c)) {
+    for (const CutPiece& piece :
+         nodes_[cell].is_mixed ? body_.pieces_of(cell) : std::span<const CutPiece>()) {
+      const Label near = nodes_.material_of(piece.labels.owner);
+      const Label far = nodes_.material_of(piece.labels.beyond);
+      if (!is_slanted_surface(piece) || !is_solid(near) || !is_solid(far) || nodes_.has_contact(near, far))
+        continue;
+      const double contrast = nodes_.conductivity(near, piece.centroid, piece.normal) /
+                              nodes_.conductivity(far, piece.centroid, piece.normal);
+      const Point at = node - nodes_[cell].offset + nodes_.offset_of(cell, piece.centroid);
+      if (contrast > high_contrast) facets.push_back({far, at, piece.normal});
+      if (contrast < 1 / high_contrast) facets.push_back({near, at, -1.0 * piece.normal});
+    }
+  }
+  if (facets.empty()) return std::nullopt;
+  const Layer::Piece& nearest = Layer::nearest_of(facets, offset);
+  Layer layer{nearest.material, nearest.normal};
+  for (const Layer::Piece& facet : facets) {
+    const double cosine = dot(facet.normal, layer.normal);
+    if (facet.material == layer.material && std::fabs(cosine) > 0.5)
+      layer.surfaces[cosine > 0 ? 0 : 1].push_back(facet);
+  }
+  // Surfaces that face away from each other bound a thin conductor, and give a negative thickness.
+  const double thickness = layer.surfaces[1].empty() ? 0 : layer.thickness_at(offset);
+  if (thickness <= 0 || thickness > thickest_layer * largest_width(body_.geometry(), c)) return std::nullopt;
+  return layer;
+}
+
+bool ProbeFit::is_at_thin_layer(Index c, const Point& point) const {
+  return layer_near(c, nodes_.offset_of(c, point)).has_value();
+}
+
+// The features are the position in cells, and the share of the layer that has been crossed.
+std::vector<ProbeFit::Observation> ProbeFit::observe_ramp(Index c, const Point& offset, const Layer& layer,
+                                                          Vector& wanted) const {
+  const double width = largest_width(body_.geometry(), c);
+  const auto share_of_node = [&](Index cell, const Point& at) {
+    if (nodes_.material_at(cell) == layer.material) return layer.share_at(at);
+    if (const std::optional<Interface>& own = nodes_[cell].interface)
+      return dot(own->normal, layer.normal) > 0 ? 0.0 : 1.0;
+    return std::round(layer.share_at(at));
+  };
+  const double own_share = share_of_node(c, nodes_[c].offset);
+  const auto features = [&](const Point& at, double share) {
+    const Point way = (1 / width) * (at - nodes_[c].offset);
+    return Vector{way[0], way[1], way[2], share - own_share};
+  };
+  wanted = features(offset, layer.share_at(offset));
+  std::vector<Observation> observations;
+  for (const auto& [cell, at] : cells_joined_to(c)) {
+    const Point away = (1 / width) * (at - offset);
+    observations.push_back(
+        {features(at, share_of_node(cell, at)), std::pow(0.25 + dot(away, away), -3), FitTerm{cell, -1, 1}});
+  }
+  return observations;
+}
+
 std::vector<ProbeFit::Observation> ProbeFit::observe_around(Index c, const Point& offset,
                                                             Vector& wanted) const {
   if (is_smooth_around(c)) return observe_quadratic(c, offset, wanted);
+  if (const std::optional<Layer> layer = layer_near(c, offset))
+    return observe_ramp(c, offset, *layer, wanted);
   const std::optional<Interface> plane = interface_near(c);
   return plane ? observe_kink(c, offset, *plane, wanted) : observe_plane(c, offset, wanted);
 }

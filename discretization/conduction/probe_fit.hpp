@@ -3,7 +3,8 @@
 // squares. Elsewhere a plane through the node of the point's cell is fitted, by least squares, to the nodes
 // beyond its open faces and to the fluxes through its walls. Distances along each axis count as resistances,
 // so the fit is exact for a linear field and for layers along an axis. At a slanted interface of high
-// contrast, a plane with a kink at the interface is fitted to the nodes around.
+// contrast, a plane with a kink at the interface is fitted to the nodes around, or with a ramp across a thin
+// insulating layer.
 #pragma once
 
 #include "discretization/conduction/nodes.hpp"
@@ -28,11 +29,15 @@ class ProbeFit {
   // Whether the cells around are of one isotropic material.
   bool is_smooth_around(Index c) const;
 
+  // Whether a thin slanted insulator passes near the point.
+  bool is_at_thin_layer(Index c, const Point& point) const;
+
   // Appends the terms that give the temperature at the point, less that of the cell.
   void add_terms(Index c, const Point& point, std::vector<FitTerm>& terms) const;
 
  private:
   struct Observation;
+  struct Layer;
 
   // A cell that open faces lead to, with the offset of its node from the centre of the first cell.
   std::vector<std::pair<Index, Point>> cells_joined_to(Index c) const;
@@ -41,10 +46,15 @@ class ProbeFit {
   // The interface in the cell or beyond one of its faces, with the height of the cell's centre above it.
   std::optional<Interface> interface_near(Index c) const;
 
+  // The thin slanted insulator, if any, whose two surfaces pass near the point.
+  std::optional<Layer> layer_near(Index c, const Point& offset) const;
+
   // These leave the features of the point in `wanted`.
   std::vector<Observation> observe_quadratic(Index c, const Point& offset, std::vector<double>& wanted) const;
   std::vector<Observation> observe_plane(Index c, const Point& offset, std::vector<double>& wanted) const;
   std::vector<Observation> observe_kink(Index c, const Point& offset, const Interface& plane,
+                                        std::vector<double>& wanted) const;
+  std::vector<Observation> observe_ramp(Index c, const Point& offset, const Layer& layer,
                                         std::vector<double>& wanted) const;
   std::vector<Observation> observe_around(Index c, const Point& offset, std::vector<double>& wanted) const;
 

@@ -150,6 +150,82 @@ results: {q: {heat_flow: bore, expect: exact, within: 0.005*exact}}
   }
 }
 
+// The mean is the sum of 4 / b^2 exp(-b^2 t) over the zeros b of the Bessel function J0.
+TEST_P(CurvedShapes, APoorConductorQuenchedInMetalNearsTheMeanOfItsSeriesAtSecondOrder) {
+  const std::string text = R"(model: heat
+parameters: {n: 18}
+grid: {x: {from: -1.513, to: 1.487, cells: n}, y: {from: -1.479, to: 1.521, cells: n}}
+materials:
+  metal: {conductivity: 1e5, density: 1, specific_heat: 1}
+  rod: {conductivity: 1, density: 1, specific_heat: 1}
+regions:
+  - {material: metal, initial: 0}
+  - {material: rod, where: x^2 + y^2 < 1, initial: 1}
+boundaries: {outside: {side: [x_min, x_max, y_min, y_max], temperature: 0}}
+time: {end: 0.1}
+results:
+  average: {mean: temperature, material: rod}
+  heat: {integral: temperature, material: rod}
+)";
+  constexpr double exact = 0.39418;
+  ASSERT_THAT(run(text), passes_silently());
+  const double coarse_error = result("average") - exact;
+  EXPECT_NEAR(coarse_error, 0, 0.02 * exact);
+  EXPECT_NEAR(result("heat") / result("average"), std::numbers::pi, 1e-3);
+  ASSERT_THAT(run(text, {"parameters.n=36"}), passes_silently());
+  EXPECT_NEAR(coarse_error / (result("average") - exact), 4, 0.5);
+}
+
+// The temperature is logarithmic in each of the three layers. The bounds are those of the manual.
+TEST_P(CurvedShapes, TheCoatOfAPipeInAPoorerConductorInsulatesAndHasItsOwnTemperatures) {
+  for (const char* cells : {"0.3", "0.7", "1", "1.3", "1.7"}) {
+    EXPECT_THAT(run(R"(model: heat
+parameters:
+  cells: 1
+  b: 1 + cells/12
+  middle: sqrt(b)
+  flux: 1/(log(2)/1000 + log(b) + log(1.8/b)/20)
+  inner: 1 - flux*log(2)/1000
+  drop: flux*log(b)
+grid: {x: {from: -2.013, to: 1.987, cells: 48}, y: {from: -1.979, to: 2.021, cells: 48}}
+materials: {pipe: {conductivity: 1000}, coat: {conductivity: 1}, ground: {conductivity: 20}}
+regions:
+  - {material: pipe}
+  - {material: ground, where: x^2 + y^2 > 1}
+  - {material: coat, where: 1 < x^2 + y^2 < b^2}
+  - {boundary: bore, where: x^2 + y^2 < 0.25}
+  - {boundary: rim, where: x^2 + y^2 > 1.8^2}
+boundaries: {bore: {temperature: 1}, rim: {temperature: 0}}
+results:
+  q: {heat_flow: bore, expect: 2*pi*flux, within: 0.01*2*pi*flux}
+  average: {mean: temperature, material: coat, expect: inner - drop*(b^2/(b^2 - 1) - 0.5/log(b)), within: 0.03*drop}
+  at_1: {probe: temperature, at: [middle*cos(1), middle*sin(1)], expect: inner - drop/2, within: 0.1*drop}
+  at_2: {probe: temperature, at: [middle*cos(2), middle*sin(2)], expect: inner - drop/2, within: 0.1*drop}
+  at_4: {probe: temperature, at: [middle*cos(4), middle*sin(4)], expect: inner - drop/2, within: 0.1*drop}
+)",
+                    {std::string("parameters.cells=") + cells}),
+                passes_silently())
+        << cells;
+  }
+}
+
+TEST_P(CurvedShapes, ASleeveTooThinToHoldANodeHasItsExtremes) {
+  EXPECT_THAT(run(R"(model: heat
+grid: {x: {from: -2.013, to: 1.987, cells: 48}, y: {from: -1.979, to: 2.021, cells: 48}}
+materials: {metal: {conductivity: 1e6}, sleeve: {conductivity: 1}}
+regions:
+  - {material: metal}
+  - {material: sleeve, where: 1 < x^2 + y^2 < 1.025^2}
+  - {boundary: bore, where: x^2 + y^2 < 0.25}
+  - {boundary: rim, where: x^2 + y^2 > 1.8^2}
+boundaries: {bore: {temperature: 1}, rim: {temperature: 0}}
+results:
+  hottest: {maximum: temperature, material: sleeve, expect: 1, within: 0.01}
+  coldest: {minimum: temperature, material: sleeve, expect: 0, within: 0.01}
+)"),
+              passes_silently());
+}
+
 TEST_P(CurvedShapes, APinFinMatchesItsBesselSeries) {
   EXPECT_THAT(run(R"(model: heat
 parameters: {R: 0.0025}
