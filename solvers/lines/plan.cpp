@@ -135,7 +135,7 @@ LinePlan plan_in_rows(const LineSet& set, LineMethod method, Backend backend) {
   if (backend == Backend::cpu) {
     share_among_threads(plan);
   } else if (plan.method == LineMethod::thomas) {
-    plan.width = 4 * warp;
+    plan.width = thomas_threads;
   } else {
     share_among_blocks(plan);
   }

@@ -82,6 +82,9 @@ constexpr KernelSize size_of(Kernel kernel, int block_size, bool is_constant, in
 // The CPU solves lines in lockstep, in groups of one cache line of doubles.
 inline constexpr int cpu_lanes = 8;
 
+// The threads of a GPU block, each of which eliminates a whole line.
+inline constexpr int thomas_threads = 128;
+
 // InterfaceRows has the size of this many UnitRows.
 inline constexpr int rows_of_an_interface = 3;
 

@@ -34,8 +34,14 @@ __device__ void solve_line(const L& lines, const LineJob& job, Count line, LineS
   job.check(line, magnitude(x));
 }
 
+// With 3 x 3 blocks, the compiler's own choice of registers leaves too few warps to hide the latency of
+// memory.
 template <class L>
-__global__ void solve_by_thomas(const __grid_constant__ L lines, const __grid_constant__ LineJob job) {
+constexpr int least_resident_blocks = block_size<typename L::Coefficient> == 3 && !L::may_be_periodic ? 4 : 0;
+
+template <class L>
+__global__ __launch_bounds__(thomas_threads, least_resident_blocks<L>) void solve_by_thomas(
+    const __grid_constant__ L lines, const __grid_constant__ LineJob job) {
   const Count line = Count{blockIdx.x} * blockDim.x + threadIdx.x;
   LineSums sums{};
   if (line < job.plan.set.count()) {
