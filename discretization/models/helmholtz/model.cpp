@@ -16,9 +16,9 @@ namespace {
 
 constexpr double two_pi = 2 * std::numbers::pi;
 
-// Beyond these estimates, the response has no right digit, and a mode has under three cells to a wavelength.
-constexpr double hopeless_response = 0.9;
-constexpr double hopeless_frequency = 0.18;
+// Beyond these estimates of the relative error, a run fails.
+constexpr double hopeless_response = 0.25;
+constexpr double hopeless_frequency = 0.1;
 
 Number product_of(const Vector& a, const Vector& b) {
   return std::transform_reduce(a.begin(), a.end(), b.begin(), Number(), std::plus(),
