@@ -35,19 +35,25 @@ struct SourceSamples {
   }
 };
 
-// Returns how far Simpson's rule and the midpoint rule lie from a cell's heat, and what the scheme would
-// lose.
+// Returns how far Simpson's rule lies from a cell's heat, the sizes of its terms of second order, and what
+// the scheme would lose. The terms of the axes count apart, since they cancel for a harmonic source.
 HEPTAD_KERNEL Reduction<3> misfit_of_samples(Index c, const SourceSamples& sources,
                                              std::array<bool, 3> is_periodic) {
   const double centre = sources.at(c, sources.x.centre(c));
   double simpson = centre;
+  double terms = 0;
   double sampled = centre;
-  for (int side = 0; side < side_count; ++side) {
-    simpson += (sources.at(c, sources.x.face_centre(c, side)) - centre) / 6;
-    if (!is_periodic[axis_of(side)]) sampled += sources.missed_at(c, side);
+  for (int axis = 0; axis < 3; ++axis) {
+    double term = 0;
+    for (const int side : {2 * axis, 2 * axis + 1}) {
+      term += (sources.at(c, sources.x.face_centre(c, side)) - centre) / 6;
+      if (!is_periodic[axis]) sampled += sources.missed_at(c, side);
+    }
+    simpson += term;
+    terms += std::fabs(term);
   }
   const double heat = sources.heat[c];
-  return {std::fabs(simpson - heat), std::fabs(centre - heat), sampled - heat};
+  return {std::fabs(simpson - heat), terms, sampled - heat};
 }
 
 HEPTAD_KERNEL void set_sampled_source(Index c, const SourceSamples& sources, Out heat) {
@@ -130,10 +136,23 @@ SourceSamples samples_of(Context& context, const State& state, const Problem& pr
     sources.is_insulated[side] = !held[side] && !axis.periodic;
   }
   if (!sources.is_smooth) return sources;
-  const auto [of_simpson, of_midpoint, lost] =
+  const auto [of_simpson, terms, lost] =
       reduce<misfit_of_samples>(context, state.geometry.box(), sources, is_periodic).value;
-  sources.is_smooth = of_simpson + std::fabs(lost) <= 0.05 * of_midpoint + 1e-12 * given.supply().gross;
+  sources.is_smooth = of_simpson + std::fabs(lost) <= 0.05 * terms + 1e-12 * given.supply().gross;
   return sources;
+}
+
+// Returns the input, if any, that holds the solution to order 2.
+const char* cause_of_order_2(const Problem& problem, const State& state, const SourceSamples& sources) {
+  const auto is_array = [](const Formula& formula) { return formula.array() != nullptr; };
+  if (std::ranges::any_of(problem.boundaries, is_array, &Boundary::value)) return "a held value is an array";
+  if (std::ranges::any_of(problem.regions, [&](const Region& region) {
+        return is_array(region.source.value_or(0)) || is_array(region.profile.value_or(0));
+      }))
+    return "a source is an array";
+  if (state.sources.heat() && !sources.is_smooth)
+    return "a source has an edge, a peak narrower than a few cells, or no value on a face";
+  return nullptr;
 }
 
 const char* obstacle_to_order_4(const Problem& problem) {
@@ -148,7 +167,8 @@ const char* obstacle_to_order_4(const Problem& problem) {
            (!boundary.has_outside() && boundary.value.is_constant() && boundary.value() == 0);
   };
   if (problem.scheme) return "a steady case, without `time`";
-  if (problem.is_nonlinear() || problem.reacts()) return "a linear case without reactions";
+  if (problem.is_nonlinear()) return "a linear case";
+  if (problem.reacts()) return "a case without `decay`, `supply` or `uptake`";
   if (problem.shows_materials() ||
       !std::ranges::all_of(problem.materials[0].conductivity, &Formula::is_constant))
     return "one material of constant conductivity, without voids";
@@ -222,7 +242,10 @@ std::optional<std::string> CompactStepper::begin(Context& context, const Step& s
   }
   outflow_.clear();
   outcome_.wall_heat = wall_heat_after(context, step, state.temperature.in(), outflow_.in());
-  return warning;
+  const char* const cause = cause_of_order_2(problem_, state, sources);
+  if (cause == nullptr) return warning;
+  stencil_.stats().order = 2;
+  return warning.value_or(fmt::format("the solution is only of order 2, since {}", cause));
 }
 
 }  // namespace heptad::conduction

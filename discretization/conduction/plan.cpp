@@ -61,6 +61,11 @@ std::vector<std::string> advice_on(const Problem& problem) {
   } else if (is_direct(problem.solver.method) && !is_left_open(problem.solver)) {
     advice.emplace_back("a direct method has no preconditioner, so the one given is not used");
   }
+  if (problem.solver.radix != SolverOptions().radix && problem.solver.method != GridMethod::pscr)
+    advice.emplace_back("only the method pscr uses solver.radix");
+  if (problem.solver.host_share > 0 && problem.solver.method != GridMethod::direct &&
+      problem.solver.method != GridMethod::automatic)
+    advice.emplace_back("only the method direct uses solver.host_share");
   return advice;
 }
 
@@ -162,8 +167,9 @@ class ConductionProblem final : public ProblemOf<Problems> {
       throw InputError("the scheme adi assembles no matrix to export; add --set time.scheme=auto");
   }
 
+  // A steady case keeps the order 2 in time. That also fits the means and flows of the compact scheme.
   ConvergenceTraits convergence() const override {
-    return {.orders = {.time = first().order()}, .accepts_thin_cells = true};
+    return {.orders = {first().solver.order, first().order()}, .accepts_thin_cells = true};
   }
 
   void refine(const LevelRefinement& level) override {

@@ -89,8 +89,8 @@ std::string solver_phrase(const SolverStats& solver) {
   if (solver.order > 0) {
     SolverStats plain = solver;
     plain.order = 0;
-    return fmt::format("{} of order {}", is_grid_method(solver) ? solver_phrase(plain) + "," : solver.method,
-                       solver.order);
+    if (is_grid_method(solver)) return fmt::format("order {} by {}", solver.order, solver_phrase(plain));
+    return fmt::format("{} of order {}", solver.method, solver.order);
   }
   if (solver.method == "direct" || solver.method == "pscr" || solver.method == "none") return solver.method;
   if (solver.preconditioner == "auto") {
@@ -114,10 +114,11 @@ std::string solve_phrase(const SolverStats& solver) {
   if (!solver.lines.empty() || (solver.order > 0 && !is_grid_method(solver))) return solver_phrase(solver);
   if (solver.method == "none") return "none was needed";
   const Count outer = solver.nonlinear_iterations;
-  return fmt::format("{}{}: {}{}, true residual {:.2g}", solver_phrase(solver),
-                     solver.reason.empty() ? "" : ", since " + solver.reason,
-                     count_text(solver.iterations, "iteration"),
-                     outer > 0 ? " and " + count_text(outer, "nonlinear iteration") : "", solver.residual);
+  return fmt::format(
+      "{}{}: {}{}, {} {:.2g}", solver_phrase(solver), solver.reason.empty() ? "" : ", since " + solver.reason,
+      count_text(solver.iterations, "iteration"),
+      outer > 0 ? " and " + count_text(outer, "nonlinear iteration") : "",
+      solver.method == "admm" ? "relative change of the objective" : "true residual", solver.residual);
 }
 
 std::string device_phrase(const Summary& summary) {

@@ -9,7 +9,7 @@ namespace {
 struct Hook : Visitor {
   int* parents;
 
-  // Each edge is listed at both its ends, and a list rises.
+  // Each edge is listed at both its ends, and neighbours are sorted, so the lower ones are enough.
   HEPTAD_KERNEL bool visit(const Arc& arc) const {
     if (arc.to < arc.from) unite(arc.from, arc.to, parents);
     return arc.to < arc.from;
@@ -62,7 +62,7 @@ struct FindLightest : Visitor {
   }
 };
 
-// The edges of a list rise with it, so the first of the right weight is the thread's lowest.
+// Neighbours are sorted, so the first edge of the right weight is the lowest that the thread sees.
 struct FindEdge : Visitor {
   Trees trees;
 

@@ -42,8 +42,7 @@ class CompactStencil final : public Operator {
   void project_on_range(Context& context, double* r) const override { matrix_.project_on_range(context, r); }
 
  private:
-  // Adds the difference between this operator and the stencil to y, which is `sign` times the stencil's
-  // product.
+  // y += sign * (M^-1 K - K) x, summed over the axes.
   void correct(Context& context, double sign, const double* x, double* y) const;
 
   const Stencil& matrix_;

@@ -130,12 +130,13 @@ bool holds(Context& context, const Stencil& matrix, const Separation& separation
   return faults == 0;
 }
 
-// The middle one of two cells lies at a wall, whose conductance the guess has given to the lines. This gives it
-// back, so that no row sum across them is negative.
+// `guess` gives the lines the row sum of the middle cell. On an axis of two cells that cell touches a wall,
+// so the other's row sum may be negative. PSCR needs none to be, so this moves the wall's conductance back.
 Separation with_positive_row_sums(Separation separation, int axis) {
   AxisStencil& across = separation.stencils[axis];
   const double shift = std::max(-across.row_sum[0] / across.widths[0], 0.0);
-  for (int n = 0; n < across.size(); ++n) across.row_sum[n] = std::max(across.row_sum[n] + shift * across.widths[n], 0.0);
+  for (int n = 0; n < across.size(); ++n)
+    across.row_sum[n] = std::max(across.row_sum[n] + shift * across.widths[n], 0.0);
   AxisStencil& line = separation.stencils[separation.line_axis];
   for (int n = 0; n < line.size(); ++n) line.row_sum[n] -= shift * separation.layers[axis][n];
   return separation;
@@ -193,7 +194,8 @@ Separation separate_plane(Context& context, const Stencil& matrix) {
     const Separation separation = guess(cross, matrix.faces(), axis);
     if (!holds(context, matrix, separation)) continue;
     const AxisStencil& across = separation.stencils[row_axis_of(separation)];
-    if (across.lower[0] == 0 && across.size() <= most_rows) return with_positive_row_sums(separation, row_axis_of(separation));
+    if (across.lower[0] == 0 && across.size() <= most_rows)
+      return with_positive_row_sums(separation, row_axis_of(separation));
     is_separable = true;
   }
   if (!is_separable)

@@ -36,7 +36,8 @@ TEST_P(SeparableCases, TheCompactSchemeHasThePublishedErrorsWithEverySolver) {
   EXPECT_LE(summary()["solver"]["iterations"], 20);
 }
 
-// The third derivative does not vanish at the insulated side, so its correction counts.
+// The third derivative does not vanish at the insulated side, so its correction counts. A cubic
+// extrapolates to that side with the error 0.27 h^4 times the fourth derivative, on top of the field's own.
 constexpr const char* mixed_sides = R"(model: heat
 parameters: {n: 12}
 grid:
@@ -52,7 +53,7 @@ solver: {order: 4, tolerance: 1e-12}
 results:
   square: {integral: (temperature - (exp(x) - x)*sin(2*pi*y)*exp(z))^2}
   seam: {probe: temperature, at: [0.5, 0.02, 0.25], expect: (exp(0.5) - 0.5)*sin(0.04*pi)*exp(0.25), within: 1/n^4}
-  wall: {probe: temperature, at: [0, 0.25, 0.25], expect: exp(0.25), within: 1/n^4}
+  wall: {probe: temperature, at: [0, 0.25, 0.25], expect: exp(0.25), within: 4/n^4}
   held: {probe: temperature, at: [1, 0.25, 0.25], expect: (exp(1) - 1)*exp(0.25), within: 1e-12}
 )";
 
@@ -60,6 +61,30 @@ TEST_P(SeparableCases, TheCompactSchemeKeepsItsOrderAtEveryKindOfSide) {
   EXPECT_NEAR(observed_order(mixed_sides), 4, 0.15);
   EXPECT_EQ(summary()["solver"]["iterations"], 1);
   EXPECT_NEAR(observed_order(mixed_sides, {"solver.method=pcg"}), 4, 0.15);
+}
+
+// The second differences of this source cancel on square cells.
+constexpr const char* harmonic_source = R"(model: heat
+parameters: {n: 12}
+grid: {x: {from: 0, to: 1, cells: n}, y: {from: 0, to: 1, cells: n}}
+materials: {plate: {conductivity: 1}}
+regions: [{source: -2*exp(x)*cos(y)}]
+boundaries: {held: {side: [x_min, x_max, y_min, y_max], temperature: x*exp(x)*cos(y)}}
+solver: {order: 4}
+results:
+  square: {integral: (temperature - x*exp(x)*cos(y))^2}
+  middle: {probe: temperature, at: [0.5, 0.5]}
+  average: {mean: temperature}
+)";
+
+TEST_P(SeparableCases, TheCompactSchemeKeepsItsOrderWithAHarmonicSource) {
+  EXPECT_NEAR(observed_order(harmonic_source), 4, 0.15);
+}
+
+TEST_P(SeparableCases, UnusedKeysOfTheSolverAreNamed) {
+  EXPECT_THAT(run(harmonic_source, {"solver.radix=2"}), exits(0, "only the method pscr uses solver.radix"));
+  EXPECT_THAT(run(harmonic_source, {"solver.method=pcg", "solver.host_share=0.1"}),
+              exits(0, "only the method direct uses solver.host_share"));
 }
 
 TEST_P(SeparableCases, TheCompactSchemeSolvesAnInsulatedRod) {
@@ -84,9 +109,13 @@ results:
   out: {heat_flow: edge, expect: -1, within: 1e-4}
   lost: {energy: imbalance, expect: 0, within: 1e-4}
 )";
-  for (const char* region : {"{power: 1, profile: exp(-((x - 0.5)^2 + (y - 0.5)^2)/1e-4)}",
-                             "{x: [0.21, 0.44], power: 1}", "{power: 1, profile: 1 + x*y^2}"})
-    EXPECT_THAT(run(text, {fmt::format("regions=[{}]", region)}), passes_silently()) << region;
+  for (const char* region :
+       {"{power: 1, profile: exp(-((x - 0.5)^2 + (y - 0.5)^2)/1e-4)}", "{x: [0.21, 0.44], power: 1}"}) {
+    EXPECT_THAT(run(text, {fmt::format("regions=[{}]", region)}),
+                exits(0, "only of order 2, since a source has"));
+    EXPECT_EQ(summary()["solver"]["order"], 2);
+  }
+  EXPECT_THAT(run(text, {"regions=[{power: 1, profile: 1 + x*y^2}]"}), passes_silently());
 }
 
 TEST_P(SeparableCases, TheCompactSchemeRefusesWhatItCannotSolve) {

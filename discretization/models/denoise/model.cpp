@@ -88,11 +88,15 @@ void DenoiseModel::solve() {
   if (last > start_.objective) method_.return_to_noisy();
 }
 
+// Rounds to one digit, so that it prints as 900 rather than 9e+02.
+double roughly(double value) { return std::stod(fmt::format("{:.1g}", value)); }
+
 std::optional<std::string> DenoiseModel::inaccuracy() {
   if (!has_work()) return std::nullopt;
   // With this weight, the curvature of the noise costs more than the distance to a smooth image.
   const double usual = 0.5 * start_.slope * std::hypot(1, start_.slope) * std::pow(method_.width(), 3);
-  const std::string advice = fmt::format("for this image and these cells, try a `weight` near {:.1g}", usual);
+  const std::string advice =
+      fmt::format("for this image and these cells, try a `weight` near {}", roughly(usual));
   if (objective_ > (1 + slack) * start_.flat_objective && problem_->weight > usual)
     return fmt::format(
         "the weight is so large that a constant image has the lower objective, {:.4g} against {:.4g}; {}",
@@ -102,15 +106,18 @@ std::optional<std::string> DenoiseModel::inaccuracy() {
         "the objective has not settled in {}: it is uncertain by {:.2g} %; raise `solver.iterations`{}",
         count_text(stats_.iterations, "iteration"), 100 * stats_.residual,
         std::fabs(std::log10(problem_->weight / usual)) > 1 ? ", or, " + advice : "");
+  // A steep image should be scaled first, which changes the weight that suits it.
+  const bool is_steep = start_.slope > steep_slope;
+  const std::string remedy = is_steep ? "" : "; " + advice;
   if (objective_ > (1 - slack) * start_.flat_objective)
-    warn("the weight is so large that the result is almost constant; " + advice);
+    warn("the weight is so large that the result is almost constant" + remedy);
   else if (objective_ > (1 - slack) * start_.objective && problem_->weight < usual / 10)
-    warn("the weight is so small that the image hardly changes; " + advice);
-  if (start_.slope > steep_slope)
+    warn("the weight is so small that the image hardly changes" + remedy);
+  if (is_steep)
     warn(fmt::format(
-        "the image's typical slope is {:.2g}, at which local minima may keep specks of noise; multiply the "
-        "image by about {:.1g}, as with an array's `scale`, and try a `weight` near {:.1g}",
-        start_.slope, 1 / start_.slope, std::pow(method_.width(), 3)));
+        "the image's typical slope is {}, at which local minima may keep specks of noise; multiply the "
+        "image by about {}, as with an array's `scale`, and try a `weight` near {}",
+        roughly(start_.slope), roughly(1 / start_.slope), roughly(std::pow(method_.width(), 3))));
   return std::nullopt;
 }
 
