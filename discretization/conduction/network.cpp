@@ -53,11 +53,19 @@ class NetworkBuilder {
     if (is_regular) return;
     cell.node_material = nodes_.material_at(c);
     const std::size_t first = net_.parts.size();
-    for (const CutPiece& piece : body_.is_cut(c) ? body_.pieces_of(c) : std::span<const CutPiece>()) {
+    const auto pieces = body_.is_cut(c) ? body_.pieces_of(c) : std::span<const CutPiece>();
+    // A node does not stand for the piece of a thin coat in its cell.
+    const bool holds_coat =
+        problem_.materials.size() > 1 && std::ranges::any_of(pieces, [&](const CutPiece& piece) {
+          return piece.kind == CutPiece::body && is_solid(nodes_.material_of(piece.labels.owner)) &&
+                 body_.thickness_of(piece.labels.owner) <
+                     cell_diagonal * width_across_surfaces(body_, {&c, 1});
+        });
+    for (const CutPiece& piece : pieces) {
       const Label material = nodes_.material_of(piece.labels.owner);
       if (piece.kind != CutPiece::body || !is_solid(material)) continue;
       cell.volume += piece.size;
-      if (node.is_mixed || !is_constant(material))
+      if (node.is_mixed || holds_coat || !is_constant(material))
         net_.parts.push_back({piece.centroid, piece.size, c, material});
     }
     cell.parts = appended_since(first, net_.parts);
@@ -161,10 +169,10 @@ class NetworkBuilder {
   // In series, a thin conductor that passes through the face would be cut off by the insulator around it. In
   // parallel, it shorts up to a cell of that insulator, which is the lesser error if the insulator is
   // thicker. A conductor of many cells stays in series, unless it would carry most of the heat that flows
-  // along the interface. So does one behind a thinner insulating coat, which it would short to whatever lies
-  // beyond.
+  // along the interface. A conductor behind a thinner insulating coat always stays in series, since paths in
+  // parallel would short the coat.
   bool needs_parallel_paths(const Link& link, const Line& line, std::span<const Opening> openings) const {
-    const double width = largest_width(body_.geometry(), link.cells[0]);
+    const double width = width_across_surfaces(body_, link.cells);
     const bool has_slant =
         std::ranges::any_of(line, [](const Segment& segment) { return segment.slant < 1 - 1e-6; });
     const auto is_alike = [&](const Opening& opening) {
@@ -219,7 +227,7 @@ class NetworkBuilder {
     return fluid != owners.end() && std::ranges::any_of(owners, [&](Label owner) {
              return conductivity(owner, at, link.axis) >
                         high_contrast * conductivity(*fluid, at, link.axis) &&
-                    body_.thickness_of(owner) > too_thin * largest_width(body_.geometry(), link.cells[0]);
+                    body_.thickness_of(owner) > too_thin * width_across_surfaces(body_, link.cells);
            });
   }
 
@@ -243,7 +251,7 @@ class NetworkBuilder {
   // it.
   bool lies_in_thin_insulator(const Link& link, const Line& line, std::span<const Opening> openings) const {
     const Segment& own = *std::ranges::find_if(line, [&](const Segment& s) { return s.end > link.ends[0]; });
-    const double limit = cell_diagonal * largest_width(body_.geometry(), link.cells[0]);
+    const double limit = cell_diagonal * width_across_surfaces(body_, link.cells);
     if (problem_.holds_fluid || !body_.is_cut(link.cells[0])) return false;
     const bool is_thin = body_.thickness_of(own.owner) < limit &&
                          std::ranges::any_of(body_.pieces_of(link.cells[0]), is_slanted_surface);

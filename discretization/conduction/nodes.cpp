@@ -27,6 +27,19 @@ constexpr double least_pull = 0.3;
 
 }  // namespace
 
+double width_across_surfaces(const Body& body, std::span<const Index> cells) {
+  double width = 0;
+  for (const Index c : cells) {
+    for (const CutPiece& piece : body.is_cut(c) ? body.pieces_of(c) : std::span<const CutPiece>()) {
+      for (int axis = 0; axis < 3 && is_slanted_surface(piece); ++axis) {
+        if (std::fabs(piece.normal[axis]) > 1e-6 && body.geometry().grid().axes[axis].cells() > 1)
+          width = std::max(width, body.geometry().on_host().width(c, axis));
+      }
+    }
+  }
+  return width > 0 ? width : largest_width(body.geometry(), cells[0]);
+}
+
 Nodes::Nodes(const Body& body, const Problem& problem)
     : body_(body),
       problem_(problem),
@@ -233,7 +246,7 @@ std::optional<Interface> Nodes::find_interface(Index c, const Node& node) const 
   const double thinnest =
       std::min(body_.thickness_of(plane->conductor), body_.thickness_of(plane->insulator));
   if (!(contrast > high_contrast) || has_contact(conductor, insulator) ||
-      thinnest < too_thin * largest_width(body_.geometry(), c))
+      thinnest < too_thin * width_across_surfaces(body_, {&c, 1}))
     return std::nullopt;
   double volume = 0;
   for (const CutPiece& piece : body_.pieces_of(c))
@@ -351,9 +364,13 @@ void Nodes::add_resistors(const Facet& facet, std::vector<Resistor>& resistors) 
         continue;
       const Label other = piece.labels.owner == owner ? piece.labels.beyond : piece.labels.owner;
       const Point outward = (other == piece.labels.owner ? 1.0 : -1.0) * piece.normal;
-      const double at = std::max(depth, total - dot(offset_of(c, piece.centroid) - node.offset, outward));
-      if (is_solid(material_of(other)) && dot(outward, facet.normal) > 0.8 && at < nearest)
-        std::tie(nearest, inner) = std::pair(at, other);
+      if (!is_solid(material_of(other)) || !(dot(outward, facet.normal) > 0.8)) continue;
+      // Along the mean of the two normals, the distance between concentric surfaces is that of any two
+      // points.
+      const Point across = outward + facet.normal;
+      const Point between = offset_of(c, facet.centroid) - offset_of(c, piece.centroid);
+      const double at = std::max(depth, dot(between, across) / dot(facet.normal, across));
+      if (at < nearest) std::tie(nearest, inner) = std::pair(at, other);
     }
     if (!inner) break;
     resistors.push_back(

@@ -17,6 +17,10 @@ inline bool is_slanted_surface(const CutPiece& piece) {
   return piece.kind == CutPiece::surface && to - from > 1e-5;
 }
 
+// The width against which a layer counts as thin: the largest of these cells, except along an axis to which
+// all their slanted surfaces are parallel, as they are to that of a pipe.
+double width_across_surfaces(const Body& body, std::span<const Index> cells);
+
 // A stretch of a line that has one material. The ends of a line go on without limit.
 struct Segment {
   double end;

@@ -16,7 +16,7 @@ HEPTAD_KERNEL Sum count_node(Index c, MaterialsView materials, Label material) {
 HEPTAD_KERNEL void sample_fitted_point(Count n, const FittedPoint* points, const FitTerm* terms,
                                        StateView state, double* values) {
   const auto [c, fit] = points[n];
-  values[n] = fit.count == 0 ? state.temperature[c] : fitted_temperature(state, c, fit, terms);
+  values[n] = fit.count == 0 ? state.temperature[c] : fitted_temperature(state, c, fit, terms, 0);
 }
 
 // The centroids of the material's slanted surfaces in a cut cell, or else the ends of its pieces along each
@@ -49,7 +49,8 @@ std::vector<Point> surface_points(const Body& body, Index c, Label material) {
 PartTemperatures::PartTemperatures(Context& context, const State& state, Label material) : state_(&state) {
   const Body& body = state.body();
   if (!body.is_cut_anywhere() || context.is_dry_run()) return;
-  holds_no_node_ = reduce<count_node>(context, state.geometry.box(), state.materials.in(), material)[0] == 0;
+  const bool holds_no_node =
+      reduce<count_node>(context, state.geometry.box(), state.materials.in(), material)[0] == 0;
   const Network& network = state.materials.network();
   if (network.parts.empty()) return;
   const ProbeFit fit(body, state.materials.problem(), network);
@@ -62,13 +63,17 @@ PartTemperatures::PartTemperatures(Context& context, const State& state, Label m
   std::vector<FittedPoint> points(network.parts.size());
   for (const auto& [c, position] : network.positions) {
     const CutCell& cell = network.cells[position - 1];
+    bool needs_extremes = false;
     for (int n = cell.parts.first; n < cell.parts.end(); ++n) {
       const MaterialPart& part = network.parts[n];
-      const bool needs_fit = part.material == material && (cell.is_at_interface || holds_no_node_ ||
-                                                           fit.is_at_thin_layer(c, part.centroid));
-      points[n] = needs_fit ? fitted(c, part.centroid) : FittedPoint{c, {}};
+      points[n] = {c, {}};
+      if (part.material != material) continue;
+      const std::optional<Label> layer = fit.thin_layer_near(c, part.centroid);
+      if (layer || cell.is_at_interface || cell.node_material != material)
+        points[n] = fitted(c, part.centroid);
+      needs_extremes = needs_extremes || holds_no_node || layer == material;
     }
-    if (!holds_no_node_ || cell.parts.count == 0) continue;
+    if (!needs_extremes) continue;
     for (const Point& point : surface_points(body, c, material)) points.push_back(fitted(c, point));
   }
   size_ = std::ssize(points);

@@ -167,9 +167,10 @@ class ConductionProblem final : public ProblemOf<Problems> {
       throw InputError("the scheme adi assembles no matrix to export; add --set time.scheme=auto");
   }
 
-  // A steady case keeps the order 2 in time. That also fits the means and flows of the compact scheme.
+  // A steady study accepts both orders: the compact scheme has probes of order 4, and means of order 2.
   ConvergenceTraits convergence() const override {
-    return {.orders = {first().solver.order, first().order()}, .accepts_thin_cells = true};
+    return {.orders = {first().solver.order, first().order()},
+            .accepts_thin_cells = first().solver.order == 2};
   }
 
   void refine(const LevelRefinement& level) override {

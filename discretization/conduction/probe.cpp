@@ -4,8 +4,8 @@
 #include <limits>
 #include <string>
 
-#include "solvers/base/reduction.hpp"
 #include "discretization/mesh/lagrange.hpp"
+#include "solvers/base/reduction.hpp"
 #include "solvers/runtime/for_each.hpp"
 #include "solvers/runtime/team.hpp"
 
@@ -145,7 +145,7 @@ HEPTAD_KERNEL void interpolate(Count thread, int team_size, const Octant* octant
     return;
   }
   if (octant.is_fitted) {
-    if (team.member == 0) values[n] = fitted_temperature(state, octant.cell, octant.terms, terms);
+    if (team.member == 0) values[n] = fitted_temperature(state, octant.cell, octant.terms, terms, 0.25);
     return;
   }
   int on_faces = 0;
@@ -169,7 +169,8 @@ HEPTAD_KERNEL void interpolate(Count thread, int team_size, const Octant* octant
 }
 
 // Each rank adds the terms of its own cells.
-HEPTAD_KERNEL void interpolate_cubic(Count n, const CubicProbe* probes, Box own, In temperature, double* values) {
+HEPTAD_KERNEL void interpolate_cubic(Count n, const CubicProbe* probes, Box own, In temperature,
+                                     double* values) {
   const auto& [place, cells, weights] = probes[n];
   double sum = 0;
   for (int term = 0; term < 64; ++term) {
@@ -312,7 +313,8 @@ void Probes::sample(Context& context, double* values) const {
   const int team_size = context.on_gpu() ? 8 : 1;
   for_each<interpolate>(context, team_size * octants_.size(), team_size, octants_.data(), terms_.data(),
                         StateView(*state_), values);
-  for_each<interpolate_cubic>(context, cubics_.size(), cubics_.data(), state_->geometry.box(), state_->temperature.in(), values);
+  for_each<interpolate_cubic>(context, cubics_.size(), cubics_.data(), state_->geometry.box(),
+                              state_->temperature.in(), values);
 }
 
 void Probes::sample_liquid_fraction(Context& context, double* values) const {

@@ -61,9 +61,10 @@ struct StateView {
   }
 };
 
-// The fit stays near the temperatures that it is made from, keeps their sign, and stays within them if it
-// must reach from outside.
-HEPTAD_KERNEL double fitted_temperature(const StateView& state, Index c, Subrange fit, const FitTerm* terms) {
+// The fit keeps the sign of the temperatures that it is made from. It leaves their range by at most the share
+// `overshoot` of it, and not at all if it must reach from outside.
+HEPTAD_KERNEL double fitted_temperature(const StateView& state, Index c, Subrange fit, const FitTerm* terms,
+                                        double overshoot) {
   const double own = state.temperature[c];
   double value = own;
   Interval range = state.range_around(c);
@@ -81,7 +82,7 @@ HEPTAD_KERNEL double fitted_temperature(const StateView& state, Index c, Subrang
     if (wall >= 0)
       range = {std::fmin(range.from, state.on_wall(wall)), std::fmax(range.to, state.on_wall(wall))};
   }
-  const double margin = state.materials().holds_node(c) ? 0.25 * range.length() : 0;
+  const double margin = state.materials().holds_node(c) ? overshoot * range.length() : 0;
   return std::clamp(value, range.from - (range.from < 0 ? margin : std::fmin(margin, range.from)),
                     range.to + margin);
 }

@@ -3,6 +3,7 @@
 #include "discretization/geometry/resolution.hpp"
 #include "discretization/mesh/least_squares.hpp"
 
+#include <map>
 #include <numeric>
 
 namespace heptad::conduction {
@@ -28,12 +29,13 @@ struct ProbeFit::Observation {
   std::optional<FitTerm> term;  // none for an insulated face, through which nothing flows
 };
 
+// A thin insulator between two surfaces, each of which borders another solid or a void.
 struct ProbeFit::Layer {
-  // A flat piece of the insulator's surface. Its normal points into the insulator.
+  // A flat piece of a surface. Its normal points into the layer.
   struct Piece {
-    Label material;
     Point at;
     Point normal;
+    double contrast;  // the conductivity beyond it over the layer's, or 1 at a void
   };
 
   static const Piece& nearest_of(const std::vector<Piece>& pieces, const Point& point) {
@@ -41,20 +43,34 @@ struct ProbeFit::Layer {
                                      [&](const Piece& piece) { return length_of(piece.at - point); });
   }
 
-  Label material;
-  Point normal;  // from the first surface to the second
-  std::array<std::vector<Piece>, 2> surfaces{};
-
   double depth_below(int surface, const Point& point) const {
     const Piece& piece = nearest_of(surfaces[surface], point);
     return dot(point - piece.at, piece.normal);
   }
-  double thickness_at(const Point& point) const { return depth_below(0, point) + depth_below(1, point); }
 
-  // The share of the layer that lies between the first surface and the point.
-  double share_at(const Point& point) const {
-    return std::clamp(depth_below(0, point) / std::max(thickness_at(point), 1e-300), 0.0, 1.0);
+  // The resistance from the first surface to the point, over that of the whole layer. The point belongs to
+  // the solid beyond a given surface, or else to the layer.
+  double share_at(const Point& point, std::optional<int> beyond) const {
+    if (!beyond)
+      return depth_below(0, point) / std::max(depth_below(0, point) + depth_below(1, point), 0.1 * thickness);
+    const double inward =
+        depth_below(*beyond, point) / (thickness * nearest_of(surfaces[*beyond], point).contrast);
+    return *beyond == 0 ? inward : 1 - inward;
   }
+
+  int nearer_surface(const Point& point) const {
+    return depth_below(0, point) < depth_below(1, point) ? 0 : 1;
+  }
+
+  double share_at(const Point& point) const {
+    const int nearer = nearer_surface(point);
+    return share_at(point, depth_below(nearer, point) < 0 ? std::optional(nearer) : std::nullopt);
+  }
+
+  Label material;
+  Point normal{};  // from the first surface to the second
+  double thickness = 0;
+  std::array<std::vector<Piece>, 2> surfaces{};
 };
 
 bool ProbeFit::reaches(Index c, const Point& point) const {
@@ -293,61 +309,82 @@ std::vector<ProbeFit::Observation> ProbeFit::observe_kink(Index c, const Point& 
 }
 
 std::optional<ProbeFit::Layer> ProbeFit::layer_near(Index c, const Point& offset) const {
-  if (problem_.holds_fluid || nodes_[c].wall) return std::nullopt;
-  std::vector<Layer::Piece> facets;
+  if (problem_.holds_fluid) return std::nullopt;
+  std::map<Label, std::vector<Layer::Piece>> pieces;
+  std::optional<Layer> layer;
+  double nearest = std::numeric_limits<double>::infinity();
+  const auto add = [&](const CutPiece& piece, const Point& at, Label own, Label other, const Point& inward) {
+    if (!is_solid(own) || own == other || (is_solid(other) && nodes_.has_contact(own, other))) return;
+    const auto k = [&](Label material) { return nodes_.conductivity(material, piece.centroid, inward); };
+    const double contrast = is_solid(other) ? k(other) / k(own) : 1;
+    pieces[own].push_back({at, inward, contrast});
+    if (contrast > high_contrast && length_of(at - offset) < nearest)
+      std::tie(nearest, layer) = std::pair(length_of(at - offset), Layer{own, inward});
+  };
   for (const auto& [cell, node] : cells_joined_to(c)) {
-    for (const CutPiece& piece :
-         nodes_[cell].is_mixed ? body_.pieces_of(cell) : std::span<const CutPiece>()) {
+    for (const CutPiece& piece : body_.is_cut(cell) ? body_.pieces_of(cell) : std::span<const CutPiece>()) {
+      if (!is_slanted_surface(piece)) continue;
+      const Point at = node - nodes_[cell].offset + nodes_.offset_of(cell, piece.centroid);
       const Label near = nodes_.material_of(piece.labels.owner);
       const Label far = nodes_.material_of(piece.labels.beyond);
-      if (!is_slanted_surface(piece) || !is_solid(near) || !is_solid(far) || nodes_.has_contact(near, far))
-        continue;
-      const double contrast = nodes_.conductivity(near, piece.centroid, piece.normal) /
-                              nodes_.conductivity(far, piece.centroid, piece.normal);
-      const Point at = node - nodes_[cell].offset + nodes_.offset_of(cell, piece.centroid);
-      if (contrast > high_contrast) facets.push_back({far, at, piece.normal});
-      if (contrast < 1 / high_contrast) facets.push_back({near, at, -1.0 * piece.normal});
+      add(piece, at, far, near, piece.normal);
+      add(piece, at, near, far, -1.0 * piece.normal);
     }
   }
-  if (facets.empty()) return std::nullopt;
-  const Layer::Piece& nearest = Layer::nearest_of(facets, offset);
-  Layer layer{nearest.material, nearest.normal};
-  for (const Layer::Piece& facet : facets) {
-    const double cosine = dot(facet.normal, layer.normal);
-    if (facet.material == layer.material && std::fabs(cosine) > 0.5)
-      layer.surfaces[cosine > 0 ? 0 : 1].push_back(facet);
+  if (!layer) return std::nullopt;
+  for (const Layer::Piece& piece : pieces[layer->material]) {
+    const double cosine = dot(piece.normal, layer->normal);
+    if (std::fabs(cosine) > 0.5) layer->surfaces[cosine > 0 ? 0 : 1].push_back(piece);
   }
+  if (layer->surfaces[1].empty()) return std::nullopt;
   // Surfaces that face away from each other bound a thin conductor, and give a negative thickness.
-  const double thickness = layer.surfaces[1].empty() ? 0 : layer.thickness_at(offset);
-  if (thickness <= 0 || thickness > thickest_layer * largest_width(body_.geometry(), c)) return std::nullopt;
-  return layer;
+  layer->thickness = layer->depth_below(0, offset) + layer->depth_below(1, offset);
+  const bool is_thin =
+      layer->thickness > 0 && layer->thickness < thickest_layer * width_across_surfaces(body_, {&c, 1});
+  return is_thin ? layer : std::nullopt;
 }
 
-bool ProbeFit::is_at_thin_layer(Index c, const Point& point) const {
-  return layer_near(c, nodes_.offset_of(c, point)).has_value();
+std::optional<Label> ProbeFit::thin_layer_near(Index c, const Point& point) const {
+  const std::optional<Layer> layer = layer_near(c, nodes_.offset_of(c, point));
+  return layer ? std::optional(layer->material) : std::nullopt;
 }
 
-// The features are the position in cells, and the share of the layer that has been crossed.
+// The features are the position along the layer, in cells, and the resistance across it.
 std::vector<ProbeFit::Observation> ProbeFit::observe_ramp(Index c, const Point& offset, const Layer& layer,
                                                           Vector& wanted) const {
   const double width = largest_width(body_.geometry(), c);
   const auto share_of_node = [&](Index cell, const Point& at) {
-    if (nodes_.material_at(cell) == layer.material) return layer.share_at(at);
+    if (nodes_.material_at(cell) == layer.material) return layer.share_at(at, std::nullopt);
     if (const std::optional<Interface>& own = nodes_[cell].interface)
-      return dot(own->normal, layer.normal) > 0 ? 0.0 : 1.0;
-    return std::round(layer.share_at(at));
+      return layer.share_at(at, dot(own->normal, layer.normal) > 0 ? 0 : 1);
+    return layer.share_at(at, layer.nearer_surface(at));
   };
   const double own_share = share_of_node(c, nodes_[c].offset);
   const auto features = [&](const Point& at, double share) {
     const Point way = (1 / width) * (at - nodes_[c].offset);
-    return Vector{way[0], way[1], way[2], share - own_share};
+    const Point along = way - dot(way, layer.normal) * layer.normal;
+    return Vector{along[0], along[1], along[2], share - own_share};
+  };
+  const auto nearness = [&](const Point& at) {
+    return std::pow(0.25 + dot(at - offset, at - offset) / (width * width), -3);
   };
   wanted = features(offset, layer.share_at(offset));
   std::vector<Observation> observations;
-  for (const auto& [cell, at] : cells_joined_to(c)) {
-    const Point away = (1 / width) * (at - offset);
-    observations.push_back(
-        {features(at, share_of_node(cell, at)), std::pow(0.25 + dot(away, away), -3), FitTerm{cell, -1, 1}});
+  for (const auto& [cell, at] : cells_joined_to(c))
+    observations.push_back({features(at, share_of_node(cell, at)), nearness(at), FitTerm{cell, -1, 1}});
+
+  // A wall's flux times its own resistance is the rise to the wall.
+  std::vector<Resistor> resistors;
+  for (const auto& [facet, wall] : walls_of(c)) {
+    if (!wall || facet.piece == nullptr || !is_slanted_surface(*facet.piece) ||
+        nodes_.material_of(facet.owner) != layer.material)
+      continue;
+    resistors.clear();
+    nodes_.add_resistors(facet, resistors);
+    const Point foot = nodes_.offset_of(c, nodes_.foot_on(facet));
+    observations.push_back({features(foot, dot(facet.normal, layer.normal) > 0 ? 1 : 0),
+                            nearness(foot) * facet.area * width / body_.geometry().on_host().volume(c),
+                            FitTerm{c, *wall, nodes_.resistance(resistors, facet.normal)}});
   }
   return observations;
 }

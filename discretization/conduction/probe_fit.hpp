@@ -29,8 +29,8 @@ class ProbeFit {
   // Whether the cells around are of one isotropic material.
   bool is_smooth_around(Index c) const;
 
-  // Whether a thin slanted insulator passes near the point.
-  bool is_at_thin_layer(Index c, const Point& point) const;
+  // The material of the thin slanted insulator, if any, that passes near the point.
+  std::optional<Label> thin_layer_near(Index c, const Point& point) const;
 
   // Appends the terms that give the temperature at the point, less that of the cell.
   void add_terms(Index c, const Point& point, std::vector<FitTerm>& terms) const;
@@ -46,7 +46,6 @@ class ProbeFit {
   // The interface in the cell or beyond one of its faces, with the height of the cell's centre above it.
   std::optional<Interface> interface_near(Index c) const;
 
-  // The thin slanted insulator, if any, whose two surfaces pass near the point.
   std::optional<Layer> layer_near(Index c, const Point& offset) const;
 
   // These leave the features of the point in `wanted`.

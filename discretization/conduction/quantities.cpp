@@ -102,14 +102,15 @@ HEPTAD_KERNEL Interval range_to_interfaces(Index c, const StateView& state) {
   return range;
 }
 
-// Other materials in the cell do not dilute the fraction of a given one.
+// The liquid fraction of the given material alone, or else of the whole cell.
 HEPTAD_KERNEL double liquid_fraction_of(Index c, const MaterialsView& materials, Label material) {
   if (material == no_label) return materials.liquid_fraction(c);
   return materials.materials[material - 1].melting.liquid_fraction(materials.temperature_at(c));
 }
 
 // A node outside the solid counts for the mean, but is no extreme. Nor is a conductor's node beyond its
-// surface an extreme of that conductor. For one material, a cell that has parts is averaged by them.
+// surface an extreme of that conductor, or one in a sliver of it, which mostly follows the other material.
+// For one material, a cell that has parts is averaged by them.
 HEPTAD_KERNEL detail::Statistics statistics_of_cell(Index c, const StateView& state, Label material,
                                                     bool is_liquid_fraction) {
   const MaterialsView& materials = state.materials();
@@ -119,25 +120,26 @@ HEPTAD_KERNEL detail::Statistics statistics_of_cell(Index c, const StateView& st
   const double none = -std::numeric_limits<double>::infinity();
   const bool lies_beyond = is_at_interface(c, materials) && materials.material_of_node(c) == material &&
                            materials.label(c) != material;
-  if (!materials.holds_node(c) || lies_beyond) return {volume * value, volume, none, none};
+  const bool is_sliver = material != no_label && materials.parts(c).count > 1 &&
+                         materials.volume_of(c, material) < 0.02 * materials.x.volume(c);
+  if (!materials.holds_node(c) || lies_beyond || is_sliver) return {volume * value, volume, none, none};
   const Interval range =
       material == no_label || is_liquid_fraction ? Interval{value, value} : range_to_interfaces(c, state);
   return {volume * value, volume, -range.from, range.to};
 }
 
-// The values are those of PartTemperatures. They give extremes only for a material that holds no node. The
+// The values are those of PartTemperatures: parts give the mean, and the points after them the extremes. The
 // liquid fraction is that of the node, which holds the latent heat.
 HEPTAD_KERNEL detail::Statistics statistics_of_part(Count n, MaterialsView materials, Count parts,
-                                                    const double* values, Label material, bool holds_no_node,
+                                                    const double* values, Label material,
                                                     bool is_liquid_fraction) {
   if (n >= parts)
     return is_liquid_fraction ? detail::Statistics::empty() : detail::Statistics{0, 0, -values[n], values[n]};
   const MaterialPart& part = materials.network.parts[n];
-  if (part.material != material || !(holds_no_node || is_measured(part.cell, materials, material)))
-    return detail::Statistics::empty();
+  if (part.material != material) return detail::Statistics::empty();
   const double value = is_liquid_fraction ? liquid_fraction_of(part.cell, materials, material) : values[n];
-  const double none = -std::numeric_limits<double>::infinity();
-  return {part.volume * value, part.volume, holds_no_node ? -value : none, holds_no_node ? value : none};
+  const double bound = is_liquid_fraction ? 0 : -std::numeric_limits<double>::infinity();
+  return {part.volume * value, part.volume, bound - value, bound + value};
 }
 
 // Only the maximum is set.
@@ -155,9 +157,14 @@ HEPTAD_KERNEL detail::Statistics statistics_of_wall(Count n, const int* list, La
                                                     bool is_liquid_fraction) {
   const int place = list == nullptr ? static_cast<int>(n) : list[n];
   const Wall& wall = state.surface.wall(place);
-  if (!state.surface.is_surface(wall) ||
-      (material != no_label && state.materials().material_of_node(wall.cell) != material))
-    return detail::Statistics::empty();
+  if (!state.surface.is_surface(wall)) return detail::Statistics::empty();
+  // A wall belongs to its outermost layer. A way through that alone cannot reach a node in another material.
+  const NetworkView& network = state.materials().network;
+  const Label of_node = state.materials().material_of_node(wall.cell);
+  const Subrange layers = wall.cut < 0 ? Subrange{} : network.cut_walls[wall.cut].resistors;
+  const Label own = layers.count > 0 ? network.resistors[layers.first].material : of_node;
+  if (material != no_label && own != material) return detail::Statistics::empty();
+  const bool misses_node = material != no_label && layers.count == 1 && own != of_node;
   // From a node outside the solid, only a large wall that lies before it is reached well enough for an
   // extreme.
   const bool is_doubtful =
@@ -169,7 +176,8 @@ HEPTAD_KERNEL detail::Statistics statistics_of_wall(Count n, const int* list, La
   const double value =
       is_liquid_fraction ? liquid_fraction_of(wall.cell, state.materials(), material) : state.on_wall(place);
   const double none = -std::numeric_limits<double>::infinity();
-  return {area * value, area, is_doubtful ? none : -value, is_doubtful ? none : value};
+  return {area * value, area, is_doubtful || misses_node ? none : -value,
+          is_doubtful || misses_node ? none : value};
 }
 
 // Samples fields and material properties. Both are NaN in a void.
@@ -289,8 +297,7 @@ class ConductionQuantities final : public Quantities {
       if (parts)
         reduce_then<statistics_of_part>(context_, parts->size(), Total{record, false}, state.materials.in(),
                                         Count{std::ssize(state.materials.network().parts)},
-                                        parts->sample(context_), material, parts->holds_no_node(),
-                                        is_liquid_fraction(field));
+                                        parts->sample(context_), material, is_liquid_fraction(field));
       if (may_peak)
         reduce_then<peak_of_cell>(context_,
                                   hull_of(state.sources.support(), state.nonlinear_sources.support()),

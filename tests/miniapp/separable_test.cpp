@@ -81,6 +81,16 @@ TEST_P(SeparableCases, TheCompactSchemeKeepsItsOrderWithAHarmonicSource) {
   EXPECT_NEAR(observed_order(harmonic_source), 4, 0.15);
 }
 
+// The probe lies within a cell, where a face added for it would make the cells unequal.
+TEST_P(SeparableCases, ConvergeKeepsTheCellsOfTheCompactSchemeEqual) {
+  ASSERT_THAT(run(std::string(harmonic_source) + "  point: {probe: temperature, at: [0.37, 0.61]}\n"),
+              exits(0));
+  const Reply reply = heptad({"converge", scratch.path("case.yaml"), "--json"});
+  ASSERT_THAT(reply, exits(0));
+  EXPECT_NEAR(nlohmann::json::parse(reply.out)["results"]["point"]["values"].back().get<double>(),
+              0.37 * std::exp(0.37) * std::cos(0.61), 1e-7);
+}
+
 TEST_P(SeparableCases, UnusedKeysOfTheSolverAreNamed) {
   EXPECT_THAT(run(harmonic_source, {"solver.radix=2"}), exits(0, "only the method pscr uses solver.radix"));
   EXPECT_THAT(run(harmonic_source, {"solver.method=pcg", "solver.host_share=0.1"}),

@@ -226,6 +226,74 @@ results:
               passes_silently());
 }
 
+// The sleeve is odd about its centre, where the temperature is 0.5.
+TEST_P(CurvedShapes, ASleeveInAGradientHasTheMeanOfAllItsParts) {
+  ASSERT_THAT(run(R"(model: heat
+grid: {x: {from: -2, to: 2, cells: 48}, y: {from: -1.979, to: 2.021, cells: 48}}
+materials: {metal: {conductivity: 200}, sleeve: {conductivity: 1}}
+regions: [{material: metal}, {material: sleeve, where: 1 < x^2 + y^2 < 1.06^2}]
+boundaries: {hot: {side: x_min, temperature: 1}, cold: {side: x_max, temperature: 0}}
+results:
+  average: {mean: temperature, material: sleeve, expect: 0.5, within: 0.002}
+  heat: {integral: temperature, material: sleeve}
+)"),
+              passes_silently());
+  EXPECT_NEAR(result("heat") / result("average"), std::numbers::pi * (1.06 * 1.06 - 1), 1e-3);
+}
+
+// The coat is all that lies between the steel and the air. The bounds are those of the manual.
+TEST_P(CurvedShapes, TheCoatOfAPipeInAirHasItsOwnTemperatures) {
+  for (const char* cells : {"0.3", "0.7", "1.3"}) {
+    EXPECT_THAT(run(R"(model: heat
+parameters:
+  cells: 1
+  b: 1 + cells/12
+  middle: sqrt(b)
+  flux: 1/(log(2)/1000 + log(b) + 1/(10*b))
+  inner: 1 - flux*log(2)/1000
+  drop: flux*log(b)
+grid: {x: {from: -2.013, to: 1.987, cells: 48}, y: {from: -1.979, to: 2.021, cells: 48}}
+materials: {steel: {conductivity: 1000}, coat: {conductivity: 1}}
+regions:
+  - {material: steel}
+  - {material: coat, where: x^2 + y^2 > 1}
+  - {boundary: bore, where: x^2 + y^2 < 0.25}
+  - {boundary: air, where: x^2 + y^2 > b^2}
+boundaries: {bore: {temperature: 1}, air: {convection: {h: 10, ambient: 0}}}
+results:
+  q: {heat_flow: bore, expect: 2*pi*flux, within: 0.035*2*pi*flux}
+  average: {mean: temperature, material: coat, expect: inner - drop*(b^2/(b^2 - 1) - 0.5/log(b)), within: 0.04*drop}
+  steel: {minimum: temperature, material: steel, expect: inner, within: 0.04*drop}
+  at_1: {probe: temperature, at: [middle*cos(1), middle*sin(1)], expect: inner - drop/2, within: 0.1*drop}
+  at_4: {probe: temperature, at: [middle*cos(4), middle*sin(4)], expect: inner - drop/2, within: 0.1*drop}
+)",
+                    {std::string("parameters.cells=") + cells}),
+                passes_silently())
+        << cells;
+  }
+}
+
+// The wall of the pipe is four cells thick, and far thinner than the cells are long.
+TEST_P(CurvedShapes, ALongPipeHasTheResultsOfItsCrossSection) {
+  const std::string text = R"(model: heat
+grid: {x: {from: -2.013, to: 1.987, cells: 32}, y: {from: -1.979, to: 2.021, cells: 32}}
+materials: {pipe: {conductivity: 1000}, coat: {conductivity: 1}, ground: {conductivity: 20}}
+regions:
+  - {material: ground}
+  - {material: coat, where: x^2 + y^2 < 1.1^2}
+  - {material: pipe, where: x^2 + y^2 < 1}
+  - {boundary: bore, where: x^2 + y^2 < 0.25}
+  - {boundary: rim, where: x^2 + y^2 > 1.8^2}
+boundaries: {bore: {temperature: 1}, rim: {temperature: 0}}
+results: {q: {heat_flow: bore}, average: {mean: temperature, material: coat}}
+)";
+  ASSERT_THAT(run(text), passes_silently());
+  const std::array section{result("q"), result("average")};
+  ASSERT_THAT(run(text, {"grid.z={from: 0, to: 20, cells: 4}"}), passes_silently());
+  EXPECT_NEAR(result("q") / 20, section[0], 1e-3 * section[0]);
+  EXPECT_NEAR(result("average"), section[1], 0.01);
+}
+
 TEST_P(CurvedShapes, APinFinMatchesItsBesselSeries) {
   EXPECT_THAT(run(R"(model: heat
 parameters: {R: 0.0025}
