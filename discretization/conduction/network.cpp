@@ -9,9 +9,6 @@ namespace {
 // A conductor is thin below this many cells.
 constexpr double thin_conductor = 8;
 
-// A cell may hold both surfaces of a slanted layer that is thinner than this many cells.
-constexpr double cell_diagonal = 1.75;
-
 template <class T>
 Subrange appended_since(std::size_t first, const std::vector<T>& elements) {
   return {static_cast<int>(first), static_cast<int>(elements.size() - first)};
@@ -167,7 +164,7 @@ class NetworkBuilder {
   }
 
   // In series, a thin conductor that passes through the face would be cut off by the insulator around it. In
-  // parallel, it shorts up to a cell of that insulator, which is the lesser error if the insulator is
+  // parallel, it pulls the nodes around it to its temperature, which is the lesser error if the insulator is
   // thicker. A conductor of many cells stays in series, unless it would carry most of the heat that flows
   // along the interface. A conductor behind a thinner insulating coat always stays in series, since paths in
   // parallel would short the coat.
@@ -380,6 +377,29 @@ class NetworkBuilder {
     return false;
   }
 
+  // The link from a cell with a thin conductor to one of pure insulator ends where the node has been pulled
+  // to.
+  bool add_path_from_sheet(const Link& link, double area) {
+    const int own = nodes_[link.cells[1]].is_mixed ? 1 : 0;
+    const Index c = link.cells[own];
+    const Index other = link.cells[1 - own];
+    if (!nodes_[c].is_mixed || nodes_[other].is_mixed) return false;
+    const Point direction = normal_of(2 * link.axis + 1 - own);
+    const double between =
+        link.centres[1] - link.centres[0] + dot(nodes_[other].offset - nodes_[c].offset, direction);
+    const Label insulator = nodes_.material_at(other);
+    const std::optional<Sheet> sheet =
+        nodes_.sheet_facing(c, insulator, nodes_[c].offset + between * direction);
+    if (!sheet) return false;
+    const double further =
+        (sheet->height - sheet->pulled_height()) / std::max(dot(sheet->normal, direction), 0.05);
+    const std::size_t first = net_.resistors.size();
+    net_.resistors.push_back({nodes_.sample_point(other, sheet->insulator),
+                              std::max(between + further, 0.02 * between), insulator});
+    net_.paths.push_back({area, appended_since(first, net_.resistors)});
+    return true;
+  }
+
   CutFace face_of(Index c, int side) {
     const std::optional<Index> beyond = body_.neighbour(c, side);
     if (!beyond || !body_.is_active(*beyond)) return {};
@@ -398,7 +418,8 @@ class NetworkBuilder {
       return face;
 
     const std::size_t first = net_.paths.size();
-    if (add_paths_at_interface(link, openings, face.area) || add_path_through_coating(link, face.area))
+    if (add_paths_at_interface(link, openings, face.area) || add_path_from_sheet(link, face.area) ||
+        add_path_through_coating(link, face.area))
       return {face.area, appended_since(first, net_.paths)};
     const Line line = line_of(link);
     bool crosses = false;

@@ -25,6 +25,9 @@ constexpr double least_flatness = 0.85;
 // A node joins a conductor whose share of the cell, times the contrast, exceeds this.
 constexpr double least_pull = 0.3;
 
+// A sheet pulls a node halfway if its thickness in cells, times the contrast, equals this.
+constexpr double half_pull = 0.5;
+
 }  // namespace
 
 double width_across_surfaces(const Body& body, std::span<const Index> cells) {
@@ -255,6 +258,51 @@ std::optional<Interface> Nodes::find_interface(Index c, const Node& node) const 
   return plane;
 }
 
+std::optional<Sheet> Nodes::sheet_facing(Index c, Label insulator, const Point& offset) const {
+  const CutPiece& best = best_conductor_in(c);
+  const Label conductor = material_of(best.labels.owner);
+  const double width = width_across_surfaces(body_, {&c, 1});
+  if (problem_.holds_fluid || !(body_.thickness_of(best.labels.owner) < cell_diagonal * width) ||
+      has_contact(conductor, insulator))
+    return std::nullopt;
+  Sheet sheet{};
+  Point centroid{};
+  double volume = 0;
+  double area = 0;
+  for (const CutPiece& piece : body_.pieces_of(c)) {
+    const bool is_outward = material_of(piece.labels.owner) == conductor;
+    if (piece.kind == CutPiece::body && is_outward) volume += piece.size;
+    const Label near = is_outward ? piece.labels.owner : piece.labels.beyond;
+    const Label far = is_outward ? piece.labels.beyond : piece.labels.owner;
+    if (!is_slanted_surface(piece) || material_of(near) != conductor || material_of(far) != insulator)
+      continue;
+    const Point normal = (is_outward ? 1.0 : -1.0) * piece.normal;
+    if (dot(offset - offset_of(c, piece.centroid), normal) <= 0) continue;
+    sheet.insulator = far;
+    sheet.normal = sheet.normal + piece.size * normal;
+    centroid = centroid + piece.size * offset_of(c, piece.centroid);
+    area += piece.size;
+  }
+  if (area == 0 || length_of(sheet.normal) < least_flatness * area ||
+      body_.thickness_of(sheet.insulator) < cell_diagonal * width)
+    return std::nullopt;
+  sheet.normal = (1 / length_of(sheet.normal)) * sheet.normal;
+  const double contrast = conductivity(conductor, best.centroid, sheet.normal) /
+                          conductivity(insulator, sample_point(c, sheet.insulator), sheet.normal);
+  const auto height_of = [&](const Point& at) { return dot(at - (1 / area) * centroid, sheet.normal); };
+  const auto lies_between = [&](const CutPiece& piece) {
+    const Label material = material_of(piece.labels.owner);
+    return piece.kind == CutPiece::body && is_solid(material) && material != conductor &&
+           material != insulator && height_of(offset_of(c, piece.centroid)) > 0;
+  };
+  if (!(contrast > high_contrast) || std::ranges::any_of(body_.pieces_of(c), lies_between))
+    return std::nullopt;
+  sheet.height = height_of((*this)[c].offset);
+  sheet.thickness = volume / area;
+  sheet.pull = 1 / (1 + half_pull * width / (contrast * sheet.thickness));
+  return sheet;
+}
+
 Label Nodes::material_at(Index c) const {
   if (const std::optional<Interface>& plane = (*this)[c].interface)
     return material_of(plane->joins_conductor ? plane->conductor : plane->insulator);
@@ -379,7 +427,10 @@ void Nodes::add_resistors(const Facet& facet, std::vector<Resistor>& resistors) 
       resistors.push_back({facet.centroid, 1, material_of(owner), material_of(*inner)});
     owner = *inner;
   }
-  resistors.push_back({sample_point(c, owner), total - depth, material_of(owner)});
+  const std::optional<Sheet> sheet =
+      owner != facet.owner ? sheet_facing(c, material_of(owner), node.offset) : std::nullopt;
+  resistors.push_back(
+      {sample_point(c, owner), (total - depth) * (sheet ? 1 - sheet->pull : 1), material_of(owner)});
 }
 
 }  // namespace heptad::conduction

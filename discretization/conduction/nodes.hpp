@@ -12,6 +12,9 @@ inline constexpr double high_contrast = 3;
 // A slanted layer needs this thickness, in cells, to keep the nodes on its two sides apart.
 inline constexpr double too_thin = 1.25;
 
+// A cell may hold both surfaces of a slanted layer that is thinner than this many cells.
+inline constexpr double cell_diagonal = 1.75;
+
 inline bool is_slanted_surface(const CutPiece& piece) {
   const auto [from, to] = piece.extent[axis_of(piece.side)];
   return piece.kind == CutPiece::surface && to - from > 1e-5;
@@ -38,6 +41,21 @@ struct Interface {
   Point normal;          // out of the conductor
   double height;         // of the node above the plane
   bool joins_conductor;  // whether the node holds the conductor's temperature, continued to its place
+};
+
+// One surface of a thin slanted conductor in a thick insulator, as a plane within one cell. The paths through
+// the conductor pull the cell's node toward its temperature, the more so the more heat they carry.
+struct Sheet {
+  Label insulator;  // an owner
+  Point normal;     // out of the conductor
+  double height;    // of the node above the plane
+  double thickness;
+  double pull;  // from 0 for none to 1 for all the way
+
+  // The height, counted in insulator alone, whose temperature the node holds.
+  double pulled_height() const {
+    return (1 - pull) * (height > 0 ? height : std::min(height + thickness, 0.0));
+  }
 };
 
 struct Node {
@@ -83,6 +101,9 @@ class Nodes {
   Label material_at(Index c) const;  // at the node
 
   Way way_to(Index c, Label material) const;
+
+  // Finds the surface that faces a point in the insulator.
+  std::optional<Sheet> sheet_facing(Index c, Label insulator, const Point& offset) const;
 
   // The materials along the line through the centre. A void has that of the solid beside it.
   Line line(Index c, int axis) const;

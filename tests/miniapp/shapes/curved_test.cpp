@@ -273,6 +273,33 @@ results:
   }
 }
 
+// The shell lies within the lagging, or else is the wall of the pipe. The bound is that of the manual.
+TEST_P(CurvedShapes, AThinMetalShellDoesNotShortTheLaggingAroundIt) {
+  const std::string text = R"(model: heat
+parameters:
+  cells: 1
+  k: 1000
+  a: 0.5
+  b: 1 + cells/6
+  exact: 2*pi/(1/(50*a) + log(1/a) + log(b)/k + log(1.8/b))
+grid: {x: {from: -2.013, to: 1.987, cells: 24}, y: {from: -1.979, to: 2.021, cells: 24}}
+materials: {lagging: {conductivity: 1}, metal: {conductivity: k}}
+regions:
+  - {material: lagging}
+  - {material: metal, where: 0.999 < x^2 + y^2 < b^2}
+  - {boundary: bore, where: x^2 + y^2 < a^2}
+  - {boundary: rim, where: x^2 + y^2 > 1.8^2}
+boundaries: {bore: {convection: {h: 50, ambient: 1}}, rim: {temperature: 0}}
+results: {q: {heat_flow: bore, expect: exact, within: 0.015*exact}}
+)";
+  for (const char* bore : {"parameters.a=0.5", "parameters.a=1"}) {
+    for (const char* k : {"parameters.k=20", "parameters.k=1000"}) {
+      for (const char* cells : {"parameters.cells=0.05", "parameters.cells=0.5", "parameters.cells=1.2"})
+        EXPECT_THAT(run(text, {bore, k, cells}), passes_silently()) << bore << ' ' << k << ' ' << cells;
+    }
+  }
+}
+
 // The wall of the pipe is four cells thick, and far thinner than the cells are long.
 TEST_P(CurvedShapes, ALongPipeHasTheResultsOfItsCrossSection) {
   const std::string text = R"(model: heat
