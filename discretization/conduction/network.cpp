@@ -224,7 +224,7 @@ class NetworkBuilder {
     return fluid != owners.end() && std::ranges::any_of(owners, [&](Label owner) {
              return conductivity(owner, at, link.axis) >
                         high_contrast * conductivity(*fluid, at, link.axis) &&
-                    body_.thickness_of(owner) > too_thin * width_across_surfaces(body_, link.cells);
+                    body_.thickness_of(owner) > too_thin * largest_width(body_.geometry(), link.cells[0]);
            });
   }
 
@@ -272,8 +272,8 @@ class NetworkBuilder {
     return a && b && dot(a->normal, b->normal) > 0.8 && std::fabs(a->normal[axis_of(a->side)]) < 1 - 1e-9;
   }
 
-  // Nodes that lie in different layers under a slanted wall have left the line through the centres. Heat that
-  // flows along the normal meets the difference of their resistances to the wall.
+  // Nodes that lie in different layers under one slanted coat have left the line through the centres. Heat
+  // that flows along the normal meets the difference of their resistances to the wall.
   bool add_path_through_coating(const Link& link, double area) {
     if (!is_slanted(link) || (!nodes_[link.cells[0]].is_mixed && !nodes_[link.cells[1]].is_mixed))
       return false;
@@ -281,7 +281,9 @@ class NetworkBuilder {
     std::array<std::vector<Resistor>, 2> to_wall;
     for (int n = 0; n < 2; ++n) nodes_.add_resistors(*nodes_[link.cells[n]].wall, to_wall[n]);
     const double difference = nodes_.resistance(to_wall[0], normal) - nodes_.resistance(to_wall[1], normal);
-    if (to_wall[0].back().material == to_wall[1].back().material || difference == 0) return false;
+    const bool shares_coating = to_wall[0].front().material == to_wall[1].front().material;
+    if (!shares_coating || to_wall[0].back().material == to_wall[1].back().material || difference == 0)
+      return false;
     for (Resistor& resistor : to_wall[difference > 0 ? 1 : 0]) resistor.length *= -1;
     const std::size_t first = net_.resistors.size();
     for (const std::vector<Resistor>& resistors : to_wall)
@@ -385,8 +387,8 @@ class NetworkBuilder {
     const Index other = link.cells[1 - own];
     if (!nodes_[c].is_mixed || nodes_[other].is_mixed) return false;
     const Point direction = normal_of(2 * link.axis + 1 - own);
-    const double between =
-        link.centres[1] - link.centres[0] + dot(nodes_[other].offset - nodes_[c].offset, direction);
+    const double whole = link.centres[1] - link.centres[0];
+    const double between = whole + dot(nodes_[other].offset - nodes_[c].offset, direction);
     const Label insulator = nodes_.material_at(other);
     const std::optional<Sheet> sheet =
         nodes_.sheet_facing(c, insulator, nodes_[c].offset + between * direction);
@@ -394,8 +396,8 @@ class NetworkBuilder {
     const double further =
         (sheet->height - sheet->pulled_height()) / std::max(dot(sheet->normal, direction), 0.05);
     const std::size_t first = net_.resistors.size();
-    net_.resistors.push_back({nodes_.sample_point(other, sheet->insulator),
-                              std::max(between + further, 0.02 * between), insulator});
+    net_.resistors.push_back(
+        {nodes_.sample_point(other, sheet->insulator), std::max(between + further, 0.02 * whole), insulator});
     net_.paths.push_back({area, appended_since(first, net_.resistors)});
     return true;
   }

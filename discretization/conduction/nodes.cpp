@@ -427,10 +427,16 @@ void Nodes::add_resistors(const Facet& facet, std::vector<Resistor>& resistors) 
       resistors.push_back({facet.centroid, 1, material_of(owner), material_of(*inner)});
     owner = *inner;
   }
-  const std::optional<Sheet> sheet =
-      owner != facet.owner ? sheet_facing(c, material_of(owner), node.offset) : std::nullopt;
-  resistors.push_back(
-      {sample_point(c, owner), (total - depth) * (sheet ? 1 - sheet->pull : 1), material_of(owner)});
+  // The way to a node that a sheet has pulled ends on the sheet, which it has passed or else must still
+  // reach.
+  const bool has_passed = owner != facet.owner;
+  const Point from = has_passed ? node.offset : offset_of(c, facet.centroid);
+  double length = total - depth;
+  if (const auto sheet = node.is_mixed ? sheet_facing(c, material_of(owner), from) : std::nullopt)
+    length = std::lerp(
+        length, has_passed ? 0 : std::max(length, sheet->height + dot(from - node.offset, sheet->normal)),
+        sheet->pull);
+  resistors.push_back({sample_point(c, owner), length, material_of(owner)});
 }
 
 }  // namespace heptad::conduction

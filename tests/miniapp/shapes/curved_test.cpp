@@ -300,6 +300,28 @@ results: {q: {heat_flow: bore, expect: exact, within: 0.015*exact}}
   }
 }
 
+// Two struts, each three quarters of a cell thick, carry nearly all the heat from one curved wall to the
+// other.
+TEST_P(CurvedShapes, AThinSlantedStrutReachesTheCurvedWallsAtItsEnds) {
+  for (const char* cells : {"parameters.n=31", "parameters.n=32", "parameters.n=33"}) {
+    EXPECT_THAT(run(R"(model: heat
+parameters: {n: 32, exact: 2e4*0.097/(sqrt(1.8^2 - 0.104^2) - sqrt(0.6^2 - 0.104^2))}
+grid: {x: {from: -2.013, to: 1.987, cells: n}, y: {from: -1.979, to: 2.021, cells: n}}
+materials: {foam: {conductivity: 1}, metal: {conductivity: 1e4}}
+regions:
+  - {material: foam}
+  - {material: metal, where: abs(cos(0.747)*x + sin(0.747)*y - 0.104) < 0.097/2}
+  - {boundary: bore, where: x^2 + y^2 < 0.6^2}
+  - {boundary: rim, where: x^2 + y^2 > 1.8^2}
+boundaries: {bore: {temperature: 1}, rim: {temperature: 0}}
+results: {q: {heat_flow: bore, expect: exact, within: 0.05*exact}}
+)",
+                    {cells}),
+                passes_silently())
+        << cells;
+  }
+}
+
 // The wall of the pipe is four cells thick, and far thinner than the cells are long.
 TEST_P(CurvedShapes, ALongPipeHasTheResultsOfItsCrossSection) {
   const std::string text = R"(model: heat
