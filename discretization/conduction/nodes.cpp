@@ -392,6 +392,19 @@ void Nodes::add_resistors(const Line& line, double from, double to, std::vector<
   }
 }
 
+// The last stretch from a facet to a pulled node ends on the sheet, which it has passed or else must still
+// reach.
+double Nodes::pulled_length(const Facet& facet, Label owner, double length) const {
+  const Node& node = (*this)[facet.cell];
+  if (!node.is_mixed) return length;
+  const bool has_passed = owner != facet.owner;
+  const Point from = has_passed ? node.offset : offset_of(facet.cell, facet.centroid);
+  const std::optional<Sheet> sheet = sheet_facing(facet.cell, material_of(owner), from);
+  if (!sheet) return length;
+  const double to_sheet = sheet->height + dot(from - node.offset, sheet->normal);
+  return std::lerp(length, has_passed ? 0 : std::max(length, to_sheet), sheet->pull);
+}
+
 // The path passes inward from the facet, through each interface of the cell that lies about parallel to it.
 void Nodes::add_resistors(const Facet& facet, std::vector<Resistor>& resistors) const {
   const Index c = facet.cell;
@@ -427,16 +440,8 @@ void Nodes::add_resistors(const Facet& facet, std::vector<Resistor>& resistors) 
       resistors.push_back({facet.centroid, 1, material_of(owner), material_of(*inner)});
     owner = *inner;
   }
-  // The way to a node that a sheet has pulled ends on the sheet, which it has passed or else must still
-  // reach.
-  const bool has_passed = owner != facet.owner;
-  const Point from = has_passed ? node.offset : offset_of(c, facet.centroid);
-  double length = total - depth;
-  if (const auto sheet = node.is_mixed ? sheet_facing(c, material_of(owner), from) : std::nullopt)
-    length = std::lerp(
-        length, has_passed ? 0 : std::max(length, sheet->height + dot(from - node.offset, sheet->normal)),
-        sheet->pull);
-  resistors.push_back({sample_point(c, owner), length, material_of(owner)});
+  resistors.push_back(
+      {sample_point(c, owner), pulled_length(facet, owner, total - depth), material_of(owner)});
 }
 
 }  // namespace heptad::conduction

@@ -122,6 +122,7 @@ class Nodes {
   double depth_below(const Facet& facet, const Point& offset) const;
   Point conormal(const Facet& facet) const;
   double film_length(const Facet& facet) const;
+  double pulled_length(const Facet& facet, Label owner, double length) const;
   bool is_solid_body(const CutPiece& piece) const;
   const CutPiece& best_conductor_in(Index c) const;
   Node place(Index c, std::span<const Facet> facets) const;

@@ -258,6 +258,14 @@ bool needs_fit(const State& state, const ProbeFit& fit, const Octant& octant) {
   return !touches_a_wall(state, octant) && fit.is_smooth_around(octant.cell);
 }
 
+std::vector<CubicProbe> cubics_for(const Problem& problem, std::span<const Octant> octants) {
+  std::vector<CubicProbe> cubics;
+  for (int n = 0; n < std::ssize(octants) && problem.solver.order == 4; ++n) {
+    if (const auto cubic = cubic_at(problem, octants[n].point, n)) cubics.push_back(*cubic);
+  }
+  return cubics;
+}
+
 [[noreturn]] void refuse_in_void(const ResultRequest& request, std::size_t point) {
   request.location.refuse((request.is_list ? "point " + std::to_string(point + 1) : "the point") +
                           " lies within a region that is a boundary, where nothing is solved; expected a "
@@ -299,12 +307,7 @@ Probes::Probes(Context& context, const State& state, const Requests& requests) :
   }
   if (!octants.empty()) octants_ = Buffer<Octant>(context, octants);
   if (!terms.empty()) terms_ = Buffer<FitTerm>(context, terms);
-
-  const Problem& problem = state.materials.problem();
-  std::vector<CubicProbe> cubics;
-  for (int n = 0; n < std::ssize(octants) && problem.solver.order == 4; ++n) {
-    if (const auto cubic = cubic_at(problem, octants[n].point, n)) cubics.push_back(*cubic);
-  }
+  const std::vector<CubicProbe> cubics = cubics_for(state.materials.problem(), octants);
   if (!cubics.empty()) cubics_ = Buffer<CubicProbe>(context, cubics);
 }
 

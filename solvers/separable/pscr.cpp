@@ -1,6 +1,7 @@
 #include "solvers/separable/pscr.hpp"
 
 #include <exception>
+#include <ranges>
 
 #include "solvers/matrix/stencil_csr.hpp"
 #include "solvers/runtime/for_each.hpp"
@@ -216,11 +217,11 @@ void PscrSolver::solve(Context& context, const Layout& layout, const double* r, 
     for_each<evaluate_at_ends>(context, chunks, pass);
     for_each<update_separator>(context, box_of(length, 1, level.strips.rows / level.strips.span), pass);
   }
-  for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) {
-    const Pass pass = pass_of(*level);
-    const Box chunks = box_of(length, pass.chunks(), level->strips.count());
+  for (Level& level : std::views::reverse(levels_)) {
+    const Pass pass = pass_of(level);
+    const Box chunks = box_of(length, pass.chunks(), level.strips.count());
     for_each<project<true>>(context, chunks, pass);
-    level->lines.solve(context, lines_.in(), lines_.out());
+    level.lines.solve(context, lines_.in(), lines_.out());
     for_each<evaluate_within>(context, chunks, pass);
     if (pass.chunks() > 1) for_each<add_up_chunks>(context, chunks.with(1, 0, radix_ - 1), pass);
   }
