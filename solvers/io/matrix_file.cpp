@@ -30,8 +30,8 @@ std::int64_t count_rows(const DelimitedText& text) {
 bool has_tight_comma(const Rows& row) {
   const std::string_view line = row.line().rest();
   const std::size_t comma = line.find(',');
-  return row.width() == 2 && comma > 0 && comma + 1 < line.size() && is_digit(line[comma - 1]) &&
-         is_digit(line[comma + 1]) && line.find('.') == std::string_view::npos;
+  return row.width() == 2 && comma != std::string_view::npos && comma > 0 && comma + 1 < line.size() &&
+         is_digit(line[comma - 1]) && is_digit(line[comma + 1]) && line.find('.') == std::string_view::npos;
 }
 
 // A row such as `1,5` holds one number or two. It holds one if the file has a single heading, a row without a
