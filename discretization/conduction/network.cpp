@@ -50,17 +50,11 @@ class NetworkBuilder {
     if (is_regular) return;
     cell.node_material = nodes_.material_at(c);
     const std::size_t first = net_.parts.size();
-    const auto pieces = body_.is_cut(c) ? body_.pieces_of(c) : std::span<const CutPiece>();
     // A node does not stand for the piece of a thin coat in its cell.
-    const bool holds_coat =
-        problem_.materials.size() > 1 && std::ranges::any_of(pieces, [&](const CutPiece& piece) {
-          return piece.kind == CutPiece::body && is_solid(nodes_.material_of(piece.labels.owner)) &&
-                 body_.thickness_of(piece.labels.owner) <
-                     cell_diagonal * width_across_surfaces(body_, {&c, 1});
-        });
-    for (const CutPiece& piece : pieces) {
+    const bool holds_coat = problem_.materials.size() > 1 && holds_thin_solid(c);
+    for (const CutPiece& piece : body_.pieces_of(c)) {
+      if (!nodes_.is_solid_body(piece)) continue;
       const Label material = nodes_.material_of(piece.labels.owner);
-      if (piece.kind != CutPiece::body || !is_solid(material)) continue;
       cell.volume += piece.size;
       if (node.is_mixed || holds_coat || !is_constant(material))
         net_.parts.push_back({piece.centroid, piece.size, c, material});
@@ -114,6 +108,13 @@ class NetworkBuilder {
  private:
   bool is_constant(Label material) const {
     return !problem_.materials[material - 1].has_property([](const Formula& f) { return !f.is_constant(); });
+  }
+
+  bool holds_thin_solid(Index c) const {
+    const double limit = cell_diagonal * width_across_surfaces(body_, {&c, 1});
+    return std::ranges::any_of(body_.pieces_of(c), [&](const CutPiece& piece) {
+      return nodes_.is_solid_body(piece) && body_.thickness_of(piece.labels.owner) < limit;
+    });
   }
 
   void add_wall(Index c, int boundary, int side, const CutWall& wall) {
@@ -212,7 +213,8 @@ class NetworkBuilder {
   }
 
   // Beside a fluid, the film's resistance matters most, and paths in parallel would short it. So a good
-  // conductor that is thick enough to hold nodes takes the links whole.
+  // conductor that is thick enough to hold nodes takes the links whole. Its thickness counts against the
+  // largest width, since the layer of a flow needs cells along the wall too.
   bool meets_a_film(const Link& link, const Line& line, std::span<const Opening> openings) const {
     if (!problem_.holds_fluid) return false;
     std::vector<Label> owners;
@@ -231,7 +233,7 @@ class NetworkBuilder {
   // Whether two slanted surfaces of a material face each other within the cell.
   bool holds_sheet_of(Index c, Label material) const {
     std::vector<Point> normals;
-    for (const CutPiece& piece : body_.is_cut(c) ? body_.pieces_of(c) : std::span<const CutPiece>()) {
+    for (const CutPiece& piece : body_.pieces_of(c)) {
       const bool is_outward = nodes_.material_of(piece.labels.owner) == material;
       if (!is_slanted_surface(piece) || is_outward == (nodes_.material_of(piece.labels.beyond) == material))
         continue;
@@ -245,11 +247,18 @@ class NetworkBuilder {
 
   // Whether the link lies within a thin slanted insulator, and its face is partly in a thick conductor. Paths
   // in parallel would join the nodes in the insulator by the conductors on both of its sides, and so short
-  // it.
+  // it. They do not along a surface that is parallel to the link, as that of a pipe is to its axis.
   bool lies_in_thin_insulator(const Link& link, const Line& line, std::span<const Opening> openings) const {
     const Segment& own = *std::ranges::find_if(line, [&](const Segment& s) { return s.end > link.ends[0]; });
     const double limit = cell_diagonal * width_across_surfaces(body_, link.cells);
-    if (problem_.holds_fluid || !body_.is_cut(link.cells[0])) return false;
+    const auto leans_across = [&](Index c) {
+      return std::ranges::any_of(body_.pieces_of(c), [&](const CutPiece& piece) {
+        return is_slanted_surface(piece) && std::fabs(piece.normal[link.axis]) > 1e-6;
+      });
+    };
+    if (problem_.holds_fluid || !body_.is_cut(link.cells[0]) ||
+        std::ranges::none_of(link.cells, leans_across))
+      return false;
     const bool is_thin = body_.thickness_of(own.owner) < limit &&
                          std::ranges::any_of(body_.pieces_of(link.cells[0]), is_slanted_surface);
     const auto is_narrow_in = [&](Index c) { return holds_sheet_of(c, nodes_.material_of(own.owner)); };

@@ -33,7 +33,7 @@ constexpr double half_pull = 0.5;
 double width_across_surfaces(const Body& body, std::span<const Index> cells) {
   double width = 0;
   for (const Index c : cells) {
-    for (const CutPiece& piece : body.is_cut(c) ? body.pieces_of(c) : std::span<const CutPiece>()) {
+    for (const CutPiece& piece : body.pieces_of(c)) {
       for (int axis = 0; axis < 3 && is_slanted_surface(piece); ++axis) {
         if (std::fabs(piece.normal[axis]) > 1e-6 && body.geometry().grid().axes[axis].cells() > 1)
           width = std::max(width, body.geometry().on_host().width(c, axis));
@@ -76,7 +76,7 @@ Point Nodes::point_at(Index c, const Point& offset) const {
 
 Point Nodes::sample_point(Index c, Label owner) const {
   const CutPiece* largest = nullptr;
-  for (const CutPiece& piece : body_.is_cut(c) ? body_.pieces_of(c) : std::span<const CutPiece>()) {
+  for (const CutPiece& piece : body_.pieces_of(c)) {
     if (piece.kind == CutPiece::body && material_of(piece.labels.owner) == material_of(owner) &&
         (largest == nullptr || piece.size > largest->size))
       largest = &piece;

@@ -90,6 +90,7 @@ class Nodes {
   Point offset_of(Index c, const Point& point) const;
   Point point_at(Index c, const Point& offset) const;
   Label material_of(Label owner) const { return body_.label_of_owner(owner); }
+  bool is_solid_body(const CutPiece& piece) const;
 
   // Returns the centroid of the cell's largest piece of an owner's material, or else its centre.
   Point sample_point(Index c, Label owner) const;
@@ -123,7 +124,6 @@ class Nodes {
   Point conormal(const Facet& facet) const;
   double film_length(const Facet& facet) const;
   double pulled_length(const Facet& facet, Label owner, double length) const;
-  bool is_solid_body(const CutPiece& piece) const;
   const CutPiece& best_conductor_in(Index c) const;
   Node place(Index c, std::span<const Facet> facets) const;
   std::optional<Interface> plane_between_materials(Index c, const Point& offset) const;

@@ -16,7 +16,7 @@ HEPTAD_KERNEL Sum count_node(Index c, MaterialsView materials, Label material) {
 HEPTAD_KERNEL void sample_fitted_point(Count n, const FittedPoint* points, const FitTerm* terms,
                                        StateView state, double* values) {
   const auto [c, fit] = points[n];
-  values[n] = fit.count == 0 ? state.temperature[c] : fitted_temperature(state, c, fit, terms, 0);
+  values[n] = fit.count == 0 ? state.temperature[c] : fitted_temperature(state, c, fit, terms, no_overshoot);
 }
 
 // The centroids of the material's slanted surfaces in a cut cell, or else the ends of its pieces along each

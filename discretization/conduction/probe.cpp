@@ -145,7 +145,8 @@ HEPTAD_KERNEL void interpolate(Count thread, int team_size, const Octant* octant
     return;
   }
   if (octant.is_fitted) {
-    if (team.member == 0) values[n] = fitted_temperature(state, octant.cell, octant.terms, terms, 0.25);
+    if (team.member == 0)
+      values[n] = fitted_temperature(state, octant.cell, octant.terms, terms, overshoot_of_a_probe);
     return;
   }
   int on_faces = 0;

@@ -61,6 +61,10 @@ struct StateView {
   }
 };
 
+// A probe may lie at a peak between the nodes, but an extreme that is fitted must not invent one.
+inline constexpr double overshoot_of_a_probe = 0.25;
+inline constexpr double no_overshoot = 0;
+
 // The fit keeps the sign of the temperatures that it is made from. It leaves their range by at most the share
 // `overshoot` of it, and not at all if it must reach from outside.
 HEPTAD_KERNEL double fitted_temperature(const StateView& state, Index c, Subrange fit, const FitTerm* terms,

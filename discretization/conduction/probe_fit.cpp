@@ -322,7 +322,7 @@ std::optional<ProbeFit::Layer> ProbeFit::layer_near(Index c, const Point& offset
       std::tie(nearest, layer) = std::pair(length_of(at - offset), Layer{own, inward});
   };
   for (const auto& [cell, node] : cells_joined_to(c)) {
-    for (const CutPiece& piece : body_.is_cut(cell) ? body_.pieces_of(cell) : std::span<const CutPiece>()) {
+    for (const CutPiece& piece : body_.pieces_of(cell)) {
       if (!is_slanted_surface(piece)) continue;
       const Point at = node - nodes_[cell].offset + nodes_.offset_of(cell, piece.centroid);
       const Label near = nodes_.material_of(piece.labels.owner);

@@ -89,15 +89,17 @@ class Body {
   bool is_active(Index c) const;
   double solid_share(Index c) const;
 
+  // A whole cell has no pieces.
+  std::span<const CutPiece> pieces_of(Index c) const {
+    return is_cut(c) ? pieces_.of_task(tasks_[position_of(c)].cell) : std::span<const CutPiece>();
+  }
+
   // The cut cells in the order of the grid, with the neighbours of this rank's block.
   const std::vector<Index>& cut_cells() const { return cut_cells_; }
   std::size_t position_of(Index cut_cell) const;
 
   // These need cut cells on some rank.
   Label owner_of_whole(Index c) const { return owner_at(c); }
-  std::span<const CutPiece> pieces_of(Index cut_cell) const {
-    return pieces_.of_task(tasks_[position_of(cut_cell)].cell);
-  }
   std::span<const CutPiece> line_of(Index cut_cell, int axis) const;
   std::vector<Opening> openings(Index c, int side) const;
 

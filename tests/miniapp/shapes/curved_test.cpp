@@ -273,6 +273,26 @@ results:
   }
 }
 
+// Heat flows along the axis, so the three materials act in parallel.
+TEST_P(CurvedShapes, AThinCoatTakesNothingFromTheFlowAlongItsConductor) {
+  for (const char* cells : {"0.2", "0.5", "1"}) {
+    EXPECT_THAT(run(R"(model: heat
+parameters: {cells: 1, b: 1 + cells/6, exact: (1000*pi + pi*(b^2 - 1) + 20*(16 - pi*b^2))/2}
+grid: {x: {from: -2.013, to: 1.987, cells: 24}, y: {from: -1.979, to: 2.021, cells: 24}, z: {from: 0, to: 2, cells: 4}}
+materials: {rod: {conductivity: 1000}, coat: {conductivity: 1}, ground: {conductivity: 20}}
+regions:
+  - {material: ground}
+  - {material: coat, where: x^2 + y^2 < b^2}
+  - {material: rod, where: x^2 + y^2 < 1}
+boundaries: {hot: {side: z_min, temperature: 1}, cold: {side: z_max, temperature: 0}}
+results: {q: {heat_flow: hot, expect: exact, within: 0.001*exact}}
+)",
+                    {std::string("parameters.cells=") + cells}),
+                passes_silently())
+        << cells;
+  }
+}
+
 // The shell lies within the lagging, or else is the wall of the pipe. The bound is that of the manual.
 TEST_P(CurvedShapes, AThinMetalShellDoesNotShortTheLaggingAroundIt) {
   const std::string text = R"(model: heat
