@@ -51,6 +51,6 @@ install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY
 
 install(DIRECTORY cases docs DESTINATION . OPTIONAL ${in_bundle})
 install(DIRECTORY tests/faults tests/format_1 tests/format_2 tests/format_3 tests/format_4 tests/format_5 tests/format_6
-  DESTINATION tests ${in_bundle})
+  tests/format_7 DESTINATION tests ${in_bundle})
 install(FILES LICENSE README.md CHANGELOG.md ${PROJECT_BINARY_DIR}/copyright DESTINATION . OPTIONAL ${in_bundle})
 install(PROGRAMS cmake/run-tests DESTINATION . ${in_bundle})

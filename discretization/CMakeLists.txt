@@ -15,9 +15,10 @@ heptad_add_folder(heptad_discretization acoustics
   APART leapfrog)
 heptad_add_folder(heptad_discretization conduction
   KERNELS adi_stepper boundary_conditions compact_stepper coupled_adi coupled_system diagnosis error_estimate flows implicit_stepper
-          materials nonlinear_solver nonlinear_sources part_temperatures probe quantities reactions separable_means
-          skipped_loads sources state steady_newton sweeps
-  SETUP fused_adi_stepper input model nonlinear_input plan probe_fit species_model splitting uniform_materials
+          materials nonlinear_solver nonlinear_sources part_temperatures probe quantities reactions
+          separable_means skipped_loads source_peaks sources state steady_newton sweeps
+  SETUP fused_adi_stepper input model narrow_sources nonlinear_input plan probe_fit species_model splitting
+        uniform_materials
   APART sweeps)
 
 # A Type holds vectors of incomplete types, to which clang allows no default initialiser.

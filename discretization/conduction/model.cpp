@@ -19,8 +19,6 @@ constexpr double absurd_splitting = 0.1;
 constexpr const char* remedy_for_splitting =
     "leave `scheme` out, or leave out `step` so that the error sets it";
 
-Interval joined(Interval a, Interval b) { return {std::min(a.from, b.from), std::max(a.to, b.to)}; }
-
 // The size of a range, which is never below the rounding of its values.
 double size_of(Interval range) {
   return range.to - range.from + 1e-9 * std::max(std::fabs(range.from), std::fabs(range.to)) + 1e-300;
@@ -178,6 +176,7 @@ void ConductionModel::enqueue_step(double t, double dt) {
   } else {
     take_fixed_step(t, dt);
   }
+  for (ConductionModel* model : coupled_) model->narrow_sources_.follow_step(context_, forcing_, {t, t + dt});
 }
 
 // A wall's value jumps, or bends by a quarter of its range so far at a kink or within a single step.
@@ -527,6 +526,7 @@ void ConductionModel::checkpoint(const Archive& archive) {
   }
   if (problem_.tolerance) estimator_->checkpoint(archive);
   if ((nonlinear_ || coupled_adi_) && archive.holds("e_foldings")) archive.number("e_foldings", e_foldings_);
+  narrow_sources_.checkpoint(archive.part("narrow_sources"));
   // The previewed range outlasts a rejected step, so a snapshot leaves it out.
   if (problem_.tolerance && !archive.is_snapshot()) {
     archive.number("previewed.from", previewed_range_.from);
@@ -539,6 +539,14 @@ void ConductionModel::checkpoint(const Archive& archive) {
   if (!archive.restores()) return;
   move_walls_to(t);
   state_->walls.linearise(context_, state_->walls_now);
+}
+
+std::optional<std::string> ConductionModel::inaccuracy() {
+  narrow_sources_.examine(context_);
+  std::optional<std::string> fault = narrow_sources_.fault(problem_.scheme ? range_ : no_range);
+  if (!fault || narrow_sources_.may_refuse()) return fault;
+  warn(std::move(*fault));
+  return std::nullopt;
 }
 
 std::optional<LinearSystem> ConductionModel::last_system() const {

@@ -9,6 +9,7 @@
 
 #include "discretization/conduction/coupled_adi.hpp"
 #include "discretization/conduction/error_estimate.hpp"
+#include "discretization/conduction/narrow_sources.hpp"
 #include "discretization/conduction/nonlinear_solver.hpp"
 #include "discretization/conduction/output.hpp"
 #include "discretization/model/model.hpp"
@@ -35,6 +36,7 @@ class ConductionModel final : public Model, public Transient {
   std::optional<Balance> balance(double t) override { return balance_of(context_, *state_, t); }
   std::optional<EnergyBalance> energy_balance() const override { return energy_; }
   const SolverStats& stats() const override { return stepper_->report(); }
+  std::optional<std::string> inaccuracy() override;
   std::optional<LinearSystem> last_system() const override;
 
   const Problem& problem() const { return problem_; }
@@ -95,6 +97,7 @@ class ConductionModel final : public Model, public Transient {
   std::shared_ptr<const Problem> shared_problem_;
   const Problem& problem_ = *shared_problem_;
   std::unique_ptr<State> state_;
+  NarrowSources narrow_sources_{*state_};
   std::optional<BoundaryFaces> walls_held_;  // the walls over a step, if they vary in time
   std::unique_ptr<Stepper> stepper_;
   std::optional<ErrorEstimator> estimator_;

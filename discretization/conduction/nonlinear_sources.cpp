@@ -165,6 +165,14 @@ Box NonlinearSources::support() const {
   return all;
 }
 
+std::vector<const Sources*> NonlinearSources::weights() const {
+  std::vector<const Sources*> all;
+  for (const Term& term : terms_) {
+    if (term.weight) all.push_back(term.weight.get());
+  }
+  return all;
+}
+
 void NonlinearSources::linearise(Context& context, std::span<const In> fields, bool extends_at_zero) {
   if (!gain_) return;
   gain_.clear();

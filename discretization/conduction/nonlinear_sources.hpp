@@ -28,6 +28,9 @@ class NonlinearSources {
   // The cells outside of which the gain is negligible.
   Box support() const;
 
+  // The weights of the terms that belong to regions.
+  std::vector<const Sources*> weights() const;
+
   // The field is empty if there is no term.
   const Field<>& gain() const { return gain_; }
 

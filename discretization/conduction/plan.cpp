@@ -173,8 +173,13 @@ class ConductionProblem final : public ProblemOf<Problems> {
             .accepts_thin_cells = first().solver.order == 2};
   }
 
+  // A study of convergence finds the error at a narrow source itself. Without results, that source only gets
+  // a warning.
   void refine(const LevelRefinement& level) override {
-    for (Problem& field : data_->fields) level.tighten(field.stopping, 1e-12);
+    for (Problem& field : data_->fields) {
+      level.tighten(field.stopping, 1e-12);
+      field.results.clear();
+    }
   }
 
  private:

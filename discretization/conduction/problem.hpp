@@ -14,6 +14,7 @@
 #include "discretization/formula/field_terms.hpp"
 #include "discretization/geometry/patch.hpp"
 #include "discretization/geometry/shape.hpp"
+#include "discretization/model/quantities.hpp"
 #include "solvers/krylov/settings.hpp"
 #include "solvers/lines/method.hpp"
 
@@ -153,6 +154,9 @@ struct Problem {
   LineMethod lines = LineMethod::automatic;
   bool ignores_tolerance = false;   // whether the case gives one although its steps are fixed
   bool reports_wall_flows = false;  // whether a result is the flow through a boundary
+
+  // The results that may depend on this field. A narrow source fails the run only if one depends on it.
+  std::vector<ResultRequest> results;
 
   // Where the case gives `regions`, `boundaries`, `initial`, `solver.method` and `solver.order`, for error
   // messages.

@@ -46,6 +46,25 @@ HEPTAD_KERNEL Reduction<1, 2> add_shares(Count n, const SharedCell* cells, const
   return total;
 }
 
+HEPTAD_KERNEL LabelledPeak labelled_rate(const HeldProgram& rate, const Point& at, double t, Label region) {
+  const double value = rate(at, t);
+  return value > 0 ? LabelledPeak{value, static_cast<double>(region)} : LabelledPeak::empty();
+}
+
+HEPTAD_KERNEL LabelledPeak rate_in_cell(Index c, Metric x, View<const Label> labels,
+                                        const Reactions::Rates* by_label, Reactions::Rate rate, double t) {
+  return labelled_rate(by_label[labels[c]][rate], x.centre(c), t, labels[c]);
+}
+
+HEPTAD_KERNEL LabelledPeak rate_in_shares(Count n, Box box, const SharedCell* cells, const Share* shares,
+                                          const Reactions::Rates* by_label, Reactions::Rate rate, double t) {
+  const auto [c, own] = cells[n];
+  auto peak = LabelledPeak::empty();
+  for (int m = own.first; m < own.end() && box.contains(c); ++m)
+    peak.add(labelled_rate(by_label[shares[m].region][rate], shares[m].centroid, t, shares[m].region));
+  return peak;
+}
+
 }  // namespace
 
 Reactions::Reactions(Context& context, const Materials& materials, const Problem& problem)
@@ -99,6 +118,7 @@ void Reactions::evaluate(Context& context, const Period& period) {
               range, load.time_to_check());
   }
   rates_.upload(held);
+  time_ = period.time();
   const RatesView rates{suppliers_.labels(), takers_.labels(), rates_.data()};
   auto total = reduce<evaluate_rates>(context, geometry_.box(), materials_.in(), rates, period.time(),
                                       gain_.out(), exchange_.out(), decay_.out());
@@ -110,6 +130,19 @@ void Reactions::evaluate(Context& context, const Period& period) {
   }
   total_loss_ = total[0];
   targets_ = {std::min(0.0, -total[2]), std::max(0.0, total[1])};
+}
+
+LabelledPeak Reactions::peak_exchange(Context& context, const Box& cells) const {
+  auto peak = LabelledPeak::empty();
+  for (const auto& [regions, rate] :
+       {std::pair(&suppliers_, supply_rate), std::pair(&takers_, uptake_rate)}) {
+    peak.add(
+        reduce<rate_in_cell>(context, cells, geometry_.in(), regions->labels(), rates_.data(), rate, time_));
+    if (!regions->has_cut_cells()) continue;
+    peak.add(reduce<rate_in_shares>(context, std::ssize(regions->cut_cells()), cells, regions->cut_cells_in(),
+                                    regions->shares_in(), rates_.data(), rate, time_));
+  }
+  return peak;
 }
 
 }  // namespace heptad::conduction

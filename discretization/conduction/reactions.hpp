@@ -4,8 +4,7 @@
 
 #include <vector>
 
-#include "discretization/conduction/materials.hpp"
-#include "discretization/time/load.hpp"
+#include "discretization/conduction/sources.hpp"
 
 namespace heptad::conduction {
 
@@ -30,6 +29,9 @@ class Reactions {
 
   ReactionView in() const { return {gain_.in(), exchange_.in(), decay_.in()}; }  // as last evaluated
   double total_loss() const { return total_loss_; }
+
+  // The largest rate of supply or uptake.
+  LabelledPeak peak_exchange(Context& context, const Box& cells) const;
 
   const RegionCells& suppliers() const { return suppliers_; }
   const RegionCells& takers() const { return takers_; }
@@ -60,6 +62,7 @@ class Reactions {
   Field<> exchange_;
   Field<> decay_;
   double total_loss_ = 0;
+  double time_ = 0;  // of the period last evaluated
   Interval targets_{Interval{}.to, Interval{}.from};
 };
 

@@ -56,6 +56,30 @@ HEPTAD_KERNEL Reduction<1, 1> heat_in_share(Count n, const Share* shares, Label 
   return shares[n].region == region ? Reduction<1, 1>{heat[n], -heat[n]} : Reduction<1, 1>::empty();
 }
 
+HEPTAD_KERNEL LabelledPeak peak_in_cell(Index c, Metric x, View<const Label> labels,
+                                        const Sources::Density* densities, double t, In heat) {
+  const Sources::Density& density = densities[labels[c]];
+  if (density.scale == 0 || heat[c] == 0) return LabelledPeak::empty();
+  return {std::fmax(std::fabs(heat[c]) / x.volume(c),
+                    std::fabs(density.scale) * sampled_peak(density.value, x.bounds(c), t)),
+          static_cast<double>(labels[c])};
+}
+
+HEPTAD_KERNEL LabelledPeak peak_in_shares(Count n, Box box, Metric x, const SharedCell* cells,
+                                          const Share* shares, const Sources::Density* densities, double t,
+                                          const double* of_shares) {
+  const auto [c, own] = cells[n];
+  auto peak = LabelledPeak::empty();
+  for (int m = own.first; m < own.end() && box.contains(c); ++m) {
+    if (of_shares[m] == 0) continue;
+    const Sources::Density& density = densities[shares[m].region];
+    peak.add({std::fmax(std::fabs(of_shares[m]) / shares[m].volume,
+                        std::fabs(density.scale) * sampled_peak(density.value, x.bounds(c), t)),
+              static_cast<double>(shares[m].region)});
+  }
+  return peak;
+}
+
 }  // namespace
 
 RegionValues heating_of(const std::vector<Region>& regions) {
@@ -221,9 +245,20 @@ std::vector<double> Sources::powers(Context& context) const {
   return powers;
 }
 
+LabelledPeak Sources::peak_density(Context& context, const Box& cells) const {
+  auto peak = reduce<peak_in_cell>(context, cells, geometry_.in(), cells_.labels(), densities_.data(), time_,
+                                   heat_.in());
+  if (cells_.has_cut_cells())
+    peak.add(reduce<peak_in_shares>(context, std::ssize(cells_.cut_cells()), cells, geometry_.in(),
+                                    cells_.cut_cells_in(), cells_.shares_in(), densities_.data(), time_,
+                                    heat_of_shares_.data()));
+  return peak;
+}
+
 // Profiles are released once as they are, which gives their integrals.
 void Sources::evaluate(Context& context, const Period& period) {
   const Grid& grid = geometry_.grid();
+  time_ = period.time();
   std::vector<Density> densities(densities_.size());
   std::vector<double> powers(densities.size());
   for (auto& [label, load, program, scale, profile, profile_program] : heaters_) {

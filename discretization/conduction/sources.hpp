@@ -16,6 +16,22 @@ struct Supply {
   double gross = 0;  // the sum of magnitudes
 };
 
+// The largest density of a load in some cells, and the label of the last region that has a load there.
+using LabelledPeak = Reduction<0, 2>;
+
+// The largest magnitude of a load among 5 points along each axis of a box. The outer points lie just within
+// it, since an array would give the next cell's value on a face.
+HEPTAD_KERNEL double sampled_peak(const HeldProgram& load, const Bounds& box, double t) {
+  double peak = 0;
+  for (int n = 0; n < (load.program.length == 0 ? 1 : 125); ++n) {
+    Point at{};
+    for (int a = 0, digits = n; a < 3; ++a, digits /= 5)
+      at[a] = box[a].middle() + 0.249 * (digits % 5 - 2) * box[a].length();
+    peak = std::fmax(peak, std::fabs(load(at, t)));
+  }
+  return peak;
+}
+
 RegionValues heating_of(const std::vector<Region>& regions);
 
 // Returns the factor that makes a profile whose integral is `weight` deliver the power. Refuses a profile
@@ -40,6 +56,8 @@ class Sources {
 
   // Returns the heat per unit time of each region, by its label.
   std::vector<double> powers(Context& context) const;
+
+  LabelledPeak peak_density(Context& context, const Box& cells) const;
 
   struct Density {
     HeldProgram value;
@@ -76,6 +94,7 @@ class Sources {
   Buffer<double> heat_of_shares_;
   Supply supply_;
   Box support_{};
+  double time_ = 0;  // of the period last evaluated
 
   // A share that a contact or a layer parts from its cell's node heats the neighbour in its own material.
   Buffer<std::int8_t> share_sides_;  // where that neighbour lies, or no_side

@@ -107,6 +107,16 @@ class SpeciesModel final : public Model, public Transient {
     return all;
   }
 
+  std::optional<std::string> inaccuracy() override {
+    std::optional<std::string> first;
+    for (const auto& species : species_) {
+      std::optional<std::string> own = species->inaccuracy();
+      if (!first) first = std::move(own);
+    }
+    gather_warnings();
+    return first;
+  }
+
   // The method reported is that of the species which took the most iterations.
   const SolverStats& stats() const override {
     const SolverStats* hardest = &species_.front()->stats();

@@ -19,7 +19,8 @@
 namespace heptad {
 namespace {
 
-// Each case has the parameter n, its cells along a side.
+// Each case has the parameter n, its cells along a side. The laser's spot widens on a grid that would not
+// resolve it.
 constexpr const char* sink_with_frames = R"yaml(model: heat
 grid:
   x: {from: 0, to: 0.06, cells: n}
@@ -64,7 +65,7 @@ grid:
   y: {from: 0, to: 0.004, cells: n}
   z: {from: 0, to: 0.002, cells: ceil(n/2)}
 materials: {steel: {conductivity: 25, density: 7800, specific_heat: 600}}
-regions: [{source: 2e13*exp(-((x - 0.0005 - 0.5*t)^2 + (y - 0.002)^2 + (z - 0.002)^2)/1e-8)}]
+regions: [{source: "2e13*exp(-((x - 0.0005 - 0.5*t)^2 + (y - 0.002)^2 + (z - 0.002)^2)/max(1e-8, (0.008/n)^2))"}]
 boundaries: {top: {side: z_max, convection: {h: 20, ambient: 20}}}
 initial: 20
 time: {end: 0.005, step: 0.00256/n, scheme: adi}

@@ -15,7 +15,7 @@ namespace {
 
 using hdf5::Handle;
 
-constexpr int checkpoint_format = 6;
+constexpr int checkpoint_format = 7;
 constexpr const char* damaged =
     " is damaged, or is no checkpoint; put a whole copy in its place, or start anew without --restart";
 

@@ -196,6 +196,11 @@ ModelInput read_input(const Value& root, Grid&& grid, const DataSource& data, co
     problems.fields.push_back(read_species(root, n, problems.grid, data));
   read_reactions(root, problems);
   std::vector<ResultRequest> results = read_diffusion_results(root, problems);
+  for (Problem& species : problems.fields) {
+    std::ranges::copy_if(results, std::back_inserter(species.results), [&](const ResultRequest& result) {
+      return result.kind == ResultKind::integral || result.field == species.number;
+    });
+  }
   return {as_any(std::move(problems)), std::move(results)};
 }
 

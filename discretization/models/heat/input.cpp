@@ -119,6 +119,7 @@ ModelInput read_input(const Value& root, Grid&& grid, const DataSource& data, co
   Problems problems{std::move(grid), {}};
   problems.fields.push_back(read_problem(root, problems.grid, data));
   std::vector<ResultRequest> results = read_heat_results(root, problems.grid);
+  problems.fields[0].results = results;
   return {as_any(std::move(problems)), std::move(results)};
 }
 

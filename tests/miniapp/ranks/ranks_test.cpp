@@ -85,6 +85,20 @@ results: {heat: {heat_flow: bar}}
   EXPECT_THAT(run_on(2, bar, "out"), exits(3, "the thermal boundary layer"));
 }
 
+// The wire lies where four blocks meet.
+TEST_P(OnRanks, ANarrowSourceIsRefusedAlike) {
+  const Variant wire{"wire", R"yaml(model: heat
+grid: {x: {from: -1, to: 1, cells: 16}, y: {from: -1, to: 1, cells: 16}}
+materials: {foam: {conductivity: 1}}
+regions: [{where: (x - 0.004)^2 + (y - 0.002)^2 < 0.02^2, power: 1}]
+boundaries: {rim: {side: [x_min, x_max, y_min, y_max], temperature: 0}, lead: {side: x_min, y: [0.1, 0.2], flux: 1}}
+results: {hottest: {maximum: temperature}}
+)yaml"};
+  const auto [status, out, err] = run(wire, "one");
+  ASSERT_EQ(status, 3);
+  EXPECT_THAT(run_on(4, wire, "out"), exits(3, err.substr(err.find("regions[0]: the source"))));
+}
+
 TEST_P(OnRanks, MultigridKeepsItsIterationsWithinTwo) {
   constexpr const char* large = R"yaml(model: heat
 grid: {x: {from: 0, to: 1, cells: 75}, y: {from: 0, to: 1, cells: 70}, z: {from: 0, to: 1, cells: 67}}

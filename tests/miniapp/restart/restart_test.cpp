@@ -52,9 +52,10 @@ class Restart : public RestartTest {
     EXPECT_TRUE(scratch.contents("out") == before);
   }
 
-  static std::vector<fs::path> samples_of(std::initializer_list<const char*> formats) {
+  static std::vector<fs::path> samples_of_every_format() {
     std::vector<fs::path> samples;
-    for (const char* format : formats) {
+    for (int number = 1; number <= 7; ++number) {
+      const fs::path format = fmt::format("tests/format_{}", number);
       EXPECT_FALSE(fs::is_empty(format));
       samples.insert(samples.end(), fs::directory_iterator(format), {});
     }
@@ -260,8 +261,8 @@ TEST_P(Restart, FromADamagedCheckpointOrALaterFormatIsRefused) {
     scratch.write("out/checkpoint.h5", bytes);
     expect_refusal(plate, {}, "checkpoint.h5 is damaged");
   }
-  ASSERT_TRUE(hdf5::Writer(scratch.path("out/checkpoint.h5"), 7).close());
-  expect_refusal(plate, {}, "has format 7, which needs a newer version");
+  ASSERT_TRUE(hdf5::Writer(scratch.path("out/checkpoint.h5"), 8).close());
+  expect_refusal(plate, {}, "has format 8, which needs a newer version");
 }
 
 TEST_P(Restart, NeverTruncatesAHistoryThatWasEditedButBeginsOneThatIsGone) {
@@ -312,8 +313,7 @@ TEST_P(Restart, CheckpointsDoNotGrowWithTheSteps) {
 // These folders were written on the CPU by the first release of each format, and must never change.
 TEST_P(Restart, FromEveryFormatRestoresTheStoredFieldsExactly) {
   int fields = 0;
-  for (const fs::path& sample : samples_of({"tests/format_1", "tests/format_2", "tests/format_3",
-                                            "tests/format_4", "tests/format_5", "tests/format_6"})) {
+  for (const fs::path& sample : samples_of_every_format()) {
     SCOPED_TRACE(sample);
     const SavedState stored = read_checkpoint(sample / "checkpoint.h5");
     const Case the_case = read_case(sample / "case.yaml");
@@ -358,8 +358,7 @@ TEST_P(Restart, AFlowOfFormatOneGoesOnThoughItsThermalLayerIsTooThin) {
 
 // The first 0.2 of a sample of format 1 had other steps, if it is a flow, and loads that were sampled.
 TEST_P(Restart, FromEveryFormatAgreesWithAnUnbrokenRun) {
-  for (const fs::path& sample : samples_of({"tests/format_1", "tests/format_2", "tests/format_3",
-                                            "tests/format_4", "tests/format_5", "tests/format_6"})) {
+  for (const fs::path& sample : samples_of_every_format()) {
     SCOPED_TRACE(sample);
     copy_sample(sample);
     const Arguments words{"run", sample / "case.yaml", "--set", "time.end=0.5", "--out"};
