@@ -44,10 +44,13 @@ void ConsoleObserver::on_progress(double t) {
   if (elapsed < next_drawing_) return;
   next_drawing_ = elapsed + seconds_between_drawings;
 
+  // A run toward a steady state has no end in sight, and so no estimate.
+  constexpr double longest_estimate = 365 * 86400;
   const double left = elapsed * (end_ - t) / (t - start_);
   const std::string place =
       counts_shots_ ? fmt::format("shot {} of {} ", std::ceil(t), end_) : fmt::format("t = {:<10.4g}", t);
-  console_.show_progress(t / end_, fmt::format("{} {} left", place, duration_text(left)));
+  console_.show_progress(
+      t / end_, left < longest_estimate ? fmt::format("{} {} left", place, duration_text(left)) : place);
 }
 
 }  // namespace heptad

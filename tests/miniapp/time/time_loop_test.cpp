@@ -174,5 +174,15 @@ TEST_F(Loop, ShowsProgressOnlyOnATerminalAndErasesIt) {
   EXPECT_THAT(err.str(), EndsWith("\r\x1b[K"));
 }
 
+TEST(Progress, GivesNoEstimateForARunWithoutAnEndInSight) {
+  std::ostringstream out;
+  std::ostringstream err;
+  Console console(out, err, true);
+  ConsoleObserver observer(console);
+  observer.on_start(0, 1e30);
+  observer.on_progress(1);
+  EXPECT_THAT(err.str(), testing::AllOf(HasSubstr("t = 1 "), testing::Not(HasSubstr("left"))));
+}
+
 }  // namespace
 }  // namespace heptad
