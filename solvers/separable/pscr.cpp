@@ -113,6 +113,22 @@ void find_modes(const AxisStencil& across, const Strips& strips, int strip, doub
   }
 }
 
+std::vector<Strips> levels_of(int rows, int radix) {
+  std::vector<Strips> levels;
+  for (int step = 1; step <= rows; step *= radix) levels.push_back({rows, step * radix, step});
+  return levels;
+}
+
+// The rows of the partial sums, which all levels share.
+int rows_of_sums(const std::vector<Strips>& levels) {
+  int rows = 0;
+  for (const Strips& strips : levels) {
+    const Pass sizes{strips, {}, {}, {}, {}, {}, {}};
+    rows = std::max(rows, strips.count() * sizes.chunks() * sizes.sums_of_a_chunk());
+  }
+  return rows;
+}
+
 template <class T>
 Plane<T> plane_of(const Layout& layout, T* values, int line_axis, int row_axis) {
   const std::array<Count, 3> strides{1, layout.row(), layout.plane()};
@@ -122,22 +138,35 @@ Plane<T> plane_of(const Layout& layout, T* values, int line_axis, int row_axis) 
 }  // namespace
 }  // namespace pscr
 
+std::size_t PscrSolver::bytes(const Partition& partition, int radix, Backend backend) {
+  const Box whole = partition.whole();
+  const int length = std::max({whole.extent(0), whole.extent(1), whole.extent(2)});
+  const auto rows = static_cast<int>(whole.size() / length);
+  const std::vector<pscr::Strips> levels = pscr::levels_of(rows, radix);
+  const Count values = Layout(box_of(length, rows)).size() +
+                       Layout(box_of(length, pscr::rows_of_sums(levels))).size() +
+                       (partition.is_distributed() ? whole.size() : 0);
+  std::size_t total = values * sizeof(double);
+  for (const pscr::Strips& strips : levels) {
+    const LineSet set{box_of(length, strips.mode_count()), 0, false};
+    total += strips.mode_count() * (sizeof(pscr::Mode) + sizeof(double)) + length * sizeof(Layer) +
+             plan_lines(set, LineMethod::automatic, backend).work_bytes();
+  }
+  return total;
+}
+
 void PscrSolver::prepare(Context& context, const AxisStencil& along) {
   const int rows = across_.size();
-  std::vector<pscr::Strips> levels;
-  for (int step = 1; step <= rows; step *= radix_) levels.push_back({rows, step * radix_, step});
+  const std::vector<pscr::Strips> levels = pscr::levels_of(rows, radix_);
 
   // The work grows with the square of a strip's rows, so the longest strips begin first.
   std::vector<std::vector<double>> eigenvalues(levels.size());
   std::vector<std::vector<pscr::Mode>> modes(levels.size());
   std::vector<std::pair<int, int>> tasks;
-  int sum_rows = 0;
   for (int level = static_cast<int>(levels.size()) - 1; level >= 0; --level) {
     eigenvalues[level].resize(levels[level].mode_count());
     modes[level].resize(levels[level].mode_count());
     for (int strip = 0; strip < levels[level].count(); ++strip) tasks.emplace_back(level, strip);
-    const pscr::Pass sizes{levels[level], {}, {}, {}, {}, {}, {}};
-    sum_rows = std::max(sum_rows, levels[level].count() * sizes.chunks() * sizes.sums_of_a_chunk());
   }
   std::exception_ptr failure;
 #pragma omp parallel for schedule(dynamic) if (rows > 256)
@@ -159,7 +188,7 @@ void PscrSolver::prepare(Context& context, const AxisStencil& along) {
   }
   couplings_ = Buffer<double>(context, along.size());
   lines_ = Field<>(context, box_of(along.size(), rows));
-  sums_ = Field<>(context, box_of(along.size(), sum_rows));
+  sums_ = Field<>(context, box_of(along.size(), pscr::rows_of_sums(levels)));
   if (matrix_.faces().partition().is_distributed())
     whole_ = Buffer<double>(context, Count{rows} * along.size());
 }

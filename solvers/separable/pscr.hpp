@@ -54,10 +54,8 @@ struct Plane {
 
 class PscrSolver final : public Preconditioner {
  public:
-  // The solver needs the lines of a level, and their partial sums. Every rank solves the whole grid.
-  static std::size_t bytes(const Partition& partition) {
-    return (partition.is_distributed() ? 4 : 3) * Layout(partition.whole()).size() * sizeof(double);
-  }
+  // Counts for lines along the longest axis. Every rank solves the whole grid.
+  static std::size_t bytes(const Partition& partition, int radix, Backend backend);
 
   PscrSolver(const Stencil& matrix, int radix) : matrix_(matrix), radix_(radix) {}
 

@@ -116,7 +116,7 @@ std::size_t StencilSolver::bytes(const Partition& partition, const SolverOptions
     return bytes(partition, of_the_stencil, backend) + 3 * vector;
   }
   if (requested.method == GridMethod::pscr)
-    return Refinement::vector_count * vector + PscrSolver::bytes(partition);
+    return Refinement::vector_count * vector + PscrSolver::bytes(partition, requested.radix, backend);
   if (requested.method == GridMethod::direct)
     return (Refinement::vector_count + DirectSolver::vector_count(partition)) * vector;
   if (kind == PreconditionerKind::multigrid) return multigrid;
