@@ -170,6 +170,7 @@ void ConductionModel::enqueue_step(double t, double dt) {
         nonlinear_->take_skipped_error(n++);
       }
       error_ = std::numeric_limits<double>::infinity();
+      return;
     }
   } else if (problem_.scheme == Scheme::tr_bdf2) {
     take_tr_bdf2_step(t, dt);
@@ -291,7 +292,7 @@ void ConductionModel::take_estimated_step(double t, double dt) {
   if (problem_.is_nonlinear()) e_foldings_ += e_foldings_in_step(dt);
   const double weight = weight_of_growth(e_foldings_);
   for (std::size_t n = 0; ConductionModel * model : coupled_)
-    model->error_ = model->judge_step(t + dt, was_positive, weight,
+    model->error_ = model->judge_step({t, t + dt}, was_positive, weight,
                                       nonlinear_ ? std::max(latent, nonlinear_->take_skipped_error(n++)) : 0);
 }
 
@@ -306,7 +307,7 @@ double ConductionModel::e_foldings_in_step(double dt) {
 }
 
 // The tolerance refers to the range of the whole run, of which a run that is warming up has seen only a part.
-double ConductionModel::judge_step(double end, bool was_positive, double weight, double least_error) {
+double ConductionModel::judge_step(Interval step, bool was_positive, double weight, double least_error) {
   double error = problem_.scheme == Scheme::tr_bdf2
                      ? estimator_->embedded_error(problem_.is_nonlinear() ? std::nullopt : stage_)
                      : estimator_->distance_from_coarse() / ((1 << problem_.order()) - 1);
@@ -326,7 +327,7 @@ double ConductionModel::judge_step(double end, bool was_positive, double weight,
     return error / (tolerance_of_a_step(*problem_.tolerance, problem_.order()) *
                     size_of(joined(range_, previewed_range_)));
   };
-  if (relative() > 1 && size_of(range_) > 1.25 * range_before) preview_range(end);
+  if (relative() > 1 && size_of(range_) > 1.25 * range_before) preview_range(step);
   return std::max(relative(), splitting);
 }
 
@@ -356,7 +357,8 @@ void ConductionModel::take_doubled_step(double t, double dt) {
 // One backward Euler step with the mean loads gives a weighted mean of the temperatures to come. It is tried
 // once for each output time. With materials that vary in time, or a nonlinear problem, it would be no such
 // mean.
-void ConductionModel::preview_range(double t) {
+void ConductionModel::preview_range(Interval step) {
+  const double t = step.to;
   if (previewed_until_ >= horizon_ || !(t < horizon_) || std::isinf(horizon_) ||
       state_->materials.varies_in_time() || problem_.is_nonlinear())
     return;
@@ -364,6 +366,8 @@ void ConductionModel::preview_range(double t) {
   last_shift_.reset();
   previewed_range_ = joined(previewed_range_,
                             estimator_->preview({*state_, hold_data({{t, horizon_}}), 1 / (horizon_ - t)}));
+  // The present loads have lost their tables to those means, and results read them.
+  hold_data(Period::at(period_of(step, 1).inner.to));
 }
 
 void ConductionModel::take_theta_step(double t, double dt, double theta, Interval share) {

@@ -87,11 +87,11 @@ class ConductionModel final : public Model, public Transient {
   void take_estimated_step(double t, double dt);
   // Returns the step's error over what is allowed. Its estimate counts `weight` times, and as at least
   // `least_error`.
-  double judge_step(double end, bool was_positive, double weight, double least_error);
+  double judge_step(Interval step, bool was_positive, double weight, double least_error);
   double e_foldings_in_step(double dt);
   void take_doubled_step(double t, double dt);
   double relative_splitting_error(const Step& step);
-  void preview_range(double t);
+  void preview_range(Interval step);
 
   Context& context_;
   std::shared_ptr<const Problem> shared_problem_;
