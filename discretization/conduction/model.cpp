@@ -366,7 +366,7 @@ void ConductionModel::preview_range(Interval step) {
   last_shift_.reset();
   previewed_range_ = joined(previewed_range_,
                             estimator_->preview({*state_, hold_data({{t, horizon_}}), 1 / (horizon_ - t)}));
-  // The present loads have lost their tables to those means, and results read them.
+  // The preview has replaced the loads' tables by those of their means, but results read the present ones.
   hold_data(Period::at(period_of(step, 1).inner.to));
 }
 

@@ -13,22 +13,19 @@ constexpr double rise_of_supply = 1.25;
 // A result with more points than this is searched as one box.
 constexpr std::size_t most_single_points = 32;
 
-Box cells_beside(const Grid& grid, Index c) {
-  return overlap({c - Index{1, 1, 1}, c + Index{2, 2, 2}}, grid.box());
-}
-
 // The boxes in which a narrow source would change a result's points.
 std::vector<Box> cells_beside_points(const Grid& grid, const ResultRequest& result) {
   std::vector<Box> boxes;
   for (const Point& point : result.points) {
-    const Box cells = cells_beside(grid, grid.cells_around(point).front());
+    const Box cells = box_around(grid.cells_around(point).front(), 1, grid.box());
     if (boxes.empty() || result.points.size() <= most_single_points) boxes.push_back(cells);
     boxes.back() = hull_of(boxes.back(), cells);
   }
   return boxes;
 }
 
-// `range` is that of the cells' temperatures.
+// Whether a narrow peak changes the result. `boundary` is the peak's, or -1, and `range` is that of the
+// cells' temperatures.
 bool depends_on(Context& context, const State& state, const ResultRequest& result, const NarrowPeak& peak,
                 int boundary, Interval range) {
   const Problem& problem = state.materials.problem();
@@ -84,7 +81,7 @@ void NarrowSources::examine(Context& context) {
                (result.kind == ResultKind::maximum || result.kind == ResultKind::minimum)) {
       if (const std::optional<Index> c =
               extreme_cell(context, state_, result.kind == ResultKind::maximum ? 1 : -1))
-        examine_among(context, cells_beside(problem.grid, *c));
+        examine_among(context, box_around(*c, 1, problem.grid.box()));
     }
   }
 }
@@ -107,8 +104,7 @@ void NarrowSources::examine_among(Context& context, const Box& cells, Label mate
     error_ = std::fabs(peak->error);
     message_ = peak->location.describe(
         fmt::format("the {} near {} is too narrow for the cells, so the {} there may be off by up to about "
-                    "{:.3g}{}; it needs "
-                    "{:.0f} times as many cells across it; refine or `stretch` the grid",
+                    "{:.3g}{}; it needs {:.0f} times as many cells across it; refine or `stretch` the grid",
                     peak->is_patch ? "patch" : "source", problem.grid.describe(peak->place),
                     problem.is_species ? "concentration" : "temperature", error_,
                     problem.scheme ? fmt::format(" at t = {:g}", time_) : "", std::ceil(peak->refinement)));

@@ -9,8 +9,8 @@ namespace {
 // From a block of 3 cells across to one of 5, the mean density of a load falls by a factor of 3/5 for each
 // direction in which it is narrow, or of 2/3 at a wall. A sheet has at least the first of these factors, and
 // a line at least the second.
-constexpr double least_decay_of_a_sheet = 0.47;
-constexpr double least_decay_of_a_line = 0.3;
+constexpr double least_density_ratio_of_a_sheet = 0.47;
+constexpr double least_density_ratio_of_a_line = 0.3;
 
 // The error is at most about this times ln(resolved_fill / fill) times the source's rise. The factor is
 // fitted to wires, spheres and spots from 0.1 to 6 cells across.
@@ -167,8 +167,8 @@ struct Grouping {
   }
 };
 
-// The sums over a group. In `solid_cells`, a cell counts by its solid share whatever its width, and a ring by
-// its radius too.
+// The sums over a group. In `of_solid_cells`, a cell counts by its solid share whatever its width, and a ring
+// by its radius too.
 enum GroupSum : std::uint8_t {
   of_load,
   of_load_times_temperature,
@@ -210,9 +210,7 @@ class Neighbourhood {
     for (int a = 0; a < 3; ++a) {
       const int below = std::max(grouping.centre[a] - grouping.size[a] / 2, 0);
       const int above = std::max(grid_.hi[a] - 1 - grouping.centre[a] - grouping.size[a] / 2, 0);
-      const auto groups_in = [&](int cells) {
-        return std::min((cells + grouping.size[a] - 1) / grouping.size[a], 2);
-      };
+      const auto groups_in = [&](int cells) { return std::min(divide_up(cells, grouping.size[a]), 2); };
       groups_ = groups_.with(a, -groups_in(below), groups_in(above) + 1);
     }
     Buffer<double> sums(context, std::vector<double>(group_sum_count * groups_.size()));
@@ -231,7 +229,7 @@ class Neighbourhood {
   }
 
   // The mean density of the load within two groups, over that within one.
-  double decay() const {
+  double density_ratio() const {
     return total(of_load, 2) / total(of_solid_cells, 2) / (total(of_load, 1) / total(of_solid_cells, 1));
   }
 
@@ -291,10 +289,7 @@ class Neighbourhood {
   }
 
  private:
-  static Box around(Index group, int reach) {
-    return {group - Index{reach, reach, reach}, group + Index{reach + 1, reach + 1, reach + 1}};
-  }
-  Box within(int reach) const { return overlap(around({}, reach), groups_); }
+  Box within(int reach) const { return box_around({}, reach, groups_); }
   double at(Index group, GroupSum sum) const { return sums_[group_sum_count * groups_.number(group) + sum]; }
 
   bool has_share(Index group, double share) const {
@@ -305,7 +300,7 @@ class Neighbourhood {
   void drop_separate_sources() {
     std::vector<Index> joined_groups{Index{}};
     for (std::size_t n = 0; n < joined_groups.size(); ++n) {
-      visit_cells(around(joined_groups[n], 1), [&](Index group) {
+      visit_cells(box_around(joined_groups[n], 1, groups_), [&](Index group) {
         if (has_share(group, share_outside) && std::ranges::count(joined_groups, group) == 0)
           joined_groups.push_back(group);
       });
@@ -388,7 +383,8 @@ std::optional<NarrowPeak> find_narrow_peak(Context& context, const State& state,
   });
   if (!centre) return std::nullopt;
   const Neighbourhood around = neighbourhood_of(context, state, view, *centre);
-  if (!(around.decay() < least_decay_of_a_sheet) || around.narrow_axes().size() < 2) return std::nullopt;
+  if (!(around.density_ratio() < least_density_ratio_of_a_sheet) || around.narrow_axes().size() < 2)
+    return std::nullopt;
   const auto [density, number] = peak_density(context, state, load, around);
   const double fill = std::max(around.total(of_load, 1) / (density * around.total(of_volume, 1)), 1e-6);
   if (!(density > 0 && fill < resolved_fill)) return std::nullopt;
@@ -396,10 +392,11 @@ std::optional<NarrowPeak> find_narrow_peak(Context& context, const State& state,
   const Problem& problem = state.materials.problem();
   const bool is_on_wall = load.boundary >= 0;
   const double error = error_per_log * std::log(resolved_fill / fill) * around.rise();
-  // The fill of a flux does not grow with finer cells across its wall. The refinement aims half above the
-  // limit.
-  const int directions = (around.decay() < least_decay_of_a_line ? 3 : 2) - (is_on_wall ? 1 : 0);
-  // An exchange is driven by the difference of its heat over its load.
+  // The fill of a flux does not grow with finer cells across its wall. The refinement aims at 1.5 times the
+  // resolved fill.
+  const int directions =
+      (around.density_ratio() < least_density_ratio_of_a_line ? 3 : 2) - (is_on_wall ? 1 : 0);
+  // The heat of a supply or an uptake, over its load, is the difference of concentration that drives it.
   const bool changes_exchange =
       !is_on_wall && load.sources == nullptr &&
       std::fabs(error) * around.total(of_load, 1) > tolerated_peak_error * around.total(of_heat, 1);

@@ -14,6 +14,12 @@ inline constexpr double resolved_fill = 0.25;
 // The error of a peak may be this share of the temperature's range.
 inline constexpr double tolerated_peak_error = 0.05;
 
+// The indices within `reach` of a centre along each axis, as far as they lie within `limit`.
+inline Box box_around(Index centre, int reach, const Box& limit) {
+  return overlap({centre - Index{reach, reach, reach}, centre + Index{reach + 1, reach + 1, reach + 1}},
+                 limit);
+}
+
 // One of the loads that may be narrow. Without sources or a boundary, it is the supply and uptake of a
 // species.
 struct PeakLoad {
