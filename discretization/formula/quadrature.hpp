@@ -103,13 +103,19 @@ struct AdaptiveSum {
   double slope = 0;
 };
 
+// A jump that only the bounds see, such as that of `mod`, may use up many parts before any of the load has
+// been found. The rest of the box is then still divided, though less finely.
+HEPTAD_KERNEL int deepest_level(AxisSet axes, int parts) {
+  constexpr int many_parts = 20000;
+  if (parts < many_parts) return count_axes(axes) == 1 ? 40 : 20;
+  return parts < 3 * many_parts ? std::array{14, 10, 6}[count_axes(axes) - 1] : 0;
+}
+
 // A part is divided until its error is small beside `scale`, or without one beside the largest part so far.
 template <class Function>
 [[gnu::noinline]] HEPTAD_KERNEL AdaptiveSum sum_adaptively(const Function& f, const Bounds& whole, double t,
                                                            const Quadrature& rule, double scale) {
   const double for_jumps = std::array{1e-10, 1e-3, 1e-2}[count_axes(rule.axes) - 1];
-  const int deepest = count_axes(rule.axes) == 1 ? 40 : 20;
-  constexpr int most_parts = 20000;
   AdaptiveSum sum;
   BoxWalk walk(whole, rule.axes);
   for (int parts = 0;; ++parts) {
@@ -132,7 +138,7 @@ template <class Function>
                     std::fabs(mean - coarse) <= 3e-3 * size + 1e-6 * rule.peak;
     }
     if (!std::isfinite(mean)) return {mean};
-    if (!is_resolved && walk.level() < deepest && parts < most_parts) {
+    if (!is_resolved && walk.level() < deepest_level(rule.axes, parts)) {
       walk.descend();
       continue;
     }

@@ -228,6 +228,20 @@ TEST_P(WithinCells, ASpotOfAnyWidthKeepsItsPowerWhereverItLies) {
   }
 }
 
+// The jump of `mod` lies in the cell that holds most of the wire, and the quadrature meets it first.
+TEST_P(WithinCells, ASourceThatRepeatsKeepsItsPower) {
+  const std::string slab = R"(model: heat
+grid: {x: {from: 0, to: 3, cells: 3}, y: {from: -2, to: 2, cells: 4}, z: {from: 0, to: 1, cells: 1}}
+materials: {screed: {conductivity: 1}}
+boundaries: {cold: {side: [y_min, y_max], temperature: 0}}
+results: {out: {heat_flow: cold, expect: -1, within: 0.007}}
+)";
+  for (const char* source :
+       {"((mod(x + 1.7, 3) - 0.75)^2 + (y - 0.3)^2 < 0.15^2)/(pi*0.15^2)",
+        "((mod(x + 1.7, 3) - 0.6)^2 + (y - 0.3)^2 + (z - 0.5)^2 < 0.3^2)/(4*pi/3*0.3^3)"})
+    EXPECT_THAT(run(slab, {fmt::format("regions=[{{source: '{}'}}]", source)}), passes_silently()) << source;
+}
+
 // A Gaussian of the distance has the integral pi w^2 over a sphere through its centre, whatever the radius.
 // The ball holds half of its volume integral, less w / (2 sqrt(pi) R).
 TEST_P(WithinCells, ASpotOnACurvedWallKeepsItsPower) {
