@@ -18,6 +18,30 @@ HEPTAD_KERNEL void evaluate_wall(Count n, const SurfaceView& surface, Exchange* 
   exchanges[n] = exchange_at(surface, surface.wall(n));
 }
 
+// A wall at the edge of a patch acts on how far the surface beside it departs from the patch's condition. The
+// flux q through that surface therefore enters as  heat = G (outside - T - lag q).  Beyond an edge wall, the
+// lag is the resistance from the node to the surface, and that of the patch's film. A constriction resists
+// only the flux in excess of q.
+HEPTAD_KERNEL void allow_for_flux_beside(Count n, const SurfaceView& surface, Exchange* exchanges) {
+  const Subrange walls = surface.materials.network.wall_cells[n].walls;
+  for (int w = walls.first; w < walls.end(); ++w) {
+    const Wall& wall = surface.wall(w);
+    Exchange& own = exchanges[w];
+    if (wall.cut < 0 || surface.cut(wall).beside < 0 || !(own.conductance > 0)) continue;
+    const CutWall& cut = surface.cut(wall);
+    const Wall& beside = surface.wall(walls.first + cut.beside);
+    const Exchange& through = exchanges[walls.first + cut.beside];
+    const double lag = cut.kind == WallKind::edge
+                           ? surface.resistance(beside) + film_resistance_at_edge(surface, wall)
+                           : -constriction_of(surface, wall, own.outside);
+    const double weight = lag / surface.area(beside);
+    const double share = 1 - weight * through.conductance;
+    own = share > 0 ? Exchange{share * own.conductance, own.outside,
+                               own.inflow - own.conductance * weight * through.heat_in(own.outside)}
+                    : Exchange{0, own.outside, 0};
+  }
+}
+
 // Returns the sums of G, G outside, inflow and |inflow|, the maxima of outside and -outside, and any faulty
 // wall.
 HEPTAD_KERNEL Reduction<4, 3> sum_wall(Count n, const SurfaceView& surface, const Exchange* exchanges) {
@@ -25,7 +49,8 @@ HEPTAD_KERNEL Reduction<4, 3> sum_wall(Count n, const SurfaceView& surface, cons
   const auto [conductance, outside, inflow] = exchanges[n];
   const double fault = std::isfinite(conductance + outside + inflow) ? -infinity : -static_cast<double>(n);
   const BoundaryKind kind = surface.conditions[wall.boundary].kind;
-  if (!surface.is_surface(wall)) return {0, 0, 0, 0, -infinity, -infinity, fault};
+  if (!surface.is_surface(wall))
+    return {conductance, conductance * outside, 0, 0, -infinity, -infinity, fault};
   if ((kind == BoundaryKind::flux || kind == BoundaryKind::power) && conductance == 0)
     return {0, 0, inflow, std::fabs(inflow), -infinity, -infinity, fault};
   return {conductance, conductance * outside, inflow, std::fabs(inflow), outside, -outside, fault};
@@ -240,7 +265,7 @@ BoundaryFaces BoundaryConditions::make_faces(Context& context) {
 }
 
 void BoundaryConditions::evaluate(Context& context, const Period& period, BoundaryFaces& faces) {
-  if (boundaries_.empty()) faces.outside = {infinity, -infinity};
+  if (boundaries_.empty()) faces.outside = no_range;
   faces.time = period.time();
   if (boundaries_.empty() || context.is_dry_run()) return;
   faces.conditions.upload(hold(context, period));
@@ -271,6 +296,9 @@ void BoundaryConditions::require_resolved_factors(Context& context, const Bounda
 void BoundaryConditions::sum_walls(Context& context, BoundaryFaces& faces) const {
   const SurfaceView surface = in(faces);
   for_each<evaluate_wall>(context, materials_.wall_count(), surface, faces.exchanges.data());
+  if (materials_.network().has_walls_beside_edges)
+    for_each<allow_for_flux_beside>(context, Count{surface.materials.network.wall_cell_count}, surface,
+                                    faces.exchanges.data());
   const auto own = reduce_apart<sum_wall>(context, materials_.wall_count(), surface, faces.exchanges.data());
   if (own[6] > -infinity && !surface.is_nonlinear())
     refuse_wall(materials_.network().walls[static_cast<std::size_t>(-own[6])]);

@@ -94,7 +94,10 @@ struct SurfaceView {
 
   HEPTAD_KERNEL const Wall& wall(Count n) const { return materials.network.walls[n]; }
   HEPTAD_KERNEL const CutWall& cut(const Wall& wall) const { return materials.network.cut_walls[wall.cut]; }
-  HEPTAD_KERNEL bool is_surface(const Wall& wall) const { return wall.cut < 0 || !cut(wall).is_link; }
+  HEPTAD_KERNEL WallKind kind(const Wall& wall) const {
+    return wall.cut < 0 ? WallKind::surface : cut(wall).kind;
+  }
+  HEPTAD_KERNEL bool is_surface(const Wall& wall) const { return kind(wall) == WallKind::surface; }
 
   HEPTAD_KERNEL double area(const Wall& wall) const {
     return wall.cut < 0 ? materials.x.face_area(wall.cell, wall.side) : cut(wall).area;
@@ -255,9 +258,46 @@ HEPTAD_KERNEL double SurfaceView::resistance(const Wall& wall) const {
   return is_nonlinear() ? balance_wall(*this, wall).resistance : resistance(wall, {0, 0});
 }
 
+// The span between the temperatures of a wall's cell and of what lies outside.
+HEPTAD_KERNEL Interval span_to(const SurfaceView& surface, const Wall& wall, double outside) {
+  return surface.is_nonlinear() ? Interval{surface.materials.temperature_at(wall.cell), outside}
+                                : Interval{0, 0};
+}
+
+// The part of a surface's resistance per unit area that is the constriction at the edge of its patch.
+HEPTAD_KERNEL double constriction_of(const SurfaceView& surface, const Wall& wall, double outside) {
+  if (wall.cut < 0 || !surface.cut(wall).is_constricted) return 0;
+  const CutWall& cut = surface.cut(wall);
+  return surface.materials.resistance({cut.resistors.end() - 1, 1}, cut.normal, surface.t,
+                                      {span_to(surface, wall, outside)});
+}
+
+// The value of one of its patch's formulas for an edge wall.
+HEPTAD_KERNEL double sample_patch(const SurfaceView& surface, const Wall& wall, const HeldProgram& given,
+                                  const Point& at) {
+  return surface.sample(given, surface.materials.beyond(wall.cell, surface.cut(wall).toward), at);
+}
+
+// The resistance per unit area of the film on an edge wall's patch.
+HEPTAD_KERNEL double film_resistance_at_edge(const SurfaceView& surface, const Wall& wall) {
+  const Condition& given = surface.conditions[wall.boundary];
+  if (given.kind == BoundaryKind::temperature) return 0;
+  const double h = std::fmax(sample_patch(surface, wall, given.h, surface.centre(wall)), 0.0);
+  return given.h_is_resistance ? h : 1 / h;
+}
+
+[[gnu::noinline]] HEPTAD_KERNEL Exchange exchange_at_edge(const SurfaceView& surface, const Wall& wall) {
+  const double outside =
+      sample_patch(surface, wall, surface.conditions[wall.boundary].outside, surface.cut(wall).foot);
+  const double resistance = surface.resistance(wall, span_to(surface, wall, outside));
+  const double firmness = firmness_of_film(resistance / film_resistance_at_edge(surface, wall));
+  return {surface.area(wall) / resistance * firmness * firmness, outside, 0};
+}
+
 // A negative film coefficient gives no number.
 [[gnu::noinline]] HEPTAD_KERNEL Exchange exchange_at(const SurfaceView& surface, const Wall& wall) {
   const Condition& given = surface.conditions[wall.boundary];
+  if (surface.kind(wall) == WallKind::edge) return exchange_at_edge(surface, wall);
   if (surface.is_nonlinear() && given.kind != BoundaryKind::temperature && surface.is_surface(wall))
     return balance_wall(surface, wall).exchange;
   const double area = surface.area(wall);

@@ -340,7 +340,7 @@ class Materials {
   std::vector<Load> varying_;  // the properties that vary in time
   In temperature_;
   Buffer<double> breaks_;
-  Interval melting_range_{Interval{}.to, Interval{}.from};
+  Interval melting_range_ = no_range;
   bool conducts_by_temperature_ = false;
   bool stores_by_temperature_ = false;
 };

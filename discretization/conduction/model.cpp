@@ -213,7 +213,7 @@ void ConductionModel::take_fixed_step(double t, double dt) {
     take_theta_step(t, dt, 1.0 / problem_.order());
   }
   if (ends_frame && coupled_adi_) require_nearly_linear_reactions(t + dt);
-  if (ends_frame && !coupled_adi_) range_ = joined(range_, state_->temperature_range(context_));
+  if (ends_frame && !coupled_adi_) range_ = hull_of(range_, state_->temperature_range(context_));
   if (checks) require_small_splitting_error(*stage_);
 }
 
@@ -227,8 +227,8 @@ void ConductionModel::require_nearly_linear_reactions(double t) {
   });
   for (std::size_t n = 0; n < coupled_.size(); ++n) {
     ConductionModel* const model = coupled_[n];
-    const Interval range = model->range_ = joined(model->range_, model->state_->temperature_range(context_));
-    if (coupled_adi_->linearisation_error(n) <= absurd_splitting * size_of(joined(range, {0, 0})) &&
+    const Interval range = model->range_ = hull_of(model->range_, model->state_->temperature_range(context_));
+    if (coupled_adi_->linearisation_error(n) <= absurd_splitting * size_of(hull_of(range, {0, 0})) &&
         !(stays_positive && is_negative(range)))
       continue;
     throw NumericalError(fmt::format(
@@ -260,7 +260,8 @@ void ConductionModel::require_small_splitting_error(const Step& step) {
 
 // A wall on a good conductor turns a small error of the temperature into a large one of its flow.
 double ConductionModel::relative_splitting_error(const Step& step) {
-  const double range = size_of(joined(joined(range_, previewed_range_), state_->temperature_range(context_)));
+  const double range =
+      size_of(hull_of(hull_of(range_, previewed_range_), state_->temperature_range(context_)));
   const SplittingError allowed =
       estimator_->allowed_splitting(step, range, *problem_.tolerance, 5 * *problem_.tolerance);
   const SplittingError error = *estimator_->splitting_error(step, allowed);
@@ -321,11 +322,11 @@ double ConductionModel::judge_step(Interval step, bool was_positive, double weig
     state_->clip_negative_values(context_);
     error = std::max(error, -std::exchange(now.from, 0));
   }
-  const double range_before = size_of(joined(range_, previewed_range_));
-  range_ = joined(range_, now);
+  const double range_before = size_of(hull_of(range_, previewed_range_));
+  range_ = hull_of(range_, now);
   const auto relative = [&] {
     return error / (tolerance_of_a_step(*problem_.tolerance, problem_.order()) *
-                    size_of(joined(range_, previewed_range_)));
+                    size_of(hull_of(range_, previewed_range_)));
   };
   if (relative() > 1 && size_of(range_) > 1.25 * range_before) preview_range(step);
   return std::max(relative(), splitting);
@@ -364,8 +365,8 @@ void ConductionModel::preview_range(Interval step) {
     return;
   previewed_until_ = horizon_;
   last_shift_.reset();
-  previewed_range_ = joined(previewed_range_,
-                            estimator_->preview({*state_, hold_data({{t, horizon_}}), 1 / (horizon_ - t)}));
+  previewed_range_ = hull_of(previewed_range_,
+                             estimator_->preview({*state_, hold_data({{t, horizon_}}), 1 / (horizon_ - t)}));
   // The preview has replaced the loads' tables by those of their means, but results read the present ones.
   hold_data(Period::at(period_of(step, 1).inner.to));
 }

@@ -92,7 +92,7 @@ void NarrowSources::examine_among(Context& context, const Box& cells, Label mate
     const std::optional<NarrowPeak> peak = find_narrow_peak(context, state_, load, cells, material);
     if (!peak) continue;
     const Interval range = state_.temperature_range(context);
-    range_ = joined(range_, joined(range, state_.walls_now.outside));
+    range_ = hull_of(range_, hull_of(range, state_.walls_now.outside));
     const bool matters =
         problem.results.empty() || std::ranges::any_of(problem.results, [&](const ResultRequest& result) {
           return depends_on(context, state_, result, *peak, load.boundary, range);
@@ -112,7 +112,7 @@ void NarrowSources::examine_among(Context& context, const Box& cells, Label mate
 }
 
 std::optional<std::string> NarrowSources::fault(Interval range) const {
-  const bool is_large = error_ > 0 && error_ > tolerated_peak_error * joined(range, range_).length();
+  const bool is_large = error_ > 0 && error_ > tolerated_peak_error * hull_of(range, range_).length();
   return is_large ? std::optional(message_) : std::nullopt;
 }
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "discretization/conduction/nodes.hpp"
+#include "discretization/conduction/patch_edges.hpp"
 #include "discretization/geometry/resolution.hpp"
 
 namespace heptad::conduction {
@@ -26,8 +26,14 @@ struct Link {
 
 class NetworkBuilder {
  public:
-  NetworkBuilder(const Body& body, const Problem& problem, const Nodes& nodes, Network& net)
-      : body_(body), problem_(problem), nodes_(nodes), x_(body.geometry().on_host()), net_(net) {}
+  NetworkBuilder(const Body& body, const Problem& problem, const Nodes& nodes, const PatchEdges& edges,
+                 Network& net)
+      : body_(body),
+        problem_(problem),
+        nodes_(nodes),
+        edges_(edges),
+        x_(body.geometry().on_host()),
+        net_(net) {}
 
   // A whole cell gets no entry if all its faces are regular.
   void add_cell(Index c) {
@@ -76,9 +82,28 @@ class NetworkBuilder {
       }
       const std::size_t first_resistor = net_.resistors.size();
       nodes_.add_resistors(facet, net_.resistors);
+      const std::optional<EdgeTerm> constriction = edges_.constriction_of(facet, facets);
+      if (constriction) net_.resistors.push_back(constriction->resistor);
       add_wall(c, facet.boundary, facet.side,
                {facet.area, facet.centroid, facet.normal, nodes_.foot_on(facet),
-                appended_since(first_resistor, net_.resistors), false});
+                appended_since(first_resistor, net_.resistors)});
+      if (!constriction) continue;
+      net_.cut_walls.back().beside = place_among_walls(facets, constriction->beside);
+      net_.cut_walls.back().is_constricted = true;
+    }
+    if (net_.walls.size() > first) net_.wall_cells.push_back({c, appended_since(first, net_.walls)});
+  }
+
+  void add_edge_walls(std::span<const Facet> facets) {
+    const Index c = facets.front().cell;
+    const std::size_t first = net_.walls.size();
+    for (const EdgeWall& wall : edges_.walls_of(facets)) {
+      const Facet& beside = facets[wall.beside];
+      net_.resistors.push_back(wall.resistor);
+      add_wall(c, wall.boundary, beside.side,
+               {wall.area, wall.centroid, beside.normal, wall.foot,
+                appended_since(net_.resistors.size() - 1, net_.resistors), WallKind::edge,
+                static_cast<std::uint8_t>(wall.toward), place_among_walls(facets, wall.beside)});
     }
     if (net_.walls.size() > first) net_.wall_cells.push_back({c, appended_since(first, net_.walls)});
   }
@@ -99,8 +124,9 @@ class NetworkBuilder {
       const Point at = node.foot + (nodes_.point_at(*beyond, end) - nodes_.point_at(*beyond, node.offset));
       const CutFace face = face_of(c, side);
       for (int n = face.paths.first; n < face.paths.end(); ++n)
-        add_wall(c, node.boundary, side,
-                 {net_.paths[n].area, at, normal_of(side), node.foot, net_.paths[n].resistors, true});
+        add_wall(
+            c, node.boundary, side,
+            {net_.paths[n].area, at, normal_of(side), node.foot, net_.paths[n].resistors, WallKind::link});
     }
     if (net_.walls.size() > first) net_.wall_cells.push_back({c, appended_since(first, net_.walls)});
   }
@@ -115,6 +141,13 @@ class NetworkBuilder {
     return std::ranges::any_of(body_.pieces_of(c), [&](const CutPiece& piece) {
       return nodes_.is_solid_body(piece) && body_.thickness_of(piece.labels.owner) < limit;
     });
+  }
+
+  // Returns -1 for a facet that is in no boundary.
+  std::int16_t place_among_walls(std::span<const Facet> facets, int place) const {
+    if (facets[place].boundary == std::ssize(problem_.boundaries)) return -1;
+    return static_cast<std::int16_t>(std::ranges::count_if(
+        facets.first(place), [&](const Facet& facet) { return is_wall(facet, problem_); }));
   }
 
   void add_wall(Index c, int boundary, int side, const CutWall& wall) {
@@ -462,6 +495,7 @@ class NetworkBuilder {
   const Body& body_;
   const Problem& problem_;
   const Nodes& nodes_;
+  const PatchEdges& edges_;
   Metric x_;
   Network& net_;
 };
@@ -522,7 +556,7 @@ void append(Network more, Network& net) {
 
 }  // namespace
 
-// Threads build blocks of the cells and of the walls, which are then joined in order.
+// Threads build blocks of the surfaces, of the cells and of the edges, which are then joined in that order.
 Network build_network(const Body& body, const Problem& problem) {
   const Nodes nodes(body, problem);
   const std::vector<Index> cells = cells_near_cuts(body);
@@ -533,14 +567,21 @@ Network build_network(const Body& body, const Problem& problem) {
         return boundary.kind == BoundaryKind::temperature && boundary.value.axes() != 0;
       });
   constexpr std::size_t cells_of_a_block = 2048;
-  std::vector<Network> blocks(body.facet_blocks() + divide_up(cells.size(), cells_of_a_block));
+  const PatchEdges edges(body, problem, nodes);
+  const std::size_t first_of_edges = body.facet_blocks() + divide_up(cells.size(), cells_of_a_block);
+  std::vector<Network> blocks(first_of_edges + (edges.may_exist() ? body.facet_blocks() : 0));
   std::vector<std::exception_ptr> faults(blocks.size());
 #pragma omp parallel for schedule(dynamic) if (blocks.size() > 2)
   for (std::size_t n = 0; n < blocks.size(); ++n) {
     try {
-      NetworkBuilder builder(body, problem, nodes, blocks[n]);
+      NetworkBuilder builder(body, problem, nodes, edges, blocks[n]);
       if (n < body.facet_blocks()) {
         body.visit_facets([&](std::span<const Facet> facets) { builder.add_walls(facets); }, n);
+        continue;
+      }
+      if (n >= first_of_edges) {
+        body.visit_facets([&](std::span<const Facet> facets) { builder.add_edge_walls(facets); },
+                          n - first_of_edges);
         continue;
       }
       const std::size_t first = (n - body.facet_blocks()) * cells_of_a_block;
@@ -563,7 +604,10 @@ Network build_network(const Body& body, const Problem& problem) {
     (net.*list).reserve(size);
   });
   for (Network& block : blocks) append(std::move(block), net);
-  if (has_link_walls && !cells.empty()) sort_walls(body.geometry().box(), net);
+  const auto is_surface = [](const CutWall& wall) { return wall.kind == WallKind::surface; };
+  if (!std::ranges::all_of(net.cut_walls, is_surface)) sort_walls(body.geometry().box(), net);
+  net.has_walls_beside_edges =
+      std::ranges::any_of(net.cut_walls, [](const CutWall& wall) { return wall.beside >= 0; });
   return net;
 }
 

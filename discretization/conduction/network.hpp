@@ -63,17 +63,34 @@ struct Wall {
   std::uint8_t side;
 };
 
-// A link to a node that has moved ends beside that node, where a fixed temperature may be another. The
-// difference is a wall of the neighbour, of which `centroid` is the link's end, `foot` the node's, and `area`
-// no surface.
+// Only a wall of the kind `surface` has a true area.
+enum class WallKind : std::uint8_t {
+  surface,
+
+  // A link to a node that has moved ends beside that node, where a fixed temperature may be another. The
+  // difference is a wall of the neighbour, of which `centroid` is the link's end, and `foot` the node's.
+  link,
+
+  edge,  // an `EdgeWall` of patch_edges.hpp
+};
+
 struct CutWall {
   double area;
   Point centroid;
   Point normal;
   Point foot;  // the point of the wall that lies nearest to the node
   Subrange resistors;
-  bool is_link;
+  WallKind kind = WallKind::surface;
+  std::uint8_t toward = 0;  // for an edge, the side beyond which its patch lies
+
+  // At the edge of a patch, the place among the cell's walls of the one beyond the edge, or -1 if that is
+  // insulated.
+  std::int16_t beside = -1;
+  bool is_constricted = false;  // whether the last resistor is the constriction at such an edge
 };
+
+// How nearly a film fixes the temperature at the edge of a patch, from 0 to 1. The Biot number is a cell's.
+HEPTAD_KERNEL double firmness_of_film(double biot) { return 1 / (1 + 1.5 / biot); }
 
 struct WallCell {
   Index cell;
@@ -117,6 +134,7 @@ struct Network {
   std::vector<WallCell> wall_cells;
   std::vector<Wall> walls;
   std::vector<CutWall> cut_walls;
+  bool has_walls_beside_edges = false;
 };
 
 inline bool is_wall(const Facet& facet, const Problem& problem) {

@@ -43,6 +43,16 @@ double width_across_surfaces(const Body& body, std::span<const Index> cells) {
   return width > 0 ? width : largest_width(body.geometry(), cells[0]);
 }
 
+double largest_film(const Boundary& boundary, const Point& at) {
+  double h = boundary.h(at);
+  if (boundary.h.varies_in_time()) {
+    const Enclosure range = enclose(boundary.h, bounds_at(at), {0, 1e300});
+    const double extreme = boundary.h_is_resistance ? range.lo : range.hi;
+    if (extreme >= 0 && extreme < 1e100) h = extreme;
+  }
+  return boundary.h_is_resistance ? 1 / h : h;
+}
+
 Nodes::Nodes(const Body& body, const Problem& problem)
     : body_(body),
       problem_(problem),
@@ -124,6 +134,7 @@ Point Nodes::conormal(const Facet& facet) const {
 }
 
 Point Nodes::foot_on(const Facet& facet) const {
+  if (facet.piece == nullptr) return facet.centroid;
   const Point& offset = (*this)[facet.cell].offset;
   return point_at(facet.cell, offset + depth_below(facet, offset) * conormal(facet));
 }
@@ -134,14 +145,8 @@ double Nodes::film_length(const Facet& facet) const {
   const Boundary& boundary = problem_.boundaries[facet.boundary];
   if (boundary.is_nonlinear()) return 0;
   if (boundary.kind != BoundaryKind::convection) return boundary.has_outside() ? 0 : infinity;
-  double h = boundary.h(facet.centroid);
-  if (boundary.h.varies_in_time()) {
-    const Enclosure range = enclose(boundary.h, bounds_at(facet.centroid), {0, 1e300});
-    const double extreme = boundary.h_is_resistance ? range.lo : range.hi;
-    if (extreme >= 0 && extreme < 1e100) h = extreme;
-  }
-  const double k = conductivity(material_of(facet.owner), facet.centroid, facet.normal);
-  return boundary.h_is_resistance ? k * h : k / h;
+  return conductivity(material_of(facet.owner), facet.centroid, facet.normal) /
+         largest_film(boundary, facet.centroid);
 }
 
 bool Nodes::is_solid_body(const CutPiece& piece) const {

@@ -24,6 +24,9 @@ inline bool is_slanted_surface(const CutPiece& piece) {
 // all their slanted surfaces are parallel, as they are to that of a pipe.
 double width_across_surfaces(const Body& body, std::span<const Index> cells);
 
+// The largest film coefficient that is known to occur at a point. It must not depend on the temperature.
+double largest_film(const Boundary& boundary, const Point& at);
+
 // A stretch of a line that has one material. The ends of a line go on without limit.
 struct Segment {
   double end;
@@ -115,12 +118,12 @@ class Nodes {
   // Appends the resistors from the node to a facet, along its normal.
   void add_resistors(const Facet& facet, std::vector<Resistor>& resistors) const;
   Point foot_on(const Facet& facet) const;
+  double depth_below(const Facet& facet, const Point& offset) const;
 
   bool has_contact(Label a, Label b) const { return contact_between(a, b) != nullptr; }
 
  private:
   const Contact* contact_between(Label a, Label b) const;
-  double depth_below(const Facet& facet, const Point& offset) const;
   Point conormal(const Facet& facet) const;
   double film_length(const Facet& facet) const;
   double pulled_length(const Facet& facet, Label owner, double length) const;

@@ -1,5 +1,7 @@
 #include "discretization/conduction/output.hpp"
 
+#include <map>
+
 #include "discretization/conduction/probe.hpp"
 #include "solvers/runtime/domain.hpp"
 
@@ -21,6 +23,34 @@ void show_surfaces(Context& context, const State& state, std::vector<double>& te
       sum.add({values[n].area * values[n].temperature, values[n].area});
     if (sum[1] > 0) temperature[own.number(c)] = sum[0] / sum[1];
   }
+}
+
+// The flow through an edge wall belongs to the patch in the next cell, which another rank may own. Returns
+// those flows by the number of that cell in the grid, and by the boundary.
+std::map<std::pair<Count, int>, double> flows_at_edges(Context& context, const State& state,
+                                                       const std::vector<WallValues>& on_walls) {
+  struct Flow {
+    Count cell;
+    int boundary;
+    double heat;
+  };
+  const Network& network = state.materials.network();
+  std::vector<Flow> own;
+  for (std::size_t n = 0; n < on_walls.size(); ++n) {
+    const Wall& wall = network.walls[n];
+    if (wall.cut < 0 || network.cut_walls[wall.cut].kind != WallKind::edge) continue;
+    const Index patch = *state.body().neighbour(wall.cell, network.cut_walls[wall.cut].toward);
+    own.push_back({state.geometry.grid().box().number(patch), wall.boundary, on_walls[n].flow});
+  }
+  std::map<std::pair<Count, int>, double> flows;
+  for (const auto& [cell, boundary, heat] : context.comm().allgatherv(own)) flows[{cell, boundary}] += heat;
+  return flows;
+}
+
+double area_in(std::span<const Facet> facets, int boundary) {
+  double area = 0;
+  for (const Facet& facet : facets) area += facet.boundary == boundary ? facet.area : 0;
+  return area;
 }
 
 }  // namespace
@@ -81,6 +111,7 @@ SurfaceMesh surface_of(Context& context, const State& state) {
   const Network& network = state.materials.network();
   const std::vector<WallValues> on_walls = values_on_walls(context, state);
   const std::vector<double> in_cells = state.temperature.to_host();
+  const auto at_edges = flows_at_edges(context, state, on_walls);
   SurfaceMesh mesh;
   mesh.fields = {{"boundary", {}},
                  {problem.field, {}},
@@ -103,7 +134,10 @@ SurfaceMesh surface_of(Context& context, const State& state) {
       mesh.cells.push_back(facet.cell);
       mesh.fields[0].values.push_back(facet.boundary < std::ssize(problem.boundaries) ? facet.boundary : -1);
       mesh.fields[1].values.push_back(values.temperature);
-      mesh.fields[2].values.push_back(values.flow / values.area);
+      const auto edge = at_edges.find({state.geometry.grid().box().number(facet.cell), facet.boundary});
+      mesh.fields[2].values.push_back(
+          values.flow / values.area +
+          (edge != at_edges.end() ? edge->second / area_in(facets, facet.boundary) : 0));
     }
   });
   return mesh;

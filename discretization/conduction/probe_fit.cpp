@@ -146,13 +146,8 @@ std::vector<std::pair<Facet, std::optional<int>>> ProbeFit::walls_of(Index c) co
   const auto found = std::ranges::lower_bound(network_.wall_cells, whole.number(c), {},
                                               [&](const WallCell& cell) { return whole.number(cell.cell); });
   std::vector<std::pair<Facet, std::optional<int>>> walls;
-  for (int wall = found == network_.wall_cells.end() ? 0 : found->walls.first; Facet facet : facets) {
-    if (facet.piece == nullptr) {
-      facet.centroid = body_.geometry().on_host().face_centre(c, facet.side);
-      facet.normal = normal_of(facet.side);
-    }
+  for (int wall = found == network_.wall_cells.end() ? 0 : found->walls.first; const Facet& facet : facets)
     walls.emplace_back(facet, is_wall(facet, problem_) ? std::optional(wall++) : std::nullopt);
-  }
   return walls;
 }
 
@@ -180,7 +175,7 @@ std::vector<ProbeFit::Observation> ProbeFit::observe_quadratic(Index c, const Po
     const double weight = nearness(at) * facet.area * width / x.volume(c);
     if (facet.boundary < std::ssize(problem_.boundaries) &&
         problem_.boundaries[facet.boundary].kind == BoundaryKind::temperature) {
-      const Point foot = facet.piece != nullptr ? nodes_.offset_of(c, nodes_.foot_on(facet)) : at;
+      const Point foot = nodes_.offset_of(c, nodes_.foot_on(facet));
       observations.push_back({monomials(place_of(foot)), weight,
                               FitTerm{c, *wall, dot(foot - nodes_[c].offset, facet.normal) / k}});
     } else {
@@ -243,7 +238,7 @@ std::vector<ProbeFit::Observation> ProbeFit::observe_plane(Index c, const Point&
   // A wall's flux times its own resistance is the rise to the wall.
   for (const auto& [facet, wall] : walls_of(c)) {
     const int axis = axis_of(facet.side);
-    const Point foot = nodes_.offset_of(c, facet.piece != nullptr ? nodes_.foot_on(facet) : facet.centroid);
+    const Point foot = nodes_.offset_of(c, nodes_.foot_on(facet));
     const Point row = way_to(foot);
     resistors.clear();
     if (facet.piece != nullptr) nodes_.add_resistors(facet, resistors);

@@ -25,7 +25,8 @@ HEPTAD_KERNEL Drop drop_towards(Index c, int side, const StateView& state) {
   }
   const Subrange walls = materials.network.walls_of(c);
   for (int n = walls.first; n < walls.end(); ++n) {
-    if (state.surface.wall(n).side == side) return {2 * (state.temperature[c] - state.on_wall(n)), width};
+    if (state.surface.wall(n).side == side && state.surface.is_surface(state.surface.wall(n)))
+      return {2 * (state.temperature[c] - state.on_wall(n)), width};
   }
   return {0, width};
 }

@@ -63,7 +63,7 @@ class Reactions {
   Field<> decay_;
   double total_loss_ = 0;
   double time_ = 0;  // of the period last evaluated
-  Interval targets_{Interval{}.to, Interval{}.from};
+  Interval targets_ = no_range;
 };
 
 }  // namespace heptad::conduction

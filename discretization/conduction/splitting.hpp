@@ -24,7 +24,7 @@ class GrowthLimit {
   explicit GrowthLimit(Interval initial) : range_(initial) {}
 
   void admit(Interval outside, double gross_heat) {
-    range_ = {std::min(range_.from, outside.from), std::max(range_.to, outside.to)};
+    range_ = hull_of(range_, outside);
     gross_heat_ += gross_heat;
   }
 

@@ -7,10 +7,6 @@
 
 namespace heptad::conduction {
 
-inline constexpr Interval no_range{Interval{}.to, Interval{}.from};
-
-inline Interval joined(Interval a, Interval b) { return {std::min(a.from, b.from), std::max(a.to, b.to)}; }
-
 struct State {
   State(Context& context, const Problem& problem);
   State(const State&) = delete;

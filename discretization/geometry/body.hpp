@@ -34,11 +34,11 @@ struct Facet {
   int side;      // the side toward which the normal points most
   int boundary;  // one past the last patch if it is in no boundary
   double area;
+  Point centroid{};
+  Point normal{};                   // out of the solid
   const CutPiece* piece = nullptr;  // null for a whole face of a whole cell; the members below need a piece
   bool is_on_face = false;
   Label owner = no_label;
-  Point centroid{};
-  Point normal{};  // out of the solid
 };
 
 // A part of a face that has solid on both sides.
@@ -62,6 +62,9 @@ class Body {
   Label label_of_owner(Label owner) const {
     return owner == no_label ? plan_.background : plan_.labels[owner - 1];
   }
+
+  // Finds the label at a point from the regions' shapes, on any rank. A point beyond the grid lies in a void.
+  Label label_at(const Point& at) const;
 
   // The shape of each region, with its index as its label.
   const std::vector<ShapeView>& shapes() const { return shapes_; }
@@ -103,8 +106,14 @@ class Body {
   std::span<const CutPiece> line_of(Index cut_cell, int axis) const;
   std::vector<Opening> openings(Index c, int side) const;
 
-  // A side of an axis that the grid leaves out has facets only in boundaries.
-  void facets_of(Index c, std::vector<Facet>& facets) const;
+  // A side of an axis that the grid leaves out has facets only in boundaries. For a whole cell of another
+  // rank, the side that faces away from this one must be skipped.
+  void facets_of(Index c, std::vector<Facet>& facets, int skipped_side = no_side) const;
+  Bounds bounds_of(const Facet& facet) const;
+  Label material_under(const Facet& facet) const {
+    return facet.piece != nullptr ? label_of_owner(facet.owner)
+                                  : label_at(geometry_.on_host().centre(facet.cell));
+  }
 
   // The boundary on a face of a whole cell whose neighbour is whole too. An open face is in none.
   int boundary_on(Index whole_cell, int side) const;

@@ -114,27 +114,29 @@ void Body::add_facets_on(Index c, int side, std::vector<Facet>& facets) const {
       const int on_side = patch_on(labels.overlay, labels.owner);
       Point centroid = piece.centroid;
       centroid[axis] = x.face_centre(c, side)[axis];
-      add({c, side, beyond ? boundary_on_void(labels, labels.beyond) : on_side, piece.size, &piece, true,
-           labels.owner, centroid, normal_of(side)});
+      add({c, side, beyond ? boundary_on_void(labels, labels.beyond) : on_side, piece.size, centroid,
+           normal_of(side), &piece, true, labels.owner});
     });
   } else if (!beyond || !is_active(*beyond)) {
-    add({c, side, boundary_on(c, side), x.face_area(c, side)});
+    add({c, side, boundary_on(c, side), x.face_area(c, side), x.face_centre(c, side), normal_of(side)});
   }
 }
 
-void Body::facets_of(Index c, std::vector<Facet>& facets) const {
+void Body::facets_of(Index c, std::vector<Facet>& facets, int skipped_side) const {
   facets.clear();
   if (!is_active(c)) return;
   const auto is_solid_owner = [&](Label owner) { return is_solid(label_of_owner(owner)); };
-  for (int side = 0; side < side_count; ++side) add_facets_on(c, side, facets);
+  for (int side = 0; side < side_count; ++side) {
+    if (side != skipped_side) add_facets_on(c, side, facets);
+  }
   if (!is_cut(c)) return;
   for (const CutPiece& piece : pieces_of(c)) {
     const auto [owner, beyond] = std::pair(piece.labels.owner, piece.labels.beyond);
     if (piece.kind != CutPiece::surface || is_solid_owner(owner) == is_solid_owner(beyond)) continue;
     const bool points_out = is_solid_owner(owner);
     facets.push_back({c, points_out ? piece.side : piece.side ^ 1,
-                      boundary_on_void(piece.labels, points_out ? beyond : owner), piece.size, &piece, false,
-                      points_out ? owner : beyond, piece.centroid, (points_out ? 1.0 : -1.0) * piece.normal});
+                      boundary_on_void(piece.labels, points_out ? beyond : owner), piece.size, piece.centroid,
+                      (points_out ? 1.0 : -1.0) * piece.normal, &piece, false, points_out ? owner : beyond});
   }
 }
 
@@ -212,6 +214,15 @@ void Body::measure_boundaries(const Communicator& comm) {
 }
 
 // A face's piece may have been cut as seen from the neighbour.
+Bounds Body::bounds_of(const Facet& facet) const {
+  const Metric x = geometry_.on_host();
+  const Bounds face = x.face_bounds(facet.cell, facet.side);
+  if (facet.piece == nullptr) return face;
+  Bounds box = facet.piece->bounds(x.bounds(facet.cell));
+  if (facet.is_on_face) box[axis_of(facet.side)] = face[axis_of(facet.side)];
+  return box;
+}
+
 LoadedPiece Body::loaded_piece(const Facet& facet) const {
   const Metric x = geometry_.on_host();
   LoadedPiece piece{{facet.cell, CutTask::cell},
@@ -224,8 +235,7 @@ LoadedPiece Body::loaded_piece(const Facet& facet) const {
   if (facet.is_on_face) {
     piece.task = {facet.cell, CutTask::face, static_cast<std::uint8_t>(facet.side)};
     if (piece.labels.owner != facet.owner) std::swap(piece.labels.owner, piece.labels.beyond);
-    const Bounds box = facet.piece->bounds(x.bounds(facet.cell));
-    for (int a = 0; a < 3; ++a) piece.box[a] = a == axis_of(facet.side) ? piece.box[a] : box[a];
+    piece.box = bounds_of(facet);
     return piece;
   }
   piece = merged(x, piece, pieces_of(facet.cell));

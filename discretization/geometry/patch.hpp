@@ -19,6 +19,14 @@ struct Patch {
 
   // Whether only cutting can tell how the patch nests with others.
   bool is_shaped() const { return part_of || !where.is_constant() || where() == 0; }
+
+  // Whether it may end within a side, or within the surface of a void.
+  bool is_limited() const {
+    const auto has_an_end = [](Interval range) {
+      return std::isfinite(range.from) || std::isfinite(range.to);
+    };
+    return is_shaped() || (!sides.empty() && std::ranges::any_of(bounds, has_an_end));
+  }
 };
 
 using Patches = std::vector<const Patch*>;

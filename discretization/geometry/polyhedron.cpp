@@ -17,19 +17,10 @@ constexpr Count triangles_in_a_leaf = 4;
 // Filled holes may make up this share of the area.
 constexpr double largest_holes = 0.1;
 
-constexpr Bounds empty_bounds{
-    {{Interval{}.to, Interval{}.from}, {Interval{}.to, Interval{}.from}, {Interval{}.to, Interval{}.from}}};
-
-Bounds united(Bounds a, const Bounds& b) {
-  for (int axis = 0; axis < 3; ++axis)
-    a[axis] = {std::min(a[axis].from, b[axis].from), std::max(a[axis].to, b[axis].to)};
-  return a;
-}
-
 Bounds bounds_of(std::span<const SurfaceTriangle> triangles) {
-  Bounds bounds = empty_bounds;
+  Bounds bounds = no_bounds;
   for (const SurfaceTriangle& triangle : triangles) {
-    for (const Point& corner : triangle) bounds = united(bounds, bounds_at(corner));
+    for (const Point& corner : triangle) bounds = hull_of(bounds, bounds_at(corner));
   }
   return bounds;
 }
@@ -312,9 +303,9 @@ void Polyhedron::build_hierarchy() {
 #pragma omp parallel for if (count > 10000)
     for (Count n = 0; n < width; ++n) {
       const auto at = [&](Count half) { return centroids.begin() + count * (2 * n + half) / (2 * width); };
-      Bounds box = empty_bounds;
+      Bounds box = no_bounds;
       for (auto each = at(0); each < at(2); ++each)
-        box = united(box, bounds_at({each->first[0], each->first[1], each->first[2]}));
+        box = hull_of(box, bounds_at({each->first[0], each->first[1], each->first[2]}));
       const int axis = axis_of(side_along({box[0].length(), box[1].length(), box[2].length()}));
       std::nth_element(at(0), at(1), at(2),
                        [=](const auto& a, const auto& b) { return a.first[axis] < b.first[axis]; });
@@ -330,7 +321,7 @@ void Polyhedron::build_hierarchy() {
     nodes_[leaves + leaf] = bounds_of(std::span(triangles_).subspan(first, last - first));
   }
   for (Count node = leaves - 1; node > 0; --node)
-    nodes_[node] = united(nodes_[2 * node], nodes_[2 * node + 1]);
+    nodes_[node] = hull_of(nodes_[2 * node], nodes_[2 * node + 1]);
 }
 
 }  // namespace heptad

@@ -42,7 +42,18 @@ struct Interval {
   HEPTAD_KERNEL double middle() const { return 0.5 * (from + to); }
 };
 
+// The interval that holds nothing. Its hull with another interval is that other.
+inline constexpr Interval no_range{Interval{}.to, Interval{}.from};
+
+inline Interval hull_of(Interval a, Interval b) { return {std::min(a.from, b.from), std::max(a.to, b.to)}; }
+
 using Bounds = std::array<Interval, 3>;
+
+inline constexpr Bounds no_bounds{no_range, no_range, no_range};
+
+inline Bounds hull_of(const Bounds& a, const Bounds& b) {
+  return {hull_of(a[0], b[0]), hull_of(a[1], b[1]), hull_of(a[2], b[2])};
+}
 
 HEPTAD_KERNEL Point middle_of(const Bounds& box) {
   return {box[0].middle(), box[1].middle(), box[2].middle()};

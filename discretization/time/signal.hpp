@@ -73,7 +73,7 @@ class Signal {
   int idle_switches_ = 0;  // the last pieces in a row that were tiny, and ended in no jump
   std::vector<QuadratureNode> nodes_;
 
-  Interval values_{Interval{}.to, Interval{}.from};  // over the whole pieces until `ranged_until_`
+  Interval values_ = no_range;  // over the whole pieces until `ranged_until_`
   double ranged_until_ = start_;
   double last_asked_ = -1;  // the last argument and result of `range_until`
   double last_range_ = 0;

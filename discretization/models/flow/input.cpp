@@ -226,11 +226,14 @@ void read_conduction(const Value& root, const DataSource& data, Problem& problem
       const Formula& inward = problem.boundaries[n].velocity[axis_of(side)];
       return !inward.is_constant() || inward() != 0;
     });
-    if (problem.boundaries[n].motion != Motion::open ||
-        boundary.kind != conduction::BoundaryKind::temperature)
-      continue;
-    boundary.kind = conduction::BoundaryKind::flux;
-    boundary.value = 0;
+    if (boundary.kind != conduction::BoundaryKind::temperature) continue;
+    if (problem.boundaries[n].motion == Motion::open) {
+      boundary.kind = conduction::BoundaryKind::flux;
+      boundary.value = 0;
+    } else if (boundary.is_limited() && !boundary.is_on_background) {
+      // The conduction model corrects the edges of a heated patch.
+      problem.needs_conduction = true;
+    }
   }
   problem.needs_conduction |= !heat.regions.empty();
   const bool is_transient = problem.timing.has_end;

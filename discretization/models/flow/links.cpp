@@ -419,11 +419,9 @@ class WallFinder {
     }
     for (const Facet& facet : facets) {
       if (facet.boundary == unnamed()) continue;
-      const bool is_whole = facet.piece == nullptr;
-      const SurfacePiece& piece = lists.pieces.emplace_back(
-          SurfacePiece{facet.cell, facet.boundary, facet.area,
-                       is_whole ? x_.face_centre(facet.cell, facet.side) : facet.centroid,
-                       is_whole ? normal_of(facet.side) : facet.normal, &facet == &largest ? parallel : 0});
+      const SurfacePiece& piece =
+          lists.pieces.emplace_back(SurfacePiece{facet.cell, facet.boundary, facet.area, facet.centroid,
+                                                 facet.normal, &facet == &largest ? parallel : 0});
       if (motion_of(facet.boundary) != Motion::slip || std::fabs(piece.normal[axis_of(facet.side)]) > 0.999 ||
           facet.area < 0.1 * x_.face_area(facet.cell, facet.side))
         continue;

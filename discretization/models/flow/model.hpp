@@ -108,7 +108,7 @@ class FlowModel final : public Model, public Transient {
   // The largest speed and the range of temperature, of the fluid so far and of the walls until the next
   // output.
   double top_speed_ = 0;
-  Interval temperatures_{Interval{}.to, Interval{}.from};
+  Interval temperatures_ = no_range;
   double driven_speed_ = 0;  // what forces might give the fluid, and fluxes the cells at a wall
   double driven_rise_ = 0;
   double horizon_ = 0;

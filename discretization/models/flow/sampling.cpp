@@ -128,7 +128,6 @@ void Sampler::show_solids(Context& context, const ConjugateHeat& heat,
 SurfaceMesh Sampler::surface(Context& context, const FlowView& flow, const ConjugateHeat* heat,
                              double t) const {
   const Box box = mesh_.box();
-  const Metric x = mesh_.geometry().on_host();
   Buffer<double> sampled(context, box.size());
   for_each<sample_wall_pressure>(context, box, flow, t, Layout::plain(box).view(sampled.data()));
   const std::vector<double> pressure = sampled.to_host();
@@ -144,9 +143,7 @@ SurfaceMesh Sampler::surface(Context& context, const FlowView& flow, const Conju
   if (field != nullptr) mesh.fields.push_back({"temperature", {}});
   const auto temperature_of = [&](const Facet& facet) {
     const Boundary& boundary = problem_.boundaries[facet.boundary];
-    if (boundary.holds_temperature)
-      return boundary.heat(facet.piece != nullptr ? facet.centroid : x.face_centre(facet.cell, facet.side),
-                           t);
+    if (boundary.holds_temperature) return boundary.heat(facet.centroid, t);
     const bool looks_behind = facet.boundary >= static_cast<int>(problem_.named_boundaries()) &&
                               mesh_.body().solid_share(facet.cell) > 0.3 &&
                               mesh_.body().neighbour(facet.cell, facet.side);

@@ -123,8 +123,12 @@ HEPTAD_KERNEL LayerSums layer_at_wall(Count n, const LayerSampler& layer, conduc
   const double own = layer.temperature(wall.cell);
   const double area = std::fmax(surface.area(wall), 0.5 * materials.x.face_area(wall.cell, wall.side));
   const double flux = exchange.heat_in(own) / area;
-  return layer.at(wall.cell, wall.cut < 0 ? normal_of(wall.side) : surface.cut(wall).normal,
-                  exchange.conductance > 0 ? exchange.outside : own + flux * surface.resistance(wall), flux,
+  // The fall across a constriction is no part of the layer.
+  const double at_wall = exchange.conductance > 0
+                             ? exchange.outside - exchange.heat_in(own) / surface.area(wall) *
+                                                      constriction_of(surface, wall, exchange.outside)
+                             : own + flux * surface.resistance(wall);
+  return layer.at(wall.cell, wall.cut < 0 ? normal_of(wall.side) : surface.cut(wall).normal, at_wall, flux,
                   area);
 }
 

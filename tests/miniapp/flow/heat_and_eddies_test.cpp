@@ -267,21 +267,36 @@ TEST_P(FlowHeat, ALayerUnderAStagnationPointIsRefusedWhereItsHeatIsOverATenthOff
 }
 
 // The strip gives off 0.02025 on 24 cells along it, with the cells across stretched toward it.
-TEST_P(FlowHeat, AHeaterThatIsTooShortForItsCellsIsRefused) {
-  for (const int cells : {1, 2, 4}) {
-    const int status = run(R"(model: flow
-grid: {x: {from: 0, to: 1.25, cells: 10}, y: {from: 0, to: 1, cells: 32}}
-fluid: {viscosity: 0.02, diffusivity: 0.01}
+// Newman (1973) gives the heat of a strip in a unit shear. The strip is n cells long, and begins the share c
+// of a cell beyond a face.
+constexpr const char* strip_in_shear = R"(model: flow
+parameters: {n: 4, c: 0, d: 0.003, peclet: 0.25/d, exact: d*(0.8075*peclet^(1/3) + 0.7059/peclet^(1/6) - 0.1984/peclet^(1/3))}
+grid: {x: {from: 0, to: 3, cells: 6*n}, y: {from: 0, to: 1, cells: 20, stretch: {toward: [0], ratio: 8}}}
+fluid: {viscosity: 1, diffusivity: d}
 boundaries:
-  inlet: {side: x_min, velocity: [6*y*(1 - y), 0], temperature: 0}
-  outlet: {side: x_max, pressure: 0}
-  strip: {side: y_min, x: [0.5, 0.625], temperature: 1}
-time: {steady: 1e-3}
-results: {heat: {heat_flow: strip}}
-)",
-                           {fmt::format("grid.x.cells={}", 10 * cells)})
-                           .status;
-    EXPECT_EQ(status, std::fabs(result("heat") / 0.02025 - 1) > 0.1 ? 3 : 0) << cells;
+  inlet: {side: x_min, velocity: [y, 0], temperature: 0}
+  outlet: {side: x_max, outflow: true}
+  lid: {side: y_max, velocity: [1, 0]}
+  strip: {side: y_min, x: [1 + c/(2*n), 1.5 + c/(2*n)], temperature: 1/exact}
+initial: {velocity: [y, 0], temperature: 0}
+time: steady
+results: {ratio: {heat_flow: strip}}
+)";
+
+TEST_P(FlowHeat, AShortHeaterHasItsEdgesInPlace) {
+  ASSERT_THAT(run(strip_in_shear), passes_silently());
+  EXPECT_NEAR(result("ratio"), 1, 0.015);
+  ASSERT_THAT(run(strip_in_shear, {"parameters.c=0.4"}), passes_silently());
+  EXPECT_NEAR(result("ratio"), 1, 0.04);
+}
+
+TEST_P(FlowHeat, AHeaterThatIsTooShortForItsCellsIsRefused) {
+  for (const int cells : {1, 2, 6}) {
+    const int status =
+        run(strip_in_shear, {fmt::format("parameters.n={}", cells), "parameters.c=0.5", "parameters.d=5e-5"})
+            .status;
+    EXPECT_EQ(status, std::fabs(result("ratio") - 1) > 0.1 ? 3 : 0) << cells;
+    EXPECT_EQ(status, cells < 6 ? 3 : 0) << cells;
   }
 }
 

@@ -99,6 +99,21 @@ results: {hottest: {maximum: temperature}}
   EXPECT_THAT(run_on(4, wire, "out"), exits(3, err.substr(err.find("regions[0]: the source"))));
 }
 
+// Four blocks meet at x = y = 0.5. The edges lie on that seam, beside it, and across the periodic end.
+TEST_P(OnRanks, TheEdgesOfPatchesAgree) {
+  const char* const text = R"yaml(model: heat
+grid: {x: {from: 0, to: 1, cells: 16, periodic: true}, y: {from: 0, to: 1, cells: 16}, z: {from: 0, to: 0.25, cells: 4}}
+materials: {steel: {conductivity: 1}}
+regions: [{boundary: air, z: [0.1875, 1]}, {boundary: lid, x: [0.5, 1], y: [0, 0.5], z: [0.1875, 1]}]
+boundaries:
+  air: {convection: {h: 1, ambient: 0}}
+  lid: {temperature: x}
+  foot: {side: z_min, x: [0, 0.47], y: [0.2, 0.5], convection: {h: 200, ambient: 2}}
+results: {lid: {heat_flow: lid}, foot: {heat_flow: foot}}
+)yaml";
+  expect_the_answers_of_one({{"whole", text}, {"cut", text, {"regions[1].y=[0, 0.53]"}}}, {4});
+}
+
 TEST_P(OnRanks, MultigridKeepsItsIterationsWithinTwo) {
   constexpr const char* large = R"yaml(model: heat
 grid: {x: {from: 0, to: 1, cells: 75}, y: {from: 0, to: 1, cells: 70}, z: {from: 0, to: 1, cells: 67}}

@@ -211,5 +211,31 @@ TEST_P(Parts, FramesHoldTheTrueSurfaceAndTheReportItsGeometry) {
               testing::ContainsRegex(">Results<.*>oil<.*>Geometry<.*>steel<.*>oil<.*>Timings<"));
 }
 
+// A quarter of the flow enters at the strip's edges.
+TEST_P(Parts, ThePolygonsOfAPatchCarryAllItsFlow) {
+  ASSERT_THAT(heptad({"run", scratch.write("case.yaml", R"(model: heat
+grid: {x: {from: 0, to: 1, cells: 10}, y: {from: 0, to: 1, cells: 3}, z: {from: -0.13, to: 1, cells: 11}}
+materials: {steel: {conductivity: 1}}
+regions: [{boundary: air, z: [-1, 0]}]
+boundaries: {strip: {part_of: air, x: [0.3, 0.63], temperature: 1}, air: {flux: 0}, far: {side: z_max, temperature: 0}}
+results: {q: {heat_flow: strip}}
+)"),
+                      "--out", scratch.path("out")}),
+              exits(0));
+  const vtkNew<vtkXMLPolyDataReader> reader;
+  reader->SetFileName(scratch.path("out/fields/surface_000000.vtp").c_str());
+  reader->Update();
+  vtkPolyData* const surface = reader->GetOutput();
+  double flow = 0;
+  for (int n = 0; n < surface->GetNumberOfCells(); ++n) {
+    if (surface->GetCellData()->GetArray("boundary")->GetTuple1(n) != 0) continue;
+    vtkPoints* const corners = surface->GetCell(n)->GetPoints();
+    Point normal{};
+    flow += vtkPolygon::ComputeArea(corners, corners->GetNumberOfPoints(), nullptr, normal.data()) *
+            surface->GetCellData()->GetArray("heat_flux")->GetTuple1(n);
+  }
+  EXPECT_NEAR(flow / result("q"), 1, 1e-3);
+}
+
 }  // namespace
 }  // namespace heptad

@@ -159,7 +159,7 @@ struct ErrorWatch final : Observer {
   const RandomPlate* plate = nullptr;
   const Simulation* simulation = nullptr;
   double error = 0;
-  Interval range{Interval{}.to, Interval{}.from};
+  Interval range = no_range;
 };
 
 class ErrorControl : public CaseTest {
