@@ -15,7 +15,7 @@ heptad_add_folder(heptad_discretization acoustics
   APART leapfrog)
 heptad_add_folder(heptad_discretization conduction
   KERNELS adi_stepper boundary_conditions compact_stepper coupled_adi coupled_system diagnosis error_estimate flows implicit_stepper
-          materials nonlinear_solver nonlinear_sources part_temperatures probe quantities reactions
+          load_neighbourhood materials nonlinear_solver nonlinear_sources part_temperatures probe quantities reactions
           separable_means skipped_loads source_peaks sources state steady_newton sweeps
   SETUP fused_adi_stepper input model narrow_sources nonlinear_input patch_edges plan probe_fit species_model splitting
         uniform_materials

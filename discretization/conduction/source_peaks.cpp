@@ -1,6 +1,8 @@
 #include "discretization/conduction/source_peaks.hpp"
 
-#include "discretization/conduction/probe.hpp"
+#include <numbers>
+#include <ranges>
+
 #include "solvers/runtime/reduce.hpp"
 
 namespace heptad::conduction {
@@ -16,48 +18,13 @@ constexpr double least_density_ratio_of_a_line = 0.3;
 // fitted to wires, spheres and spots from 0.1 to 6 cells across.
 constexpr double error_per_log = 0.7;
 
-// Against the load of the source's own cell, a cell with the first share lies within the source, and one with
-// less than the second lies outside it.
-constexpr double share_within = 0.3;
-constexpr double share_outside = 0.1;
+// Sources in neighbouring cells make a row, and no sheet, if they cover less than this share of each cell's
+// area. A patch has sharp edges, and so covers more of a cell than a resolved spot does.
+constexpr double least_cover_of_a_sheet = 0.6;
+constexpr double least_cover_of_a_patch = 0.85;
 
-// The most flat cells that count as one along an axis.
-constexpr int largest_group = 33;
-
-struct LoadView {
-  StateView state;
-  In of_cells;  // before any factor of the temperature
-  In heat;      // without data, that of the supply and the uptake
-  ReactionView reactions;
-  int boundary;
-
-  // The load of a patch is its area, since its flux has peaks at its edges however wide it is.
-  bool is_patch;
-
-  HEPTAD_KERNEL double of_wall(int n) const {
-    const Wall& wall = state.surface.wall(n);
-    if (wall.boundary != boundary || !state.surface.is_surface(wall)) return 0;
-    return is_patch ? state.surface.area(wall) : std::fabs(input_to(state.surface, wall));
-  }
-
-  // Returns the magnitude of the load, that times the temperature where it acts, and the magnitude of the
-  // heat.
-  HEPTAD_KERNEL Reduction<3> in(Index c) const {
-    if (boundary < 0) {
-      const double own = state.temperature[c];
-      return {std::fabs(of_cells[c]), std::fabs(of_cells[c]) * own,
-              std::fabs(heat.data != nullptr ? heat[c] : reactions.gain[c] - reactions.exchange[c] * own)};
-    }
-    Reduction<3> sums{};
-    const Subrange walls = state.materials().network.walls_of(c);
-    for (int n = walls.first; n < walls.end(); ++n) {
-      if (const double load = of_wall(n); load > 0)
-        sums.add({load, load * state.on_wall(n),
-                  std::fabs(state.flux(n)) * state.surface.area(state.surface.wall(n))});
-    }
-    return sums;
-  }
-};
+// The factor of the exact solution for a row of wires, with a margin of a quarter.
+constexpr double error_per_log_of_a_row = 0.2;
 
 LoadView view_of(const State& state, const PeakLoad& load) {
   LoadView view{StateView(state), {}, {}, state.reactions.in(), load.boundary, false};
@@ -71,9 +38,6 @@ LoadView view_of(const State& state, const PeakLoad& load) {
   }
   return view;
 }
-
-// On the axis of a cylinder, the radius stands for two directions.
-HEPTAD_KERNEL bool is_on_axis(const Metric& x, Index c) { return x.is_cylindrical && x.span(c, 0).from == 0; }
 
 // A value of a cell, and the cell's mark if that value is at least `least`.
 using MarkedMaximum = Reduction<0, 2>;
@@ -90,7 +54,8 @@ std::optional<Index> cell_of_maximum(const State& state, double floor, Search se
   return state.geometry.grid().box().cell_of_grid(static_cast<Count>(-search(largest)[1]));
 }
 
-// The load times the second largest of the temperature's second differences along the axes.
+// The load times the second largest of the temperature's second differences along the axes. The largest
+// counts a little, so that an even row of sources is found too.
 HEPTAD_KERNEL double sharpness(Index c, const StateView& state, double load, Label material) {
   const MaterialsView& materials = state.materials();
   if (!(load > 0) || !materials.is_solid(c) ||
@@ -104,7 +69,8 @@ HEPTAD_KERNEL double sharpness(Index c, const StateView& state, double load, Lab
   }
   const double x = std::fabs(differences[0]);
   const double y = is_on_axis(materials.x, c) ? x : std::fabs(differences[1]);
-  return load * std::fmax(std::fmin(x, y), std::fmin(std::fmax(x, y), std::fabs(differences[2])));
+  const double z = std::fabs(differences[2]);
+  return load * (std::fmax(std::fmin(x, y), std::fmin(std::fmax(x, y), z)) + 1e-3 * (x + y + z));
 }
 
 HEPTAD_KERNEL MarkedMaximum sharpness_of_cell(Index c, const LoadView& load, Label material, double least) {
@@ -125,231 +91,126 @@ HEPTAD_KERNEL MarkedMaximum signed_temperature(Index c, MaterialsView materials,
                                  : MarkedMaximum::empty();
 }
 
-// The flux counts as a density of heat in a cell of these widths.
-HEPTAD_KERNEL Reduction<0, 1> peak_at_walls(Index c, const LoadView& load, Point widths) {
+// Returns the peak of the flux, which counts as a density of heat in a cell of these widths, and the share of
+// the cell's surface that the load would cover at that flux.
+HEPTAD_KERNEL Reduction<0, 2> peak_at_walls(Index c, const LoadView& load, Point widths) {
   const SurfaceView& surface = load.state.surface;
   const Condition& given = surface.conditions[load.boundary];
   const Metric& x = surface.materials.x;
   const Subrange walls = surface.materials.network.walls_of(c);
-  double peak = 0;
+  Reduction<0, 2> peak{};
   for (int n = walls.first; n < walls.end(); ++n) {
     const Wall& wall = surface.wall(n);
     if (load.of_wall(n) == 0) continue;
     double flux = load.of_wall(n) / surface.area(wall);
     if (!load.is_patch) {
       const Bounds box = wall.cut < 0 ? x.face_bounds(c, wall.side) : x.bounds(c);
-      flux = std::fmax(flux, std::fabs(given.scale) * sampled_peak(given.flux, box, surface.t));
+      flux = std::fabs(given.scale) * peak_of(given.flux, box, surface.t, flux / std::fabs(given.scale));
     }
-    peak = std::fmax(peak, flux / widths[axis_of(wall.side)]);
+    Reduction<2> of_side{};
+    for (int m = walls.first; m < walls.end(); ++m) {
+      const Wall& other = surface.wall(m);
+      if (other.side == wall.side && surface.is_surface(other))
+        of_side.add({load.of_wall(m), surface.area(other)});
+    }
+    peak.add({flux / widths[axis_of(wall.side)], of_side[0] / (flux * of_side[1])});
   }
-  return {peak};
+  return peak;
 }
 
 HEPTAD_KERNEL Reduction<2> volume_of_material(Index c, MaterialsView materials, Label material) {
   return {materials.is_solid(c) ? materials.volume_of(c, material) : 0, materials.x.volume(c)};
 }
 
-// Cells in groups of an odd size, which are counted from the group around `centre`.
-struct Grouping {
-  Index centre;
-  Index size{1, 1, 1};
-
-  // The cells of a box of groups, as far as they lie within `limit`.
-  HEPTAD_KERNEL Box cells_of(const Box& groups, const Box& limit) const {
-    Box cells = limit;
-    for (int a = 0; a < 3; ++a) {
-      const auto start = [&](int group) {
-        return std::clamp(centre[a] - size[a] / 2 + group * size[a], limit.lo[a], limit.hi[a]);
-      };
-      cells = cells.with(a, start(groups.lo[a]), start(groups.hi[a]));
-    }
-    return cells;
-  }
+struct Concentration {
+  double fill;   // the share of the cells within one that the load would fill at its peak density
+  double cover;  // for a boundary, the largest share of a cell's surface that the load would cover
+  int number;    // of the load's region or boundary
 };
 
-// The sums over a group. In `of_solid_cells`, a cell counts by its solid share whatever its width, and a ring
-// by its radius too.
-enum GroupSum : std::uint8_t {
-  of_load,
-  of_load_times_temperature,
-  of_heat,
-  of_volume,
-  of_solid_cells,
-  of_conductivity,  // times the volume
-  of_conductivity_times_temperature,
-  group_sum_count
-};
-
-// Each rank adds its own cells.
-HEPTAD_KERNEL void sum_group(Index group, Box groups, Grouping grouping, const LoadView& load, double* sums) {
-  const MaterialsView& materials = load.state.materials();
-  const Box cells = grouping.cells_of({group, group + Index{1, 1, 1}}, materials.own);
-  double* const own = sums + group_sum_count * groups.number(group);
-  for (unsigned n = 0; n < cells.size(); ++n) {
-    const Index c = cells.cell(n);
-    if (!materials.is_solid(c)) continue;
-    const Reduction<3> found = load.in(c);
-    const double volume = materials.volume(c);
-    double k = 0;
-    for (int a = 0; a < 3; ++a) k += materials.conductivity(c, a, load.state.surface.t) / 3;
-    own[of_load] += found[0];
-    own[of_load_times_temperature] += found[1];
-    own[of_heat] += found[2];
-    own[of_volume] += volume;
-    own[of_solid_cells] += volume / materials.x.volume(c) * materials.x.scale(materials.x.centre(c)[0], 1);
-    own[of_conductivity] += k * volume;
-    own[of_conductivity_times_temperature] += k * volume * load.state.temperature[c];
-  }
-}
-
-// The groups within two of a peak, on the host. A group is one cell, unless the cells are flat.
-class Neighbourhood {
- public:
-  Neighbourhood(Context& context, const Geometry& geometry, const LoadView& load, const Grouping& grouping)
-      : x_(geometry.on_host()), grouping_(grouping), grid_(geometry.grid().box()) {
-    for (int a = 0; a < 3; ++a) {
-      const int below = std::max(grouping.centre[a] - grouping.size[a] / 2, 0);
-      const int above = std::max(grid_.hi[a] - 1 - grouping.centre[a] - grouping.size[a] / 2, 0);
-      const auto groups_in = [&](int cells) { return std::min(divide_up(cells, grouping.size[a]), 2); };
-      groups_ = groups_.with(a, -groups_in(below), groups_in(above) + 1);
-    }
-    Buffer<double> sums(context, std::vector<double>(group_sum_count * groups_.size()));
-    for_each<sum_group>(context, groups_, groups_, grouping, load, sums.data());
-    sums_ = sums.to_host();
-    context.comm().allreduce_sum(sums_);
-    drop_separate_sources();
-  }
-
-  Box cells_within_one() const { return grouping_.cells_of(within(1), grid_); }
-
-  double total(GroupSum sum, int reach) const {
-    double all = 0;
-    visit_cells(within(reach), [&](Index group) { all += at(group, sum); });
-    return all;
-  }
-
-  // The mean density of the load within two groups, over that within one.
-  double density_ratio() const {
-    return total(of_load, 2) / total(of_solid_cells, 2) / (total(of_load, 1) / total(of_solid_cells, 1));
-  }
-
-  // The directions in which the source does not reach through three groups, as their axes.
-  std::vector<int> narrow_axes() const {
-    std::vector<int> axes;
-    for (int a = 0; a < 3; ++a) {
-      int length = 1;
-      for (const int step : {-1, 1}) {
-        for (Index group = step * unit(a); has_share(group, share_within); group = group + step * unit(a))
-          ++length;
-      }
-      if (length < std::min(3, groups_.extent(a)))
-        axes.insert(axes.end(), a == 0 && is_on_axis(x_, grouping_.centre) ? 2 : 1, a);
-    }
-    return axes;
-  }
-
-  // The mean widths of the groups within one.
-  Point widths() const {
-    const Box cells = cells_within_one();
-    Point widths{};
-    for (int a = 0; a < 3; ++a) {
-      for (int n = cells.lo[a]; n < cells.hi[a]; ++n)
-        widths[a] += x_.width(grouping_.centre.with(a, n), a) / within(1).extent(a);
-    }
-    return widths;
-  }
-
-  double own_temperature() const { return total(of_load_times_temperature, 0) / total(of_load, 0); }
-
-  // The mean over the unheated groups at that distance, weighted by their conductivity.
-  std::optional<double> temperature_at(int distance) const {
-    Reduction<2> sums{};
-    visit_cells(within(distance), [&](Index group) {
-      if (!within(distance - 1).contains(group) && !has_share(group, share_outside))
-        sums.add({at(group, of_conductivity_times_temperature), at(group, of_conductivity)});
-    });
-    return sums[1] > 0 ? std::optional(sums[0] / sums[1]) : std::nullopt;
-  }
-
-  // How far the source's temperature lies above the straight line through those one and two groups away. The
-  // rise is 0 if the heat leaves along a conductor, and does not spread. Other causes may curve the
-  // temperature too, so the rise is at most what the source's own heat could make in the worst conductor.
-  double rise() const {
-    const std::optional<double> far = temperature_at(2);
-    if (!far) return 0;
-    const Point width = widths();
-    double widest = 0;
-    for (int a = 0; a < 3; ++a) widest = std::max(widest, groups_.extent(a) > 1 ? width[a] : 0);
-    double least_k = Interval{}.to;
-    visit_cells(groups_, [&](Index group) {
-      least_k = std::fmin(least_k, at(group, of_conductivity) / at(group, of_volume));
-    });
-    const double most = total(of_heat, 1) * widest * widest / (2 * least_k * width[0] * width[1] * width[2]);
-    return std::clamp(own_temperature() - 2 * temperature_at(1).value_or(*far) + *far, -most, most);
-  }
-
- private:
-  Box within(int reach) const { return box_around({}, reach, groups_); }
-  double at(Index group, GroupSum sum) const { return sums_[group_sum_count * groups_.number(group) + sum]; }
-
-  bool has_share(Index group, double share) const {
-    return groups_.contains(group) && at(group, of_load) > share * at({}, of_load);
-  }
-
-  // Wires that lie side by side must not count as one sheet.
-  void drop_separate_sources() {
-    std::vector<Index> joined_groups{Index{}};
-    for (std::size_t n = 0; n < joined_groups.size(); ++n) {
-      visit_cells(box_around(joined_groups[n], 1, groups_), [&](Index group) {
-        if (has_share(group, share_outside) && std::ranges::count(joined_groups, group) == 0)
-          joined_groups.push_back(group);
-      });
-    }
-    visit_cells(groups_, [&](Index group) {
-      if (has_share(group, share_outside) && std::ranges::count(joined_groups, group) == 0)
-        sums_[group_sum_count * groups_.number(group) + of_load] = 0;
-    });
-  }
-
-  Metric x_;
-  Grouping grouping_;
-  Box grid_;
-  Box groups_{};
-  std::vector<double> sums_;
-};
-
-// A source that is narrow along one axis alone may still be smaller than the cells' width along it, if the
-// cells are flat. They are then grouped into cubes.
-Neighbourhood neighbourhood_of(Context& context, const State& state, const LoadView& load, Index centre) {
-  Grouping grouping{centre};
-  Neighbourhood cells(context, state.geometry, load, grouping);
-  const std::vector<int> narrow = cells.narrow_axes();
-  if (narrow.size() != 1) return cells;
-  const Point widths = cells.widths();
-  for (int a = 0; a < 3; ++a) {
-    const double ratio = std::min<double>(widths[narrow[0]] / widths[a], largest_group);
-    if (state.geometry.grid().axes[a].cells() > 1)
-      grouping.size = grouping.size.with(a, 2 * static_cast<int>(ratio / 2) + 1);
-  }
-  if (grouping.size == Index{1, 1, 1}) return cells;
-  return {context, state.geometry, load, grouping};
-}
-
-// Returns the largest density of the load in the neighbourhood, and the number of its region or boundary.
-std::pair<double, int> peak_density(Context& context, const State& state, const PeakLoad& load,
-                                    const Neighbourhood& around) {
+Concentration concentration_of(Context& context, const State& state, const PeakLoad& load,
+                               const Neighbourhood& around) {
   const Box cells = state.geometry.clip(around.cells_within_one());
-  if (load.boundary >= 0)
-    return {reduce<peak_at_walls>(context, cells, view_of(state, load), around.widths())[0], load.boundary};
+  const auto fill_at = [&](double density) {
+    return density > 0 ? std::max(around.total(of_load, 1) / (density * around.total(of_volume, 1)), 1e-6)
+                       : 1;
+  };
+  if (load.boundary >= 0) {
+    const auto [density, cover] =
+        reduce<peak_at_walls>(context, cells, view_of(state, load), around.widths()).value;
+    return {fill_at(density), cover, load.boundary};
+  }
   const LabelledPeak peak = load.sources != nullptr ? load.sources->peak_density(context, cells)
                                                     : state.reactions.peak_exchange(context, cells);
-  return {peak[0], static_cast<int>(std::max(peak[1], 1.0)) - 1};
+  return {fill_at(peak[0]), 1, static_cast<int>(std::max(peak[1], 1.0)) - 1};
 }
 
-bool may_be_small(const Boundary& boundary) {
-  const auto is_limited = [](Interval range) { return std::isfinite(range.length()); };
-  return boundary.is_shaped() ||
-         (!boundary.sides.empty() && std::ranges::any_of(boundary.bounds, is_limited));
+// Whether a region may release or take up anything within the box, as far as interval arithmetic can tell.
+bool may_load(const Region& region, const Bounds& box) {
+  const bool has_load = region.source || region.power || region.supply || region.uptake;
+  if (!has_load || region.is_outside) return has_load;
+  const auto may_hold = [&](const Formula& formula) {
+    return formula.array() != nullptr || enclose(formula, box, {0, 1e300}).magnitude() != 0;
+  };
+  return meet(region.bounds, box) && may_hold(region.where) &&
+         (!region.source || !region.terms.empty() || may_hold(*region.source)) &&
+         (!region.part || region.part->view().cover(box) != Cover::none);
+}
+
+// Whether the loaded regions block most lines along the axis through some cell near the centre. Irrational
+// steps spread the lines evenly over a cell.
+bool is_sheet_across(const State& state, Index centre, int axis) {
+  constexpr int line_count = 16;
+  constexpr int segment_count = 20;
+  const Problem& problem = state.materials.problem();
+  const Metric x = state.geometry.on_host();
+  const Box reach = box_around(centre, 2, problem.grid.box());
+  const Interval span = hull_of(x.span(reach.lo, axis), x.span(reach.hi - Index{1, 1, 1}, axis));
+  bool is_sheet = false;
+  visit_cells(box_around(centre, 1, reach).first_layer(axis), [&](Index c) {
+    int blocked = 0;
+    for (int n = 0; n < line_count && !is_sheet; ++n) {
+      Bounds box = x.bounds(c);
+      for (const auto& [a, step] :
+           {std::pair((axis + 1) % 3, std::numbers::phi), std::pair((axis + 2) % 3, std::numbers::sqrt2)})
+        box[a].from = box[a].to = std::lerp(box[a].from, box[a].to, std::fmod(0.5 + n * step, 1));
+      blocked += std::ranges::any_of(std::views::iota(0, segment_count),
+                                     [&](int m) {
+                                       box[axis] = {span.from + span.length() * m / segment_count,
+                                                    span.from + span.length() * (m + 1) / segment_count};
+                                       return std::ranges::any_of(problem.regions, [&](const Region& region) {
+                                         return may_load(region, box);
+                                       });
+                                     })
+                     ? 1
+                     : 0;
+      is_sheet = blocked > least_cover_of_a_sheet * line_count;
+    }
+  });
+  return is_sheet;
+}
+
+struct Estimate {
+  double error;
+  double refinement;
+};
+
+// The refinement aims at 1.5 times the resolved fill. That of a flux does not grow with finer cells across
+// its wall.
+Estimate estimate_for_single(const Neighbourhood& around, const Concentration& load, bool is_on_wall) {
+  const int directions =
+      (around.density_ratio() < least_density_ratio_of_a_line ? 3 : 2) - (is_on_wall ? 1 : 0);
+  return {error_per_log * std::log(resolved_fill / load.fill) * around.rise(load.cover),
+          std::pow(1.5 * resolved_fill / load.fill, 1.0 / directions)};
+}
+
+// Each source of a row fills a third of what the row does. On a wall, the part of the rise that the uncovered
+// area would take away is the grid's.
+Estimate estimate_for_row(const Neighbourhood& around, const Concentration& load, bool is_on_wall) {
+  const double rise = around.rise_of_layer(around.narrow_axes().front(), load.cover);
+  if (is_on_wall) return {(1 - load.cover) * rise, 2 / load.cover};
+  return {error_per_log_of_a_row * std::log(resolved_fill / load.fill) * rise,
+          std::sqrt(3 * 1.5 * resolved_fill / load.fill)};
 }
 
 }  // namespace
@@ -364,7 +225,7 @@ std::vector<PeakLoad> loads_that_may_peak(const State& state) {
                           [](const Region& region) { return region.supply || region.uptake; }))
     loads.emplace_back();
   for (int n = 0; n < std::ssize(problem.boundaries); ++n) {
-    if (problem.boundaries[n].has_shaped_load() || may_be_small(problem.boundaries[n]))
+    if (problem.boundaries[n].has_shaped_load() || problem.boundaries[n].is_limited())
       loads.push_back({nullptr, n});
   }
   return loads;
@@ -383,19 +244,22 @@ std::optional<NarrowPeak> find_narrow_peak(Context& context, const State& state,
   });
   if (!centre) return std::nullopt;
   const Neighbourhood around = neighbourhood_of(context, state, view, *centre);
-  if (!(around.density_ratio() < least_density_ratio_of_a_sheet) || around.narrow_axes().size() < 2)
+  const std::vector<int> narrow_axes = around.narrow_axes();
+  if (narrow_axes.empty()) return std::nullopt;
+  const Concentration concentration = concentration_of(context, state, load, around);
+  const bool is_on_wall = load.boundary >= 0;
+  const bool is_single = narrow_axes.size() > 1 && around.density_ratio() < least_density_ratio_of_a_sheet;
+  const double least_cover = view.is_patch ? least_cover_of_a_patch : least_cover_of_a_sheet;
+  const bool is_resolved =
+      is_on_wall && !is_single ? concentration.cover > least_cover : concentration.fill >= resolved_fill;
+  const auto is_sheet = [&](int axis) { return is_sheet_across(state, *centre, axis); };
+  if (is_resolved || (!is_single && !is_on_wall && std::ranges::any_of(narrow_axes, is_sheet)))
     return std::nullopt;
-  const auto [density, number] = peak_density(context, state, load, around);
-  const double fill = std::max(around.total(of_load, 1) / (density * around.total(of_volume, 1)), 1e-6);
-  if (!(density > 0 && fill < resolved_fill)) return std::nullopt;
 
   const Problem& problem = state.materials.problem();
-  const bool is_on_wall = load.boundary >= 0;
-  const double error = error_per_log * std::log(resolved_fill / fill) * around.rise();
-  // The fill of a flux does not grow with finer cells across its wall. The refinement aims at 1.5 times the
-  // resolved fill.
-  const int directions =
-      (around.density_ratio() < least_density_ratio_of_a_line ? 3 : 2) - (is_on_wall ? 1 : 0);
+  const int number = concentration.number;
+  const auto [error, refinement] = is_single ? estimate_for_single(around, concentration, is_on_wall)
+                                             : estimate_for_row(around, concentration, is_on_wall);
   // The heat of a supply or an uptake, over its load, is the difference of concentration that drives it.
   const bool changes_exchange =
       !is_on_wall && load.sources == nullptr &&
@@ -405,7 +269,7 @@ std::optional<NarrowPeak> find_narrow_peak(Context& context, const State& state,
                     around.own_temperature(),
                     around.temperature_at(1).value_or(around.own_temperature()),
                     error,
-                    std::pow(1.5 * resolved_fill / fill, 1.0 / directions),
+                    refinement,
                     view.is_patch,
                     changes_exchange || (view.is_patch && problem.boundaries[number].has_outside()),
                     is_on_wall ? problem.boundaries[number].location : problem.regions[number].location};

@@ -1,10 +1,10 @@
 // The error of the temperature at a narrow source. Around a wire, a pellet, a laser's spot or a small patch,
 // the temperature goes as log r or 1 / r, down to the source's own radius. If that radius is below a cell,
 // the heat and the distant field are right, but the source's own temperature is that of the grid. A thin
-// heated sheet has no such peak. All ranks must call these functions together.
+// heated sheet has no such peak, but each source in a row has. All ranks must call these functions together.
 #pragma once
 
-#include "discretization/conduction/state.hpp"
+#include "discretization/conduction/load_neighbourhood.hpp"
 
 namespace heptad::conduction {
 
@@ -13,12 +13,6 @@ inline constexpr double resolved_fill = 0.25;
 
 // The error of a peak may be this share of the temperature's range.
 inline constexpr double tolerated_peak_error = 0.05;
-
-// The indices within `reach` of a centre along each axis, as far as they lie within `limit`.
-inline Box box_around(Index centre, int reach, const Box& limit) {
-  return overlap({centre - Index{reach, reach, reach}, centre + Index{reach + 1, reach + 1, reach + 1}},
-                 limit);
-}
 
 // One of the loads that may be narrow. Without sources or a boundary, it is the supply and uptake of a
 // species.

@@ -56,13 +56,17 @@ HEPTAD_KERNEL Reduction<1, 1> heat_in_share(Count n, const Share* shares, Label 
   return shares[n].region == region ? Reduction<1, 1>{heat[n], -heat[n]} : Reduction<1, 1>::empty();
 }
 
+HEPTAD_KERNEL LabelledPeak peak_of_density(const Sources::Density& density, Label region, const Bounds& box,
+                                           double t, double mean) {
+  const double scale = std::fabs(density.scale);
+  return {scale * peak_of(density.value, box, t, std::fabs(mean) / scale), static_cast<double>(region)};
+}
+
 HEPTAD_KERNEL LabelledPeak peak_in_cell(Index c, Metric x, View<const Label> labels,
                                         const Sources::Density* densities, double t, In heat) {
   const Sources::Density& density = densities[labels[c]];
   if (density.scale == 0 || heat[c] == 0) return LabelledPeak::empty();
-  return {std::fmax(std::fabs(heat[c]) / x.volume(c),
-                    std::fabs(density.scale) * sampled_peak(density.value, x.bounds(c), t)),
-          static_cast<double>(labels[c])};
+  return peak_of_density(density, labels[c], x.bounds(c), t, heat[c] / x.volume(c));
 }
 
 HEPTAD_KERNEL LabelledPeak peak_in_shares(Count n, Box box, Metric x, const SharedCell* cells,
@@ -72,10 +76,8 @@ HEPTAD_KERNEL LabelledPeak peak_in_shares(Count n, Box box, Metric x, const Shar
   auto peak = LabelledPeak::empty();
   for (int m = own.first; m < own.end() && box.contains(c); ++m) {
     if (of_shares[m] == 0) continue;
-    const Sources::Density& density = densities[shares[m].region];
-    peak.add({std::fmax(std::fabs(of_shares[m]) / shares[m].volume,
-                        std::fabs(density.scale) * sampled_peak(density.value, x.bounds(c), t)),
-              static_cast<double>(shares[m].region)});
+    const Label region = shares[m].region;
+    peak.add(peak_of_density(densities[region], region, x.bounds(c), t, of_shares[m] / shares[m].volume));
   }
   return peak;
 }

@@ -20,8 +20,9 @@ struct Supply {
 using LabelledPeak = Reduction<0, 2>;
 
 // The largest magnitude of a load among 5 points along each axis of a box. The outer points lie just within
-// it, since an array would give the next cell's value on a face.
-HEPTAD_KERNEL double sampled_peak(const HeldProgram& load, const Bounds& box, double t) {
+// it, since an array would give the next cell's value on a face. If they all see far less than the load's
+// known mean, they have missed it, and its upper bound serves.
+HEPTAD_KERNEL double peak_of(const HeldProgram& load, const Bounds& box, double t, double mean) {
   double peak = 0;
   for (int n = 0; n < (load.program.length == 0 ? 1 : 125); ++n) {
     Point at{};
@@ -29,7 +30,8 @@ HEPTAD_KERNEL double sampled_peak(const HeldProgram& load, const Bounds& box, do
       at[a] = box[a].middle() + 0.249 * (digits % 5 - 2) * box[a].length();
     peak = std::fmax(peak, std::fabs(load(at, t)));
   }
-  return peak;
+  const double bound = peak < 0.5 * mean ? load.enclosure(box, t).magnitude() : peak;
+  return std::fmax(mean, std::isfinite(bound) ? bound : peak);
 }
 
 RegionValues heating_of(const std::vector<Region>& regions);

@@ -229,6 +229,48 @@ TEST_P(NarrowSources, OtherSourcesDoNotHideAWire) {
               is_refused());
 }
 
+// Wires of radius b at the pitch 1 lie ln(1 / (2 pi b)) / (2 pi) above a sheet of the same power.
+TEST_P(NarrowSources, WiresInNeighbouringCellsAreNoSheet) {
+  const std::string row = R"(model: heat
+parameters: {b: 0.05, d: 4, n: 1, rise: (d^2 - 0.09)/(2*d) + log(1/(2*pi*b))/(2*pi) + 1/(4*pi)}
+grid: {x: {from: 0, to: 6, cells: 6*n, periodic: true}, y: {from: -d, to: d, cells: 2*d*n}}
+materials: {screed: {conductivity: 1}}
+regions: [{where: "(mod(x, 1) - 0.4)^2 + (y - 0.3)^2 < b^2", power: 6}]
+boundaries: {cold: {side: [y_min, y_max], temperature: 0}}
+results: {hottest: {maximum: temperature, expect: rise, within: 0.03*rise}}
+)";
+  const auto [status, out, err] = run(row);
+  std::smatch factor;
+  ASSERT_TRUE(std::regex_search(err, factor, std::regex(R"(regions\[0\]: .* needs (\d+) times)"))) << err;
+  EXPECT_EQ(status, 3);
+  EXPECT_THAT(run(row, {"parameters.n=" + factor.str(1)}), passes_silently());
+  EXPECT_THAT(run(row, {"regions=[{source: '((mod(x, 1) - 0.4)^2 + (y - 0.3)^2 < b^2)/(pi*b^2)'}]"}),
+              is_refused());
+  EXPECT_THAT(run(row, {"parameters.d=40"}), passes_silently());
+  for (const char* sheet : {"y: [0.2999, 0.3001]", "where: abs(y - 0.3) < 0.004"}) {
+    EXPECT_THAT(run(row, {fmt::format("regions=[{{{}, power: 6}}]", sheet), "parameters.rise=(16 - 0.09)/8",
+                          "results.hottest.within=0.12"}),
+                passes_silently());
+  }
+}
+
+// Strips at the pitch 1 that cover the share s add the resistance of a depth of ln(1 / sin(pi s / 2)) / pi.
+TEST_P(NarrowSources, PatchesInNeighbouringCellsAreRightOrRefused) {
+  const std::string strips = R"(model: heat
+parameters: {s: 0.2, n: 1, flow: 6/(8 + log(1/sin(pi*s/2))/pi)}
+grid: {x: {from: 0, to: 6, cells: 6*n, periodic: true}, y: {from: 0, to: 8, cells: 8*n}}
+materials: {silicon: {conductivity: 1}}
+boundaries:
+  fingers: {side: y_min, where: "mod(x + 0.13, 1) < s", temperature: 1}
+  back: {side: y_max, temperature: 0}
+results: {q: {heat_flow: fingers, expect: flow, within: 0.05*flow}}
+)";
+  for (const char* share : {"parameters.s=0.1", "parameters.s=0.3", "parameters.s=0.5"})
+    EXPECT_THAT(run(strips, {share}), is_refused()) << share;
+  EXPECT_THAT(run(strips, {"parameters.s=0.9"}), passes_silently());
+  EXPECT_THAT(run(strips, {"parameters.n=10"}), passes_silently());
+}
+
 TEST_P(NarrowSources, FlatCellsDoNotResolveAWire) {
   EXPECT_THAT(run(square_case, {"parameters.b=0.02", "parameters.n=16", "parameters.m=200"}), is_refused());
 }
