@@ -24,6 +24,9 @@ HEPTAD_KERNEL void evaluate_wall(Count n, const SurfaceView& surface, Exchange* 
 // only the flux in excess of q.
 HEPTAD_KERNEL void allow_for_flux_beside(Count n, const SurfaceView& surface, Exchange* exchanges) {
   const Subrange walls = surface.materials.network.wall_cells[n].walls;
+  int edge_count = 0;
+  for (int w = walls.first; w < walls.end(); ++w)
+    edge_count += surface.kind(surface.wall(w)) == WallKind::edge ? 1 : 0;
   for (int w = walls.first; w < walls.end(); ++w) {
     const Wall& wall = surface.wall(w);
     Exchange& own = exchanges[w];
@@ -33,8 +36,9 @@ HEPTAD_KERNEL void allow_for_flux_beside(Count n, const SurfaceView& surface, Ex
     const Exchange& through = exchanges[walls.first + cut.beside];
     const double lag = cut.kind == WallKind::edge
                            ? surface.resistance(beside) + film_resistance_at_edge(surface, wall)
-                           : -constriction_of(surface, wall, own.outside);
-    const double weight = lag / surface.area(beside);
+                           : -surface.constriction(wall, span_to(surface, wall, own.outside));
+    // The edge walls together may not take away more than the heat that enters beside them.
+    const double weight = std::fmin(lag / surface.area(beside), 1 / (edge_count * own.conductance));
     const double share = 1 - weight * through.conductance;
     own = share > 0 ? Exchange{share * own.conductance, own.outside,
                                own.inflow - own.conductance * weight * through.heat_in(own.outside)}
@@ -133,6 +137,8 @@ BoundaryConditions::BoundaryConditions(Context& context, const Materials& materi
       materials_(materials),
       boundaries_(problem.boundaries),
       has_side_sums_(problem.is_fused()),
+      has_growing_constrictions_(context.comm().any(std::ranges::any_of(
+          materials.network().cut_walls, [](const CutWall& wall) { return wall.spreading_time > 0; }))),
       cut_fluxes_(means_over_walls(context, materials.body(), problem, &Boundary::has_shaped_load)),
       cut_films_(means_over_walls(context, materials.body(), problem, &Boundary::has_shaped_film)) {
   std::vector<bool> lies_on_voids(boundaries_.size());
@@ -231,7 +237,7 @@ void BoundaryConditions::add_loads(Forcing& forcing) {
 }
 
 bool BoundaryConditions::conductance_varies_in_time() const {
-  return materials_.varies_in_time() ||
+  return materials_.varies_in_time() || has_growing_constrictions_ ||
          std::ranges::any_of(boundaries_, [](const Boundary& b) { return b.h.varies_in_time(); });
 }
 

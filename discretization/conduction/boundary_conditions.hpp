@@ -109,10 +109,26 @@ struct SurfaceView {
     return wall.cut < 0 ? materials.x.face_centre(wall.cell, wall.side) : cut(wall).centroid;
   }
 
+  // The resistance per unit area of the constriction at the edge of a patch. Early in a run, heat enters the
+  // solid straight from the patch, with the conductance  k / sqrt(pi alpha t),  and so bypasses the
+  // constriction.
+  HEPTAD_KERNEL double constriction(const Wall& wall, Interval span) const {
+    if (wall.cut < 0 || !cut(wall).is_constricted) return 0;
+    const double steady =
+        materials.resistance({cut(wall).resistors.end() - 1, 1}, cut(wall).normal, t, {span});
+    if (cut(wall).spreading_time == 0) return steady;
+    const double age = t / cut(wall).spreading_time;
+    return steady / (1 + std::exp(-age) / std::sqrt(std::numbers::pi * age));
+  }
+
   // The resistance per unit area from the node to the wall, for the span between their temperatures. It is
   // negative if the node lies beyond the wall.
   HEPTAD_KERNEL double resistance(const Wall& wall, Interval span) const {
-    if (wall.cut >= 0) return materials.resistance(cut(wall).resistors, cut(wall).normal, t, {span});
+    if (wall.cut >= 0) {
+      const Subrange others{cut(wall).resistors.first,
+                            cut(wall).resistors.count - (cut(wall).is_constricted ? 1 : 0)};
+      return materials.resistance(others, cut(wall).normal, t, {span}) + constriction(wall, span);
+    }
     const Index c = wall.cell;
     const int axis = axis_of(wall.side);
     return 0.5 * materials.x.width(c, axis) /
@@ -264,14 +280,6 @@ HEPTAD_KERNEL Interval span_to(const SurfaceView& surface, const Wall& wall, dou
                                 : Interval{0, 0};
 }
 
-// The part of a surface's resistance per unit area that is the constriction at the edge of its patch.
-HEPTAD_KERNEL double constriction_of(const SurfaceView& surface, const Wall& wall, double outside) {
-  if (wall.cut < 0 || !surface.cut(wall).is_constricted) return 0;
-  const CutWall& cut = surface.cut(wall);
-  return surface.materials.resistance({cut.resistors.end() - 1, 1}, cut.normal, surface.t,
-                                      {span_to(surface, wall, outside)});
-}
-
 // The value of one of its patch's formulas for an edge wall.
 HEPTAD_KERNEL double sample_patch(const SurfaceView& surface, const Wall& wall, const HeldProgram& given,
                                   const Point& at) {
@@ -376,6 +384,7 @@ class BoundaryConditions {
   const Materials& materials_;
   const std::vector<Boundary>& boundaries_;
   bool has_side_sums_;
+  bool has_growing_constrictions_;  // on any rank
   ProgramStore store_;
   std::vector<Condition> conditions_;
   std::vector<Loads> loads_;

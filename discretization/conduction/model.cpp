@@ -457,7 +457,7 @@ void ConductionModel::move_walls_to(double t) {
 }
 
 BoundaryFaces& ConductionModel::hold_data(const Period& period) {
-  if (forcing_.loads.empty()) return state_->walls_now;
+  if (forcing_.loads.empty() && !walls_held_) return state_->walls_now;
   const auto timed = context_.timers().time(Phase::assembly);
   if (state_->materials.varies_in_time()) {
     state_->materials.check(context_, period.time());

@@ -82,7 +82,7 @@ class NetworkBuilder {
       }
       const std::size_t first_resistor = net_.resistors.size();
       nodes_.add_resistors(facet, net_.resistors);
-      const std::optional<EdgeTerm> constriction = edges_.constriction_of(facet, facets);
+      const std::optional<Constriction> constriction = edges_.constriction_of(facet, facets);
       if (constriction) net_.resistors.push_back(constriction->resistor);
       add_wall(c, facet.boundary, facet.side,
                {facet.area, facet.centroid, facet.normal, nodes_.foot_on(facet),
@@ -90,6 +90,7 @@ class NetworkBuilder {
       if (!constriction) continue;
       net_.cut_walls.back().beside = place_among_walls(facets, constriction->beside);
       net_.cut_walls.back().is_constricted = true;
+      net_.cut_walls.back().spreading_time = static_cast<float>(constriction->spreading_time);
     }
     if (net_.walls.size() > first) net_.wall_cells.push_back({c, appended_since(first, net_.walls)});
   }

@@ -87,6 +87,9 @@ struct CutWall {
   // insulated.
   std::int16_t beside = -1;
   bool is_constricted = false;  // whether the last resistor is the constriction at such an edge
+
+  // The time in which heat spreads across the constriction, or 0 if that counts as steady from the start.
+  float spreading_time = 0;
 };
 
 // How nearly a film fixes the temperature at the edge of a patch, from 0 to 1. The Biot number is a cell's.

@@ -10,7 +10,7 @@ namespace {
 // Two facets lie on one surface if the cosine between their normals exceeds this.
 constexpr double least_cosine = 0.7;
 
-// A weaker film has no edge, and nor has a smaller difference in cover.
+// A film needs this firmness to be corrected, and two cells need this difference in cover to have an edge.
 constexpr double least_firmness = 0.02;
 constexpr double least_difference = 1e-6;
 
@@ -24,13 +24,32 @@ constexpr double reach_per_depth = 0.43;
 constexpr double reach_per_height = 0.165;
 constexpr Interval reaches{0.1, 0.7};
 
-// A stream carries heat past a constriction. This share of it is fitted to strips at Peclet numbers up to
-// 5000.
+// A stream carries heat past a constriction, and leaves about this share of it. The share is fitted to strips
+// at Peclet numbers from 0.25 to 5000.
 constexpr double constriction_in_fluid = 0.25;
 
 // The solid under a surface is sampled in layers whose depths grow by sqrt 2, down to 4 widths of a cell.
 constexpr int layer_count = 24;
 constexpr double deepest_layer = 4;
+
+// The side of the grid that a point has passed, if any.
+int side_passed(const Grid& grid, const Point& at) {
+  for (int a = 0; a < 3; ++a) {
+    if (at[a] < grid.axes[a].faces.front()) return 2 * a;
+    if (at[a] > grid.axes[a].faces.back()) return 2 * a + 1;
+  }
+  return no_side;
+}
+
+// The rate at which a species decays, or is drawn toward a level, at t = 0.
+double loss_rate(const Problem& problem, const Point& at) {
+  double rate = problem.decay(at);
+  for (const Region& region : problem.regions) {
+    if ((region.supply || region.uptake) && region.holds(at))
+      rate += region.supply.value_or(0)(at) + region.uptake.value_or(0)(at);
+  }
+  return std::fmax(rate, 0.0);
+}
 
 // Only a patch can end within a surface, or else a void that meets another.
 bool may_have_edges(const Problem& problem) {
@@ -44,7 +63,7 @@ bool may_have_edges(const Problem& problem) {
 
 }  // namespace
 
-// The part of a cell's surface that is about parallel to a patch. A weaker film covers its area in part.
+// The part of a cell's surface that is about parallel to a patch.
 struct PatchEdges::Cover {
   double area = 0;
   double covered = 0;
@@ -54,28 +73,34 @@ struct PatchEdges::Cover {
   double share() const { return covered / area; }
 };
 
-// The solid under a facet. Depths count in units of `width`, which allows for anisotropy.
+// The solid under a facet. Its unit of length is a cell's width across the edge, scaled for anisotropy, and
+// its conductances are per length of edge and over the conductivity at the surface.
 struct PatchEdges::Substrate {
-  Resistor resistor;  // of the material at the surface, as long as `width`
+  using Layers = std::array<double, layer_count>;
+
+  Resistor resistor;  // of the material at the surface, and one unit long
   double resistance;
-  std::array<double, layer_count> conductivities;  // along the surface, over that at the surface
+  Layers conductivities{};  // along the surface
+  Layers bottlenecks{};     // the least conductivity down to each layer, which is 0 beyond a contact
+  double loss = 0;          // the conductance to a boundary behind a thin solid, or to a species' sinks
 
   static double bottom_of(int layer) {
     return layer < 0 ? 0 : deepest_layer * std::exp2(0.5 * (layer + 1 - layer_count));
   }
 
-  // The conductance per length of edge, over the conductivity at the surface. A wall must not short a poor
-  // conductor, so for it no layer counts more than those above it.
-  double conductance(double reach, bool is_for_wall) const {
+  static double conductance_of(const Layers& layers, double reach) {
     double sum = 0;
-    double least = 1;
     for (int n = 0; n < layer_count; ++n) {
-      least = std::min(least, conductivities[n]);
       const double rest = n + 1 < layer_count ? std::exp(-bottom_of(n) / reach) : 0;
-      sum += (is_for_wall ? least : conductivities[n]) * reach * (std::exp(-bottom_of(n - 1) / reach) - rest);
+      sum += layers[n] * reach * (std::exp(-bottom_of(n - 1) / reach) - rest);
     }
     return sum;
   }
+
+  // Both err toward less correction, so that a wall shorts no insulator, and a constriction chokes no
+  // conductor.
+  double conductance_of_wall(double reach) const { return conductance_of(bottlenecks, reach); }
+  double spreading() const { return conductance_of(conductivities, reach_of_constriction) + loss; }
 };
 
 PatchEdges::PatchEdges(const Body& body, const Problem& problem, const Nodes& nodes)
@@ -96,13 +121,24 @@ double PatchEdges::firmness_of(const Facet& facet) const {
                           largest_width(body_.geometry(), facet.cell) / k);
 }
 
+// A weaker film leaves its facet open in part. Heat does not spread from the patch into a far poorer
+// conductor, or across a contact, so a facet of those counts as covered.
+double PatchEdges::share_covered(const Facet& facet, const Facet& patch, double firmness) const {
+  const Label own = body_.material_under(facet);
+  const Label of_patch = body_.material_under(patch);
+  if (nodes_.has_contact(own, of_patch)) return 1;
+  const double ratio = nodes_.conductivity(own, facet.centroid, facet.normal) /
+                       nodes_.conductivity(of_patch, patch.centroid, facet.normal);
+  return 1 - std::max(1 - firmness_of(facet) / firmness, 0.0) * std::min(ratio, 1.0);
+}
+
 PatchEdges::Cover PatchEdges::cover_by(const Facet& patch, double firmness,
                                        std::span<const Facet> facets) const {
   Cover cover;
   for (int n = 0; n < std::ssize(facets); ++n) {
     const Facet& facet = facets[n];
     if (dot(facet.normal, patch.normal) < least_cosine) continue;
-    const double share = facet.boundary == patch.boundary ? 1 : std::min(firmness_of(facet) / firmness, 1.0);
+    const double share = facet.boundary == patch.boundary ? 1 : share_covered(facet, patch, firmness);
     cover.area += facet.area;
     cover.covered += share * facet.area;
     cover.bounds = hull_of(cover.bounds, body_.bounds_of(facet));
@@ -112,47 +148,90 @@ PatchEdges::Cover PatchEdges::cover_by(const Facet& patch, double firmness,
   return cover;
 }
 
-// The centroid of a curved facet may lie just outside the solid. A contact or a void ends the substrate.
+// The largest film coefficient among the boundaries that may lie where a line has left the solid.
+double PatchEdges::film_behind(const Point& at) const {
+  const int side = side_passed(problem_.grid, at);
+  const int of_void = side == no_side ? boundary_of(body_.label_at(at)) : no_boundary;
+  double largest = 0;
+  for (int n = 0; n < std::ssize(problem_.boundaries); ++n) {
+    const Boundary& boundary = problem_.boundaries[n];
+    Bounds along = boundary.bounds;
+    if (side != no_side) along[axis_of(side)] = {};
+    const bool may_lie_there = n == of_void || boundary.part_of == of_void ||
+                               (std::ranges::count(boundary.sides, side) > 0 && meet(along, bounds_at(at)));
+    if (!may_lie_there || !boundary.has_outside()) continue;
+    const bool is_known = boundary.kind == BoundaryKind::convection && !boundary.h.uses_fields();
+    largest = std::fmax(largest, is_known ? largest_film(boundary, at) : Interval{}.to);
+  }
+  return largest;
+}
+
+// The centroid of a curved facet may lie just outside the solid, so a void ends the substrate only once that
+// has begun.
 PatchEdges::Substrate PatchEdges::substrate_of(const Facet& facet, const Point& across_edge,
                                                double width) const {
   const Label top = body_.material_under(facet);
   const double along = nodes_.conductivity(top, facet.centroid, across_edge);
   const double across = nodes_.conductivity(top, facet.centroid, facet.normal);
   const double unit = width * std::sqrt(across / along);
-  Substrate substrate{{facet.centroid, unit, top}, unit / across, {}};
+  Substrate substrate{{facet.centroid, unit, top}, unit / across};
   const Point start = nodes_.offset_of(facet.cell, facet.centroid);
-  bool has_entered = false;
+  double bottleneck = 1;
+  double resistance = 0;   // per unit area, down to the layer
+  double attenuation = 0;  // by the sinks above the layer
   for (int n = 0; n < layer_count; ++n) {
-    const double depth = 0.5 * unit * (Substrate::bottom_of(n - 1) + Substrate::bottom_of(n));
-    const Point at = nodes_.point_at(facet.cell, start - depth * facet.normal);
-    const Label material = body_.label_at(at);
-    const bool conducts = is_solid(material) && material != no_label && !nodes_.has_contact(top, material);
-    if (has_entered && !conducts) break;
-    has_entered = conducts;
-    if (conducts) substrate.conductivities[n] = nodes_.conductivity(material, at, across_edge) / along;
+    const Interval depths{unit * Substrate::bottom_of(n - 1), unit * Substrate::bottom_of(n)};
+    const Point at = nodes_.point_at(facet.cell, start - depths.middle() * facet.normal);
+    const Label material = side_passed(problem_.grid, at) == no_side ? body_.label_at(at) : void_bit;
+    if (!is_solid(material) || material == no_label) {
+      if (resistance == 0) continue;
+      substrate.loss += std::exp(-attenuation - depths.from / (reach_of_constriction * unit)) *
+                        substrate.resistance / (resistance + 1 / film_behind(at));
+      break;
+    }
+    substrate.conductivities[n] = nodes_.conductivity(material, at, across_edge) / along;
+    bottleneck = nodes_.has_contact(top, material) ? 0 : std::min(bottleneck, substrate.conductivities[n]);
+    substrate.bottlenecks[n] = bottleneck;
+    const double k = nodes_.conductivity(material, at, facet.normal);
+    const double rate = loss_rate(problem_, at);
+    resistance += depths.length() / k;
+    substrate.loss += std::exp(-attenuation - depths.from / (reach_of_constriction * unit)) *
+                      substrate.resistance * rate * depths.length();
+    attenuation += depths.length() * std::sqrt(rate / k);
   }
   return substrate;
 }
 
 // The centroids of the two parts of a surface lie half its width apart, wherever the edge is.
-std::optional<EdgeTerm> PatchEdges::constriction_of(const Facet& facet, std::span<const Facet> facets) const {
+std::optional<Constriction> PatchEdges::constriction_of(const Facet& facet,
+                                                        std::span<const Facet> facets) const {
   const auto is_alike = [&](const Facet& other) { return other.boundary == facet.boundary; };
   if (!may_exist_ || std::ranges::all_of(facets, is_alike)) return std::nullopt;
   const double firmness = firmness_of(facet);
   if (!(firmness > least_firmness)) return std::nullopt;
   const Cover cover = cover_by(facet, firmness, facets);
   if (cover.beside < 0) return std::nullopt;
-  Point across = nodes_.offset_of(facet.cell, facets[cover.beside].centroid) -
-                 nodes_.offset_of(facet.cell, facet.centroid);
+  const Facet& beside = facets[cover.beside];
+  Point across = nodes_.offset_of(facet.cell, beside.centroid) - nodes_.offset_of(facet.cell, facet.centroid);
   for (int a = 0; a < 3; ++a) across[a] *= truth(problem_.grid.axes[a].cells() > 1);
   const double width = 2 * length_of(across);
   if (!(width > 0)) return std::nullopt;
-  Substrate substrate = substrate_of(facet, (2 / width) * across, width);
-  substrate.resistor.length *= (1 - cover.share()) / substrate.conductance(reach_of_constriction, false);
-  if (problem_.holds_fluid && substrate.resistor.material == label_of(0))
-    substrate.resistor.length *= constriction_in_fluid;
-  return std::isfinite(substrate.resistor.length) ? std::optional(EdgeTerm{substrate.resistor, cover.beside})
-                                                  : std::nullopt;
+  // Between two materials, the cover has already allowed for the one beside the patch.
+  const bool is_one_material = body_.material_under(beside) == body_.material_under(facet);
+  const Substrate substrate = substrate_of(is_one_material ? beside : facet, (2 / width) * across, width);
+  Resistor resistor = substrate.resistor;
+  resistor.length *= (1 - cover.share()) / substrate.spreading();
+  if (problem_.holds_fluid && resistor.material == label_of(0)) resistor.length *= constriction_in_fluid;
+  if (!std::isfinite(resistor.length)) return std::nullopt;
+
+  // Only flat cells resolve a heated layer that is thinner than they are wide.
+  const bool resolves_early_layer = problem_.scheme && !problem_.holds_fluid &&
+                                    3 * x_.width(facet.cell, axis_of(facet.side)) < substrate.resistor.length;
+  const Material& material = problem_.materials[resistor.material - 1];
+  const double capacity = material.density(resistor.at, 0, &material.typical_temperature) *
+                          material.specific_heat(resistor.at, 0, &material.typical_temperature);
+  return Constriction{{resistor, cover.beside},
+                      resolves_early_layer ? capacity * substrate.resistor.length * substrate.resistance : 0};
 }
 
 // The length of the line in which a surface passes from a cell to the patch's, which lies beyond that side.
@@ -186,9 +265,7 @@ std::optional<EdgeWall> PatchEdges::wall_to(const Facet& patch, std::span<const 
   const double difference = beyond.share() - own.share();
   const double length = length_of_trace(patch, side, own.bounds, beyond.bounds);
   const Facet& beside = facets[own.beside];
-  if (!(difference > least_difference && length > 0) ||
-      nodes_.has_contact(body_.material_under(patch), body_.material_under(beside)))
-    return std::nullopt;
+  if (!(difference > least_difference && length > 0)) return std::nullopt;
 
   const Index c = beside.cell;
   const int axis = axis_of(side);
@@ -202,7 +279,7 @@ std::optional<EdgeWall> PatchEdges::wall_to(const Facet& patch, std::span<const 
     const Substrate substrate = substrate_of(*facet, normal_of(side), width);
     const double reach =
         reach_of_wall + (reach_per_depth * depth - reach_per_height * height) / substrate.resistor.length;
-    const double area = substrate.conductance(std::clamp(reach, reaches.from, reaches.to), true) * width *
+    const double area = substrate.conductance_of_wall(std::clamp(reach, reaches.from, reaches.to)) * width *
                         length * difference * patch.area / beyond.covered;
     if (!(area / substrate.resistance < least)) continue;
     least = area / substrate.resistance;

@@ -3,8 +3,8 @@
 // away, which is an error of first order in the patch's flow. Two terms put the edge in its place:
 //
 // - An edge wall joins the patch to the surface of the next cell, which the patch covers less.
-// - A facet that covers a share f of its cell's surface gets a constriction resistance in proportion to 1 -
-// f.
+// - A facet that covers only a share of its cell's surface gets a constriction resistance, in proportion to
+//   the rest.
 //
 // Both vanish for a solution that is smooth across the edge. Their constants are those with which a plane
 // lattice reproduces the exact solution near a straight edge.
@@ -17,6 +17,10 @@ namespace heptad::conduction {
 struct EdgeTerm {
   Resistor resistor;
   int beside;  // the place among the cell's facets of the largest one that lies beyond the edge
+};
+
+struct Constriction : EdgeTerm {
+  double spreading_time;  // see CutWall
 };
 
 struct EdgeWall : EdgeTerm {
@@ -34,7 +38,7 @@ class PatchEdges {
   bool may_exist() const { return may_exist_; }
 
   // These take all the facets of one cell of this rank.
-  std::optional<EdgeTerm> constriction_of(const Facet& facet, std::span<const Facet> facets) const;
+  std::optional<Constriction> constriction_of(const Facet& facet, std::span<const Facet> facets) const;
   std::vector<EdgeWall> walls_of(std::span<const Facet> facets) const;
 
  private:
@@ -42,7 +46,9 @@ class PatchEdges {
   struct Substrate;
 
   double firmness_of(const Facet& facet) const;
+  double share_covered(const Facet& facet, const Facet& patch, double firmness) const;
   Cover cover_by(const Facet& patch, double firmness, std::span<const Facet> facets) const;
+  double film_behind(const Point& at) const;
   Substrate substrate_of(const Facet& facet, const Point& across_edge, double width) const;
   double length_of_trace(const Facet& patch, int side, const Bounds& own, const Bounds& beyond) const;
   std::optional<EdgeWall> wall_to(const Facet& patch, std::span<const Facet> of_patch, int side,

@@ -123,9 +123,10 @@ HEPTAD_KERNEL Reduction<2> volume_of_material(Index c, MaterialsView materials, 
 }
 
 struct Concentration {
-  double fill;   // the share of the cells within one that the load would fill at its peak density
-  double cover;  // for a boundary, the largest share of a cell's surface that the load would cover
-  int number;    // of the load's region or boundary
+  double density;  // at its peak
+  double fill;     // the share of the cells within one that the load would fill at its peak density
+  double cover;    // for a boundary, the largest share of a cell's surface that the load would cover
+  int number;      // of the load's region or boundary
 };
 
 Concentration concentration_of(Context& context, const State& state, const PeakLoad& load,
@@ -138,28 +139,33 @@ Concentration concentration_of(Context& context, const State& state, const PeakL
   if (load.boundary >= 0) {
     const auto [density, cover] =
         reduce<peak_at_walls>(context, cells, view_of(state, load), around.widths()).value;
-    return {fill_at(density), cover, load.boundary};
+    return {density, fill_at(density), cover, load.boundary};
   }
   const LabelledPeak peak = load.sources != nullptr ? load.sources->peak_density(context, cells)
                                                     : state.reactions.peak_exchange(context, cells);
-  return {fill_at(peak[0]), 1, static_cast<int>(std::max(peak[1], 1.0)) - 1};
+  return {peak[0], fill_at(peak[0]), 1, static_cast<int>(std::max(peak[1], 1.0)) - 1};
 }
 
-// Whether a region may release or take up anything within the box, as far as interval arithmetic can tell.
-bool may_load(const Region& region, const Bounds& box) {
-  const bool has_load = region.source || region.power || region.supply || region.uptake;
-  if (!has_load || region.is_outside) return has_load;
-  const auto may_hold = [&](const Formula& formula) {
-    return formula.array() != nullptr || enclose(formula, box, {0, 1e300}).magnitude() != 0;
+// An upper bound of the density of a region's load within the box, by interval arithmetic. Where a profile or
+// the temperature scales the load, it is unbounded.
+double bound_of_load(const State& state, std::size_t number, const Bounds& box) {
+  const Region& region = state.materials.problem().regions[number];
+  const auto bound_of = [&](const std::optional<Formula>& formula) {
+    return formula ? enclose(*formula, box, {0, 1e300}).magnitude() : 0;
   };
-  return meet(region.bounds, box) && may_hold(region.where) &&
-         (!region.source || !region.terms.empty() || may_hold(*region.source)) &&
-         (!region.part || region.part->view().cover(box) != Cover::none);
+  if (!region.is_outside && (!meet(region.bounds, box) || bound_of(region.where) == 0 ||
+                             (region.part && region.part->view().cover(box) == Cover::none)))
+    return 0;
+  if (region.profile || !region.terms.empty()) return Interval{}.to;
+  const double of_power =
+      region.power ? bound_of(region.power) / state.sources.cells().volume_of(label_of(number)) : 0;
+  return bound_of(region.source) + of_power + bound_of(region.supply) + bound_of(region.uptake);
 }
 
-// Whether the loaded regions block most lines along the axis through some cell near the centre. Irrational
-// steps spread the lines evenly over a cell.
-bool is_sheet_across(const State& state, Index centre, int axis) {
+// Whether loads of about this density block most lines along the axis through some cell near the centre.
+// Irrational steps spread the lines evenly over a cell.
+bool is_sheet_across(const State& state, Index centre, int axis, double density) {
+  constexpr double least_share = 0.1;
   constexpr int line_count = 16;
   constexpr int segment_count = 20;
   const Problem& problem = state.materials.problem();
@@ -174,14 +180,16 @@ bool is_sheet_across(const State& state, Index centre, int axis) {
       for (const auto& [a, step] :
            {std::pair((axis + 1) % 3, std::numbers::phi), std::pair((axis + 2) % 3, std::numbers::sqrt2)})
         box[a].from = box[a].to = std::lerp(box[a].from, box[a].to, std::fmod(0.5 + n * step, 1));
-      blocked += std::ranges::any_of(std::views::iota(0, segment_count),
-                                     [&](int m) {
-                                       box[axis] = {span.from + span.length() * m / segment_count,
-                                                    span.from + span.length() * (m + 1) / segment_count};
-                                       return std::ranges::any_of(problem.regions, [&](const Region& region) {
-                                         return may_load(region, box);
-                                       });
-                                     })
+      blocked += std::ranges::any_of(
+                     std::views::iota(0, segment_count),
+                     [&](int m) {
+                       box[axis] = {span.from + span.length() * m / segment_count,
+                                    span.from + span.length() * (m + 1) / segment_count};
+                       return std::ranges::any_of(
+                           std::views::iota(std::size_t{0}, problem.regions.size()), [&](std::size_t region) {
+                             return !(bound_of_load(state, region, box) < least_share * density);
+                           });
+                     })
                      ? 1
                      : 0;
       is_sheet = blocked > least_cover_of_a_sheet * line_count;
@@ -252,7 +260,9 @@ std::optional<NarrowPeak> find_narrow_peak(Context& context, const State& state,
   const double least_cover = view.is_patch ? least_cover_of_a_patch : least_cover_of_a_sheet;
   const bool is_resolved =
       is_on_wall && !is_single ? concentration.cover > least_cover : concentration.fill >= resolved_fill;
-  const auto is_sheet = [&](int axis) { return is_sheet_across(state, *centre, axis); };
+  const auto is_sheet = [&](int axis) {
+    return is_sheet_across(state, *centre, axis, concentration.density);
+  };
   if (is_resolved || (!is_single && !is_on_wall && std::ranges::any_of(narrow_axes, is_sheet)))
     return std::nullopt;
 

@@ -20,18 +20,22 @@ struct Supply {
 using LabelledPeak = Reduction<0, 2>;
 
 // The largest magnitude of a load among 5 points along each axis of a box. The outer points lie just within
-// it, since an array would give the next cell's value on a face. If they all see far less than the load's
-// known mean, they have missed it, and its upper bound serves.
+// it, since an array would give the next cell's value on a face. If their mean is far below the load's known
+// mean, they have missed its peak, and its upper bound serves.
 HEPTAD_KERNEL double peak_of(const HeldProgram& load, const Bounds& box, double t, double mean) {
-  double peak = 0;
-  for (int n = 0; n < (load.program.length == 0 ? 1 : 125); ++n) {
+  const int count = load.program.length == 0 ? 1 : 125;
+  double peak = mean;
+  double sum = 0;
+  for (int n = 0; n < count; ++n) {
     Point at{};
     for (int a = 0, digits = n; a < 3; ++a, digits /= 5)
       at[a] = box[a].middle() + 0.249 * (digits % 5 - 2) * box[a].length();
-    peak = std::fmax(peak, std::fabs(load(at, t)));
+    const double value = std::fabs(load(at, t));
+    peak = std::fmax(peak, value);
+    sum += value;
   }
-  const double bound = peak < 0.5 * mean ? load.enclosure(box, t).magnitude() : peak;
-  return std::fmax(mean, std::isfinite(bound) ? bound : peak);
+  const double bound = sum < 0.5 * count * mean ? load.enclosure(box, t).magnitude() : peak;
+  return std::isfinite(bound) ? std::fmax(bound, peak) : peak;
 }
 
 RegionValues heating_of(const std::vector<Region>& regions);

@@ -290,16 +290,8 @@ void Body::measure_owners(Context& context, const Field<Label>& owners) {
 }
 
 Label Body::label_at(const Point& at) const {
-  for (int a = 0; a < 3; ++a) {
-    const std::vector<double>& faces = geometry_.grid().axes[a].faces;
-    if (at[a] < faces.front() || at[a] > faces.back()) return void_bit;
-  }
   for (std::size_t n = plan_.regions.size(); n-- > 0;) {
-    const RegionShape& region = *plan_.regions[n];
-    if (plan_.labels[n] == no_label) continue;
-    const bool is_within = meet(region.bounds, bounds_at(at)) && region.where(at) != 0 &&
-                           (!region.part || region.part->view().contains(at));
-    if (is_within != region.is_outside) return plan_.labels[n];
+    if (plan_.labels[n] != no_label && plan_.regions[n]->holds(at)) return plan_.labels[n];
   }
   return plan_.background;
 }

@@ -63,7 +63,7 @@ class Body {
     return owner == no_label ? plan_.background : plan_.labels[owner - 1];
   }
 
-  // Finds the label at a point from the regions' shapes, on any rank. A point beyond the grid lies in a void.
+  // Finds the label at a point from the regions' shapes, on any rank.
   Label label_at(const Point& at) const;
 
   // The shape of each region, with its index as its label.

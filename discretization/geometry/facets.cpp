@@ -213,7 +213,6 @@ void Body::measure_boundaries(const Communicator& comm) {
   comm.allreduce_sum(unnamed_areas_);
 }
 
-// A face's piece may have been cut as seen from the neighbour.
 Bounds Body::bounds_of(const Facet& facet) const {
   const Metric x = geometry_.on_host();
   const Bounds face = x.face_bounds(facet.cell, facet.side);
@@ -223,6 +222,7 @@ Bounds Body::bounds_of(const Facet& facet) const {
   return box;
 }
 
+// A face's piece may have been cut as seen from the neighbour.
 LoadedPiece Body::loaded_piece(const Facet& facet) const {
   const Metric x = geometry_.on_host();
   LoadedPiece piece{{facet.cell, CutTask::cell},

@@ -18,6 +18,12 @@ struct RegionShape {
   std::shared_ptr<const Polyhedron> part{};
   bool is_outside = false;  // whether the region is all that the rest leaves out
 
+  // This runs on the host.
+  bool holds(const Point& at) const {
+    return (meet(bounds, bounds_at(at)) && where(at) != 0 && (!part || part->view().contains(at))) !=
+           is_outside;
+  }
+
   // A region without effect usually means that the list is in the wrong order.
   [[noreturn]] void refuse_as_overwritten() const {
     location.refuse(

@@ -126,7 +126,7 @@ HEPTAD_KERNEL LayerSums layer_at_wall(Count n, const LayerSampler& layer, conduc
   // The fall across a constriction is no part of the layer.
   const double at_wall = exchange.conductance > 0
                              ? exchange.outside - exchange.heat_in(own) / surface.area(wall) *
-                                                      constriction_of(surface, wall, exchange.outside)
+                                                      surface.constriction(wall, {own, exchange.outside})
                              : own + flux * surface.resistance(wall);
   return layer.at(wall.cell, wall.cut < 0 ? normal_of(wall.side) : surface.cut(wall).normal, at_wall, flux,
                   area);

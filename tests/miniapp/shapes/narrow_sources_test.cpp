@@ -244,8 +244,11 @@ results: {hottest: {maximum: temperature, expect: rise, within: 0.03*rise}}
   ASSERT_TRUE(std::regex_search(err, factor, std::regex(R"(regions\[0\]: .* needs (\d+) times)"))) << err;
   EXPECT_EQ(status, 3);
   EXPECT_THAT(run(row, {"parameters.n=" + factor.str(1)}), passes_silently());
-  EXPECT_THAT(run(row, {"regions=[{source: '((mod(x, 1) - 0.4)^2 + (y - 0.3)^2 < b^2)/(pi*b^2)'}]"}),
-              is_refused());
+  for (const char* regions :
+       {"regions=[{source: '((mod(x, 1) - 0.4)^2 + (y - 0.3)^2 < b^2)/(pi*b^2)'}]",
+        "regions=[{source: 'exp(-((mod(x, 1) - 0.4)^2 + (y - 0.3)^2)/b^2)/(pi*b^2)'}]",
+        "regions=[{source: 1e-3}, {where: '(mod(x, 1) - 0.4)^2 + (y - 0.3)^2 < b^2', power: 6}]"})
+    EXPECT_THAT(run(row, {regions}), is_refused()) << regions;
   EXPECT_THAT(run(row, {"parameters.d=40"}), passes_silently());
   for (const char* sheet : {"y: [0.2999, 0.3001]", "where: abs(y - 0.3) < 0.004"}) {
     EXPECT_THAT(run(row, {fmt::format("regions=[{{{}, power: 6}}]", sheet), "parameters.rise=(16 - 0.09)/8",

@@ -110,6 +110,58 @@ results: {ratio: {heat_flow: clamp}}
     EXPECT_NEAR(error_of(foil, {place}), 0, 0.02) << place;
 }
 
+// Here the heat goes straight into the solid, and does not spread. Each edge of a patch on a layer of
+// thickness d adds 2 ln 2 / pi of d to its width. In the other two cases, each adds a conductance of about a
+// half.
+TEST_P(PatchEdge, APatchOnAThinLayerKeepsItsTrueArea) {
+  const std::string membrane = R"(model: heat
+parameters: {c: 0, d: 0.005}
+grid: {x: {from: 0, to: 1, cells: 20}, y: {from: 0, to: d, cells: 4}}
+materials: {film: {conductivity: 1, density: 1, specific_heat: 1}}
+boundaries:
+  pad: {side: y_min, x: [0.3 + c, 0.6 + c], temperature: 1/(0.3/d + 4*log(2)/pi)}
+  back: {side: y_max, temperature: 0}
+results: {ratio: {heat_flow: pad}}
+)";
+  const std::string tissue = R"(model: diffusion
+parameters: {c: 0, d: 0.005}
+grid: {x: {from: 0, to: 1, cells: 20}, y: {from: 0, to: 8*d, cells: 40}}
+species: {drug: {diffusivity: 1, decay: 1/d^2}}
+boundaries: {pad: {side: y_min, x: [0.3 + c, 0.6 + c], concentration: 1/(0.3/d + 1)}}
+results: {ratio: {flow: pad}}
+)";
+  for (const std::string& place : {shifted(0.05), shifted(0.05), shifted(0.05)}) {
+    EXPECT_NEAR(error_of(membrane, {place}), 0, 0.025);
+    EXPECT_NEAR(error_of(tissue, {place}), 0, 0.025);
+    EXPECT_NEAR(error_of(membrane, {place, "grid.y={from: 0, to: 8*d, cells: 40}", "initial=0",
+                                    "time={end: d^2/pi}", "boundaries.pad.temperature=1/(0.3/d + 1)"}),
+                0, 0.035);
+  }
+}
+
+// Only the pin conducts, so nothing is constricted.
+TEST_P(PatchEdge, APatchMayEndWithAConductor) {
+  EXPECT_NEAR(error_of(R"(model: heat
+grid: {x: {from: -1, to: 1, cells: 9}, y: {from: -1, to: 1, cells: 9}, z: {from: 0, to: 0.5, cells: 3}}
+materials: {foam: {conductivity: 1e-5}, steel: {conductivity: 1}}
+regions: [{material: foam}, {material: steel, where: x^2 + y^2 < 0.4^2}]
+boundaries: {end: {side: z_min, where: x^2 + y^2 < 0.4^2, temperature: 0.5/(pi*0.4^2)}, far: {side: z_max, temperature: 0}}
+results: {ratio: {heat_flow: end}}
+)",
+                       {}),
+              0, 0.005);
+}
+
+TEST_P(PatchEdge, AHeaterBesideASinkCoolsNothingEvenInTallCells) {
+  EXPECT_THAT(run(R"(model: heat
+grid: {x: {from: 0, to: 1, cells: 60, stretch: {toward: [0.5], ratio: 10}}, y: {from: 0, to: 1, cells: 5}}
+materials: {steel: {conductivity: 1}}
+boundaries: {sink: {side: y_min, x: [0, 0.5], temperature: 20}, heater: {side: y_min, x: [0.5, 0.55], power: 100}}
+results: {coldest: {minimum: temperature, expect: 20, within: 1e-6}}
+)"),
+              passes_silently());
+}
+
 // Around a disc of radius a, the isotherms are oblate spheroids. The one whose half axis is b lies
 // 2 atan(b / a) / pi below the disc, whose flow is 4 a. The disc is 4 cells across.
 TEST_P(PatchEdge, ADiscHasItsExactConstriction) {
