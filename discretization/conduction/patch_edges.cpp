@@ -110,13 +110,18 @@ PatchEdges::PatchEdges(const Body& body, const Problem& problem, const Nodes& no
       x_(body.geometry().on_host()),
       may_exist_(may_have_edges(problem)) {}
 
+double PatchEdges::conductivity_under(const Facet& facet, const Point& direction) const {
+  return nodes_.conductivity(body_.material_under(facet), nodes_.sample_point(facet.cell, facet.owner),
+                             direction);
+}
+
 double PatchEdges::firmness_of(const Facet& facet) const {
   if (facet.boundary == std::ssize(problem_.boundaries)) return 0;
   const Boundary& boundary = problem_.boundaries[facet.boundary];
   if (boundary.is_on_background) return 0;  // an inlet's temperature is carried in, and not conducted
   if (boundary.kind != BoundaryKind::convection || boundary.h.uses_fields())
     return truth(boundary.kind == BoundaryKind::temperature);
-  const double k = nodes_.conductivity(body_.material_under(facet), facet.centroid, facet.normal);
+  const double k = conductivity_under(facet, facet.normal);
   return firmness_of_film(largest_film(boundary, facet.centroid) *
                           largest_width(body_.geometry(), facet.cell) / k);
 }
@@ -124,11 +129,8 @@ double PatchEdges::firmness_of(const Facet& facet) const {
 // A weaker film leaves its facet open in part. Heat does not spread from the patch into a far poorer
 // conductor, or across a contact, so a facet of those counts as covered.
 double PatchEdges::share_covered(const Facet& facet, const Facet& patch, double firmness) const {
-  const Label own = body_.material_under(facet);
-  const Label of_patch = body_.material_under(patch);
-  if (nodes_.has_contact(own, of_patch)) return 1;
-  const double ratio = nodes_.conductivity(own, facet.centroid, facet.normal) /
-                       nodes_.conductivity(of_patch, patch.centroid, facet.normal);
+  if (nodes_.has_contact(body_.material_under(facet), body_.material_under(patch))) return 1;
+  const double ratio = conductivity_under(facet, facet.normal) / conductivity_under(patch, patch.normal);
   return 1 - std::max(1 - firmness_of(facet) / firmness, 0.0) * std::min(ratio, 1.0);
 }
 
@@ -171,10 +173,10 @@ double PatchEdges::film_behind(const Point& at) const {
 PatchEdges::Substrate PatchEdges::substrate_of(const Facet& facet, const Point& across_edge,
                                                double width) const {
   const Label top = body_.material_under(facet);
-  const double along = nodes_.conductivity(top, facet.centroid, across_edge);
-  const double across = nodes_.conductivity(top, facet.centroid, facet.normal);
+  const double along = conductivity_under(facet, across_edge);
+  const double across = conductivity_under(facet, facet.normal);
   const double unit = width * std::sqrt(across / along);
-  Substrate substrate{{facet.centroid, unit, top}, unit / across};
+  Substrate substrate{{nodes_.sample_point(facet.cell, facet.owner), unit, top}, unit / across};
   const Point start = nodes_.offset_of(facet.cell, facet.centroid);
   double bottleneck = 1;
   double resistance = 0;   // per unit area, down to the layer
@@ -183,10 +185,11 @@ PatchEdges::Substrate PatchEdges::substrate_of(const Facet& facet, const Point& 
     const Interval depths{unit * Substrate::bottom_of(n - 1), unit * Substrate::bottom_of(n)};
     const Point at = nodes_.point_at(facet.cell, start - depths.middle() * facet.normal);
     const Label material = side_passed(problem_.grid, at) == no_side ? body_.label_at(at) : void_bit;
+    const double weight =
+        std::exp(-attenuation - depths.from / (reach_of_constriction * unit)) * substrate.resistance;
     if (!is_solid(material) || material == no_label) {
       if (resistance == 0) continue;
-      substrate.loss += std::exp(-attenuation - depths.from / (reach_of_constriction * unit)) *
-                        substrate.resistance / (resistance + 1 / film_behind(at));
+      substrate.loss += weight / (resistance + 1 / film_behind(at));
       break;
     }
     substrate.conductivities[n] = nodes_.conductivity(material, at, across_edge) / along;
@@ -195,8 +198,7 @@ PatchEdges::Substrate PatchEdges::substrate_of(const Facet& facet, const Point& 
     const double k = nodes_.conductivity(material, at, facet.normal);
     const double rate = loss_rate(problem_, at);
     resistance += depths.length() / k;
-    substrate.loss += std::exp(-attenuation - depths.from / (reach_of_constriction * unit)) *
-                      substrate.resistance * rate * depths.length();
+    substrate.loss += weight * rate * depths.length();
     attenuation += depths.length() * std::sqrt(rate / k);
   }
   return substrate;

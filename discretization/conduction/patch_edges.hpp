@@ -45,6 +45,7 @@ class PatchEdges {
   struct Cover;
   struct Substrate;
 
+  double conductivity_under(const Facet& facet, const Point& direction) const;
   double firmness_of(const Facet& facet) const;
   double share_covered(const Facet& facet, const Facet& patch, double firmness) const;
   Cover cover_by(const Facet& patch, double firmness, std::span<const Facet> facets) const;

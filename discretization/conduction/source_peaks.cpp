@@ -1,7 +1,6 @@
 #include "discretization/conduction/source_peaks.hpp"
 
 #include <numbers>
-#include <ranges>
 
 #include "solvers/runtime/reduce.hpp"
 
@@ -162,12 +161,25 @@ double bound_of_load(const State& state, std::size_t number, const Bounds& box) 
   return bound_of(region.source) + of_power + bound_of(region.supply) + bound_of(region.uptake);
 }
 
+// Whether a line along the axis may meet a load of a tenth of this density. Its segments keep the bounds
+// tight.
+bool is_blocked(const State& state, const Bounds& line, int axis, double density) {
+  constexpr int segment_count = 20;
+  const double step = line[axis].length() / segment_count;
+  for (int n = 0; n < segment_count; ++n) {
+    Bounds segment = line;
+    segment[axis] = {line[axis].from + n * step, line[axis].from + (n + 1) * step};
+    for (std::size_t region = 0; region < state.materials.problem().regions.size(); ++region) {
+      if (!(bound_of_load(state, region, segment) < 0.1 * density)) return true;
+    }
+  }
+  return false;
+}
+
 // Whether loads of about this density block most lines along the axis through some cell near the centre.
 // Irrational steps spread the lines evenly over a cell.
 bool is_sheet_across(const State& state, Index centre, int axis, double density) {
-  constexpr double least_share = 0.1;
   constexpr int line_count = 16;
-  constexpr int segment_count = 20;
   const Problem& problem = state.materials.problem();
   const Metric x = state.geometry.on_host();
   const Box reach = box_around(centre, 2, problem.grid.box());
@@ -180,18 +192,8 @@ bool is_sheet_across(const State& state, Index centre, int axis, double density)
       for (const auto& [a, step] :
            {std::pair((axis + 1) % 3, std::numbers::phi), std::pair((axis + 2) % 3, std::numbers::sqrt2)})
         box[a].from = box[a].to = std::lerp(box[a].from, box[a].to, std::fmod(0.5 + n * step, 1));
-      blocked += std::ranges::any_of(
-                     std::views::iota(0, segment_count),
-                     [&](int m) {
-                       box[axis] = {span.from + span.length() * m / segment_count,
-                                    span.from + span.length() * (m + 1) / segment_count};
-                       return std::ranges::any_of(
-                           std::views::iota(std::size_t{0}, problem.regions.size()), [&](std::size_t region) {
-                             return !(bound_of_load(state, region, box) < least_share * density);
-                           });
-                     })
-                     ? 1
-                     : 0;
+      box[axis] = span;
+      blocked += is_blocked(state, box, axis, density) ? 1 : 0;
       is_sheet = blocked > least_cover_of_a_sheet * line_count;
     }
   });

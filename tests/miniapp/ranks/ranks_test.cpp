@@ -111,7 +111,10 @@ boundaries:
   foot: {side: z_min, x: [0, 0.47], y: [0.2, 0.5], convection: {h: 200, ambient: 2}}
 results: {lid: {heat_flow: lid}, foot: {heat_flow: foot}}
 )yaml";
-  expect_the_answers_of_one({{"whole", text}, {"cut", text, {"regions[1].y=[0, 0.53]"}}}, {4});
+  const Arguments early{"materials.steel={conductivity: 1, density: 1, specific_heat: 1}", "grid.z.cells=16",
+                        "initial=0", "time={end: 0.002, step: 0.0005, scheme: backward_euler}"};
+  expect_the_answers_of_one(
+      {{"whole", text}, {"cut", text, {"regions[1].y=[0, 0.53]"}}, {"early", text, early}}, {4});
 }
 
 TEST_P(OnRanks, MultigridKeepsItsIterationsWithinTwo) {
