@@ -146,6 +146,7 @@ std::vector<std::pair<Facet, std::optional<int>>> ProbeFit::walls_of(Index c) co
   const auto found = std::ranges::lower_bound(network_.wall_cells, whole.number(c), {},
                                               [&](const WallCell& cell) { return whole.number(cell.cell); });
   std::vector<std::pair<Facet, std::optional<int>>> walls;
+  walls.reserve(facets.size());
   for (int wall = found == network_.wall_cells.end() ? 0 : found->walls.first; const Facet& facet : facets)
     walls.emplace_back(facet, is_wall(facet, problem_) ? std::optional(wall++) : std::nullopt);
   return walls;
