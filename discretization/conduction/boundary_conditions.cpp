@@ -167,6 +167,8 @@ BoundaryConditions::BoundaryConditions(Context& context, const Materials& materi
                            {.program = store_.add(context, boundary.h),
                             .quadrature = quadrature_of_factor(boundary.h, problem.grid)},
                            boundary.h_is_resistance});
+    conditions_.back().is_plain_film =
+        !boundary.is_nonlinear() && boundary.input().is_constant() && boundary.input()() == 0;
     if (boundary.is_nonlinear()) add_nonlinear_terms(context, boundary, places);
   }
   conditions_.emplace_back();

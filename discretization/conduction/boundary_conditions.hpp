@@ -62,6 +62,7 @@ struct Condition {
   double absolute_zero = 0;
   bool h_is_of_temperature = false;
   bool radiates = false;
+  bool is_plain_film = false;  // whether convection is all that acts, with no flux or radiation beside it
 };
 
 // The boundary values over one period. Only the fused ADI stepper needs the sums for each side.

@@ -118,7 +118,8 @@ class NetworkBuilder {
       const Node& node = nodes_[*beyond];
       if (node.moved == 0 || node.boundary == std::ssize(problem_.boundaries)) continue;
       const Boundary& boundary = problem_.boundaries[node.boundary];
-      if (boundary.kind != BoundaryKind::temperature || boundary.value.axes() == 0) continue;
+      if (boundary.kind != BoundaryKind::temperature || boundary.value.axes() == 0 || is_constricted(*beyond))
+        continue;
       const Link link = link_through(c, side);
       Point end{};
       end[link.axis] = link.ends[end_of(side)] - link.centres[end_of(side)];
@@ -142,6 +143,15 @@ class NetworkBuilder {
     return std::ranges::any_of(body_.pieces_of(c), [&](const CutPiece& piece) {
       return nodes_.is_solid_body(piece) && body_.thickness_of(piece.labels.owner) < limit;
     });
+  }
+
+  // The node of such a cell does not hold its wall's temperature.
+  bool is_constricted(Index cut_cell) const {
+    if (!edges_.may_exist()) return false;
+    std::vector<Facet> facets;
+    body_.facets_of(cut_cell, facets);
+    return std::ranges::any_of(
+        facets, [&](const Facet& facet) { return edges_.constriction_of(facet, facets).has_value(); });
   }
 
   // Returns -1 for a facet that is in no boundary.

@@ -37,7 +37,7 @@ class PatchEdges {
 
   bool may_exist() const { return may_exist_; }
 
-  // These take all the facets of one cell of this rank.
+  // These take all the facets of one cell. For its walls, the cell must be this rank's.
   std::optional<Constriction> constriction_of(const Facet& facet, std::span<const Facet> facets) const;
   std::vector<EdgeWall> walls_of(std::span<const Facet> facets) const;
 

@@ -42,9 +42,23 @@ struct StateView {
       return surface.exchanges[n].outside;
     const double resistance = surface.resistance(wall);
     const double value = temperature[wall.cell] + flux(n) * resistance;
+    if (wall.cut >= 0 && surface.cut(wall).is_constricted) return on_constricted_wall(n, value);
     if (resistance >= 0) return value;
     const Interval range = range_around(wall.cell);
     return std::clamp(value, range.from, range.to);
+  }
+
+  // Only the flux in excess of that beside a patch passes its constriction. Under a plain film, the patch
+  // lies between the nodes and its ambient temperature.
+  HEPTAD_KERNEL double on_constricted_wall(int n, double value) const {
+    const Wall& wall = surface.wall(n);
+    const double outside = outside_of(surface, wall);
+    if (const int beside = surface.cut(wall).beside; beside >= 0)
+      value -= surface.constriction(wall, span_to(surface, wall, outside)) *
+               flux(materials().network.walls_of(wall.cell).first + beside);
+    if (!surface.conditions[wall.boundary].is_plain_film) return value;
+    const Interval range = range_around(wall.cell);
+    return std::clamp(value, std::fmin(range.from, outside), std::fmax(range.to, outside));
   }
 
   HEPTAD_KERNEL Interval range_around(Index c) const {

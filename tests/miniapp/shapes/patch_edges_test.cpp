@@ -162,6 +162,44 @@ results: {coldest: {minimum: temperature, expect: 20, within: 1e-6}}
               passes_silently());
 }
 
+TEST_P(PatchEdge, TheSurfaceStaysBetweenTheAmbientTemperaturesOfTwoFilms) {
+  const std::string ball = R"(model: heat
+parameters: {c: 0}
+grid: {x: {from: -1, to: 1, cells: 5}, y: {from: -1, to: 1, cells: 5}, z: {from: -1, to: 1, cells: 5}}
+materials: {steel: {conductivity: 1, density: 1, specific_heat: 1}}
+regions: [{boundary: air, where: x^2 + y^2 + z^2 > 0.72}]
+boundaries:
+  air: {convection: {h: 3, ambient: 0}}
+  jet: {part_of: air, where: x + 0.6*y > 0.1 + c, convection: {h: 100, ambient: 1}}
+initial: 0
+time: {end: 0.01}
+results: {hottest: {maximum: temperature}, coldest: {minimum: temperature}}
+)";
+  for (int trial = 0; trial < 6; ++trial) {
+    ASSERT_THAT(run(ball, {shifted(0.3)}), passes_silently());
+    EXPECT_LE(result("hottest"), 1);
+    EXPECT_GE(result("coldest"), -1e-6);
+  }
+}
+
+TEST_P(PatchEdge, ATemperatureThatVariesAlongACurvedPatchStaysWithinItsRange) {
+  const std::string rod = R"(model: heat
+parameters: {c: 0}
+grid: {x: {from: -1, to: 1, cells: 40}, y: {from: -1, to: 1, cells: 8}}
+materials: {steel: {conductivity: 1}}
+regions: [{boundary: air, where: x^2 + y^2 > 0.735}]
+boundaries:
+  air: {convection: {h: 18, ambient: 0}}
+  hot: {part_of: air, where: x + 0.55*y > 0.643 - c, temperature: 0.75 + 0.25*sin(x)}
+results: {hottest: {maximum: temperature}, coldest: {minimum: temperature}}
+)";
+  for (const std::string& place : {std::string("parameters.c=0"), shifted(0.3), shifted(0.3), shifted(0.3)}) {
+    ASSERT_THAT(run(rod, {place}), passes_silently());
+    EXPECT_LE(result("hottest"), 0.94);
+    EXPECT_GE(result("coldest"), 0);
+  }
+}
+
 // Around a disc of radius a, the isotherms are oblate spheroids. The one whose half axis is b lies
 // 2 atan(b / a) / pi below the disc, whose flow is 4 a. The disc is 4 cells across.
 TEST_P(PatchEdge, ADiscHasItsExactConstriction) {
