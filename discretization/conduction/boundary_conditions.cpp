@@ -37,12 +37,11 @@ HEPTAD_KERNEL void allow_for_flux_beside(Count n, const SurfaceView& surface, Ex
     const double lag = cut.kind == WallKind::edge
                            ? surface.resistance(beside) + film_resistance_at_edge(surface, wall)
                            : -surface.constriction(wall, span_to(surface, wall, own.outside));
-    // The edge walls together may not take away more than the heat that enters beside them.
-    const double weight = std::fmin(lag / surface.area(beside), 1 / (edge_count * own.conductance));
-    const double share = 1 - weight * through.conductance;
-    own = share > 0 ? Exchange{share * own.conductance, own.outside,
-                               own.inflow - own.conductance * weight * through.heat_in(own.outside)}
-                    : Exchange{0, own.outside, 0};
+    // The edge walls may not take away more than the heat that enters beside them, or conduct negatively.
+    const double weight = std::fmin(lag / surface.area(beside),
+                                    1 / std::fmax(edge_count * own.conductance, through.conductance));
+    own.inflow -= own.conductance * weight * through.heat_in(own.outside);
+    own.conductance *= std::fmax(1 - weight * through.conductance, 0.0);
   }
 }
 
